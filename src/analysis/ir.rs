@@ -1,0 +1,112 @@
+//! The form in which a reader hands a program's statements to the analysis.
+
+use crate::model::{Action, Cond, Expr, LineMap, Lines, Place, Plumbing, Repeat, Storage, Text};
+
+/// Readers refuse deeper nesting of statements or of expressions, so that no walk overflows the stack.
+pub const MAX_NESTING: usize = 200;
+
+/// Routines that share variables: a COBOL program, or a module.
+#[derive(Debug, Default)]
+pub struct Program {
+    /// Indexed by the `id` of a field or a state; `None` where the definition is not in the estate.
+    pub definitions: Vec<Option<Definition>>,
+    pub routines: Vec<Routine>,
+    /// Where control can come in from outside. A function is the range of itself.
+    pub entries: Vec<Range>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Definition {
+    pub place: Place,
+    pub text: Text,
+}
+
+/// A paragraph or a function.
+#[derive(Debug, Default)]
+pub struct Routine {
+    pub symbol: Text,
+    /// Its name in words.
+    pub title: Text,
+    /// Its lines, to which every [`Lines`] in `body` points.
+    pub text: String,
+    pub line_map: LineMap,
+    pub body: Vec<Statement>,
+    /// Set when all of it is plumbing, as test code is.
+    pub plumbing: Option<Plumbing>,
+}
+
+/// Control enters at `first`, falls from each routine into the next, and returns after `last`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Range {
+    pub first: u32,
+    pub last: u32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Statement {
+    pub lines: Lines,
+    pub kind: Kind,
+}
+
+#[derive(Debug, Clone)]
+pub enum Kind {
+    Act(Act),
+    /// The first arm whose condition holds is taken; an `else` is a last arm with [`Cond::ALWAYS`].
+    Branch(Vec<Arm>),
+    Loop {
+        repeat: Repeat,
+        body: Vec<Statement>,
+    },
+    Perform(Range),
+    GoTo(u32),
+    /// Statements that a [`Kind::Leave`] with the same label skips the rest of.
+    /// `break` leaves a block around its loop, and `continue` one around the loop's body.
+    Block {
+        label: u32,
+        body: Vec<Statement>,
+    },
+    /// `action` says in words what leaving means, where that is worth saying.
+    Leave {
+        label: u32,
+        action: Option<Action>,
+    },
+    /// Skips the rest of the routine: `return`, `raise` or `EXIT PARAGRAPH`.
+    Exit(Option<Action>),
+    /// Ends the whole program.
+    Halt(Action),
+    /// A decision that the reader did not understand, with its keyword.
+    Unread(&'static str),
+}
+
+#[derive(Debug, Clone)]
+pub struct Act {
+    pub action: Action,
+    /// All that it may change, apart from the action's own target.
+    pub writes: Vec<Storage>,
+    /// All that it passes on unseen, apart from the action's own operands.
+    pub reads: Vec<Storage>,
+    /// Set when the reader knows that it is plumbing.
+    pub plumbing: Option<Plumbing>,
+    /// The status fields that it sets, and the words for what they then describe.
+    pub status: Option<(Vec<Expr>, Text)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Arm {
+    /// The keyword and lines of each decision that selects this arm. An `else` has none.
+    pub decisions: Vec<(&'static str, Lines)>,
+    pub condition: Cond,
+    pub body: Vec<Statement>,
+}
+
+impl Act {
+    pub fn new(action: Action) -> Self {
+        Self { action, writes: Vec::new(), reads: Vec::new(), plumbing: None, status: None }
+    }
+}
+
+impl Range {
+    pub fn single(routine: u32) -> Self {
+        Self { first: routine, last: routine }
+    }
+}

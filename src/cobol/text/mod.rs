@@ -1,0 +1,76 @@
+//! From a file's characters to tokens: columns, comments, continuation, COPY and REPLACE.
+
+use compact_str::CompactString;
+
+use crate::model::{Gap, Place, Text, Unresolved};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TokenKind {
+    /// In upper case.
+    Word,
+    /// With a point for its decimal mark, whatever the program uses, and with its sign if it has one.
+    Number,
+    /// A literal's content, without its quotes or a prefix such as `N`.
+    Text,
+    /// The digits of `X'..'`.
+    Hex,
+    /// What follows `PIC` or `PICTURE [IS]`, in upper case.
+    Picture,
+    /// A separator period.
+    Period,
+    /// `( ) : + - * / ** = < > <= >= <> &`. Inside `EXEC ... END-EXEC` also `, . ||` and the like;
+    /// elsewhere commas and semicolons are dropped.
+    Symbol,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub text: CompactString,
+    /// The index in [`Expanded::lines`] of the line on which it starts. It never decreases.
+    pub line: u32,
+    /// The first token of its line, and in a fixed-format file before column 12.
+    pub in_area_a: bool,
+}
+
+/// A line that is not blank, in the order of the expanded text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Line {
+    /// The index in [`Expanded::files`].
+    pub file: u32,
+    /// Counted from 1 in that file.
+    pub number: u32,
+    pub is_comment: bool,
+    /// Where its text is in [`Expanded::text`]: trimmed, with no sequence area or comment mark.
+    pub bytes: std::ops::Range<u32>,
+}
+
+/// A COPY or INCLUDE statement whose member was found.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Included {
+    pub path: Text,
+    pub statement: Place,
+    /// The index in [`Expanded::lines`] of the statement's first line.
+    pub line: u32,
+}
+
+/// A file with its copybooks in place and its replacements made. Comment entries yield no tokens.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Expanded {
+    /// The file itself comes first.
+    pub files: Vec<Text>,
+    pub text: String,
+    pub lines: Vec<Line>,
+    pub tokens: Vec<Token>,
+    pub included: Vec<Included>,
+    /// The user's own members that were not found. Each also has a gap.
+    pub missing: Vec<Unresolved>,
+    pub gaps: Vec<Gap>,
+    pub decimal_comma: bool,
+}
+
+impl Expanded {
+    pub fn line_text(&self, line: &Line) -> &str {
+        &self.text[line.bytes.start as usize..line.bytes.end as usize]
+    }
+}

@@ -1,0 +1,32 @@
+//! Reads a code base, above all a COBOL estate, and writes the requirements that it implements.
+
+#![deny(missing_docs)]
+#![allow(dead_code, unused_imports)]
+
+mod analysis;
+mod artifacts;
+mod bench;
+mod boundary;
+#[doc(hidden)]
+pub mod cli;
+mod cobol;
+mod diff;
+mod engine;
+mod error;
+mod estate;
+mod export;
+mod graph;
+mod languages;
+mod llm;
+mod mainframe;
+mod markdown;
+mod model;
+mod platform;
+mod report;
+mod review;
+mod settings;
+mod source;
+mod wording;
+
+pub use engine::public::*;
+pub use error::{Error, Result};

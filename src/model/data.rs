@@ -1,0 +1,101 @@
+//! The data that programs define and the files, tables and screens that they use.
+
+use serde::{Deserialize, Serialize};
+
+use super::{NodeKey, Place, Text};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ResourceKind {
+    /// Named by its DD name, or by the path in its ASSIGN clause.
+    File,
+    CicsFile,
+    Table,
+    Map,
+    Queue,
+    Container,
+    Segment,
+}
+
+/// A file, table, screen or queue.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Resource {
+    pub kind: ResourceKind,
+    /// Its name outside the program.
+    pub name: Text,
+    /// Its name in words, such as "account file".
+    pub words: Text,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    Create,
+    Read,
+    Update,
+    Delete,
+}
+
+/// One use of a resource by reachable code. Sending a map creates, and receiving one reads.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Access {
+    pub program: NodeKey,
+    pub resource: Resource,
+    pub operation: Operation,
+    pub place: Place,
+}
+
+/// A COMMAREA, a LINKAGE item or a function's parameter.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Parameter {
+    pub name: Text,
+    pub is_read: bool,
+    pub is_written: bool,
+}
+
+/// What a caller can see of one program, apart from its accesses.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Interface {
+    pub program: NodeKey,
+    pub parameters: Vec<Parameter>,
+    /// The messages, codes and abends with which it reports a fault.
+    pub errors: Vec<Text>,
+}
+
+/// A data item that some code uses.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct DataItem {
+    pub name: Text,
+    pub words: Text,
+    /// The record that holds it.
+    pub record: Text,
+    /// Its type in words, such as "signed number, 9 digits and 2 decimals".
+    pub data_type: Text,
+    /// In bytes.
+    pub size: u32,
+    pub valid_values: Vec<Text>,
+    pub definition: Place,
+    pub set_in: Vec<NodeKey>,
+    pub used_in: Vec<NodeKey>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct IoContract {
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    pub errors: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct EntryPoint {
+    pub node: NodeKey,
+    pub symbol: Text,
+    pub file_path: Text,
+    /// `job`, `job_step`, `transaction`, `program`, `main`, `route` or `command`.
+    pub kind: &'static str,
+    /// The programs that it starts itself.
+    pub runs: Vec<Text>,
+    pub io_contract: IoContract,
+    /// The data sets, tables and screens that it reaches, by their real names.
+    pub data: Vec<(Text, Operation)>,
+}

@@ -1,0 +1,88 @@
+//! A rule's condition and outcome as `validation.json` stores them, for exports and for checks.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Logic {
+    /// The inherited conditions, then the rule's own preconditions.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<Clause>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<Clause>,
+    /// Each loop around the rule, in words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<String>,
+    pub then: Vec<Effect>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Clause {
+    All(Vec<Clause>),
+    Any(Vec<Clause>),
+    /// It held when it was tested, but what it tests may have been changed since.
+    Earlier(Box<Clause>),
+    /// The relation is `=`, `!=`, `<`, `<=`, `>` or `>=`.
+    Compare(Term, String, Term),
+    /// An 88-level. Each value is a single one, or the two ends of a range.
+    State {
+        subject: Term,
+        name: String,
+        values: Vec<Vec<Term>>,
+        holds: bool,
+    },
+    /// `text` is the test in words, in its positive form.
+    Other {
+        text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        operands: Vec<Term>,
+        holds: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Term {
+    Number(String),
+    Text(String),
+    Field {
+        name: String,
+        words: String,
+        /// The decimal places of a numeric field.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        decimals: Option<u8>,
+        /// The value of a constant.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        value: Option<Box<Term>>,
+    },
+    /// The operator is `+`, `-`, `*`, `/`, `%` or `**`.
+    Arithmetic(Box<Term>, String, Box<Term>),
+    /// A value cut down to what a numeric field keeps.
+    Stored {
+        value: Box<Term>,
+        integer: u8,
+        decimals: u8,
+        signed: bool,
+        rounded: bool,
+    },
+    Other {
+        text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        operands: Vec<Term>,
+    },
+}
+
+/// One thing that a rule does.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Effect {
+    /// `set`, `report`, `read`, `add`, `update`, `delete`, `show`, `receive`, `run`, `call`, `stop`,
+    /// `return`, `raise`, `end`, `abort` or `other`.
+    pub kind: String,
+    /// In words, starting with its verb.
+    pub text: String,
+    /// The field, file, table or program, by its name in the source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<Term>,
+}

@@ -1,0 +1,223 @@
+//! A rule: under this condition, the code does these things.
+
+use std::sync::Arc;
+
+use super::{Cond, Expr, Lines, Operator, Phrase, Resource, State, Text};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// From the decision that selects it to its last action.
+    pub lines: Lines,
+    /// What must hold, within its procedure, for its decision to be reached.
+    pub given: Vec<Cond>,
+    /// [`Cond::ALWAYS`] when it is unconditional.
+    pub when: Cond,
+    /// The loops around it, outermost first.
+    pub repeats: Vec<Repeat>,
+    pub actions: Vec<Action>,
+    /// Why it is not a business rule.
+    pub plumbing: Option<Plumbing>,
+    pub row: Option<Row>,
+}
+
+/// A rule's place in a decision table, in which the first matching row wins.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Row {
+    /// Counted within the procedure.
+    pub table: u32,
+    /// Counted from 1.
+    pub position: u32,
+    /// The row's own test; [`Cond::ALWAYS`] for "otherwise".
+    pub test: Cond,
+    /// How many of the rule's last `given` conditions only say that no earlier row matched.
+    pub implied: u32,
+}
+
+/// The named reasons for which code is set apart from the business rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Plumbing {
+    StatusCheck,
+    Abend,
+    ScreenHandling,
+    Initialisation,
+    OpenClose,
+    Logging,
+    Sequencing,
+    RunTime,
+    NoEffect,
+    Test,
+}
+
+impl Plumbing {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::StatusCheck => "checks the status of input or output",
+            Self::Abend => "handles a technical failure",
+            Self::ScreenHandling => "sets screen attributes",
+            Self::Initialisation => "clears or initialises working fields",
+            Self::OpenClose => "opens, positions or closes a file or cursor",
+            Self::Logging => "writes to the log",
+            Self::Sequencing => "only orders other steps",
+            Self::RunTime => "serves the run-time system",
+            Self::NoEffect => "has no effect",
+            Self::Test => "is test code",
+        }
+    }
+}
+
+/// What a loop runs over, and when it ends.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Repeat {
+    Until { end: Cond, at_least_once: bool },
+    Times(Expr),
+    Counting { counter: Expr, from: Expr, by: Expr, end: Cond, at_least_once: bool },
+    Each { item: Expr, collection: Expr },
+    Forever,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Verb {
+    Open,
+    Close,
+    Position,
+    Read,
+    ReadNext,
+    ReadPrevious,
+    Add,
+    Update,
+    Delete,
+    Show,
+    Receive,
+}
+
+/// Input or output.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Transfer {
+    pub verb: Verb,
+    pub resource: Resource,
+    /// What is read or written, such as columns and their values.
+    pub content: Option<Phrase>,
+    /// Which records, such as "whose key is {}".
+    pub selection: Option<Phrase>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Action {
+    Set {
+        target: Expr,
+        value: Expr,
+    },
+    /// Changes a field by an amount. `result` is the whole new value, with its rounding.
+    Adjust {
+        target: Expr,
+        operator: Operator,
+        amount: Expr,
+        result: Expr,
+    },
+    Mark {
+        target: Expr,
+        state: Arc<State>,
+    },
+    Clear(Expr),
+    /// Tells a person something.
+    Report(Expr),
+    Transfer(Arc<Transfer>),
+    /// Carries out another procedure of the same program, named in words.
+    Run(Text),
+    /// Goes on with another procedure, named in words, and does not come back.
+    ContinueWith(Text),
+    /// Leaves out the rest of a procedure, named in words.
+    Stop(Text),
+    Call {
+        program: Expr,
+        arguments: Vec<Expr>,
+        returns: bool,
+    },
+    Return(Expr),
+    Raise {
+        error: Text,
+        message: Option<Expr>,
+    },
+    End,
+    Abort(Option<Expr>),
+    /// Anything else, starting with its verb, such as "commit its changes".
+    Phrase(Phrase),
+}
+
+impl Action {
+    pub fn phrase(template: impl Into<Text>, operands: impl Into<Arc<[Expr]>>) -> Self {
+        Self::Phrase(Phrase::new(template, operands))
+    }
+
+    /// The field that it assigns to.
+    pub fn target(&self) -> Option<&Expr> {
+        match self {
+            Self::Set { target, .. }
+            | Self::Adjust { target, .. }
+            | Self::Mark { target, .. }
+            | Self::Clear(target) => Some(target),
+            _ => None,
+        }
+    }
+
+    /// The values that it uses, without its target.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Set { value, .. }
+            | Self::Adjust { result: value, .. }
+            | Self::Report(value)
+            | Self::Return(value) => {
+                vec![value]
+            }
+            Self::Transfer(transfer) => {
+                transfer.content.iter().chain(&transfer.selection).flat_map(|phrase| phrase.operands.iter()).collect()
+            }
+            Self::Call { program, arguments, .. } => std::iter::once(program).chain(arguments).collect(),
+            Self::Raise { message: value, .. } | Self::Abort(value) => value.iter().collect(),
+            Self::Phrase(phrase) => phrase.operands.iter().collect(),
+            Self::Mark { .. } | Self::Clear(_) | Self::Run(_) | Self::ContinueWith(_) | Self::Stop(_) | Self::End => {
+                Vec::new()
+            }
+        }
+    }
+
+    /// Calls `visit` on every value in it, however deep, its target included.
+    pub fn visit_values<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.target().into_iter().chain(self.operands()).for_each(|value| value.visit(visit));
+    }
+}
+
+impl Repeat {
+    pub fn end(&self) -> Option<&Cond> {
+        match self {
+            Self::Until { end, .. } | Self::Counting { end, .. } => Some(end),
+            _ => None,
+        }
+    }
+
+    pub fn visit_values<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Times(count) => count.visit(visit),
+            Self::Counting { counter, from, by, .. } => [counter, from, by].iter().for_each(|part| part.visit(visit)),
+            Self::Each { item, collection } => [item, collection].iter().for_each(|part| part.visit(visit)),
+            Self::Until { .. } | Self::Forever => {}
+        }
+        if let Some(end) = self.end() {
+            end.visit_values(visit);
+        }
+    }
+}
+
+impl Rule {
+    /// An unconditional business rule.
+    pub fn new(lines: Lines, actions: Vec<Action>) -> Self {
+        Self { lines, given: Vec::new(), when: Cond::ALWAYS, repeats: Vec::new(), actions, plumbing: None, row: None }
+    }
+
+    /// Calls `visit` on every value of its statement: `when`, the loops and the actions, but not `given`.
+    pub fn visit_values<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.when.visit_values(visit);
+        self.repeats.iter().for_each(|repeat| repeat.visit_values(visit));
+        self.actions.iter().for_each(|action| action.visit_values(visit));
+    }
+}

@@ -1,0 +1,62 @@
+//! A whole estate at one moment.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Access, DataItem, Edge, EntryPoint, Gap, Interface, Name, Node, NodeKey, Reference, Text, Unresolved};
+
+/// What a reader found in one file, before names are linked across files.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reading {
+    /// In the order of the text.
+    pub nodes: Vec<Node>,
+    /// Edges between this file's own nodes.
+    pub edges: Vec<Edge>,
+    /// The names by which other files reach this one's nodes.
+    pub definitions: Vec<(Name, NodeKey)>,
+    pub references: Vec<Reference>,
+    pub unresolved: Vec<Unresolved>,
+    pub gaps: Vec<Gap>,
+    pub accesses: Vec<Access>,
+    pub interfaces: Vec<Interface>,
+    pub data_items: Vec<DataItem>,
+    /// Parts of names that no word list explains, with the number of their uses.
+    pub unknown_abbreviations: Vec<(Text, u32)>,
+}
+
+/// One file, linked to the rest of its estate.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SourceFile {
+    pub path: Text,
+    /// `cobol`, `copybook`, `jcl`, `csd`, `bms`, `sql`, `python` and so on.
+    pub language: &'static str,
+    /// Decoded, with line feeds for line ends.
+    pub text: Text,
+    pub line_count: u32,
+    pub reading: Arc<Reading>,
+    /// Edges from this file's nodes to those of other files.
+    pub links: Vec<Edge>,
+    /// What linking could not find. The reader's own findings are in `reading`.
+    pub unresolved: Vec<Unresolved>,
+    pub gaps: Vec<Gap>,
+}
+
+/// A file that was passed over, so that coverage never flatters.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Skipped {
+    pub file_path: Text,
+    pub reason: String,
+    /// Set when it is source code in a language that has no reader.
+    pub language: Option<String>,
+    pub lines: u32,
+}
+
+/// A file that has not changed is the same `Arc` in the next snapshot.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Snapshot {
+    pub files: BTreeMap<Text, Arc<SourceFile>>,
+    pub entry_points: Vec<Arc<EntryPoint>>,
+    pub skipped: Vec<Skipped>,
+}

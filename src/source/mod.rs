@@ -1,0 +1,6 @@
+//! The source module.
+
+/// The `[source]` settings.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SourceSettings {}

@@ -1,0 +1,12 @@
+//! Tests of the product as its users run it. None needs a server.
+#![allow(dead_code)]
+
+mod bench;
+mod engine;
+mod intake;
+mod languages;
+mod llm;
+mod proof;
+mod report;
+mod rules;
+mod support;
