@@ -1,0 +1,7 @@
+-- The people who hold accounts.
+CREATE TABLE CUSTOMER (
+    CUSTOMER_NO   INTEGER  NOT NULL,
+    FULL_NAME     CHAR(30) NOT NULL,
+    DATE_OF_BIRTH DATE,
+    PRIMARY KEY (CUSTOMER_NO)
+);
