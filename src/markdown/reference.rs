@@ -1,0 +1,122 @@
+//! The parts that are for looking things up: entry points, data and words.
+
+use std::collections::BTreeMap;
+
+use super::Part;
+use super::escape::{Inert, inert};
+use super::page::Page;
+use crate::artifacts::validation::CrudEntry;
+use crate::model::Text;
+use crate::report::phrases::{self, OPERATIONS, capitalised, list_of_at_most, number};
+
+/// A longer list in one cell is cut short; `validation.json` and the report hold all of it.
+const NAMES_IN_A_CELL: usize = 6;
+const ABBREVIATIONS_SHOWN: usize = 100;
+
+pub const ENTRY_POINTS: Part = Part {
+    heading: "Entry points",
+    is_present: |outline| !outline.validation.entry_points.is_empty(),
+    write: write_entry_points,
+};
+
+pub const CRUD: Part =
+    Part { heading: "CRUD matrix", is_present: |outline| !outline.validation.crud.is_empty(), write: write_crud };
+
+pub const DICTIONARY: Part = Part {
+    heading: "Data dictionary",
+    is_present: |outline| !outline.validation.dictionary.is_empty(),
+    write: write_dictionary,
+};
+
+pub const ABBREVIATIONS: Part = Part {
+    heading: "Unknown abbreviations",
+    is_present: |outline| !outline.validation.unknown_abbreviations.is_empty(),
+    write: write_abbreviations,
+};
+
+pub fn entry_kind(kind: &str) -> &str {
+    match kind {
+        "job_step" => "job step",
+        "main" => "main routine",
+        other => other,
+    }
+}
+
+fn write_entry_points(page: &mut Page) {
+    page.paragraph("Where work starts, with what goes in, what comes out and how it can fail.");
+    for entry in &page.layout.outline.validation.entry_points {
+        let source = page.cite(&entry.file_path, 0, 0);
+        page.paragraph(format_args!("**{} {}** {source}", capitalised(entry_kind(&entry.kind)), Inert(&entry.symbol)));
+        let contract = &entry.io_contract;
+        let facts = [
+            ("Runs", entry.runs.join(", ")),
+            ("Inputs", contract.inputs.join("; ")),
+            ("Outputs", contract.outputs.join("; ")),
+            ("Errors", contract.errors.join("; ")),
+        ];
+        page.bullets(
+            facts.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {}", Inert(text))),
+        );
+    }
+}
+
+/// One row for each file or table: a column for each program would fit on no page.
+fn write_crud(page: &mut Page) {
+    let mut by_resource = BTreeMap::<_, Vec<&CrudEntry>>::new();
+    for entry in &page.layout.outline.validation.crud {
+        by_resource.entry((entry.kind, &entry.resource)).or_default().push(entry);
+    }
+    page.paragraph("Which programs use which data. To create a screen is to send it, and to read it is to receive it.");
+    page.table_head(&["Data", "Kind", "Created by", "Read by", "Updated by", "Deleted by"]);
+    for ((kind, resource), entries) in by_resource {
+        let users = OPERATIONS.map(|operation| {
+            let users = entries.iter().filter(|entry| entry.operations.contains(&operation));
+            inert(users.map(|entry| &*entry.program).collect::<Vec<_>>().join(", "))
+        });
+        page.row([inert(resource), phrases::resource_kind(kind).to_owned()].into_iter().chain(users));
+    }
+    page.blank();
+}
+
+fn write_dictionary(page: &mut Page) {
+    page.paragraph("The data items that the code uses, by the file that defines them.");
+    let mut entries: Vec<_> = page.layout.outline.validation.dictionary.iter().collect();
+    entries.sort_by_key(|entry| &entry.definition);
+    for file in entries.chunk_by(|left, right| left.definition.file_path == right.definition.file_path) {
+        page.heading(3, &format!("Defined in {}", file[0].definition.file_path));
+        page.table_head(&["Name", "In words", "Type", "Valid values", "Set in", "Used in", "Defined at"]);
+        for entry in file {
+            let line = entry.definition.start_line;
+            let cells = [
+                inert(&entry.name),
+                inert(&entry.words),
+                inert(&entry.data_type),
+                inert(list_of_at_most(2 * NAMES_IN_A_CELL, &entry.valid_values)),
+                programs(&entry.set_in),
+                programs(&entry.used_in),
+                page.cite(&entry.definition.file_path, line, line),
+            ];
+            page.row(cells);
+        }
+        page.blank();
+    }
+}
+
+/// The programs of some `PROGRAM.PARAGRAPH` names.
+fn programs(procedures: &[Text]) -> String {
+    let mut names: Vec<&str> =
+        procedures.iter().map(|name| name.split_once('.').map_or(&**name, |(program, _)| program)).collect();
+    names.sort_unstable();
+    names.dedup();
+    inert(list_of_at_most(NAMES_IN_A_CELL, names))
+}
+
+fn write_abbreviations(page: &mut Page) {
+    page.paragraph(
+        "No word list explains these parts of names, so the rules show them as they are. \
+         Put them in a glossary (the setting `wording.glossary`) and run again. The most used come first.",
+    );
+    let entries = page.layout.outline.validation.unknown_abbreviations.iter();
+    let entries = entries.map(|entry| format!("{} ({})", Inert(&entry.abbreviation), number(entry.uses as usize)));
+    page.paragraph(format_args!("{}.", list_of_at_most(ABBREVIATIONS_SHOWN, entries)));
+}

@@ -1,0 +1,166 @@
+//! Small pieces of English that the documents, the report and the exports share.
+
+use crate::artifacts::validation::{Class, Disposition, Evidence};
+use crate::boundary::Verdict;
+use crate::model::{Operation, ResourceKind};
+
+/// 30175 as "30,175".
+pub fn number(value: usize) -> String {
+    let digits = value.to_string();
+    let mut text = String::with_capacity(digits.len() + 4);
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// "1 rule" or "2 rules".
+pub fn count(value: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// Rounded down, so that "100%" means all.
+pub fn percent(part: usize, whole: usize) -> String {
+    let tenths = (part * 1000).checked_div(whole).unwrap_or(1000);
+    if tenths.is_multiple_of(10) { format!("{}%", tenths / 10) } else { format!("{}.{}%", tenths / 10, tenths % 10) }
+}
+
+/// "a, b and c".
+pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    list_of_at_most(usize::MAX, items)
+}
+
+/// "a, b and 7 more".
+pub fn list_of_at_most<S: AsRef<str>>(limit: usize, items: impl IntoIterator<Item = S>) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(limit).map(|item| item.as_ref().to_owned()).collect();
+    match items.count() {
+        0 => {}
+        rest => shown.push(format!("{} more", number(rest))),
+    }
+    match shown.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}
+
+/// A sentence as part of a longer one: no full stop, and no capital unless it starts with a name.
+pub fn as_clause(sentence: &str) -> String {
+    let text = sentence.strip_suffix('.').unwrap_or(sentence);
+    let first_word = text.split(' ').next().unwrap_or_default();
+    let mut clause = text.to_owned();
+    if first_word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b',')
+        && let Some(first) = clause.get_mut(..1)
+    {
+        first.make_ascii_lowercase();
+    }
+    clause
+}
+
+/// What comes before "the system shall" and what comes after it, without the full stop.
+pub fn split_statement(statement: &str) -> Option<(&str, &str)> {
+    let text = statement.strip_suffix('.').unwrap_or(statement);
+    text.strip_prefix("The system shall ")
+        .map(|outcome| ("", outcome))
+        .or_else(|| text.split_once(", the system shall "))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// "41" or "41-43".
+pub fn line_range(start: u32, end: u32) -> String {
+    if end > start { format!("{start}-{end}") } else { start.to_string() }
+}
+
+/// "cbl/WDRAW.cbl:41-43".
+pub fn place(evidence: &Evidence) -> String {
+    format!("{}:{}", evidence.file_path, line_range(evidence.start_line, evidence.end_line))
+}
+
+pub const OPERATIONS: [Operation; 4] = [Operation::Create, Operation::Read, Operation::Update, Operation::Delete];
+
+pub fn operation_verb(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Create => "writes",
+        Operation::Read => "reads",
+        Operation::Update => "updates",
+        Operation::Delete => "deletes from",
+    }
+}
+
+/// Such as "CRU".
+pub fn operation_letters(operations: &[Operation]) -> String {
+    let letters = OPERATIONS.iter().zip("CRUD".chars());
+    letters.filter(|(operation, _)| operations.contains(operation)).map(|(_, letter)| letter).collect()
+}
+
+pub fn resource_kind(kind: ResourceKind) -> &'static str {
+    match kind {
+        ResourceKind::File => "file",
+        ResourceKind::CicsFile => "CICS file",
+        ResourceKind::Table => "table",
+        ResourceKind::Map => "screen",
+        ResourceKind::Queue => "queue",
+        ResourceKind::Container => "container",
+        ResourceKind::Segment => "segment",
+    }
+}
+
+pub fn class(class: Class) -> &'static str {
+    match class {
+        Class::Business => "business",
+        Class::Plumbing => "plumbing",
+    }
+}
+
+pub fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Entailed => "entailed",
+        Verdict::NotSupported => "not supported",
+        Verdict::Contradicted => "contradicted",
+    }
+}
+
+pub fn disposition(disposition: Disposition) -> &'static str {
+    match disposition {
+        Disposition::Captured => "captured",
+        Disposition::Plumbing => "plumbing",
+        Disposition::Unreachable => "unreachable",
+        Disposition::Unaccounted => "unaccounted",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_percentage_never_flatters() {
+        assert_eq!(percent(9_999, 10_000), "99.9%");
+        assert_eq!(percent(3, 3), "100%");
+    }
+
+    #[test]
+    fn numbers_and_lists_read_as_english() {
+        assert_eq!(count(1_234_567, "line"), "1,234,567 lines");
+        assert_eq!(list(["a", "b", "c"]), "a, b and c");
+        assert_eq!(list_of_at_most(1, ["a", "b", "c"]), "a and 2 more");
+    }
+
+    #[test]
+    fn a_clause_keeps_the_capital_of_a_name() {
+        assert_eq!(as_clause("The amount is 0."), "the amount is 0");
+        assert_eq!(as_clause("PF3 is pressed."), "PF3 is pressed");
+        assert_eq!(as_clause("Été is set."), "Été is set");
+    }
+}
