@@ -48,6 +48,7 @@ pub struct Received<'a> {
 
 pub struct Client {
     pub settings: LlmSettings,
+    key: String,
     http: reqwest::Client,
     meter: Meter,
     throttle: Throttle,
@@ -56,10 +57,12 @@ pub struct Client {
 impl Client {
     pub fn new(settings: &LlmSettings, meter: Meter) -> Result<Self> {
         // It fails only when the program has already chosen a provider.
+        #[allow(deprecated, reason = "ring is the provider that the other clients in this program use")]
         let _ = rustls::crypto::ring::default_provider().install_default();
+        let key = std::env::var("OAI_KEY").unwrap_or_default().trim().to_owned();
         let mut builder = reqwest::Client::builder()
             .user_agent(concat!("shallflow/", env!("CARGO_PKG_VERSION")))
-            .default_headers(key_header(settings)?)
+            .default_headers(key_header(settings, &key)?)
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(Duration::from_secs_f64(settings.timeout_seconds));
@@ -73,7 +76,7 @@ impl Client {
             builder = builder.tls_certs_only([]);
         }
         let http = builder.build().map_err(|cause| Error::new(format!("cannot set up HTTP: {}", causes(cause))))?;
-        Ok(Self { settings: settings.clone(), http, meter, throttle: Throttle::new(settings.concurrency) })
+        Ok(Self { settings: settings.clone(), key, http, meter, throttle: Throttle::new(settings.concurrency) })
     }
 
     pub async fn call(&self, call: Call<'_>) -> Outcome<Received<'_>> {
@@ -158,7 +161,7 @@ impl Client {
 
     /// Some servers repeat the key that they refuse.
     fn without_key(&self, text: &str) -> String {
-        let key = self.settings.key.reveal();
+        let key = self.key.as_str();
         if key.len() < SHORTEST_SECRET {
             return text.to_owned();
         }
@@ -190,8 +193,8 @@ impl Client {
     }
 }
 
-fn key_header(settings: &LlmSettings) -> Result<HeaderMap> {
-    let (name, text) = match settings.key.reveal() {
+fn key_header(settings: &LlmSettings, key: &str) -> Result<HeaderMap> {
+    let (name, text) = match key {
         "" => return Ok(HeaderMap::new()),
         key if settings.is_azure() => (HeaderName::from_static("api-key"), key.to_owned()),
         key => (AUTHORIZATION, format!("Bearer {key}")),

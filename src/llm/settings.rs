@@ -8,10 +8,9 @@ use url::Url;
 use super::Needs;
 use crate::{Error, Result};
 
-/// The platform's variables, and the settings that they give.
+/// The platform's variables, and the settings that they give. `OAI_KEY` is no setting, so that it is never shown.
 pub const ENVIRONMENT: &[(&str, &str)] = &[
     ("OAI_BASE_URL", "llm.base_url"),
-    ("OAI_KEY", "llm.key"),
     ("OAI_API_VERSION", "llm.api_version"),
     ("OAI_MODEL", "llm.model"),
     ("OAI_MODEL_FAST", "llm.fast_model"),
@@ -28,7 +27,6 @@ const MOST_SECONDS: f64 = 86_400.0;
 #[serde(deny_unknown_fields)]
 pub struct LlmSettings {
     pub base_url: Address,
-    pub key: Secret,
     pub api_version: String,
     pub model: String,
     pub fast_model: String,
@@ -61,28 +59,6 @@ pub enum EmbeddingUse {
     Auto,
     On,
     Off,
-}
-
-/// Text that is never printed or serialised.
-#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
-pub struct Secret(String);
-
-impl Secret {
-    pub(super) fn reveal(&self) -> &str {
-        self.0.trim()
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("(hidden)")
-    }
-}
-
-impl Serialize for Secret {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.serialize_str("")
-    }
 }
 
 /// A URL that is shown without its user, password and query, any of which may be a secret.
