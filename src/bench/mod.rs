@@ -1,1 +1,3 @@
-//! The bench module.
+//! The benchmark harness, and the estates that it generates.
+
+pub mod generator;
