@@ -1,8 +1,23 @@
 //! From a file's characters to tokens: columns, comments, continuation, COPY and REPLACE.
+//!
+//! A file is cut into text words once ([`lex`]). [`expand`] puts the copybooks' words in place, makes the
+//! replacements, and only then decides what is a number, a picture or an operator.
+
+mod conditions;
+mod copy;
+mod expand;
+mod finish;
+mod format;
+mod layout;
+mod replace;
+mod words;
 
 use compact_str::CompactString;
 
 use crate::model::{Gap, Place, Text, Unresolved};
+pub use copy::Request;
+pub use expand::{Found, Library, expand};
+pub use words::{Lexed, Options, lex};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {
@@ -31,6 +46,8 @@ pub struct Token {
     pub line: u32,
     /// The first token of its line, and in a fixed-format file before column 12.
     pub in_area_a: bool,
+    /// No space parts it from the token before.
+    pub is_joined: bool,
 }
 
 /// A line that is not blank, in the order of the expanded text.
@@ -73,4 +90,38 @@ impl Expanded {
     pub fn line_text(&self, line: &Line) -> &str {
         &self.text[line.bytes.start as usize..line.bytes.end as usize]
     }
+}
+
+impl Token {
+    fn is_word(&self, word: &str) -> bool {
+        self.kind == TokenKind::Word && self.text == word
+    }
+
+    fn is_symbol(&self, symbol: &str) -> bool {
+        self.kind == TokenKind::Symbol && self.text == symbol
+    }
+
+    fn is_literal(&self) -> bool {
+        matches!(self.kind, TokenKind::Text | TokenKind::Hex)
+    }
+
+    /// A comma or semicolon that only separates.
+    fn is_comma(&self) -> bool {
+        self.is_symbol(",") || self.is_symbol(";")
+    }
+}
+
+/// Expands the first of `files`, each a path and its text, with the others as its copybooks.
+#[cfg(test)]
+pub fn expand_files(files: &[(&str, &str)]) -> Expanded {
+    struct Files<'a>(&'a [(&'a str, &'a str)]);
+    impl Library for Files<'_> {
+        fn find(&mut self, request: &Request, _from: &Text, debugging: bool) -> Option<Found> {
+            let wanted = crate::source::member_name(&request.name);
+            let (path, text) = self.0[1..].iter().find(|(path, _)| crate::source::member_name(path) == wanted)?;
+            let lexed = lex(text, Options { debugging, ..Options::default() }).into();
+            Some(Found { path: (*path).into(), lexed, choice: None })
+        }
+    }
+    expand(&files[0].0.into(), lex(files[0].1, Options::default()), &mut Files(files))
 }

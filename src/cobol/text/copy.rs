@@ -1,0 +1,69 @@
+//! Finds a file's COPY and `EXEC SQL INCLUDE` statements.
+
+use std::ops::Range;
+
+use super::replace::{self, Replacement};
+use super::{Lexed, Token, TokenKind};
+
+/// A statement that asks for a member.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// As written, perhaps with a folder and an extension.
+    pub name: String,
+    /// What follows `OF` or `IN`.
+    pub library: Option<String>,
+    pub is_sql: bool,
+    pub(super) replacing: Vec<Replacement>,
+    /// Without the closing period.
+    pub(super) tokens: Range<usize>,
+}
+
+pub fn find_requests(lexed: &mut Lexed) {
+    let tokens = &lexed.tokens;
+    let mut at = 0;
+    while let Some(token) = tokens.get(at) {
+        let mut faults = Vec::new();
+        let request = match token.text.as_str() {
+            _ if token.kind != TokenKind::Word => None,
+            "COPY" if !token.is_joined => copy_at(tokens, at, &mut faults),
+            "EXEC" => include_at(tokens, at),
+            "REPLACE" => {
+                // A COPY inside pseudo-text is no statement.
+                at = replace::parse(tokens, at + 1, &mut Vec::new()).1 - 1;
+                None
+            }
+            _ => None,
+        };
+        let number = lexed.lines[token.line as usize].number;
+        lexed.notes.extend(faults.into_iter().map(|fault| (number, fault)));
+        at = request.as_ref().map_or(at + 1, |request| request.tokens.end);
+        lexed.requests.extend(request);
+    }
+}
+
+fn name_at(tokens: &[Token], at: usize) -> Option<String> {
+    let is_name = |token: &&Token| token.kind != TokenKind::Period && token.text.contains(char::is_alphanumeric);
+    tokens.get(at).filter(is_name).map(|token| token.text.trim().to_owned())
+}
+
+fn copy_at(tokens: &[Token], start: usize, faults: &mut Vec<String>) -> Option<Request> {
+    let is_word = |at: usize, word| tokens.get(at).is_some_and(|token| token.is_word(word));
+    let name = name_at(tokens, start + 1)?;
+    let mut at = start + 2;
+    let library = if is_word(at, "OF") || is_word(at, "IN") { name_at(tokens, at + 1) } else { None };
+    at += 2 * usize::from(library.is_some());
+    while is_word(at, "SUPPRESS") || is_word(at, "PRINTING") || tokens.get(at).is_some_and(Token::is_comma) {
+        at += 1;
+    }
+    let mut replacing = Vec::new();
+    if is_word(at, "REPLACING") {
+        (replacing, at) = replace::parse(tokens, at + 1, faults);
+    }
+    Some(Request { name, library, is_sql: false, replacing, tokens: start..at })
+}
+
+fn include_at(tokens: &[Token], start: usize) -> Option<Request> {
+    let [_, sql, include, _, end] = tokens.get(start..start + 5)? else { return None };
+    let name = (sql.is_word("SQL") && include.is_word("INCLUDE") && end.is_word("END-EXEC")).then(|| name_at(tokens, start + 3))??;
+    Some(Request { name, library: None, is_sql: true, replacing: Vec::new(), tokens: start..start + 5 })
+}

@@ -1,0 +1,173 @@
+//! Puts copybooks in place.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::replace::{self, TooLarge};
+use super::{Expanded, Included, Lexed, Line, Request, Token, TokenKind, finish};
+use crate::model::{Gap, Place, Text, Unresolved, UnresolvedType};
+use crate::source::{is_system_copybook, limits};
+
+/// Where members are looked for.
+pub trait Library {
+    /// The member that a statement in the file `from` asks for.
+    fn find(&mut self, request: &Request, from: &Text, debugging: bool) -> Option<Found>;
+}
+
+pub struct Found {
+    pub path: Text,
+    pub lexed: Arc<Lexed>,
+    /// Says which member was taken, when there were several that differ.
+    pub choice: Option<String>,
+}
+
+/// A file past a limit comes back with a gap and no tokens.
+pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded {
+    let mut expander = Expander { out: Expanded::default(), library, open: Vec::new(), debugging: lexed.debugging };
+    let outcome = expander.append(path, &lexed, 0);
+    drop(lexed);
+    let mut out = expander.out;
+    match outcome.and_then(|()| replace::obey_statements(&mut out.tokens, limits::EXPANDED_TOKENS)) {
+        Ok(faults) => out.gaps.extend(faults.into_iter().map(|(line, fault)| {
+            let line = &out.lines[line as usize];
+            Gap::new(&out.files[line.file as usize], line.number, fault)
+        })),
+        Err(TooLarge) => {
+            let (words, lines) = (limits::EXPANDED_TOKENS, limits::EXPANDED_LINES);
+            let message = format!("not read: COPY and REPLACE make it larger than the limit of {words} words or {lines} lines");
+            return Expanded { files: vec![path.clone()], gaps: vec![Gap::new(path, 1, message)], ..Expanded::default() };
+        }
+    }
+    out.decimal_comma = finish::finish(&mut out.tokens);
+    out.gaps.sort();
+    out.gaps.dedup();
+    out
+}
+
+struct Expander<'a> {
+    out: Expanded,
+    library: &'a mut dyn Library,
+    /// The files that are being included, outermost first.
+    open: Vec<Text>,
+    debugging: bool,
+}
+
+/// How far one inclusion of a file has been written.
+struct Cursor<'a> {
+    lexed: &'a Lexed,
+    file: u32,
+    text_offset: u32,
+    next_line: u32,
+}
+
+impl Expander<'_> {
+    /// Writes a file from its token `at` on.
+    fn append(&mut self, path: &Text, lexed: &Lexed, mut at: usize) -> Result<(), TooLarge> {
+        let out = &mut self.out;
+        if out.tokens.len() + lexed.tokens.len() > limits::EXPANDED_TOKENS
+            || out.lines.len() + lexed.lines.len() > limits::EXPANDED_LINES
+            || out.text.len() + lexed.text.len() > limits::EXPANDED_BYTES
+        {
+            return Err(TooLarge);
+        }
+        let file = out.files.iter().position(|known| known == path).unwrap_or(out.files.len());
+        if file == out.files.len() {
+            out.files.push(path.clone());
+            out.gaps.extend(lexed.notes.iter().map(|(line, note)| Gap::new(path, *line, note.as_str())));
+        }
+        let mut cursor = Cursor { lexed, file: file as u32, text_offset: out.text.len() as u32, next_line: 0 };
+        out.text.push_str(&lexed.text);
+        self.open.push(path.clone());
+        for request in &lexed.requests {
+            self.write_tokens(&mut cursor, at.min(request.tokens.start)..request.tokens.start);
+            at = self.obey(path, request, &mut cursor)?;
+        }
+        self.write_tokens(&mut cursor, at..lexed.tokens.len());
+        self.write_lines(&mut cursor, lexed.lines.len() as u32);
+        self.open.pop();
+        Ok(())
+    }
+
+    fn write_lines(&mut self, cursor: &mut Cursor, end: u32) {
+        let lines = cursor.lexed.lines.get(cursor.next_line as usize..end as usize).unwrap_or_default();
+        self.out.lines.extend(lines.iter().map(|line| Line {
+            file: cursor.file,
+            bytes: line.bytes.start + cursor.text_offset..line.bytes.end + cursor.text_offset,
+            ..*line
+        }));
+        cursor.next_line = cursor.next_line.max(end);
+    }
+
+    fn write_tokens(&mut self, cursor: &mut Cursor, range: Range<usize>) {
+        let tokens = &cursor.lexed.tokens[range];
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
+        // Code that follows a COPY on its line needs that line again, after the copybook's.
+        if self.out.lines.last().is_some_and(|line| line.file != cursor.file) {
+            cursor.next_line = cursor.next_line.min(first.line);
+        }
+        let shift = self.out.lines.len() as u32 - cursor.next_line;
+        self.write_lines(cursor, last.line + 1);
+        self.out.tokens.extend(tokens.iter().map(|token| Token { line: token.line + shift, ..token.clone() }));
+    }
+
+    /// Writes the member in place of a statement, and returns the index of the next token to write.
+    fn obey(&mut self, path: &Text, request: &Request, cursor: &mut Cursor) -> Result<usize, TooLarge> {
+        let Lexed { tokens, lines, .. } = cursor.lexed;
+        let end = request.tokens.end;
+        let has_period = tokens.get(end).is_some_and(|token| token.kind == TokenKind::Period);
+        let (first, last) = (tokens[request.tokens.start].line, tokens[end - usize::from(!has_period)].line);
+        self.write_lines(cursor, last + 1);
+        let line = (self.out.lines.len() as u32).saturating_sub(last - first + 1);
+        let statement = Place::new(path, lines[first as usize].number, lines[last as usize].number);
+        let found = self.find(request, &statement);
+        if let Some(found) = &found {
+            self.out.included.push(Included { path: found.path.clone(), statement, line });
+            let start = self.out.tokens.len();
+            self.append(&found.path, &found.lexed, self.repeated_header(&found.lexed))?;
+            if !request.replacing.is_empty() {
+                let copied = self.out.tokens.split_off(start);
+                replace::apply(&request.replacing, &copied, &mut self.out.tokens, limits::EXPANDED_TOKENS)?;
+            }
+        }
+        // The period belongs to a COPY. After an INCLUDE, or with no member, it may still have a sentence to end.
+        let is_open = self.out.tokens.last().is_some_and(|token| token.kind != TokenKind::Period);
+        let keeps_period = has_period && is_open && (request.is_sql || found.is_none());
+        if keeps_period {
+            let line = self.out.lines.len() as u32 - 1;
+            self.out.tokens.push(Token { line, ..tokens[end].clone() });
+        }
+        Ok(end + usize::from(has_period))
+    }
+
+    /// In the old form `01 NAME COPY MEMBER`, the name takes the place of the member's own.
+    fn repeated_header(&self, member: &Lexed) -> usize {
+        let is_header = |level: &Token| matches!(level.text.as_str(), "01" | "77" | "FD" | "SD" | "SELECT");
+        match (self.out.tokens.as_slice(), member.tokens.as_slice()) {
+            ([.., end, level, name], [again, _, ..])
+                if end.kind == TokenKind::Period && is_header(level) && name.kind == TokenKind::Word && level.text == again.text => 2,
+            _ => 0,
+        }
+    }
+
+    fn find(&mut self, request: &Request, statement: &Place) -> Option<Found> {
+        let (path, line, name) = (&statement.file_path, statement.start_line, &request.name);
+        let fault = match self.library.find(request, path, self.debugging) {
+            Some(found) if self.open.contains(&found.path) => format!("copybook {name} includes itself; it was put in once"),
+            Some(_) if self.open.len() > limits::COPY_DEPTH => {
+                format!("copybook {name} was not put in: copybooks are nested deeper than the limit of {}", limits::COPY_DEPTH)
+            }
+            Some(mut found) => {
+                self.out.gaps.extend(found.choice.take().map(|choice| Gap::new(path, line, choice)));
+                return Some(found);
+            }
+            None if is_system_copybook(name) => return None,
+            None => {
+                let kind = UnresolvedType::PhantomImport;
+                self.out.missing.push(Unresolved { file_path: path.clone(), line, name: name.as_str().into(), kind });
+                format!("copybook {name} was not found; name its folder with -I")
+            }
+        };
+        self.out.gaps.push(Gap::new(path, line, fault));
+        None
+    }
+}

@@ -1,0 +1,123 @@
+//! Tells what a file holds: by its content where that is plain, else by its extension.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{RegexBuilder, RegexSet, RegexSetBuilder};
+
+use super::extension;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Cobol,
+    Copybook,
+    Jcl,
+    Csd,
+    Bms,
+    Sql,
+    /// Source code in a language that has no reader.
+    Unread(&'static str),
+    /// Control cards, data, or anything else. It is read only if a statement asks for it.
+    Other,
+}
+
+/// Extensions that settle the matter, whatever the file holds.
+const SETTLED: [(Kind, &str); 27] = [
+    (Kind::Other, "md rst adoc html htm xml json yaml yml toml csv tsv log lst pdf svg css ini cfg properties lock diff patch at"),
+    (Kind::Unread("PL/I"), "pli pl1 plinc"),
+    (Kind::Unread("assembler"), "asm mac mlc hlasm s"),
+    (Kind::Unread("Easytrieve"), "ezt ezp eztrieve"),
+    (Kind::Unread("REXX"), "rexx rex"),
+    (Kind::Unread("CLIST"), "clist"),
+    (Kind::Unread("Natural"), "nsp nsn nss nsl nsm"),
+    (Kind::Unread("RPG"), "rpg rpgle sqlrpgle"),
+    (Kind::Unread("CL"), "clp clle"),
+    (Kind::Unread("IMS definitions"), "dbd psb mfs"),
+    (Kind::Unread("SAS"), "sas"),
+    (Kind::Unread("Fortran"), "f for f77 f90"),
+    (Kind::Unread("shell"), "sh bash ksh bat cmd ps1 awk"),
+    (Kind::Unread("Perl"), "pl pm"),
+    (Kind::Unread("C#"), "cs"),
+    (Kind::Unread("Visual Basic"), "vb bas"),
+    (Kind::Unread("PHP"), "php"),
+    (Kind::Unread("Kotlin"), "kt kts"),
+    (Kind::Unread("Scala"), "scala"),
+    (Kind::Unread("Swift"), "swift"),
+    (Kind::Unread("Groovy"), "groovy"),
+    (Kind::Unread("Pascal"), "pas"),
+    (Kind::Unread("Lua"), "lua"),
+    (Kind::Unread("Dart"), "dart"),
+    (Kind::Unread("Elixir"), "ex exs"),
+    (Kind::Unread("Haskell"), "hs"),
+    (Kind::Unread("Objective-C"), "m mm"),
+];
+
+/// Extensions that decide when the content does not.
+const LIKELY: [(Kind, &str); 5] = [
+    (Kind::Copybook, "cbl cob cobol cpy copy cpb cbk dcl pco sqb ccp"),
+    (Kind::Jcl, "jcl"),
+    (Kind::Csd, "csd"),
+    (Kind::Bms, "bms"),
+    (Kind::Sql, "sql ddl"),
+];
+
+/// What a line of each kind of file looks like, the most telling first.
+const SIGNS: [(Kind, &str); 10] = [
+    (Kind::Bms, r"^[^*\n]{0,9}\sDFHM(SD|DI|DF)\s"),
+    (Kind::Csd, r"^\s*DEFINE\s+(TRANSACTION|PROGRAM|FILE|MAPSET)\s*\("),
+    (Kind::Unread("PL/I"), r"\bPROC(EDURE)?\b[^;\n]*\bOPTIONS\s*\(|^\s*(DCL|DECLARE)\s+(1\s+)?\w+\s*(,|(CHAR|FIXED|BIT|BIN)\b.*;)"),
+    (Kind::Unread("IMS definitions"), r"^\S*\s+(DBDGEN|PSBGEN|MSGEND)\b"),
+    (Kind::Unread("assembler"), r"^[\w@#$&]*\s+(CSECT|DSECT|RSECT|MEND)(\s|$)"),
+    (Kind::Unread("Easytrieve"), r"^\s*JOB\s+INPUT\b"),
+    (Kind::Unread("REXX"), r"\A\s*/\*.*\bREXX\b"),
+    (Kind::Unread("shell"), r"\A#!"),
+    (Kind::Copybook, r"^(.{6})?\s*\d\d?\s+([\w:()#$@-]+\s+)?(PIC|PICTURE|REDEFINES|OCCURS)\s|^.{6}\s+(01\s+[\w:-]+\s*\.|88\s+[\w:-]+\s+VALUE|(?-i:END-IF|END-EXEC|END-PERFORM|PERFORM [\w-]+|MOVE \S+ +TO )\b)"),
+    (Kind::Sql, r"^\s*CREATE\s+(TABLE|VIEW|(UNIQUE\s+)?INDEX)\s"),
+];
+
+/// How much of a file is searched for the signs.
+const SAMPLE: usize = 64 << 10;
+
+fn by_extension(table: &[(Kind, &str)], extension: &str) -> Option<Kind> {
+    table.iter().find(|(_, extensions)| extensions.split(' ').any(|known| known == extension)).map(|(kind, _)| *kind)
+}
+
+pub fn classify(path: &str, text: &str) -> Kind {
+    static SET: LazyLock<RegexSet> = LazyLock::new(|| {
+        let patterns = SIGNS.iter().map(|(_, pattern)| pattern);
+        RegexSetBuilder::new(patterns).case_insensitive(true).multi_line(true).unicode(false).build().expect("valid patterns")
+    });
+    let extension = extension(path);
+    let (settled, likely) = (by_extension(&SETTLED, &extension), by_extension(&LIKELY, &extension));
+    let sign = || SET.matches(&text.as_bytes()[..text.len().min(SAMPLE)]).iter().next().map(|index| SIGNS[index].0);
+    match settled {
+        Some(Kind::Unread("assembler")) if sign() == Some(Kind::Bms) => Kind::Bms,
+        Some(kind) => kind,
+        None if is_jcl(text) => Kind::Jcl,
+        None if is_program(text) => Kind::Cobol,
+        None if likely == Some(Kind::Sql) && sign() == Some(Kind::Copybook) => Kind::Copybook,
+        None => likely.or_else(sign).unwrap_or(Kind::Other),
+    }
+}
+
+fn is_jcl(text: &str) -> bool {
+    let is_statement = |line: &str| {
+        let mut fields = line.split_ascii_whitespace();
+        fields.next().is_some_and(|name| name.starts_with("//") && !name.starts_with("//*"))
+            && fields.next().is_some_and(|operation| ["JOB", "EXEC", "PROC", "DD", "SET"].iter().any(|known| known.eq_ignore_ascii_case(operation)))
+    };
+    let starts_as_jcl = text.lines().filter(|line| !line.trim().is_empty()).take(3).any(|line| line.starts_with("//"));
+    starts_as_jcl && text.lines().any(is_statement)
+}
+
+fn is_program(text: &str) -> bool {
+    static HEADER: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+        let pattern = r"^([^\n]{6})?[ \t]*((ID|IDENTIFICATION)[ \t]+DIVISION[ \t]*\.|(PROGRAM|FUNCTION)-ID[ \t]*(\.|[ \t][\w'\x22-]+[ \t]*\.))";
+        RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).unicode(false).build().expect("a valid pattern")
+    });
+    HEADER.find_iter(text.as_bytes()).any(|header| !header.as_bytes().trim_ascii_start().starts_with(b"*"))
+}
+
+/// Whether a statement could ask for the file, judging by its name alone.
+pub fn may_be_included(path: &str) -> bool {
+    by_extension(&SETTLED, &extension(path)).is_none()
+}

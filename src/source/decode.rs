@@ -1,0 +1,199 @@
+//! From bytes to text with line feeds.
+
+use encoding_rs::{SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use super::ebcdic::Page;
+use crate::{Error, Result};
+
+const CARD: usize = 80;
+/// How much of a file is looked at to tell its encoding.
+const SAMPLE: usize = 8192;
+
+/// The encoding of the files that are not Unicode.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Encoding {
+    Auto,
+    Ebcdic(Box<Page>),
+    Other(&'static encoding_rs::Encoding),
+}
+
+impl Encoding {
+    pub fn named(name: &str) -> Result<Self> {
+        let lower = name.to_ascii_lowercase();
+        let number = ["ibm", "cp", "ebcdic", ""].iter().find_map(|prefix| lower.strip_prefix(prefix)?.trim_start_matches(['-', '_']).parse().ok());
+        if lower == "auto" {
+            Ok(Self::Auto)
+        } else if let Some(page) = number.and_then(Page::numbered) {
+            Ok(Self::Ebcdic(Box::new(page)))
+        } else {
+            let label = lower.replace("latin-", "latin").replace("cp932", "shift_jis");
+            encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self::Other).ok_or_else(|| {
+                Error::new(format!("source.encoding: unknown encoding \"{name}\""))
+                    .with_hint("use \"auto\", an EBCDIC page such as \"ibm-277\", or a name such as \"windows-1252\" or \"shift_jis\"")
+            })
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Decoded {
+    pub text: String,
+    /// Its columns were counted in bytes, two for a kanji.
+    pub double_width: bool,
+    /// A line whose characters had to be guessed, and what settles it.
+    pub doubt: Option<(u32, String)>,
+}
+
+/// Returns `None` for a binary file.
+pub fn decode(mut bytes: Vec<u8>, encoding: &Encoding) -> Option<Decoded> {
+    let mut decoded = if let Some(wide) = utf16_of(&bytes) {
+        plain(wide.decode(&bytes).0.into_owned())
+    } else if is_ebcdic(&bytes) {
+        from_ebcdic(&bytes, encoding)
+    } else {
+        bytes.truncate(bytes.iter().rposition(|byte| !matches!(byte, 0 | 0x1a)).map_or(0, |last| last + 1));
+        if is_binary(&bytes) {
+            return None;
+        }
+        String::from_utf8(bytes).map_or_else(|error| from_legacy(error.as_bytes(), encoding), plain)
+    };
+    decoded.text = with_line_feeds(decoded.text);
+    Some(decoded)
+}
+
+fn plain(text: String) -> Decoded {
+    Decoded { text, ..Decoded::default() }
+}
+
+fn sample(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.len().min(SAMPLE)]
+}
+
+fn utf16_of(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    if let Some((marked, _)) = encoding_rs::Encoding::for_bom(bytes) {
+        return (marked != UTF_8).then_some(marked);
+    }
+    memchr::memchr(0, sample(bytes))?;
+    let pairs = sample(bytes).as_chunks::<2>().0;
+    let is_text = |byte: u8| byte >= b' ' || byte.is_ascii_whitespace();
+    let mostly = |high: usize| pairs.iter().filter(|pair| pair[high] == 0 && is_text(pair[1 - high])).count() * 3 > pairs.len() * 2;
+    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|&(high, _)| mostly(high)).map(|(_, encoding)| encoding)
+}
+
+/// A few control bytes may stand in the literals of a source file.
+fn is_binary(bytes: &[u8]) -> bool {
+    let controls = sample(bytes).iter().filter(|byte| **byte < b' ' && !byte.is_ascii_whitespace()).count();
+    controls * 50 > sample(bytes).len().max(100)
+}
+
+fn is_ebcdic(bytes: &[u8]) -> bool {
+    let count = |test: fn(&u8) -> bool| sample(bytes).iter().filter(|byte| test(byte)).count();
+    let spaces = count(|byte| *byte == 0x40);
+    spaces > count(|byte| *byte == b' ') * 4
+        && count(|byte| *byte > 0x80) * 100 > sample(bytes).len()
+        && spaces * 25 > sample(bytes).len()
+        && count(|byte| *byte < 0x40 && !matches!(byte, 0x05 | 0x0a | 0x0d | 0x15 | 0x25)) * 50 < sample(bytes).len().max(100)
+}
+
+fn from_ebcdic(bytes: &[u8], encoding: &Encoding) -> Decoded {
+    let bytes = &bytes[..bytes.iter().rposition(|byte| !matches!(byte, 0 | 0x1a | 0x3f)).map_or(0, |last| last + 1)];
+    let (page, doubtful) = match encoding {
+        Encoding::Ebcdic(page) => ((**page).clone(), None),
+        _ => guess_page(bytes),
+    };
+    // In bare records, a byte that looks like a line end is part of a literal.
+    let line_ends = bytes.iter().filter(|byte| matches!(byte, 0x0a | 0x0d | 0x15 | 0x25)).count();
+    let is_bare = line_ends == 0 || (bytes.len().is_multiple_of(CARD) && line_ends * CARD * 4 < bytes.len());
+    let convert = |bytes: &[u8]| -> String {
+        if !is_bare {
+            return bytes.iter().map(|&byte| if byte == 0x0a { '\n' } else { page.character(byte) }).collect();
+        }
+        let record = |record: &[u8]| record.iter().map(|&byte| page.character(byte.max(0x40))).collect::<String>();
+        bytes.chunks(CARD).map(record).collect::<Vec<_>>().join("\n")
+    };
+    let doubt = doubtful.map(|at| {
+        let message = format!(
+            "EBCDIC code pages differ on this line, and {} was taken; set source.encoding (such as \"ibm-277\") to settle it",
+            page.number
+        );
+        (with_line_feeds(convert(&bytes[..=at])).lines().count().max(1) as u32, message)
+    });
+    Decoded { text: convert(bytes), double_width: false, doubt }
+}
+
+/// The page under which the bytes that vary between pages read most like text, and the first such byte.
+fn guess_page(bytes: &[u8]) -> (Page, Option<usize>) {
+    static PAGES: std::sync::LazyLock<Vec<Page>> = std::sync::LazyLock::new(|| Page::all().collect());
+    let usual = &PAGES[0];
+    let varies: [bool; 256] = std::array::from_fn(|byte| PAGES.iter().any(|page| page.character(byte as u8) != usual.character(byte as u8)));
+    let places: Vec<usize> = (0..bytes.len()).filter(|&at| varies[usize::from(bytes[at])]).take(SAMPLE).collect();
+    let score = |page: &Page| -> i64 {
+        let near = |at: Option<usize>| at.and_then(|at| bytes.get(at)).map_or(' ', |&byte| page.character(byte));
+        places.iter().map(|&at| likelihood(near(at.checked_sub(1)), near(Some(at)), near(Some(at + 1)))).sum()
+    };
+    let best = PAGES.iter().rev().max_by_key(|page| score(page)).unwrap_or(usual);
+    // The double quote moves only in pages that are rare, and the signs of names and pictures read well as they are.
+    let is_plain = |at: usize| best.number == usual.number && matches!(usual.character(bytes[at]), '"' | '$' | '#' | '@');
+    let in_word = |at: usize| [at.saturating_sub(1), at + 1].iter().all(|&near| bytes.get(near).is_some_and(|&byte| usual.character(byte).is_alphabetic()));
+    (best.clone(), places.into_iter().find(|&at| !is_plain(at) || (in_word(at) && usual.character(bytes[at]) != '"')))
+}
+
+/// How well a character fits between its neighbours.
+fn likelihood(before: char, character: char, after: char) -> i64 {
+    let letters = [before, after].iter().filter(|near| near.is_ascii_alphabetic()).count() as i64;
+    let breaks_case = (character.is_lowercase() && before.is_uppercase() && after.is_uppercase())
+        || (character.is_uppercase() && before.is_lowercase());
+    match character {
+        '"' => 3,
+        _ if character.is_alphabetic() && breaks_case => -1,
+        'é' | 'è' | 'ä' | 'ö' | 'ü' | 'å' | 'ø' | 'æ' | 'Ä' | 'Ö' | 'Ü' | 'Å' | 'Ø' | 'Æ' => 2 * letters - 1,
+        _ if character.is_alphabetic() => letters - 1,
+        '$' | '#' | '@' | '!' | '|' | '[' | ']' | '€' => i64::from(letters < 2),
+        _ => i64::from(character.is_ascii()) - letters,
+    }
+}
+
+fn from_legacy(bytes: &[u8], encoding: &Encoding) -> Decoded {
+    let chosen = match encoding {
+        Encoding::Other(chosen) => *chosen,
+        _ if is_mostly_utf8(bytes) => UTF_8,
+        _ if is_shift_jis(bytes) => SHIFT_JIS,
+        _ => WINDOWS_1252,
+    };
+    let double_width = !chosen.is_single_byte() && chosen != UTF_8;
+    Decoded { text: chosen.decode(bytes).0.into_owned(), double_width, doubt: None }
+}
+
+/// UTF-8 in which an editor damaged a few characters.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let good: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
+    good > 2 * bytes.utf8_chunks().count()
+}
+
+/// Accented Latin letters can be valid Shift-JIS too, but they do not make runs of kana and common kanji.
+fn is_shift_jis(bytes: &[u8]) -> bool {
+    let Some(text) = SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes) else { return false };
+    let runs = || text.split(|character: char| character.is_ascii()).map(|run| run.chars().count());
+    runs().filter(|&length| length > 1).sum::<usize>() > runs().filter(|&length| length == 1).count()
+}
+
+fn with_line_feeds(mut text: String) -> String {
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    if memchr::memchr2(b'\r', 0x1a, text.as_bytes()).is_some() {
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").replace('\u{1a}', "");
+    }
+    if text.is_ascii() && text.contains('\n') {
+        return text;
+    }
+    if !text.contains('\n') {
+        text = text.replace('\u{85}', "\n");
+    }
+    let characters: Vec<char> = if text.contains('\n') { Vec::new() } else { text.chars().collect() };
+    let is_padded = || characters.chunks(CARD).filter(|record| record.windows(3).any(|run| run == [' '; 3])).count() * CARD * 2 > characters.len();
+    if characters.len() > CARD && characters.len().is_multiple_of(CARD) && is_padded() {
+        return characters.chunks(CARD).flat_map(|record| record.iter().chain(&['\n'])).collect();
+    }
+    text
+}
