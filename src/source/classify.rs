@@ -20,9 +20,26 @@ pub enum Kind {
     Other,
 }
 
+impl Kind {
+    pub fn language(self) -> &'static str {
+        match self {
+            Self::Cobol => "cobol",
+            Self::Copybook | Self::Other => "copybook",
+            Self::Jcl => "jcl",
+            Self::Csd => "csd",
+            Self::Bms => "bms",
+            Self::Sql => "sql",
+            Self::Unread(language) => language,
+        }
+    }
+}
+
 /// Extensions that settle the matter, whatever the file holds.
 const SETTLED: [(Kind, &str); 27] = [
-    (Kind::Other, "md rst adoc html htm xml json yaml yml toml csv tsv log lst pdf svg css ini cfg properties lock diff patch at"),
+    (
+        Kind::Other,
+        "md rst adoc html htm xml json yaml yml toml csv tsv log lst pdf svg css ini cfg properties lock diff patch at",
+    ),
     (Kind::Unread("PL/I"), "pli pl1 plinc"),
     (Kind::Unread("assembler"), "asm mac mlc hlasm s"),
     (Kind::Unread("Easytrieve"), "ezt ezp eztrieve"),
@@ -64,13 +81,19 @@ const LIKELY: [(Kind, &str); 5] = [
 const SIGNS: [(Kind, &str); 10] = [
     (Kind::Bms, r"^[^*\n]{0,9}\sDFHM(SD|DI|DF)\s"),
     (Kind::Csd, r"^\s*DEFINE\s+(TRANSACTION|PROGRAM|FILE|MAPSET)\s*\("),
-    (Kind::Unread("PL/I"), r"\bPROC(EDURE)?\b[^;\n]*\bOPTIONS\s*\(|^\s*(DCL|DECLARE)\s+(1\s+)?\w+\s*(,|(CHAR|FIXED|BIT|BIN)\b.*;)"),
+    (
+        Kind::Unread("PL/I"),
+        r"\bPROC(EDURE)?\b[^;\n]*\bOPTIONS\s*\(|^\s*(DCL|DECLARE)\s+(1\s+)?\w+\s*(,|(CHAR|FIXED|BIT|BIN)\b.*;)",
+    ),
     (Kind::Unread("IMS definitions"), r"^\S*\s+(DBDGEN|PSBGEN|MSGEND)\b"),
     (Kind::Unread("assembler"), r"^[\w@#$&]*\s+(CSECT|DSECT|RSECT|MEND)(\s|$)"),
     (Kind::Unread("Easytrieve"), r"^\s*JOB\s+INPUT\b"),
     (Kind::Unread("REXX"), r"\A\s*/\*.*\bREXX\b"),
     (Kind::Unread("shell"), r"\A#!"),
-    (Kind::Copybook, r"^(.{6})?\s*\d\d?\s+([\w:()#$@-]+\s+)?(PIC|PICTURE|REDEFINES|OCCURS)\s|^.{6}\s+(01\s+[\w:-]+\s*\.|88\s+[\w:-]+\s+VALUE|(?-i:END-IF|END-EXEC|END-PERFORM|PERFORM [\w-]+|MOVE \S+ +TO )\b)"),
+    (
+        Kind::Copybook,
+        r"^(.{6})?\s*\d\d?\s+([\w:()#$@-]+\s+)?(PIC|PICTURE|REDEFINES|OCCURS)\s|^.{6}\s+(01\s+[\w:-]+\s*\.|88\s+[\w:-]+\s+VALUE|(?-i:END-IF|END-EXEC|END-PERFORM|PERFORM [\w-]+|MOVE \S+ +TO )\b)",
+    ),
     (Kind::Sql, r"^\s*CREATE\s+(TABLE|VIEW|(UNIQUE\s+)?INDEX)\s"),
 ];
 
@@ -84,7 +107,12 @@ fn by_extension(table: &[(Kind, &str)], extension: &str) -> Option<Kind> {
 pub fn classify(path: &str, text: &str) -> Kind {
     static SET: LazyLock<RegexSet> = LazyLock::new(|| {
         let patterns = SIGNS.iter().map(|(_, pattern)| pattern);
-        RegexSetBuilder::new(patterns).case_insensitive(true).multi_line(true).unicode(false).build().expect("valid patterns")
+        RegexSetBuilder::new(patterns)
+            .case_insensitive(true)
+            .multi_line(true)
+            .unicode(false)
+            .build()
+            .expect("valid patterns")
     });
     let extension = extension(path);
     let (settled, likely) = (by_extension(&SETTLED, &extension), by_extension(&LIKELY, &extension));
@@ -103,7 +131,9 @@ fn is_jcl(text: &str) -> bool {
     let is_statement = |line: &str| {
         let mut fields = line.split_ascii_whitespace();
         fields.next().is_some_and(|name| name.starts_with("//") && !name.starts_with("//*"))
-            && fields.next().is_some_and(|operation| ["JOB", "EXEC", "PROC", "DD", "SET"].iter().any(|known| known.eq_ignore_ascii_case(operation)))
+            && fields.next().is_some_and(|operation| {
+                ["JOB", "EXEC", "PROC", "DD", "SET"].iter().any(|known| known.eq_ignore_ascii_case(operation))
+            })
     };
     let starts_as_jcl = text.lines().filter(|line| !line.trim().is_empty()).take(3).any(|line| line.starts_with("//"));
     starts_as_jcl && text.lines().any(is_statement)
@@ -112,7 +142,12 @@ fn is_jcl(text: &str) -> bool {
 fn is_program(text: &str) -> bool {
     static HEADER: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
         let pattern = r"^([^\n]{6})?[ \t]*((ID|IDENTIFICATION)[ \t]+DIVISION[ \t]*\.|(PROGRAM|FUNCTION)-ID[ \t]*(\.|[ \t][\w'\x22-]+[ \t]*\.))";
-        RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).unicode(false).build().expect("a valid pattern")
+        RegexBuilder::new(pattern)
+            .case_insensitive(true)
+            .multi_line(true)
+            .unicode(false)
+            .build()
+            .expect("a valid pattern")
     });
     HEADER.find_iter(text.as_bytes()).any(|header| !header.as_bytes().trim_ascii_start().starts_with(b"*"))
 }

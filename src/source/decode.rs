@@ -20,7 +20,9 @@ pub enum Encoding {
 impl Encoding {
     pub fn named(name: &str) -> Result<Self> {
         let lower = name.to_ascii_lowercase();
-        let number = ["ibm", "cp", "ebcdic", ""].iter().find_map(|prefix| lower.strip_prefix(prefix)?.trim_start_matches(['-', '_']).parse().ok());
+        let number = ["ibm", "cp", "ebcdic", ""]
+            .iter()
+            .find_map(|prefix| lower.strip_prefix(prefix)?.trim_start_matches(['-', '_']).parse().ok());
         if lower == "auto" {
             Ok(Self::Auto)
         } else if let Some(page) = number.and_then(Page::numbered) {
@@ -76,7 +78,9 @@ fn utf16_of(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     memchr::memchr(0, sample(bytes))?;
     let pairs = sample(bytes).as_chunks::<2>().0;
     let is_text = |byte: u8| byte >= b' ' || byte.is_ascii_whitespace();
-    let mostly = |high: usize| pairs.iter().filter(|pair| pair[high] == 0 && is_text(pair[1 - high])).count() * 3 > pairs.len() * 2;
+    let mostly = |high: usize| {
+        pairs.iter().filter(|pair| pair[high] == 0 && is_text(pair[1 - high])).count() * 3 > pairs.len() * 2
+    };
     [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|&(high, _)| mostly(high)).map(|(_, encoding)| encoding)
 }
 
@@ -92,7 +96,8 @@ fn is_ebcdic(bytes: &[u8]) -> bool {
     spaces > count(|byte| *byte == b' ') * 4
         && count(|byte| *byte > 0x80) * 100 > sample(bytes).len()
         && spaces * 25 > sample(bytes).len()
-        && count(|byte| *byte < 0x40 && !matches!(byte, 0x05 | 0x0a | 0x0d | 0x15 | 0x25)) * 50 < sample(bytes).len().max(100)
+        && count(|byte| *byte < 0x40 && !matches!(byte, 0x05 | 0x0a | 0x0d | 0x15 | 0x25)) * 50
+            < sample(bytes).len().max(100)
 }
 
 fn from_ebcdic(bytes: &[u8], encoding: &Encoding) -> Decoded {
@@ -125,7 +130,8 @@ fn from_ebcdic(bytes: &[u8], encoding: &Encoding) -> Decoded {
 fn guess_page(bytes: &[u8]) -> (Page, Option<usize>) {
     static PAGES: std::sync::LazyLock<Vec<Page>> = std::sync::LazyLock::new(|| Page::all().collect());
     let usual = &PAGES[0];
-    let varies: [bool; 256] = std::array::from_fn(|byte| PAGES.iter().any(|page| page.character(byte as u8) != usual.character(byte as u8)));
+    let varies: [bool; 256] =
+        std::array::from_fn(|byte| PAGES.iter().any(|page| page.character(byte as u8) != usual.character(byte as u8)));
     let places: Vec<usize> = (0..bytes.len()).filter(|&at| varies[usize::from(bytes[at])]).take(SAMPLE).collect();
     let score = |page: &Page| -> i64 {
         let near = |at: Option<usize>| at.and_then(|at| bytes.get(at)).map_or(' ', |&byte| page.character(byte));
@@ -133,8 +139,13 @@ fn guess_page(bytes: &[u8]) -> (Page, Option<usize>) {
     };
     let best = PAGES.iter().rev().max_by_key(|page| score(page)).unwrap_or(usual);
     // The double quote moves only in pages that are rare, and the signs of names and pictures read well as they are.
-    let is_plain = |at: usize| best.number == usual.number && matches!(usual.character(bytes[at]), '"' | '$' | '#' | '@');
-    let in_word = |at: usize| [at.saturating_sub(1), at + 1].iter().all(|&near| bytes.get(near).is_some_and(|&byte| usual.character(byte).is_alphabetic()));
+    let is_plain =
+        |at: usize| best.number == usual.number && matches!(usual.character(bytes[at]), '"' | '$' | '#' | '@');
+    let in_word = |at: usize| {
+        [at.saturating_sub(1), at + 1]
+            .iter()
+            .all(|&near| bytes.get(near).is_some_and(|&byte| usual.character(byte).is_alphabetic()))
+    };
     (best.clone(), places.into_iter().find(|&at| !is_plain(at) || (in_word(at) && usual.character(bytes[at]) != '"')))
 }
 
@@ -146,7 +157,9 @@ fn likelihood(before: char, character: char, after: char) -> i64 {
     match character {
         '"' => 3,
         _ if character.is_alphabetic() && breaks_case => -1,
-        'é' | 'è' | 'ä' | 'ö' | 'ü' | 'å' | 'ø' | 'æ' | 'Ä' | 'Ö' | 'Ü' | 'Å' | 'Ø' | 'Æ' => 2 * letters - 1,
+        'é' | 'è' | 'ä' | 'ö' | 'ü' | 'å' | 'ø' | 'æ' | 'Ä' | 'Ö' | 'Ü' | 'Å' | 'Ø' | 'Æ' => {
+            2 * letters - 1
+        }
         _ if character.is_alphabetic() => letters - 1,
         '$' | '#' | '@' | '!' | '|' | '[' | ']' | '€' => i64::from(letters < 2),
         _ => i64::from(character.is_ascii()) - letters,
@@ -191,7 +204,10 @@ fn with_line_feeds(mut text: String) -> String {
         text = text.replace('\u{85}', "\n");
     }
     let characters: Vec<char> = if text.contains('\n') { Vec::new() } else { text.chars().collect() };
-    let is_padded = || characters.chunks(CARD).filter(|record| record.windows(3).any(|run| run == [' '; 3])).count() * CARD * 2 > characters.len();
+    let is_padded = || {
+        characters.chunks(CARD).filter(|record| record.windows(3).any(|run| run == [' '; 3])).count() * CARD * 2
+            > characters.len()
+    };
     if characters.len() > CARD && characters.len().is_multiple_of(CARD) && is_padded() {
         return characters.chunks(CARD).flat_map(|record| record.iter().chain(&['\n'])).collect();
     }

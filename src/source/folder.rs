@@ -50,7 +50,8 @@ impl Entry {
             return Err(fault.clone());
         }
         let mut bytes = Vec::with_capacity(self.size as usize + 1);
-        let read = fs::File::open(&self.location).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
+        let read =
+            fs::File::open(&self.location).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
         read.map(|_| bytes).map_err(|error| format!("cannot be read: {error}"))
     }
 }
@@ -100,16 +101,21 @@ impl Folder {
             self.walk(library, true, locations, &mut entries);
         }
         self.walk(&self.base, self.only.is_some(), locations, &mut entries);
-        let wanted = |file: &&PathBuf| locations.is_empty() || locations.iter().any(|location| file.starts_with(location));
+        let wanted =
+            |file: &&PathBuf| locations.is_empty() || locations.iter().any(|location| file.starts_with(location));
         if let Some(file) = self.only.as_ref().filter(wanted).filter(|file| file.exists()) {
-            entries.insert(self.relative(file), Entry::new(file, false, fs::metadata(file).map_err(|error| error.to_string())));
+            entries.insert(
+                self.relative(file),
+                Entry::new(file, false, fs::metadata(file).map_err(|error| error.to_string())),
+            );
         }
         entries
     }
 
     /// A changed path in the form that entries have. A relative one is taken from the estate's folder.
     pub fn locate(&self, path: &Path) -> PathBuf {
-        let path = if path.is_relative() && !path.starts_with(&self.given) { self.base.join(path) } else { path.to_owned() };
+        let path =
+            if path.is_relative() && !path.starts_with(&self.given) { self.base.join(path) } else { path.to_owned() };
         match (path.parent(), path.file_name()) {
             // What an ignore file says reaches its whole folder.
             (Some(folder), Some(name)) if name == ".gitignore" || name == ".ignore" => resolved(folder),
@@ -125,7 +131,8 @@ impl Folder {
         walk.parents(false).require_git(false).git_global(false).git_exclude(false).max_depth(is_beside.then_some(1));
         walk.filter_entry(move |entry| {
             let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
-            let is_wanted = |location: &PathBuf| path.starts_with(location) || (is_folder && location.starts_with(path));
+            let is_wanted =
+                |location: &PathBuf| path.starts_with(location) || (is_folder && location.starts_with(path));
             (locations.is_empty() || locations.iter().any(is_wanted))
                 && output.as_deref() != Some(path)
                 && !excluded.matched(path, is_folder).is_ignore()
@@ -157,10 +164,17 @@ impl Folder {
         })
     }
 
-    fn relative(&self, location: &Path) -> Text {
-        let shared = self.base.components().zip(location.components()).take_while(|(left, right)| left == right).count();
+    /// Whether the whole estate lies at or under a location.
+    pub fn is_within(&self, location: &Path) -> bool {
+        self.base.starts_with(location)
+    }
+
+    pub fn relative(&self, location: &Path) -> Text {
+        let shared =
+            self.base.components().zip(location.components()).take_while(|(left, right)| left == right).count();
         let climb = self.base.components().skip(shared).map(|_| Component::ParentDir);
-        let parts: Vec<_> = climb.chain(location.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy()).collect();
+        let parts: Vec<_> =
+            climb.chain(location.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy()).collect();
         if parts.is_empty() { ".".into() } else { parts.join("/").into() }
     }
 }
@@ -175,7 +189,8 @@ fn existing(path: &Path, hint: &str) -> Result<PathBuf> {
 /// The real path, even when its last parts do not exist.
 fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = path.ancestors().find_map(|known| Some(fs::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?)));
+    let real =
+        path.ancestors().find_map(|known| Some(fs::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?)));
     real.map_or(path, |real| real.components().collect())
 }
 

@@ -9,7 +9,7 @@ mod system;
 
 use serde::{Deserialize, Serialize};
 
-pub use classify::{Kind, classify};
+pub use classify::{Kind, classify, may_be_included};
 pub use decode::{Decoded, Encoding, decode};
 pub use folder::{Entry, Folder};
 pub use system::{is_system_copybook, is_system_program};

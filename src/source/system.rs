@@ -8,7 +8,8 @@ const PROGRAMS: &str = "CEE* CBL_* C$* MQ* CSQ* DFH* DFS* DSN* IGZ* IGY* ILBO* E
     AMATERSE TRSMAIN ISRSUPC SDSF ISFAFD FTP EZTPA00 GIMSMP IFASMFDP IXCMIAPU EYU* FILEAID";
 
 fn is_listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry.strip_suffix('*').map_or(entry == name, |prefix| name.starts_with(prefix)))
+    list.split_ascii_whitespace()
+        .any(|entry| entry.strip_suffix('*').map_or(entry == name, |prefix| name.starts_with(prefix)))
 }
 
 pub fn is_system_copybook(name: &str) -> bool {

@@ -68,7 +68,9 @@ impl Conditions {
         };
         let outcome = match words.as_slice() {
             [name, "DEFINED" | "SET"] => value(name).map(|_| true),
-            [left, relation, right] => value(left).zip(value(right)).and_then(|(left, right)| compare(&left, relation, &right)),
+            [left, relation, right] => {
+                value(left).zip(value(right)).and_then(|(left, right)| compare(&left, relation, &right))
+            }
             _ => None,
         };
         (outcome.unwrap_or(false) != negated, outcome.is_some())

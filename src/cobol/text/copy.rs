@@ -64,6 +64,7 @@ fn copy_at(tokens: &[Token], start: usize, faults: &mut Vec<String>) -> Option<R
 
 fn include_at(tokens: &[Token], start: usize) -> Option<Request> {
     let [_, sql, include, _, end] = tokens.get(start..start + 5)? else { return None };
-    let name = (sql.is_word("SQL") && include.is_word("INCLUDE") && end.is_word("END-EXEC")).then(|| name_at(tokens, start + 3))??;
+    let name = (sql.is_word("SQL") && include.is_word("INCLUDE") && end.is_word("END-EXEC"))
+        .then(|| name_at(tokens, start + 3))??;
     Some(Request { name, library: None, is_sql: true, replacing: Vec::new(), tokens: start..start + 5 })
 }

@@ -34,8 +34,13 @@ pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded 
         })),
         Err(TooLarge) => {
             let (words, lines) = (limits::EXPANDED_TOKENS, limits::EXPANDED_LINES);
-            let message = format!("not read: COPY and REPLACE make it larger than the limit of {words} words or {lines} lines");
-            return Expanded { files: vec![path.clone()], gaps: vec![Gap::new(path, 1, message)], ..Expanded::default() };
+            let message =
+                format!("not read: COPY and REPLACE make it larger than the limit of {words} words or {lines} lines");
+            return Expanded {
+                files: vec![path.clone()],
+                gaps: vec![Gap::new(path, 1, message)],
+                ..Expanded::default()
+            };
         }
     }
     out.decimal_comma = finish::finish(&mut out.tokens);
@@ -144,7 +149,13 @@ impl Expander<'_> {
         let is_header = |level: &Token| matches!(level.text.as_str(), "01" | "77" | "FD" | "SD" | "SELECT");
         match (self.out.tokens.as_slice(), member.tokens.as_slice()) {
             ([.., end, level, name], [again, _, ..])
-                if end.kind == TokenKind::Period && is_header(level) && name.kind == TokenKind::Word && level.text == again.text => 2,
+                if end.kind == TokenKind::Period
+                    && is_header(level)
+                    && name.kind == TokenKind::Word
+                    && level.text == again.text =>
+            {
+                2
+            }
             _ => 0,
         }
     }
@@ -152,9 +163,14 @@ impl Expander<'_> {
     fn find(&mut self, request: &Request, statement: &Place) -> Option<Found> {
         let (path, line, name) = (&statement.file_path, statement.start_line, &request.name);
         let fault = match self.library.find(request, path, self.debugging) {
-            Some(found) if self.open.contains(&found.path) => format!("copybook {name} includes itself; it was put in once"),
+            Some(found) if self.open.contains(&found.path) => {
+                format!("copybook {name} includes itself; it was put in once")
+            }
             Some(_) if self.open.len() > limits::COPY_DEPTH => {
-                format!("copybook {name} was not put in: copybooks are nested deeper than the limit of {}", limits::COPY_DEPTH)
+                format!(
+                    "copybook {name} was not put in: copybooks are nested deeper than the limit of {}",
+                    limits::COPY_DEPTH
+                )
             }
             Some(mut found) => {
                 self.out.gaps.extend(found.choice.take().map(|choice| Gap::new(path, line, choice)));

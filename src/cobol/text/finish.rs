@@ -12,7 +12,9 @@ pub fn finish(tokens: &mut Vec<Token>) -> bool {
     let mut finisher = Finisher { out, decimal_comma: false, in_exec: false };
     while let Some(mut word) = words.next() {
         if finisher.expects_picture() && !word.is_word("IS") && word.kind != TokenKind::Period && !word.is_comma() {
-            while let Some(next) = words.next_if(|next| next.is_joined && next.kind != TokenKind::Period && !next.is_comma()) {
+            while let Some(next) =
+                words.next_if(|next| next.is_joined && next.kind != TokenKind::Period && !next.is_comma())
+            {
                 word.text.push_str(&next.text);
             }
             finisher.out.push(Token { kind: TokenKind::Picture, ..word });

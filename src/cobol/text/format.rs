@@ -114,7 +114,11 @@ impl Votes {
         let follows_sentence = code.trim_end().ends_with('.') && code.ends_with(' ');
         if closes_literal && !is_continued {
             self.surely_wide = true;
-        } else if is_continued || is_full_tag || follows_sentence || (fits_card && code.ends_with("  ") && !tag.ends_with('.')) {
+        } else if is_continued
+            || is_full_tag
+            || follows_sentence
+            || (fits_card && code.ends_with("  ") && !tag.ends_with('.'))
+        {
             self.tagged += 1;
             return;
         }
@@ -127,8 +131,8 @@ impl Votes {
 /// Whether six characters are the start of a statement or an entry, rather than a change tag.
 fn starts_code(sequence: &str) -> bool {
     const STARTS: [&str; 26] = [
-        "01", "02", "03", "05", "10", "77", "78", "88", "FD", "IF", "ADD", "SET", "MOVE", "CALL", "ELSE", "COPY", "STOP",
-        "OPEN", "READ", "WHEN", "EXEC", "SELECT", "ACCEPT", "END-IF", "STRING", "DIVIDE",
+        "01", "02", "03", "05", "10", "77", "78", "88", "FD", "IF", "ADD", "SET", "MOVE", "CALL", "ELSE", "COPY",
+        "STOP", "OPEN", "READ", "WHEN", "EXEC", "SELECT", "ACCEPT", "END-IF", "STRING", "DIVIDE",
     ];
     let mut words = sequence.split_ascii_whitespace();
     let is_start = words.next().is_some_and(|first| STARTS.iter().any(|start| start.eq_ignore_ascii_case(first)));
@@ -137,5 +141,6 @@ fn starts_code(sequence: &str) -> bool {
 
 /// A `D` in column 7 can also be a letter of a word of free-format code.
 fn is_debugging_line(mark: &str, code: &str) -> bool {
-    code.starts_with("  ") || (mark.is_empty() && (code.starts_with(' ') || code.starts_with(|c: char| c.is_ascii_digit())))
+    code.starts_with("  ")
+        || (mark.is_empty() && (code.starts_with(' ') || code.starts_with(|c: char| c.is_ascii_digit())))
 }

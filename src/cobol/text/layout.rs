@@ -196,7 +196,8 @@ impl<'a> Sorter<'a> {
             }
             Division::Identification | Division::Environment => {
                 let upper = text.to_ascii_uppercase();
-                self.layout.debugging |= upper.contains("DEBUGGING") && (upper.contains("MODE") || upper.contains("WITH"));
+                self.layout.debugging |=
+                    upper.contains("DEBUGGING") && (upper.contains("MODE") || upper.contains("WITH"));
                 if starts("DATA") || starts("PROCEDURE") {
                     self.division = Division::Other;
                 } else if starts("ENVIRONMENT") {

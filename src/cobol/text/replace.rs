@@ -37,7 +37,12 @@ pub fn parse(tokens: &[Token], mut at: usize, faults: &mut Vec<String>) -> (Vec<
         replacements.extend((!replacement.from.is_empty()).then_some(replacement));
         at = end;
     }
-    if tokens[at.min(tokens.len())..].iter().take(4).take_while(|token| token.kind != TokenKind::Period).any(is_delimiter) {
+    if tokens[at.min(tokens.len())..]
+        .iter()
+        .take(4)
+        .take_while(|token| token.kind != TokenKind::Period)
+        .any(is_delimiter)
+    {
         faults.push("a replacement has no closing == or no BY, and was not made".to_owned());
         at += tokens[at..].iter().take(MAX_PSEUDO_TEXT).take_while(|token| token.kind != TokenKind::Period).count();
     }
@@ -68,7 +73,8 @@ fn pair_at(tokens: &[Token], at: usize) -> Option<(Replacement, usize)> {
 /// Pseudo-text, a literal, or a name with its qualifiers and subscripts.
 fn operand_at(tokens: &[Token], start: usize) -> Option<(&[Token], usize)> {
     let first = tokens.get(start).filter(|token| token.kind != TokenKind::Period)?;
-    let length_to = |from: usize, symbol| tokens[from..].iter().take(MAX_PSEUDO_TEXT).position(|token| token.is_symbol(symbol));
+    let length_to =
+        |from: usize, symbol| tokens[from..].iter().take(MAX_PSEUDO_TEXT).position(|token| token.is_symbol(symbol));
     if is_delimiter(first) {
         let close = start + 1 + length_to(start + 1, "==")?;
         return Some((&tokens[start + 1..close], close + 1));
@@ -100,7 +106,9 @@ impl Replacement {
             while length > 0 && tokens.get(length)?.is_comma() {
                 length += 1;
             }
-            tokens.get(length).filter(|token| token.text == wanted.text && token.is_literal() == wanted.is_literal())?;
+            tokens
+                .get(length)
+                .filter(|token| token.text == wanted.text && token.is_literal() == wanted.is_literal())?;
             length += 1;
         }
         Some(length)
@@ -125,7 +133,12 @@ impl Replacement {
 }
 
 /// Appends `tokens` to `out` with the replacements made.
-pub fn apply(replacements: &[Replacement], tokens: &[Token], out: &mut Vec<Token>, limit: usize) -> Result<(), TooLarge> {
+pub fn apply(
+    replacements: &[Replacement],
+    tokens: &[Token],
+    out: &mut Vec<Token>,
+    limit: usize,
+) -> Result<(), TooLarge> {
     let mut at = 0;
     // After text is replaced by nothing, what was joined to it takes its place.
     let mut removed: Option<&Token> = None;
@@ -143,7 +156,9 @@ pub fn apply(replacements: &[Replacement], tokens: &[Token], out: &mut Vec<Token
         }
         match (out.get_mut(written), removed.take()) {
             (None, earlier) => removed = earlier.or(Some(first)),
-            (Some(next), Some(removed)) if next.is_joined => (next.is_joined, next.in_area_a) = (removed.is_joined, removed.in_area_a),
+            (Some(next), Some(removed)) if next.is_joined => {
+                (next.is_joined, next.in_area_a) = (removed.is_joined, removed.in_area_a)
+            }
             _ => {}
         }
         if out.len() > limit {
@@ -154,7 +169,9 @@ pub fn apply(replacements: &[Replacement], tokens: &[Token], out: &mut Vec<Token
 }
 
 fn starts_statement(tokens: &[Token], at: usize) -> bool {
-    let is_operand = |next: &Token| is_delimiter(next) || matches!(next.text.as_str(), "OFF" | "LAST" | "ALSO" | "LEADING" | "TRAILING");
+    let is_operand = |next: &Token| {
+        is_delimiter(next) || matches!(next.text.as_str(), "OFF" | "LAST" | "ALSO" | "LEADING" | "TRAILING")
+    };
     tokens[at].is_word("REPLACE") && tokens.get(at + 1).is_some_and(is_operand)
 }
 

@@ -56,7 +56,8 @@ pub fn lex(text: &str, options: Options) -> Lexed {
         let bytes = start..lexed.text.len() as u32;
         lexed.lines.push(Line { file: 0, number: card.number, is_comment: card.role == Role::Comment, bytes });
     }
-    let mut scanner = Scanner { cards, lexed: &mut lexed, in_sql: false, in_sql_comment: false, literal_goes_on: false };
+    let mut scanner =
+        Scanner { cards, lexed: &mut lexed, in_sql: false, in_sql_comment: false, literal_goes_on: false };
     let mut index = 0;
     while index < cards.len() {
         index = scanner.scan_from(index);
@@ -178,7 +179,9 @@ impl Scanner<'_> {
     fn push(&mut self, token: Token) {
         let last = self.lexed.tokens.last_mut();
         match last {
-            Some(last) if self.literal_goes_on && token.kind == TokenKind::Text => return last.text.push_str(&token.text),
+            Some(last) if self.literal_goes_on && token.kind == TokenKind::Text => {
+                return last.text.push_str(&token.text);
+            }
             Some(last) if token.is_word("SQL") && last.is_word("EXEC") => self.in_sql = true,
             _ if self.in_sql && token.text.ends_with("END-EXEC") => self.in_sql = false,
             _ => {}
@@ -252,7 +255,9 @@ fn end_of_run(bytes: &[u8], start: usize) -> usize {
         match bytes[at] {
             byte if is_word_byte(byte) => false,
             ..=b' ' | b'(' | b')' | b':' | b'"' | b'\'' => true,
-            b'.' | b',' | b';' => rest.first().is_none_or(|&next| next <= b' ') || rest.starts_with(b"==") || rest.starts_with(b"*>"),
+            b'.' | b',' | b';' => {
+                rest.first().is_none_or(|&next| next <= b' ') || rest.starts_with(b"==") || rest.starts_with(b"*>")
+            }
             b'=' => rest.starts_with(b"="),
             b'*' => at > start && rest.starts_with(b"> "),
             _ => false,

@@ -1,0 +1,172 @@
+//! What an entry point reads and writes, by the names that the data has outside the programs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::entry_points::Outline;
+use crate::mainframe::{DataSet, Step};
+use crate::model::{EntryPoint, IoContract, NodeKey, Operation, Resource, ResourceKind, Text};
+
+/// Where a program's own names for files lead.
+pub struct Names<'a> {
+    pub step: Option<&'a Step>,
+    pub data_set_of: &'a dyn Fn(&Text) -> Option<Text>,
+}
+
+#[derive(Clone)]
+struct Use {
+    /// Such as "account file (data set BANK.ACCOUNTS, DD ACCTIN)".
+    description: String,
+    operations: BTreeSet<Operation>,
+    /// It does not outlive its job.
+    is_temporary: bool,
+}
+
+#[derive(Default)]
+pub struct Contract {
+    /// By real name.
+    uses: BTreeMap<Text, Use>,
+    /// The DD names that some program was seen to use.
+    opened: BTreeSet<Text>,
+    inputs: BTreeSet<String>,
+    outputs: BTreeSet<String>,
+    errors: BTreeSet<Text>,
+}
+
+impl Contract {
+    pub fn add_program(&mut self, program: &Outline, is_first: bool, names: &Names) {
+        for (resource, operation) in &program.accesses {
+            self.add_access(resource, *operation, names);
+        }
+        let Some(interface) = program.interface else { return };
+        self.errors.extend(interface.errors.iter().cloned());
+        for parameter in interface.parameters.iter().filter(|_| is_first) {
+            let description = format!("parameter {}", parameter.name);
+            self.inputs.extend(parameter.is_read.then(|| description.clone()));
+            self.outputs.extend(parameter.is_written.then_some(description));
+        }
+    }
+
+    fn add_access(&mut self, Resource { kind, name, words }: &Resource, operation: Operation, names: &Names) {
+        let noun = match kind {
+            ResourceKind::File => {
+                let allocated = names.step.into_iter().flat_map(|step| &step.data_sets);
+                let allocated: Vec<&DataSet> =
+                    allocated.filter(|data_set| data_set.dd.as_ref() == Some(name)).collect();
+                for data_set in &allocated {
+                    self.opened.insert(name.clone());
+                    self.add_data_set(data_set, operation, Some(words));
+                }
+                if !allocated.is_empty() {
+                    return;
+                }
+                "file"
+            }
+            ResourceKind::CicsFile => match (names.data_set_of)(name) {
+                Some(data_set) => {
+                    return self.add(&data_set, operation, false, || {
+                        format!("{words} (data set {data_set}, CICS file {name})")
+                    });
+                }
+                None => "CICS file",
+            },
+            ResourceKind::Table => "table",
+            ResourceKind::Map => "map",
+            ResourceKind::Queue => "queue",
+            ResourceKind::Container => "container",
+            ResourceKind::Segment => "segment",
+        };
+        self.add(name, operation, false, || format!("{words} ({noun} {name})"));
+    }
+
+    fn add_data_set(&mut self, data_set: &DataSet, operation: Operation, words: Option<&Text>) {
+        let DataSet { name, dd, noun, .. } = data_set;
+        if *noun == DataSet::NOTHING {
+            return;
+        }
+        let real = if data_set.is_stored() { name } else { dd.as_ref().unwrap_or(name) };
+        let what = if data_set.is_stored() { format!("{noun} {name}") } else { (*noun).to_owned() };
+        self.add(real, operation, name.starts_with('&'), || match (words, dd) {
+            (Some(words), Some(dd)) => format!("{words} ({what}, DD {dd})"),
+            (None, Some(dd)) => format!("{what} (DD {dd})"),
+            (_, None) => what,
+        });
+    }
+
+    fn add(&mut self, name: &Text, operation: Operation, is_temporary: bool, describe: impl FnOnce() -> String) {
+        let fresh = || Use { description: describe(), operations: BTreeSet::new(), is_temporary };
+        self.uses.entry(name.clone()).or_insert_with(fresh).operations.insert(operation);
+    }
+
+    /// Adds what the job itself says of the data that no program was seen to use.
+    pub fn add_step(&mut self, step: &Step) {
+        for data_set in &step.data_sets {
+            let is_opened = data_set.dd.as_ref().is_some_and(|dd| self.opened.contains(dd));
+            if let Some(operation) = data_set.operation.filter(|_| !is_opened) {
+                self.add_data_set(data_set, operation, None);
+            }
+        }
+        self.inputs.extend(step.parameter.iter().map(|parameter| format!("PARM '{parameter}'")));
+    }
+
+    pub fn add_later_step(&mut self, step: &Contract) {
+        for (name, used) in step.uses.iter().filter(|(_, used)| !used.is_temporary) {
+            self.uses.entry(name.clone()).or_insert_with(|| used.clone()).operations.extend(&used.operations);
+        }
+        self.inputs.extend(step.inputs.iter().cloned());
+        self.outputs.extend(step.outputs.iter().cloned());
+        self.errors.extend(step.errors.iter().cloned());
+    }
+
+    pub fn hand_over(&mut self, transaction: &str, program: &str) {
+        self.outputs.insert(format!("control, to the program of transaction {transaction} ({program})"));
+    }
+
+    pub fn note_cut(&mut self, programs: usize) {
+        self.inputs.insert(format!("whatever the programs beyond the nearest {programs} read"));
+        self.outputs.insert(format!("whatever the programs beyond the nearest {programs} write"));
+    }
+
+    pub fn into_entry(
+        self,
+        node: NodeKey,
+        symbol: &Text,
+        path: &Text,
+        kind: &'static str,
+        runs: Vec<Text>,
+    ) -> EntryPoint {
+        let is_read = |used: &&Use| used.operations.contains(&Operation::Read);
+        let inputs = self.uses.values().filter(is_read).map(|used| used.description.clone()).chain(self.inputs);
+        let outputs = self.uses.values().filter_map(Use::as_output).chain(self.outputs);
+        let errors = self.errors.iter().map(ToString::to_string).collect();
+        let io_contract = IoContract { inputs: inputs.collect(), outputs: outputs.collect(), errors };
+        let data = self
+            .uses
+            .iter()
+            .flat_map(|(name, used)| used.operations.iter().map(|operation| (name.clone(), *operation)));
+        EntryPoint {
+            node,
+            symbol: symbol.clone(),
+            file_path: path.clone(),
+            kind,
+            runs,
+            io_contract,
+            data: data.collect(),
+        }
+    }
+}
+
+impl Use {
+    fn as_output(&self) -> Option<String> {
+        let verbs = self.operations.iter().filter_map(|operation| match operation {
+            Operation::Create => Some("writes"),
+            Operation::Update => Some("updates"),
+            Operation::Delete => Some("deletes"),
+            Operation::Read => None,
+        });
+        match verbs.collect::<Vec<_>>().as_slice() {
+            [] => None,
+            ["writes"] => Some(self.description.clone()),
+            verbs => Some(format!("{}: {}", self.description, verbs.join(", "))),
+        }
+    }
+}

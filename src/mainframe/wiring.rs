@@ -1,0 +1,62 @@
+//! What jobs and definitions say of how programs are started, and of what their files really are.
+
+use std::collections::BTreeMap;
+
+use crate::model::{NodeKey, Operation, Text};
+
+/// The label of each field of a screen map.
+pub type Labels = BTreeMap<Text, Text>;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Wiring {
+    pub jobs: Vec<Job>,
+    pub transactions: Vec<Transaction>,
+    /// The data set of each CICS file.
+    pub files: Vec<(NodeKey, Text)>,
+    pub maps: Vec<(Text, Labels)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Job {
+    pub node: NodeKey,
+    pub symbol: Text,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Step {
+    pub node: NodeKey,
+    pub symbol: Text,
+    /// Under a launcher such as TSO, those that it starts.
+    pub programs: Vec<Text>,
+    pub parameter: Option<Text>,
+    pub data_sets: Vec<DataSet>,
+}
+
+/// Data that a step names, in a DD statement or in its control cards.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DataSet {
+    pub dd: Option<Text>,
+    /// Without a generation. Empty for what is not stored, such as printed output.
+    pub name: Text,
+    /// "data set", "printed output" and the like.
+    pub noun: &'static str,
+    /// What the job alone suggests; `None` for libraries, logs and work space.
+    pub operation: Option<Operation>,
+}
+
+impl DataSet {
+    pub const STORED: &str = "data set";
+    pub const NOTHING: &str = "nothing";
+
+    pub fn is_stored(&self) -> bool {
+        !self.name.is_empty()
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Transaction {
+    pub node: NodeKey,
+    pub symbol: Text,
+    pub program: Option<Text>,
+}
