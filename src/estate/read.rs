@@ -63,7 +63,8 @@ impl Readers {
 
     fn read_as_kind(&self, member: &Member, shelf: &mut Shelf, context: &Context) -> (Reading, Wiring) {
         let reading = match member.kind {
-            Kind::Cobol if !member.is_library => {
+            _ if member.is_library => copybook(member),
+            Kind::Cobol => {
                 let expanded = cobol::text::expand(&member.path, member.lex(self.format, false), shelf);
                 with_member_name(cobol::read(expanded, context), &member.path)
             }
