@@ -13,6 +13,8 @@ pub struct Program {
     pub routines: Vec<Routine>,
     /// Where control can come in from outside. A function is the range of itself.
     pub entries: Vec<Range>,
+    /// Where the run-time system sends control when a condition arises.
+    pub handlers: Vec<(Range, Cond)>,
 }
 
 #[derive(Debug, Clone)]
@@ -87,8 +89,6 @@ pub struct Act {
     pub reads: Vec<Storage>,
     /// Set when the reader knows that it is plumbing.
     pub plumbing: Option<Plumbing>,
-    /// The status fields that it sets, and the words for what they then describe.
-    pub status: Option<(Vec<Expr>, Text)>,
 }
 
 #[derive(Debug, Clone)]
@@ -101,7 +101,19 @@ pub struct Arm {
 
 impl Act {
     pub fn new(action: Action) -> Self {
-        Self { action, writes: Vec::new(), reads: Vec::new(), plumbing: None, status: None }
+        Self { action, writes: Vec::new(), reads: Vec::new(), plumbing: None }
+    }
+}
+
+impl Statement {
+    /// Calls `visit` on this statement and on each one inside it.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Statement)) {
+        visit(self);
+        match &self.kind {
+            Kind::Branch(arms) => arms.iter().flat_map(|arm| &arm.body).for_each(|inner| inner.visit(visit)),
+            Kind::Loop { body, .. } | Kind::Block { body, .. } => body.iter().for_each(|inner| inner.visit(visit)),
+            _ => {}
+        }
     }
 }
 

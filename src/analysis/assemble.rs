@@ -1,0 +1,129 @@
+//! From the drafts of a routine to its facts: rules, the fate of each decision, and evidence.
+
+use std::sync::Arc;
+
+use super::conditions::Origin;
+use super::draft::{DecisionDraft, Draft};
+use super::inherit::Inheritance;
+use super::ir::{Definition, Program};
+use super::ranges::{Analysis, Walked};
+use super::walk::unreached_decisions;
+use crate::model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule};
+
+const MAX_RULES_FOR_DECISION: usize = 16;
+const MAX_SUPPORT: usize = 8;
+
+/// `found` is `None` for a routine that control never gets to.
+pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inheritance)>) -> Procedure {
+    let (program, routine) = (analysis.program, &analysis.program.routines[index]);
+    let is_reachable = found.is_some();
+    let (walked, inheritance) = found.unwrap_or_else(|| {
+        let walked = Walked { decisions: unreached_decisions(&routine.body), ..Walked::default() };
+        (walked, Inheritance { run_order: (program.routines.len() + index) as u32, ..Inheritance::default() })
+    });
+
+    let (mut rules, mut support, mut used) = (Vec::new(), Vec::new(), Vec::new());
+    // For each draft, how many rules come before it.
+    let mut positions = Vec::with_capacity(walked.drafts.len() + 1);
+    for mut draft in walked.drafts {
+        positions.push(rules.len());
+        draft.steps.retain(|(action, _)| !is_spent_temporary(analysis, action));
+        if draft.steps.is_empty() {
+            continue;
+        }
+        draft.context = draft.context.or(inheritance.handles_fault.then_some(Plumbing::Abend));
+        let origins = std::mem::take(&mut draft.origins);
+        let rule = Draft::finish(draft);
+        let relied_on = definitions_of(&rule, &mut used);
+        support.push(evidence(program, index, &rule, &relied_on, &origins));
+        rules.push(rule);
+    }
+    positions.push(rules.len());
+
+    let mut decisions: Vec<Decision> = walked.decisions.iter().map(|draft| decision(draft, &rules, &positions)).collect();
+    decisions.sort_by_key(|decision| decision.lines);
+    let mut definitions: Vec<_> = used.iter().filter_map(|id| definition(program, *id)).map(|found| found.text.clone()).collect();
+    definitions.sort_unstable();
+    definitions.dedup();
+    let (symbol, title, text) = (routine.symbol.clone(), routine.title.clone(), routine.text.clone());
+    Procedure {
+        is_reachable,
+        inherited: Arc::from(inheritance.conditions),
+        run_order: inheritance.run_order,
+        support,
+        ..Procedure::new(Code { symbol, title, text, definitions, rules, decisions }, routine.line_map.clone())
+    }
+}
+
+/// An assignment whose value stands in every use of its field has nothing left to say.
+fn is_spent_temporary(analysis: &Analysis, action: &Action) -> bool {
+    let Action::Set { target: Expr::Field(field), value } = action else { return false };
+    (field.role == Role::Scratch || field.role == Role::Working && value.literal().is_none())
+        && analysis.replaced.contains(&field.id)
+        && !analysis.named.overlaps(field.storage)
+}
+
+fn definition(program: &Program, id: u32) -> Option<&Definition> {
+    program.definitions.get(id as usize)?.as_ref()
+}
+
+/// Adds all that `rule` names to `used`, and returns the definitions whose values it quotes.
+fn definitions_of(rule: &Rule, used: &mut Vec<u32>) -> Vec<u32> {
+    let mut quoted = Vec::new();
+    for condition in std::iter::once(&rule.when).chain(rule.repeats.iter().filter_map(|repeat| repeat.end())) {
+        condition.visit_tests(&mut |test| {
+            if let Cond::InState { state, .. } = test {
+                quoted.push(state.id);
+            }
+        });
+    }
+    for action in &rule.actions {
+        if let Action::Mark { state, .. } = action {
+            quoted.push(state.id);
+        }
+    }
+    rule.visit_values(&mut |value| match value {
+        Expr::Field(field) if field.constant.is_some() => quoted.push(field.id),
+        Expr::Field(field) => used.push(field.id),
+        _ => {}
+    });
+    used.extend(&quoted);
+    quoted
+}
+
+fn evidence(program: &Program, index: usize, rule: &Rule, definitions: &[u32], origins: &[Origin]) -> Vec<Place> {
+    if rule.plumbing.is_some() {
+        return Vec::new();
+    }
+    let is_outside = |(routine, lines): &&Origin| *routine as usize != index || rule.lines.joined(*lines) != rule.lines;
+    let statements = origins.iter().filter(is_outside);
+    let statements = statements.flat_map(|(routine, lines)| program.routines[*routine as usize].line_map.places(*lines));
+    let defined = definitions.iter().filter_map(|id| definition(program, *id)).map(|found| found.place.clone());
+    let mut places = Vec::new();
+    for place in defined.chain(statements) {
+        if places.len() < MAX_SUPPORT && !places.contains(&place) {
+            places.push(place);
+        }
+    }
+    places
+}
+
+fn decision(draft: &DecisionDraft, rules: &[Rule], positions: &[usize]) -> Decision {
+    let rules_of = |drafts: &std::ops::Range<usize>| positions[drafts.start]..positions[drafts.end.min(positions.len() - 1)];
+    let business = |range: std::ops::Range<usize>, most: usize| -> Vec<u32> {
+        range.filter(|rule| rules[*rule].plumbing.is_none()).take(most).map(|rule| rule as u32).collect()
+    };
+    let fate = match &draft.own {
+        None => Fate::Unreachable,
+        Some(_) if !draft.is_understood => Fate::Unaccounted("its condition was not understood".into()),
+        Some(own) => {
+            let reason = rules_of(own).find_map(|rule| rules[rule].plumbing);
+            let mut stating = business(rules_of(own), MAX_RULES_FOR_DECISION);
+            if stating.is_empty() && reason.is_none() {
+                stating = business(rules_of(&draft.guarded), 1);
+            }
+            if stating.is_empty() { Fate::Plumbing(reason.unwrap_or(Plumbing::NoEffect)) } else { Fate::Captured(stating) }
+        }
+    };
+    Decision { keyword: draft.keyword, lines: draft.lines, fate }
+}

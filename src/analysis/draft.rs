@@ -1,0 +1,126 @@
+//! Rules in the making, and the choice between business rule and plumbing.
+
+use super::conditions::Origin;
+use super::status::{Echoes, is_end_of_data};
+use crate::model::{Action, Expr, Lines, Literal, Plumbing, Role, Rule, Verb};
+
+/// How much an action matters to someone who asks what the system does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Weight {
+    Business,
+    /// Business when a condition selects it, and otherwise as [`Weight::Minor`].
+    IfSelected(Plumbing),
+    /// Told as part of a business rule, but makes none.
+    Minor(Plumbing),
+    /// Left out of a business rule.
+    Hidden(Plumbing),
+}
+
+#[derive(Debug, Clone)]
+pub struct Draft {
+    /// Its actions are in `steps` until it is finished.
+    pub rule: Rule,
+    pub steps: Vec<(Action, Weight)>,
+    pub origins: Vec<Origin>,
+    /// Set when it stands in code that is plumbing as a whole.
+    pub context: Option<Plumbing>,
+}
+
+/// A decision, and the drafts that can speak for it.
+#[derive(Debug, Clone)]
+pub struct DecisionDraft {
+    pub keyword: &'static str,
+    pub lines: Lines,
+    pub is_understood: bool,
+    /// Those that it selects; `None` when control never gets to it.
+    pub own: Option<std::ops::Range<usize>>,
+    /// Those that it is a precondition of.
+    pub guarded: std::ops::Range<usize>,
+}
+
+impl Draft {
+    fn is_selected(&self) -> bool {
+        let rule = &self.rule;
+        (!rule.when.is_always() || rule.row.is_some() || !rule.repeats.is_empty()) && !is_end_of_data(&rule.when)
+    }
+
+    pub fn is_business(&self) -> bool {
+        let makes_rule = |(action, weight): &(Action, Weight)| match weight {
+            // Noting the end of a file in a flag is how a loop ends, not a rule.
+            Weight::Business => !(is_end_of_data(&self.rule.when) && sets_working_flag(action)),
+            Weight::IfSelected(_) => self.is_selected(),
+            Weight::Minor(_) | Weight::Hidden(_) => false,
+        };
+        self.context.is_none() && self.steps.iter().any(makes_rule)
+    }
+
+    pub fn finish(self) -> Rule {
+        let is_business = self.is_business();
+        let reasons = self.steps.iter().filter_map(|(_, weight)| match weight {
+            Weight::IfSelected(reason) | Weight::Minor(reason) | Weight::Hidden(reason) => Some(*reason),
+            Weight::Business => None,
+        });
+        let reason = self.context.or(reasons.min()).unwrap_or(Plumbing::StatusCheck);
+        let told = self.steps.into_iter().filter(|(_, weight)| !(is_business && matches!(weight, Weight::Hidden(_))));
+        Rule { actions: told.map(|(action, _)| action).collect(), plumbing: (!is_business).then_some(reason), ..self.rule }
+    }
+}
+
+fn sets_working_flag(action: &Action) -> bool {
+    let is_working = action.target().and_then(Expr::field).is_some_and(|field| field.role != Role::Data);
+    is_working && action.operands().iter().all(|value| value.literal().is_some())
+}
+
+pub fn weigh(action: &Action, echoes: &Echoes) -> Weight {
+    match action {
+        Action::Set { target, value } => weigh_assignment(target, Some(value), value.literal(), echoes),
+        Action::Adjust { target, amount, .. } => weigh_assignment(target, Some(amount), None, echoes),
+        Action::Mark { target, state } => weigh_assignment(target, None, state.values.first().map(|value| &value.0), echoes),
+        Action::Clear(target) => weigh_assignment(target, None, Some(&Literal::Spaces), echoes),
+        Action::Report(message) => {
+            let (mut shows_data, mut shows_status) = (false, false);
+            message.visit(&mut |part| {
+                shows_data |= matches!(part, Expr::Field(field) if field.constant.is_none());
+                shows_status |= echoes.is_status(part);
+            });
+            match (shows_status, shows_data) {
+                (true, _) => Weight::Hidden(Plumbing::Logging),
+                (false, true) => Weight::Business,
+                (false, false) => Weight::IfSelected(Plumbing::Logging),
+            }
+        }
+        Action::Transfer(transfer) => match transfer.verb {
+            Verb::Open | Verb::Close => Weight::Hidden(Plumbing::OpenClose),
+            Verb::Position => Weight::Minor(Plumbing::OpenClose),
+            _ => Weight::Business,
+        },
+        Action::Run(_) | Action::ContinueWith(_) | Action::Stop(_) | Action::End => Weight::IfSelected(Plumbing::Sequencing),
+        Action::Abort(_) => Weight::IfSelected(Plumbing::Abend),
+        Action::Call { .. } | Action::Return(_) | Action::Raise { .. } | Action::Phrase(_) => Weight::Business,
+    }
+}
+
+fn weigh_assignment(target: &Expr, value: Option<&Expr>, literal: Option<&Literal>, echoes: &Echoes) -> Weight {
+    let role_of = |value: &Expr| value.field().map_or(Role::Data, |field| field.role);
+    let (role, source) = (role_of(target), value.map(role_of));
+    let is_blank = matches!(literal, Some(Literal::Spaces | Literal::LowValues | Literal::Null));
+    let is_off = match literal {
+        Some(Literal::Number(digits)) => digits.bytes().all(|digit| matches!(digit, b'0' | b'.')),
+        Some(Literal::Text(text)) => &**text == "N" || text.bytes().all(|digit| matches!(digit, b'0' | b' ')),
+        Some(Literal::Boolean(truth)) => !truth,
+        _ => false,
+    };
+    match role {
+        _ if echoes.is_status(target) || value.is_some_and(|value| echoes.is_status(value)) => {
+            Weight::Hidden(Plumbing::StatusCheck)
+        }
+        _ if role == Role::ScreenAttribute || source == Some(Role::ScreenAttribute) => {
+            Weight::Hidden(Plumbing::ScreenHandling)
+        }
+        _ if role == Role::Technical || source == Some(Role::Technical) => Weight::Hidden(Plumbing::RunTime),
+        Role::Message if is_blank => Weight::Hidden(Plumbing::Initialisation),
+        Role::Message if source == Some(Role::Message) && literal.is_none() => Weight::Minor(Plumbing::ScreenHandling),
+        _ if is_blank || is_off => Weight::IfSelected(Plumbing::Initialisation),
+        _ => Weight::Business,
+    }
+}

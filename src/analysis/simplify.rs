@@ -1,0 +1,111 @@
+//! Comparing literals, and leaving out conditions that others imply.
+
+use std::cmp::Ordering;
+
+use super::status::outcomes_allowed;
+use crate::model::{Cond, Expr, Literal, Relation, State};
+
+/// Whether `left relation right` holds; `None` where that depends on the machine or the field.
+pub fn compare_literals(left: &Literal, relation: Relation, right: &Literal) -> Option<bool> {
+    let text = |literal: &Literal| match literal {
+        Literal::Text(text) => Some(text.trim_end_matches(' ').to_owned()),
+        Literal::Spaces => Some(String::new()),
+        Literal::LowValues => Some("\0".to_owned()),
+        Literal::HighValues => Some("\u{10ffff}".to_owned()),
+        Literal::Boolean(truth) => Some(format!("\0{truth}")),
+        _ => None,
+    };
+    if let (Literal::Number(left), Literal::Number(right)) = (left, right) {
+        // Beyond 15 digits a float would call different numbers equal.
+        let number = |digits: &str| digits.parse::<f64>().ok().filter(|_| digits.len() <= 15);
+        let order = number(left)?.partial_cmp(&number(right)?)?;
+        return Some(match relation {
+            Relation::Equal | Relation::NotEqual => (order == Ordering::Equal) == (relation == Relation::Equal),
+            Relation::Less | Relation::AtLeast => (order == Ordering::Less) == (relation == Relation::Less),
+            Relation::Greater | Relation::AtMost => (order == Ordering::Greater) == (relation == Relation::Greater),
+        });
+    }
+    // The order of characters differs between EBCDIC and ASCII.
+    match relation {
+        Relation::Equal => Some(text(left)? == text(right)?),
+        Relation::NotEqual => Some(text(left)? != text(right)?),
+        _ => None,
+    }
+}
+
+fn is_in_state(value: &Literal, state: &State) -> Option<bool> {
+    let mut found = false;
+    for (first, last) in &state.values {
+        found |= match last {
+            None => compare_literals(value, Relation::Equal, first)?,
+            Some(last) => {
+                compare_literals(value, Relation::AtLeast, first)? && compare_literals(value, Relation::AtMost, last)?
+            }
+        };
+    }
+    Some(found)
+}
+
+/// What a single test of a value against literals looks at.
+pub fn subject_of(test: &Cond) -> Option<&Expr> {
+    match test {
+        Cond::Compare { left, right, .. } if right.literal().is_some() => Some(left),
+        Cond::InState { subject, .. } => Some(subject),
+        _ => None,
+    }
+}
+
+/// The answer of a single test when its subject holds `value`.
+pub fn answer_for(test: &Cond, value: &Literal) -> Option<bool> {
+    match test {
+        Cond::Compare { relation, right, .. } => compare_literals(value, *relation, right.literal()?),
+        Cond::InState { state, holds, .. } => Some(is_in_state(value, state)? == *holds),
+        _ => None,
+    }
+}
+
+/// The only values that `test` leaves its subject, when they can be listed.
+fn values_allowed(test: &Cond) -> Option<Vec<&Literal>> {
+    match test {
+        Cond::Compare { relation: Relation::Equal, right, .. } => Some(vec![right.literal()?]),
+        Cond::InState { state, holds: true, .. } => {
+            state.values.iter().map(|(first, last)| last.is_none().then_some(first)).collect()
+        }
+        _ => None,
+    }
+}
+
+/// Conditions that were tested at different times imply nothing about one another.
+fn implies(known: &Cond, other: &Cond) -> bool {
+    match (known, other) {
+        (Cond::Earlier(_), _) | (_, Cond::Earlier(_)) => false,
+        (Cond::Any(parts), _) => parts.iter().all(|part| implies(part, other)),
+        (_, Cond::All(parts)) => parts.iter().all(|part| implies(known, part)),
+        (Cond::All(parts), _) if parts.iter().any(|part| implies(part, other)) => true,
+        (_, Cond::Any(parts)) => parts.iter().any(|part| implies(known, part)),
+        (Cond::Outcome { subject, .. }, Cond::Outcome { subject: second, .. }) => {
+            subject == second && outcomes_allowed(known) & !outcomes_allowed(other) == 0
+        }
+        _ => {
+            known == other
+                || subject_of(known).is_some_and(|subject| Some(subject) == subject_of(other))
+                    && values_allowed(known)
+                        .is_some_and(|values| values.iter().all(|value| answer_for(other, value) == Some(true)))
+        }
+    }
+}
+
+/// `parts` without those that a later one, or one of `known`, implies.
+pub fn without_implied(parts: Vec<Cond>, known: &[Cond]) -> Vec<Cond> {
+    if parts.len() + known.len() < 2 {
+        return parts;
+    }
+    let mut kept: Vec<Cond> = Vec::with_capacity(parts.len());
+    for part in parts.into_iter().rev() {
+        if !known.iter().chain(&kept).any(|other| implies(other, &part)) {
+            kept.push(part);
+        }
+    }
+    kept.reverse();
+    kept
+}

@@ -1,0 +1,101 @@
+//! Telling the handling of technical faults from business decisions.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ir::{Kind, Routine, Statement};
+use crate::model::{Cond, Expr, Outcome, Role};
+
+const ANY_OUTCOME: u8 = 0b1_1111;
+
+fn bit(outcome: Outcome) -> u8 {
+    1 << outcome as u8
+}
+
+/// The outcomes of input or output under which `condition` can hold, one bit for each.
+pub fn outcomes_allowed(condition: &Cond) -> u8 {
+    match condition {
+        Cond::All(parts) => parts.iter().fold(ANY_OUTCOME, |allowed, part| allowed & outcomes_allowed(part)),
+        Cond::Any(parts) => parts.iter().fold(0, |allowed, part| allowed | outcomes_allowed(part)),
+        Cond::Earlier(inner) => outcomes_allowed(inner),
+        Cond::Outcome { outcome, holds: true, .. } => bit(*outcome),
+        Cond::Outcome { outcome, holds: false, .. } => ANY_OUTCOME & !bit(*outcome),
+        _ => ANY_OUTCOME,
+    }
+}
+
+/// Whether code that runs under these outcomes handles a fault, given whether the code around it does.
+pub fn handles_fault(allowed: u8, is_inside_handler: bool) -> bool {
+    allowed & bit(Outcome::Failure) != 0 && (is_inside_handler || allowed & bit(Outcome::Success) == 0)
+}
+
+pub fn is_end_of_data(condition: &Cond) -> bool {
+    outcomes_allowed(condition) == bit(Outcome::EndOfData)
+}
+
+/// Working fields that only pass the outcome of input or output on, by their ids.
+pub struct Echoes(FxHashSet<u32>);
+
+#[derive(Default)]
+struct Assignments {
+    on_success: bool,
+    on_fault: bool,
+    for_other_reasons: bool,
+}
+
+impl Echoes {
+    pub fn find(routines: &[Routine]) -> Self {
+        let mut assignments = FxHashMap::default();
+        routines.iter().for_each(|routine| note_assignments(&routine.body, None, &mut assignments));
+        let is_echo = |seen: &Assignments| seen.on_success && seen.on_fault && !seen.for_other_reasons;
+        Self(assignments.iter().filter(|(_, seen)| is_echo(seen)).map(|(id, _)| *id).collect())
+    }
+
+    pub fn is_status(&self, value: &Expr) -> bool {
+        value.field().is_some_and(|field| field.role == Role::Status || self.0.contains(&field.id))
+    }
+
+    /// Whether `condition` looks at nothing but statuses and the run-time system's own fields.
+    pub fn is_technical(&self, condition: &Cond) -> bool {
+        let mut is_technical = true;
+        condition.visit_values(&mut |value| {
+            if let Expr::Field(field) = value {
+                is_technical &= field.role == Role::Technical || field.constant.is_some() || self.is_status(value);
+            }
+        });
+        is_technical
+    }
+}
+
+/// `allowed` is `None` outside any branch.
+fn note_assignments(body: &[Statement], allowed: Option<u8>, found: &mut FxHashMap<u32, Assignments>) {
+    for statement in body {
+        match &statement.kind {
+            Kind::Act(act) => {
+                let Some(Expr::Field(field)) = act.action.target() else { continue };
+                let seen = found.entry(field.id).or_default();
+                seen.for_other_reasons |= !matches!(field.role, Role::Working | Role::Scratch);
+                act.action.visit_values(&mut |value| {
+                    seen.for_other_reasons |= matches!(value, Expr::Field(other) if other.id != field.id);
+                });
+                match allowed {
+                    None => {}
+                    Some(ANY_OUTCOME) => seen.for_other_reasons = true,
+                    Some(allowed) if allowed & bit(Outcome::Success) != 0 => seen.on_success = true,
+                    Some(allowed) => seen.on_fault |= handles_fault(allowed, false),
+                }
+            }
+            Kind::Branch(arms) => {
+                let mut left = allowed.unwrap_or(ANY_OUTCOME);
+                for arm in arms {
+                    let own = outcomes_allowed(&arm.condition);
+                    let is_unrelated = own == ANY_OUTCOME && !arm.condition.is_always();
+                    left = if is_unrelated { ANY_OUTCOME } else { left };
+                    note_assignments(&arm.body, Some(left & own), found);
+                    left = if is_unrelated { left } else { left & !own };
+                }
+            }
+            Kind::Loop { body, .. } | Kind::Block { body, .. } => note_assignments(body, allowed, found),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,356 @@
+//! The walk through one routine, which follows its paths and drafts its rules.
+
+use super::conditions::{Origin, led_here};
+use super::draft::{DecisionDraft, Draft, Weight, weigh};
+use super::guard::Guard;
+use super::ir::{Act, Kind, Range, Routine, Statement};
+use super::ranges::{Analysis, Transition, Walked};
+use super::simplify::without_implied;
+use super::storage::{StorageSet, variable_storage};
+use super::substitute::Substitution;
+use super::values::Point;
+use crate::model::{Action, Cond, Expr, Lines, Plumbing, Repeat, Row, Rule};
+
+/// Enclosing conditions join a rule's own in its statement up to this many tests.
+const MAX_TESTS_IN_STATEMENT: usize = 3;
+
+/// What surrounds a list of statements.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// The condition of each enclosing arm, outermost first.
+    pub selectors: Vec<Guard>,
+    pub repeats: Vec<Repeat>,
+    pub handles_fault: bool,
+    /// What the first rule of an arm or a loop begins with.
+    pub opening: Option<Opening>,
+}
+
+#[derive(Clone)]
+pub struct Opening {
+    pub lines: Lines,
+    /// The row, with its preconditions and its condition.
+    pub row: Option<(Row, Vec<Cond>, Cond)>,
+}
+
+pub struct Walker<'w, 'a> {
+    pub analysis: &'w mut Analysis<'a>,
+    pub index: u32,
+    pub routine: &'a Routine,
+    pub found: Walked,
+    pub point: Point,
+    /// The paths that a fault ended. What follows is not said to depend on their absence.
+    pub excused: Guard,
+    pub tables: u32,
+    leaving: Vec<(u32, Point)>,
+    ends: Vec<Point>,
+}
+
+/// The draft that the next action of a block joins.
+type Open = Option<usize>;
+
+impl<'w, 'a> Walker<'w, 'a> {
+    pub fn walk(analysis: &'w mut Analysis<'a>, index: u32) -> Walked {
+        let routine = &analysis.program.routines[index as usize];
+        let mut walker = Self {
+            analysis,
+            index,
+            routine,
+            found: Walked::default(),
+            point: Point::new(Guard::ALWAYS),
+            excused: Guard::NEVER,
+            tables: 0,
+            leaving: Vec::new(),
+            ends: Vec::new(),
+        };
+        walker.block(&routine.body, &mut Scope::default(), &mut None);
+        walker.leave_routine(None, &Scope::default());
+        walker.found.end = Some(Point::join(walker.ends, &mut walker.analysis.conditions.guards));
+        walker.found
+    }
+
+    pub fn block(&mut self, body: &'a [Statement], scope: &mut Scope, open: &mut Open) {
+        for statement in body {
+            if self.point.is_reachable() {
+                self.statement(statement, scope, open);
+            } else {
+                self.found.decisions.extend(unreached_decisions(std::slice::from_ref(statement)));
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &'a Statement, scope: &mut Scope, open: &mut Open) {
+        let (lines, guard, drafted) = (statement.lines, self.point.guard, self.found.drafts.len());
+        let mut is_nested = false;
+        match &statement.kind {
+            Kind::Act(act) => self.act(act, lines, scope, open),
+            Kind::Perform(range) => self.perform(*range, lines, scope, open),
+            Kind::Branch(arms) => {
+                self.branch(arms, scope);
+                is_nested = true;
+            }
+            Kind::Loop { repeat, body } => {
+                self.repeat(repeat, body, lines, scope);
+                is_nested = true;
+            }
+            Kind::Block { label, body } => {
+                self.block(body, scope, open);
+                let mut paths: Vec<Point> = self.leaving.extract_if(.., |(to, _)| to == label).map(|left| left.1).collect();
+                if !paths.is_empty() {
+                    paths.push(self.take_point());
+                    self.point = Point::join(paths, &mut self.analysis.conditions.guards);
+                    *open = None;
+                }
+            }
+            Kind::Leave { label, action } => {
+                self.tell_all(action, lines, scope, open);
+                let point = self.take_point();
+                self.leaving.push((*label, point));
+            }
+            Kind::Exit(action) => {
+                let action = action.clone().unwrap_or_else(|| Action::Stop(self.routine.title.clone()));
+                self.tell_all(&Some(action), lines, scope, open);
+                self.leave_routine(None, scope);
+            }
+            Kind::GoTo(target) => {
+                self.tell_all(&Some(self.jump(*target)), lines, scope, open);
+                self.leave_routine(Some(*target), scope);
+            }
+            Kind::Halt(action) => {
+                self.tell_all(&Some(action.clone()), lines, scope, open);
+                self.halt(matches!(action, Action::Abort(_)), scope);
+            }
+            Kind::Unread(keyword) => {
+                self.write(&StorageSet::everything());
+                let unread = DecisionDraft { keyword, lines, is_understood: false, own: Some(0..0), guarded: 0..0 };
+                self.found.decisions.push(unread);
+            }
+        }
+        let interrupts = is_nested && self.found.drafts[drafted..].iter().any(Draft::is_business);
+        if interrupts || self.point.guard != guard {
+            *open = None;
+            scope.opening = None;
+        } else if let Some(draft) = open.filter(|_| is_nested) {
+            let rule = &mut self.found.drafts[draft].rule;
+            rule.lines = rule.lines.joined(lines);
+        }
+    }
+
+    pub fn take_point(&mut self) -> Point {
+        std::mem::replace(&mut self.point, Point::new(Guard::NEVER))
+    }
+
+    fn jump(&self, target: u32) -> Action {
+        let target = &self.analysis.program.routines[target as usize];
+        if target.body.is_empty() {
+            Action::Stop(self.routine.title.clone())
+        } else {
+            Action::ContinueWith(target.title.clone())
+        }
+    }
+
+    fn transition<T>(&self, to: T, guard: Guard, scope: &Scope) -> Transition<T> {
+        Transition { to, guard, current: self.point.current.clone(), handles_fault: scope.handles_fault }
+    }
+
+    fn leave_routine(&mut self, to: Option<u32>, scope: &Scope) {
+        if self.point.is_reachable() {
+            self.found.exits.push(self.transition(to, self.point.guard, scope));
+            let point = self.take_point();
+            self.ends.push(point);
+        }
+    }
+
+    fn halt(&mut self, is_abort: bool, scope: &Scope) {
+        let guard = self.take_point().guard;
+        self.found.aborts |= is_abort;
+        if scope.handles_fault {
+            self.excused = self.analysis.conditions.guards.or(self.excused, guard);
+        } else if !is_abort || guard != Guard::ALWAYS && !scope.selectors.is_empty() {
+            self.found.halts.push(guard);
+        }
+    }
+
+    fn write(&mut self, writes: &StorageSet) {
+        self.point.note_writes(writes, &self.analysis.conditions);
+        self.found.writes.add_all(writes);
+    }
+
+    fn act(&mut self, act: &Act, lines: Lines, scope: &mut Scope, open: &mut Open) {
+        let assigned = match &act.action {
+            Action::Set { target: Expr::Field(field), value } | Action::Adjust { target: Expr::Field(field), result: value, .. } => {
+                let mut substitution = Substitution::of_everything(&self.point);
+                Some((field, substitution.value(value), substitution.origins))
+            }
+            Action::Mark { target: Expr::Field(field), state } => {
+                state.values.first().map(|(value, _)| (field, Expr::Literal(value.clone()), Vec::new()))
+            }
+            _ => None,
+        };
+        self.tell(&act.action, act.plumbing.map(Weight::Hidden), lines, scope, open);
+        act.reads.iter().for_each(|storage| self.analysis.named.insert(*storage));
+        self.write(&writes_of(act).collect());
+        if let Some((field, value, mut origins)) = assigned {
+            origins.truncate(4);
+            origins.push((self.index, lines));
+            self.point.note_value(field, value, origins);
+        }
+    }
+
+    fn perform(&mut self, range: Range, lines: Lines, scope: &mut Scope, open: &mut Open) {
+        let callee = self.analysis.summary(range);
+        let title = &self.analysis.program.routines[range.first as usize].title;
+        let weight = match () {
+            () if callee.aborts => Weight::IfSelected(Plumbing::Abend),
+            () if callee.has_business || !callee.returns => Weight::IfSelected(Plumbing::Sequencing),
+            () => Weight::Hidden(Plumbing::Sequencing),
+        };
+        if callee.inline_steps.iter().any(|(_, weight)| matches!(weight, Weight::IfSelected(_))) {
+            for (action, weight) in &callee.inline_steps {
+                self.add_step(action.clone(), *weight, lines, scope, open);
+            }
+        } else {
+            self.add_step(Action::Run(title.clone()), weight, lines, scope, open);
+        }
+
+        let guards = &mut self.analysis.conditions.guards;
+        let flags: Vec<_> = callee.flags.iter().filter_map(|flag| self.point.after_call(guards, flag)).collect();
+        self.write(&callee.writes);
+        self.found.calls.push(self.transition(range, self.point.guard, scope));
+        flags.into_iter().for_each(|flag| self.point.remember(flag));
+        callee.current.iter().for_each(|test| self.point.note_test(*test));
+
+        if !callee.returns {
+            self.halt(callee.aborts, scope);
+        } else if callee.may_halt && !scope.handles_fault {
+            let ends = |verb| format!("the step \"{title}\" {verb} the program");
+            let conditions = &mut self.analysis.conditions;
+            let (_, returns) = conditions.add(Cond::phrase(ends("does not end"), ends("ends"), []), Vec::new());
+            self.found.halts.push(conditions.guards.and_not(self.point.guard, returns));
+            self.point.guard = conditions.guards.and(self.point.guard, returns);
+        }
+    }
+
+    fn repeat(&mut self, repeat: &Repeat, body: &'a [Statement], lines: Lines, scope: &mut Scope) {
+        // A later pass starts with whatever an earlier one wrote.
+        let mut writes = StorageSet::default();
+        if let Repeat::Counting { counter, .. } | Repeat::Each { item: counter, .. } = repeat {
+            counter.field().into_iter().for_each(|field| writes.insert(field.storage));
+        }
+        for statement in body {
+            statement.visit(&mut |inner| match &inner.kind {
+                Kind::Act(act) => writes_of(act).for_each(|storage| writes.insert(storage)),
+                Kind::Perform(range) => writes.add_all(&self.analysis.summary(*range).writes),
+                Kind::Unread(_) => writes = StorageSet::everything(),
+                _ => {}
+            });
+        }
+        repeat.visit_values(&mut |value| self.note_named(value));
+        self.write(&writes);
+        let before = self.point.clone();
+        let mut inner = scope.clone();
+        inner.repeats.push(repeat.clone());
+        inner.opening.get_or_insert(Opening { lines: Lines::new(lines.first, lines.first), row: None });
+        self.block(body, &mut inner, &mut None);
+
+        let after_pass = self.point.guard;
+        self.point = match repeat {
+            Repeat::Forever => Point::new(Guard::NEVER),
+            _ if after_pass == Guard::NEVER => before,
+            _ => Point::with_guard(before, after_pass),
+        };
+        // Whatever way the loop goes on, it is left only by a jump: that jump is certain.
+        if matches!(repeat, Repeat::Forever) && after_pass != Guard::NEVER {
+            if let Some((_, left)) = self.leaving.last_mut() {
+                left.guard = self.analysis.conditions.guards.or(left.guard, after_pass);
+                left.values.clear();
+            }
+        }
+    }
+
+    pub fn note_named(&mut self, value: &Expr) {
+        if let Some(storage) = variable_storage(value) {
+            self.analysis.named.insert(storage);
+        }
+    }
+
+    fn tell_all(&mut self, action: &Option<Action>, lines: Lines, scope: &mut Scope, open: &mut Open) {
+        if let Some(action) = action {
+            self.tell(action, None, lines, scope, open);
+        }
+    }
+
+    fn tell(&mut self, action: &Action, weight: Option<Weight>, lines: Lines, scope: &mut Scope, open: &mut Open) {
+        let mut substitution = Substitution::of_scratch_fields(&self.point);
+        let action = substitution.action(action);
+        let Substitution { replaced, origins, .. } = substitution;
+        self.analysis.replaced.extend(replaced);
+        let subscripted = action.target().filter(|target| !matches!(target, Expr::Field(_)));
+        for value in action.operands().into_iter().chain(subscripted) {
+            value.visit(&mut |part| self.note_named(part));
+        }
+        let weight = weight.unwrap_or_else(|| weigh(&action, &self.analysis.echoes));
+        self.add_step(action, weight, lines, scope, open).origins.extend(origins);
+    }
+
+    fn add_step(&mut self, action: Action, weight: Weight, lines: Lines, scope: &mut Scope, open: &mut Open) -> &mut Draft {
+        let index = *open.get_or_insert_with(|| {
+            let draft = self.start_draft(lines, scope);
+            self.found.drafts.push(draft);
+            self.found.drafts.len() - 1
+        });
+        let draft = &mut self.found.drafts[index];
+        draft.rule.lines = draft.rule.lines.joined(lines);
+        draft.steps.push((action, weight));
+        draft
+    }
+
+    fn start_draft(&mut self, lines: Lines, scope: &mut Scope) -> Draft {
+        let opening = scope.opening.take();
+        let mut rule = Rule::new(opening.as_ref().map_or(lines, |opening| opening.lines), Vec::new());
+        rule.repeats.clone_from(&scope.repeats);
+        match opening.and_then(|opening| opening.row) {
+            Some((row, given, when)) => (rule.row, rule.given, rule.when) = (Some(row), given, when),
+            None => (rule.given, rule.when) = self.conditions_here(&scope.selectors),
+        }
+        let conditions = &self.analysis.conditions;
+        let own_tests = scope.selectors.last().and_then(|selector| conditions.guards.support(*selector, 8));
+        let origins: Vec<Origin> =
+            own_tests.iter().flatten().flat_map(|test| &conditions.tests[*test as usize].origins).copied().collect();
+        let context = self.routine.plumbing.or(scope.handles_fault.then_some(Plumbing::StatusCheck));
+        Draft { rule, steps: Vec::new(), origins, context }
+    }
+
+    /// The path to this point, as preconditions and the condition that a statement carries itself.
+    fn conditions_here(&mut self, selectors: &[Guard]) -> (Vec<Cond>, Cond) {
+        let (conditions, point) = (&mut self.analysis.conditions, &self.point);
+        let is_current = |test| point.current.contains(&test);
+        let (mut selected, mut when) = (Guard::ALWAYS, Cond::ALWAYS);
+        for selector in selectors.iter().rev() {
+            let limit = if selected == Guard::ALWAYS { usize::MAX } else { MAX_TESTS_IN_STATEMENT };
+            let wider = conditions.guards.and(selected, *selector);
+            let Some(condition) = conditions.exactly(wider, limit, &is_current) else { break };
+            (selected, when) = (wider, condition);
+        }
+        let rest = conditions.guards.within(point.guard, selected);
+        let given = conditions.listed(rest, &is_current, led_here);
+        (without_implied(given, std::slice::from_ref(&when)), when)
+    }
+}
+
+fn writes_of(act: &Act) -> impl Iterator<Item = crate::model::Storage> {
+    let target = act.action.target().and_then(Expr::field).map(|field| field.storage);
+    act.writes.iter().copied().chain(target)
+}
+
+pub fn unreached_decisions(body: &[Statement]) -> Vec<DecisionDraft> {
+    let mut found = Vec::new();
+    let mut note = |keyword, lines| found.push(DecisionDraft { keyword, lines, is_understood: true, own: None, guarded: 0..0 });
+    for statement in body {
+        statement.visit(&mut |inner| match &inner.kind {
+            Kind::Branch(arms) => arms.iter().flat_map(|arm| &arm.decisions).for_each(|(keyword, lines)| note(*keyword, *lines)),
+            Kind::Unread(keyword) => note(*keyword, inner.lines),
+            _ => {}
+        });
+    }
+    found
+}
