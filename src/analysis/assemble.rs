@@ -40,9 +40,11 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
     }
     positions.push(rules.len());
 
-    let mut decisions: Vec<Decision> = walked.decisions.iter().map(|draft| decision(draft, &rules, &positions)).collect();
+    let mut decisions: Vec<Decision> =
+        walked.decisions.iter().map(|draft| decision(draft, &rules, &positions)).collect();
     decisions.sort_by_key(|decision| decision.lines);
-    let mut definitions: Vec<_> = used.iter().filter_map(|id| definition(program, *id)).map(|found| found.text.clone()).collect();
+    let mut definitions: Vec<_> =
+        used.iter().filter_map(|id| definition(program, *id)).map(|found| found.text.clone()).collect();
     definitions.sort_unstable();
     definitions.dedup();
     let (symbol, title, text) = (routine.symbol.clone(), routine.title.clone(), routine.text.clone());
@@ -97,7 +99,8 @@ fn evidence(program: &Program, index: usize, rule: &Rule, definitions: &[u32], o
     }
     let is_outside = |(routine, lines): &&Origin| *routine as usize != index || rule.lines.joined(*lines) != rule.lines;
     let statements = origins.iter().filter(is_outside);
-    let statements = statements.flat_map(|(routine, lines)| program.routines[*routine as usize].line_map.places(*lines));
+    let statements =
+        statements.flat_map(|(routine, lines)| program.routines[*routine as usize].line_map.places(*lines));
     let defined = definitions.iter().filter_map(|id| definition(program, *id)).map(|found| found.place.clone());
     let mut places = Vec::new();
     for place in defined.chain(statements) {
@@ -109,7 +112,8 @@ fn evidence(program: &Program, index: usize, rule: &Rule, definitions: &[u32], o
 }
 
 fn decision(draft: &DecisionDraft, rules: &[Rule], positions: &[usize]) -> Decision {
-    let rules_of = |drafts: &std::ops::Range<usize>| positions[drafts.start]..positions[drafts.end.min(positions.len() - 1)];
+    let rules_of =
+        |drafts: &std::ops::Range<usize>| positions[drafts.start]..positions[drafts.end.min(positions.len() - 1)];
     let business = |range: std::ops::Range<usize>, most: usize| -> Vec<u32> {
         range.filter(|rule| rules[*rule].plumbing.is_none()).take(most).map(|rule| rule as u32).collect()
     };
@@ -122,7 +126,11 @@ fn decision(draft: &DecisionDraft, rules: &[Rule], positions: &[usize]) -> Decis
             if stating.is_empty() && reason.is_none() {
                 stating = business(rules_of(&draft.guarded), 1);
             }
-            if stating.is_empty() { Fate::Plumbing(reason.unwrap_or(Plumbing::NoEffect)) } else { Fate::Captured(stating) }
+            if stating.is_empty() {
+                Fate::Plumbing(reason.unwrap_or(Plumbing::NoEffect))
+            } else {
+                Fate::Captured(stating)
+            }
         }
     };
     Decision { keyword: draft.keyword, lines: draft.lines, fate }

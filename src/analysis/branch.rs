@@ -173,7 +173,8 @@ impl Table {
         if test.is_always() && is_brief(&self.failed) {
             when = Cond::all(self.failed.iter().cloned());
         } else {
-            let is_needed = |failed: &&Cond| !without_implied(vec![(*failed).clone()], std::slice::from_ref(&test)).is_empty();
+            let is_needed =
+                |failed: &&Cond| !without_implied(vec![(*failed).clone()], std::slice::from_ref(&test)).is_empty();
             earlier = self.failed.iter().filter(is_needed).take(MAX_EARLIER_ROWS + 1).cloned().collect();
             if earlier.len() > MAX_EARLIER_ROWS {
                 earlier = vec![Cond::phrase("no earlier case applies", "an earlier case applies", [])];

@@ -62,7 +62,11 @@ impl Draft {
         });
         let reason = self.context.or(reasons.min()).unwrap_or(Plumbing::StatusCheck);
         let told = self.steps.into_iter().filter(|(_, weight)| !(is_business && matches!(weight, Weight::Hidden(_))));
-        Rule { actions: told.map(|(action, _)| action).collect(), plumbing: (!is_business).then_some(reason), ..self.rule }
+        Rule {
+            actions: told.map(|(action, _)| action).collect(),
+            plumbing: (!is_business).then_some(reason),
+            ..self.rule
+        }
     }
 }
 
@@ -75,7 +79,9 @@ pub fn weigh(action: &Action, echoes: &Echoes) -> Weight {
     match action {
         Action::Set { target, value } => weigh_assignment(target, Some(value), value.literal(), echoes),
         Action::Adjust { target, amount, .. } => weigh_assignment(target, Some(amount), None, echoes),
-        Action::Mark { target, state } => weigh_assignment(target, None, state.values.first().map(|value| &value.0), echoes),
+        Action::Mark { target, state } => {
+            weigh_assignment(target, None, state.values.first().map(|value| &value.0), echoes)
+        }
         Action::Clear(target) => weigh_assignment(target, None, Some(&Literal::Spaces), echoes),
         Action::Report(message) => {
             let (mut shows_data, mut shows_status) = (false, false);
@@ -94,7 +100,9 @@ pub fn weigh(action: &Action, echoes: &Echoes) -> Weight {
             Verb::Position => Weight::Minor(Plumbing::OpenClose),
             _ => Weight::Business,
         },
-        Action::Run(_) | Action::ContinueWith(_) | Action::Stop(_) | Action::End => Weight::IfSelected(Plumbing::Sequencing),
+        Action::Run(_) | Action::ContinueWith(_) | Action::Stop(_) | Action::End => {
+            Weight::IfSelected(Plumbing::Sequencing)
+        }
         Action::Abort(_) => Weight::IfSelected(Plumbing::Abend),
         Action::Call { .. } | Action::Return(_) | Action::Raise { .. } | Action::Phrase(_) => Weight::Business,
     }

@@ -44,7 +44,8 @@ pub fn inherit(analysis: &mut Analysis) -> Vec<Option<Inheritance>> {
         let (_, guard) = analysis.conditions.add(condition.clone(), Vec::new());
         ranges.entry(*range).or_default().add(guard, !handles_fault(outcomes_allowed(condition), false));
     }
-    let roots: Vec<Range> = program.entries.iter().chain(program.handlers.iter().map(|(range, _)| range)).copied().collect();
+    let roots: Vec<Range> =
+        program.entries.iter().chain(program.handlers.iter().map(|(range, _)| range)).copied().collect();
     let (callers_first, run_order) = order(analysis, &roots);
 
     let mut routines = vec![Arrivals::default(); program.routines.len()];
@@ -52,7 +53,8 @@ pub fn inherit(analysis: &mut Analysis) -> Vec<Option<Inheritance>> {
     for (range, summary) in callers_first {
         let arrivals = ranges.remove(&range).unwrap_or_default();
         let entry = combine(analysis, &arrivals, range.first);
-        let normal = if arrivals.normal.is_empty() { FxHashSet::default() } else { normal_members(range, &analysis.walked) };
+        let normal =
+            if arrivals.normal.is_empty() { FxHashSet::default() } else { normal_members(range, &analysis.walked) };
         for (routine, relative) in &summary.members {
             let Some(walked) = analysis.walked[*routine as usize].clone() else { continue };
             let is_normal = normal.contains(routine);
@@ -98,7 +100,8 @@ fn combine(analysis: &mut Analysis, arrivals: &Arrivals, routine: u32) -> Guard 
     let conditions = &mut analysis.conditions;
     let is_small = |guard: &Guard, guards: &super::guard::Guards| guards.support(*guard, MAX_FORKS).is_some();
     let combined = ways.iter().try_fold(Guard::NEVER, |all, way| {
-        Some(conditions.guards.or(all, *way)).filter(|all| ways.len() <= MAX_CALLERS && is_small(all, &conditions.guards))
+        Some(conditions.guards.or(all, *way))
+            .filter(|all| ways.len() <= MAX_CALLERS && is_small(all, &conditions.guards))
     });
     let summary = || reached(&analysis.program.routines[routine as usize].title);
     combined.filter(|guard| *guard != Guard::NEVER).unwrap_or_else(|| conditions.add(summary(), Vec::new()).1)

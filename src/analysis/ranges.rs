@@ -47,7 +47,11 @@ pub struct Walked {
 
 impl Walked {
     /// The routine that each exit leads to within `range`.
-    pub fn successors(&self, own: u32, range: Range) -> impl DoubleEndedIterator<Item = (u32, &Transition<Option<u32>>)> {
+    pub fn successors(
+        &self,
+        own: u32,
+        range: Range,
+    ) -> impl DoubleEndedIterator<Item = (u32, &Transition<Option<u32>>)> {
         self.exits.iter().filter_map(move |exit| Some((exit.to.or((own != range.last).then_some(own + 1))?, exit)))
     }
 }
@@ -111,7 +115,10 @@ impl<'a> Analysis<'a> {
     /// `None` for a routine that cannot be walked now, because the walk is inside it or too deep.
     fn walk(&mut self, routine: u32) -> Option<Rc<Walked>> {
         let index = routine as usize;
-        if self.walked[index].is_none() && self.in_progress.len() < MAX_CALL_DEPTH && !self.in_progress.contains(&routine) {
+        if self.walked[index].is_none()
+            && self.in_progress.len() < MAX_CALL_DEPTH
+            && !self.in_progress.contains(&routine)
+        {
             self.in_progress.push(routine);
             self.walked[index] = Some(Rc::new(Walker::walk(self, routine)));
             self.in_progress.pop();
@@ -132,7 +139,12 @@ impl<'a> Analysis<'a> {
 
     fn summarise(&mut self, range: Range) -> Summary {
         let Some(order) = self.reach(range) else {
-            return Summary { returns: true, has_business: true, writes: StorageSet::everything(), ..Summary::default() };
+            return Summary {
+                returns: true,
+                has_business: true,
+                writes: StorageSet::everything(),
+                ..Summary::default()
+            };
         };
         let members = self.entry_guards(range, &order);
         let normal = normal_members(range, &self.walked);
@@ -208,7 +220,8 @@ impl<'a> Analysis<'a> {
     }
 
     fn entry_guards(&mut self, range: Range, order: &[(u32, Rc<Walked>)]) -> Vec<(u32, Guard)> {
-        let position: FxHashMap<u32, usize> = order.iter().enumerate().map(|(at, (routine, _))| (*routine, at)).collect();
+        let position: FxHashMap<u32, usize> =
+            order.iter().enumerate().map(|(at, (routine, _))| (*routine, at)).collect();
         // A loop that is entered in its middle reaches its head without the head's own guard.
         let mut side_entered = vec![false; order.len()];
         loop {
@@ -218,7 +231,9 @@ impl<'a> Analysis<'a> {
                 let summary = || reached(&self.program.routines[*routine as usize].title);
                 entries[at] = match at {
                     0 => Guard::ALWAYS,
-                    _ if side_entered[at] || entries[at] == Guard::NEVER => self.conditions.add(summary(), Vec::new()).1,
+                    _ if side_entered[at] || entries[at] == Guard::NEVER => {
+                        self.conditions.add(summary(), Vec::new()).1
+                    }
                     _ => self.conditions.bounded(entries[at], summary),
                 };
                 for (next, exit) in walked.successors(*routine, range) {
@@ -243,7 +258,9 @@ pub fn normal_members(range: Range, walked: &[Option<Rc<Walked>>]) -> FxHashSet<
     let (mut normal, mut pending) = (FxHashSet::default(), vec![range.first]);
     while let Some(routine) = pending.pop() {
         if let Some(Some(walked)) = walked.get(routine as usize).filter(|_| normal.insert(routine)) {
-            pending.extend(walked.successors(routine, range).filter(|(_, exit)| !exit.handles_fault).map(|(next, _)| next));
+            pending.extend(
+                walked.successors(routine, range).filter(|(_, exit)| !exit.handles_fault).map(|(next, _)| next),
+            );
         }
     }
     normal

@@ -74,7 +74,9 @@ impl<'a> Substitution<'a> {
                 Some(Expr::Truth(_)) if &*yes.template == "{} is true" => match self.value(&yes.operands[0]) {
                     Expr::Truth(truth) if *holds => (*truth).clone(),
                     Expr::Truth(truth) => truth.negated(),
-                    other => Cond::Phrase { yes: Phrase::new(yes.template.clone(), [other]), no: no.clone(), holds: *holds },
+                    other => {
+                        Cond::Phrase { yes: Phrase::new(yes.template.clone(), [other]), no: no.clone(), holds: *holds }
+                    }
                 },
                 _ => condition.clone(),
             },

@@ -94,7 +94,8 @@ impl<'w, 'a> Walker<'w, 'a> {
             }
             Kind::Block { label, body } => {
                 self.block(body, scope, open);
-                let mut paths: Vec<Point> = self.leaving.extract_if(.., |(to, _)| to == label).map(|left| left.1).collect();
+                let mut paths: Vec<Point> =
+                    self.leaving.extract_if(.., |(to, _)| to == label).map(|left| left.1).collect();
                 if !paths.is_empty() {
                     paths.push(self.take_point());
                     self.point = Point::join(paths, &mut self.analysis.conditions.guards);
@@ -177,7 +178,8 @@ impl<'w, 'a> Walker<'w, 'a> {
 
     fn act(&mut self, act: &Act, lines: Lines, scope: &mut Scope, open: &mut Open) {
         let assigned = match &act.action {
-            Action::Set { target: Expr::Field(field), value } | Action::Adjust { target: Expr::Field(field), result: value, .. } => {
+            Action::Set { target: Expr::Field(field), value }
+            | Action::Adjust { target: Expr::Field(field), result: value, .. } => {
                 let mut substitution = Substitution::of_everything(&self.point);
                 Some((field, substitution.value(value), substitution.origins))
             }
@@ -292,7 +294,14 @@ impl<'w, 'a> Walker<'w, 'a> {
         self.add_step(action, weight, lines, scope, open).origins.extend(origins);
     }
 
-    fn add_step(&mut self, action: Action, weight: Weight, lines: Lines, scope: &mut Scope, open: &mut Open) -> &mut Draft {
+    fn add_step(
+        &mut self,
+        action: Action,
+        weight: Weight,
+        lines: Lines,
+        scope: &mut Scope,
+        open: &mut Open,
+    ) -> &mut Draft {
         let index = *open.get_or_insert_with(|| {
             let draft = self.start_draft(lines, scope);
             self.found.drafts.push(draft);
@@ -344,10 +353,13 @@ fn writes_of(act: &Act) -> impl Iterator<Item = crate::model::Storage> {
 
 pub fn unreached_decisions(body: &[Statement]) -> Vec<DecisionDraft> {
     let mut found = Vec::new();
-    let mut note = |keyword, lines| found.push(DecisionDraft { keyword, lines, is_understood: true, own: None, guarded: 0..0 });
+    let mut note =
+        |keyword, lines| found.push(DecisionDraft { keyword, lines, is_understood: true, own: None, guarded: 0..0 });
     for statement in body {
         statement.visit(&mut |inner| match &inner.kind {
-            Kind::Branch(arms) => arms.iter().flat_map(|arm| &arm.decisions).for_each(|(keyword, lines)| note(*keyword, *lines)),
+            Kind::Branch(arms) => {
+                arms.iter().flat_map(|arm| &arm.decisions).for_each(|(keyword, lines)| note(*keyword, *lines))
+            }
             Kind::Unread(keyword) => note(*keyword, inner.lines),
             _ => {}
         });

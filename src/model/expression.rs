@@ -67,6 +67,8 @@ pub struct Field {
     pub name: Text,
     /// As a noun phrase with no article, such as "account balance".
     pub words: Text,
+    /// The record or screen that holds it, in words; empty when it stands alone.
+    pub record: Text,
     pub data_type: FieldType,
     pub role: Role,
     /// Its value, when nothing ever changes it.
@@ -78,7 +80,7 @@ pub struct Field {
 
 impl Hash for Field {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.name, &self.words, self.data_type, self.role, &self.constant).hash(state);
+        (&self.name, &self.words, &self.record, self.data_type, self.role, &self.constant).hash(state);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the readers find in source code, in one form for every language.
 
 mod data;
+mod digits;
 mod expression;
 mod graph;
 mod logic;

@@ -1,67 +1,90 @@
 //! Rules and names as English.
 
-use crate::Result;
-use crate::model::{Action, Code, Cond, Logic, Rule, Text};
+mod action;
+mod condition;
+mod glossary;
+mod logic;
+mod terms;
+mod value;
 
-/// The `[wording]` settings.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct WordingSettings {
-    pub glossary: String,
-}
+pub use action::action;
+pub use condition::{clause, named_values, preconditions, state_values};
+pub use glossary::{Glossary, WordingSettings};
+pub use logic::logic;
+pub use value::{list, literal, value};
 
-/// Turns names into words.
-#[derive(Debug, Default)]
-pub struct Glossary {}
-
-impl Glossary {
-    /// The built-in abbreviations, and the user's glossary if one is set.
-    pub fn load(_settings: &WordingSettings) -> Result<Self> {
-        Ok(Self {})
-    }
-
-    /// Changes whenever the words for some name would.
-    pub fn fingerprint(&self) -> u64 {
-        0
-    }
-
-    /// `WS-ACCT-BAL` or `acctBal` as "account balance".
-    pub fn words(&self, name: &str) -> Text {
-        name.to_lowercase().into()
-    }
-
-    /// `2000-CHECK-WDR` as "check withdrawal".
-    pub fn title(&self, name: &str) -> Text {
-        self.words(name)
-    }
-}
+use crate::model::{Code, Cond, Expr, Repeat, Rule};
 
 /// "When ..., the system shall ...", with its full stop.
 pub fn statement(rule: &Rule) -> String {
-    format!("When {:?}, the system shall {:?}.", rule.when, rule.actions)
+    let when = match &rule.row {
+        _ if !rule.when.is_always() => Some(format!("when {}", clause(&rule.when))),
+        Some(_) => Some("when no earlier case applies".to_owned()),
+        None => None,
+    };
+    let mut parts: Vec<String> = rule.repeats.iter().map(repetition).chain(when).collect();
+    parts.push(format!("the system shall {}", action::actions(&rule.actions)));
+    sentence(&parts.join(", "))
 }
 
-/// A condition in lower case, with no full stop: "the amount is greater than 0".
-pub fn clause(condition: &Cond) -> String {
-    format!("{condition:?}")
+/// Why the rule's lines bear the statement out, and what else a maintainer should know of it.
+pub fn rationale(rule: &Rule, code: &Code) -> String {
+    if let Some(plumbing) = rule.plumbing {
+        return format!("This part of {} {}.", code.symbol, plumbing.reason());
+    }
+    let mut rationale = match &rule.row {
+        Some(row) => format!("Case {} of a decision in {}, in which the first match wins.", row.position, code.symbol),
+        None if rule.when.is_always() => format!("{} does this without a test of its own.", code.symbol),
+        None => format!("{} tests this condition and acts on it.", code.symbol),
+    };
+    let mut has_past = false;
+    for condition in rule.given.iter().chain([&rule.when]) {
+        has_past |= is_about_the_past(condition);
+    }
+    if has_past {
+        rationale.push_str(" \"Was\" means at the time of the test: the field may have changed since.");
+    }
+    let mut narrowest: Option<u8> = None;
+    rule.visit_values(&mut |value| {
+        if let Expr::Stored { value, digits, .. } = value
+            && value.digits().is_some_and(|needed| needed.integer > digits.integer)
+        {
+            narrowest = Some(narrowest.map_or(digits.integer, |least| least.min(digits.integer)));
+        }
+    });
+    if let Some(digits) = narrowest {
+        rationale.push_str(&format!(" A result of more than {digits} whole digits does not fit its field."));
+    }
+    rationale
 }
 
-/// Conditions as sentences, in order.
-pub fn preconditions(conditions: &[Cond]) -> Vec<String> {
-    conditions.iter().map(clause).collect()
+fn is_about_the_past(condition: &Cond) -> bool {
+    match condition {
+        Cond::All(parts) | Cond::Any(parts) => parts.iter().any(is_about_the_past),
+        other => matches!(other, Cond::Earlier(_)),
+    }
 }
 
-/// An action in lower case, starting with its verb.
-pub fn action(action: &Action) -> String {
-    format!("{action:?}")
+/// What a loop runs over and when it ends, as the opening of a sentence.
+fn repetition(repeat: &Repeat) -> String {
+    let once = |at_least_once: &bool| if *at_least_once { "at least once and " } else { "" };
+    match repeat {
+        Repeat::Until { end, at_least_once: true } => format!("at least once and until {}", clause(end)),
+        Repeat::Until { end, .. } => format!("repeatedly until {}", clause(end)),
+        Repeat::Times(count) => format!("for a number of times given by {}", value(count)),
+        Repeat::Counting { counter, from, by, end, at_least_once } => {
+            let step = Some(value(by)).filter(|step| step != "1").map(|step| format!(" in steps of {step}"));
+            let (counter, from, step) = (value(counter), value(from), step.unwrap_or_default());
+            format!("for each value of {counter} from {from}{step}, {}until {}", once(at_least_once), clause(end))
+        }
+        Repeat::Each { item, collection } => {
+            format!("for each {} in {}", value(item).trim_start_matches("the "), value(collection))
+        }
+        Repeat::Forever => "repeatedly".into(),
+    }
 }
 
-/// Why the rule's lines bear the statement out.
-pub fn rationale(_rule: &Rule, code: &Code) -> String {
-    code.symbol.to_string()
-}
-
-/// The same trees that the statement and the preconditions are worded from.
-pub fn logic(_rule: &Rule, _inherited: &[Cond]) -> Logic {
-    Logic { given: Vec::new(), when: None, repeats: Vec::new(), then: Vec::new() }
+fn sentence(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }

@@ -1,0 +1,225 @@
+//! Names as words.
+
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::terms::read_terms;
+use crate::Result;
+use crate::model::Text;
+
+/// Prefixes that say where a field is stored, not what it holds.
+const STORAGE_PREFIXES: [&str; 14] =
+    ["ws", "w", "wk", "wrk", "wa", "ww", "ls", "lk", "lnk", "l", "fd", "sd", "hv", "m"];
+/// Endings that say only that a name belongs to a paragraph.
+const PARAGRAPH_SUFFIXES: [&str; 6] = ["para", "paragraph", "rtn", "routine", "section", "sect"];
+/// A word that is run together with others is recognised from this length.
+const MIN_PIECE: usize = 3;
+
+static ABBREVIATIONS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    include_str!("../../config/abbreviations.csv").lines().skip(1).filter_map(|row| row.split_once(',')).collect()
+});
+static VERBS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_list(include_str!("../../config/verbs.txt")));
+static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_list(include_str!("../../config/words.txt")));
+
+fn word_list(text: &'static str) -> FxHashSet<&'static str> {
+    text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
+}
+
+pub fn is_verb(word: &str) -> bool {
+    VERBS.contains(word)
+}
+
+/// The `[wording]` settings.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WordingSettings {
+    pub glossary: String,
+}
+
+/// Turns names into words.
+#[derive(Debug, Default)]
+pub struct Glossary {
+    /// By the name's parts in lower case, joined with hyphens.
+    terms: FxHashMap<String, String>,
+}
+
+/// A name in words, and the parts of it that nothing explains.
+pub struct Reading {
+    pub words: Vec<String>,
+    pub unknown: Vec<String>,
+}
+
+impl Glossary {
+    /// The built-in abbreviations, and the user's glossary if one is set.
+    pub fn load(settings: &WordingSettings) -> Result<Self> {
+        let terms = if settings.glossary.is_empty() { Vec::new() } else { read_terms(settings.glossary.as_ref())? };
+        Ok(Self { terms: terms.into_iter().map(|(name, words)| (parts(&name).join("-"), words)).collect() })
+    }
+
+    /// Changes whenever the words for some name would.
+    pub fn fingerprint(&self) -> u64 {
+        let mut terms: Vec<_> = self.terms.iter().collect();
+        terms.sort_unstable();
+        let mut hasher = Xxh3Default::new();
+        terms.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// `WS-ACCT-BAL` or `acctBal` as "account balance".
+    pub fn words(&self, name: &str) -> Text {
+        self.read(name).words.join(" ").into()
+    }
+
+    /// `2000-CHECK-WDR` as "check withdrawal".
+    pub fn title(&self, name: &str) -> Text {
+        let all = parts(name);
+        let is_numbering = |part: &&String| part.chars().count() == 1 || part.chars().all(|c| c.is_ascii_digit());
+        // `AB100-` and `1500-A-` number a paragraph as `100-` does.
+        let lettered = matches!(all.as_slice(), [letters, digits, _, ..] if letters.len() <= 2 && digits.len() > 1 && is_numbering(&digits));
+        let skipped = usize::from(lettered) + all.iter().skip(usize::from(lettered)).take_while(is_numbering).count();
+        let named = match &all[skipped..] {
+            [] => return name.into(),
+            [named @ .., last] if !named.is_empty() && PARAGRAPH_SUFFIXES.contains(&last.as_str()) => named,
+            named => named,
+        };
+        self.terms.get(&all.join("-")).cloned().unwrap_or_else(|| self.expand(named).words.join(" ")).into()
+    }
+
+    /// Whether the user's glossary has this very name.
+    pub fn defines(&self, name: &str) -> bool {
+        !self.terms.is_empty() && self.terms.contains_key(&parts(name).join("-"))
+    }
+
+    pub fn read(&self, name: &str) -> Reading {
+        let all = parts(name);
+        if let Some(words) = self.terms.get(&all.join("-")) {
+            return Reading { words: vec![words.clone()], unknown: Vec::new() };
+        }
+        let is_prefix = |part: &&String| STORAGE_PREFIXES.contains(&part.as_str()) && !self.terms.contains_key(*part);
+        let mut skipped = all.iter().take_while(is_prefix).count();
+        skipped += all[skipped..].iter().take_while(|part| skipped > 0 && part.as_bytes()[0].is_ascii_digit()).count();
+        let mut reading = self.expand(if skipped < all.len() { &all[skipped..] } else { &all });
+        if reading.words.is_empty() {
+            reading.words.push(name.to_owned());
+        }
+        reading
+    }
+
+    fn expand(&self, mut parts: &[String]) -> Reading {
+        let mut reading = Reading { words: Vec::new(), unknown: Vec::new() };
+        while let Some(part) = parts.first() {
+            let (taken, words) = self.longest_term(parts).unwrap_or_else(|| {
+                let words = self.meaning(part).map(str::to_owned).or_else(|| self.run_together(part));
+                (1, words.unwrap_or_else(|| unexplained(part, &mut reading.unknown)))
+            });
+            for word in words.split_whitespace() {
+                // `ACCT-ACCT-ID` is the account ID.
+                if reading.words.last().is_none_or(|last| last != word || word.as_bytes()[0].is_ascii_digit()) {
+                    reading.words.push(word.to_owned());
+                }
+            }
+            parts = &parts[taken..];
+        }
+        reading
+    }
+
+    /// The longest run of several parts that is a term, as `DB` and `2` are.
+    fn longest_term(&self, parts: &[String]) -> Option<(usize, String)> {
+        if let [letters, digits, ..] = parts
+            && digits.as_bytes()[0].is_ascii_digit()
+            && let Some(words) = ABBREVIATIONS.get(format!("{letters}{digits}").as_str())
+        {
+            return Some((2, (*words).to_owned()));
+        }
+        let lengths = (2..=parts.len()).rev().filter(|_| !self.terms.is_empty());
+        lengths.into_iter().find_map(|length| Some((length, self.terms.get(&parts[..length].join("-"))?.clone())))
+    }
+
+    fn meaning<'a>(&'a self, part: &'a str) -> Option<&'a str> {
+        let known = || ABBREVIATIONS.get(part).copied().or((WORDS.contains(part) || is_verb(part)).then_some(part));
+        self.terms.get(part).map(String::as_str).or_else(known)
+    }
+
+    /// `custname` as "customer name", when it splits into known pieces.
+    fn run_together(&self, part: &str) -> Option<String> {
+        let ends = (MIN_PIECE..part.len().min(24)).rev().filter(|end| part.is_char_boundary(*end));
+        ends.into_iter().find_map(|end| {
+            let (first, rest) = (self.meaning(&part[..end])?, &part[end..]);
+            let is_piece = rest.len() >= MIN_PIECE || matches!(rest, "id" | "cd" | "dt");
+            let rest =
+                self.meaning(rest).filter(|_| is_piece).map(str::to_owned).or_else(|| self.run_together(rest))?;
+            // Two short pieces are more often one word that no list has, such as "partner".
+            (end > MIN_PIECE || part.len() - end > MIN_PIECE || first.len() > MIN_PIECE)
+                .then(|| format!("{first} {rest}"))
+        })
+    }
+}
+
+/// What looks like an abbreviation stays in capitals, so that nobody takes it for a word.
+fn unexplained(part: &str, unknown: &mut Vec<String>) -> String {
+    let letters = part.chars().filter(|letter| letter.is_alphabetic()).count();
+    let vowels = part.chars().filter(|letter| "aeiouy".contains(*letter) || !letter.is_ascii()).count();
+    let starts_oddly =
+        part.len() > 2 && !part.bytes().take(2).any(|letter| b"aeiouyhlrsw".contains(&letter) || letter > 127);
+    if letters > 3 && vowels * 5 > letters && !starts_oddly || letters == 0 {
+        return part.to_owned();
+    }
+    let capitals = part.to_uppercase();
+    if letters > 1 {
+        unknown.push(capitals.clone());
+    }
+    capitals
+}
+
+/// A name's parts in lower case, split at punctuation, at digits and at a change of case.
+fn parts(name: &str) -> Vec<String> {
+    let mut parts: Vec<String> = Vec::new();
+    let (mut previous, mut letters) = (' ', name.chars().peekable());
+    while let Some(letter) = letters.next() {
+        if letter.is_alphanumeric() {
+            let starts_word = letter.is_uppercase()
+                && (previous.is_lowercase() || letters.peek().is_some_and(|next| next.is_lowercase()));
+            if !previous.is_alphanumeric() || starts_word || letter.is_numeric() != previous.is_numeric() {
+                parts.push(String::new());
+            }
+            if let Some(part) = parts.last_mut() {
+                part.extend(letter.to_lowercase());
+            }
+        }
+        previous = letter;
+    }
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_become_words() {
+        let glossary = Glossary::default();
+        for (name, words) in [
+            ("WS-MAX-OVERDRAFT", "maximum overdraft"),
+            ("acctBal", "account balance"),
+            ("CUSTNAME", "customer name"),
+            ("W01-MONTANT-TTC", "montant TTC"),
+            ("DB2-POLICYNUM", "Db2 policy number"),
+            ("WS", "WS"),
+        ] {
+            assert_eq!(&*glossary.words(name), words);
+        }
+        assert_eq!(glossary.read("W01-MONTANT-TTC").unknown, ["TTC"]);
+    }
+
+    #[test]
+    fn titles_lose_their_numbering() {
+        let glossary = Glossary::default();
+        for name in ["2000-CHECK-WDR", "B100-CHECK-WDR", "1500-A-CHECK-WDR-PARA", "checkWithdrawal"] {
+            assert_eq!(&*glossary.title(name), "check withdrawal");
+        }
+        assert_eq!(&*glossary.title("0100"), "0100");
+    }
+}

@@ -1,0 +1,139 @@
+//! A rule in the structured form that `validation.json` stores.
+
+use super::{action::action, condition::clause, value};
+use crate::model::{Action, Clause, Cond, Effect, Expr, FieldType, Literal, Logic, Operator, Role, Rule, Term, Verb};
+
+/// The same trees that the statement and the preconditions are worded from.
+pub fn logic(rule: &Rule, inherited: &[Cond]) -> Logic {
+    Logic {
+        given: inherited.iter().chain(&rule.given).map(structured).collect(),
+        when: (!rule.when.is_always()).then(|| structured(&rule.when)),
+        repeats: rule.repeats.iter().map(super::repetition).collect(),
+        then: rule.actions.iter().map(effect).collect(),
+    }
+}
+
+fn structured(condition: &Cond) -> Clause {
+    match condition {
+        Cond::All(parts) => Clause::All(parts.iter().map(structured).collect()),
+        Cond::Any(parts) => Clause::Any(parts.iter().map(structured).collect()),
+        Cond::Earlier(inner) => Clause::Earlier(Box::new(structured(inner))),
+        Cond::Compare { left, relation, right } => Clause::Compare(term(left), relation.symbol().into(), term(right)),
+        Cond::InState { subject, state, holds } => {
+            let ends =
+                |(first, last): &(Literal, Option<Literal>)| std::iter::once(first).chain(last).map(constant).collect();
+            let values = state.values.iter().map(ends).collect();
+            Clause::State { subject: term(subject), name: state.name.to_string(), values, holds: *holds }
+        }
+        Cond::Outcome { holds, .. } => other(condition, &[], *holds),
+        Cond::Phrase { yes, holds, .. } => other(condition, &yes.operands, *holds),
+    }
+}
+
+fn other(test: &Cond, operands: &[Expr], holds: bool) -> Clause {
+    let text = if holds { clause(test) } else { clause(&test.negated()) };
+    Clause::Other { text, operands: operands.iter().map(term).collect(), holds }
+}
+
+fn constant(literal: &Literal) -> Term {
+    match literal {
+        Literal::Number(digits) => Term::Number(digits.to_string()),
+        Literal::Text(text) => Term::Text(text.to_string()),
+        Literal::Spaces => Term::Text(" ".into()),
+        other => Term::Other { text: value::literal(other), operands: Vec::new() },
+    }
+}
+
+fn term(expr: &Expr) -> Term {
+    let described = |operands: Vec<&Expr>| Term::Other {
+        text: value::value(expr),
+        operands: operands.into_iter().map(term).collect(),
+    };
+    match expr {
+        Expr::Literal(literal) => constant(literal),
+        Expr::Field(field) => Term::Field {
+            name: field.name.to_string(),
+            words: field.words.to_string(),
+            decimals: match field.data_type {
+                FieldType::Number(digits) => Some(digits.decimal),
+                _ => None,
+            },
+            value: field.constant.as_ref().map(|literal| Box::new(constant(literal))),
+        },
+        Expr::Binary(operator, pair) => {
+            let symbol = match operator {
+                Operator::Add => "+",
+                Operator::Subtract => "-",
+                Operator::Multiply => "*",
+                Operator::Divide => "/",
+                Operator::Remainder => "%",
+                Operator::Power => "**",
+            };
+            Term::Arithmetic(Box::new(term(&pair.0)), symbol.into(), Box::new(term(&pair.1)))
+        }
+        Expr::Stored { value, digits, rounded } => Term::Stored {
+            value: Box::new(term(value)),
+            integer: digits.integer,
+            decimals: digits.decimal,
+            signed: digits.signed,
+            rounded: *rounded,
+        },
+        Expr::Entry(table, subscripts) => described(std::iter::once(&**table).chain(subscripts.iter()).collect()),
+        Expr::Slice(slice) => described([&slice.0, &slice.1].into_iter().chain(&slice.2).collect()),
+        Expr::Concat(parts) => described(parts.iter().collect()),
+        Expr::Phrase(phrase) => described(phrase.operands.iter().collect()),
+        Expr::Truth(_) => described(Vec::new()),
+    }
+}
+
+fn effect(done: &Action) -> Effect {
+    let field = done.target().and_then(Expr::field);
+    let mut target = field.map(|field| field.name.to_string());
+    let mut value = done.operands().first().map(|operand| term(operand));
+    let text = action(done);
+    let kind = match done {
+        Action::Mark { state, .. } => {
+            value = state.values.first().map(|(first, _)| constant(first));
+            if text.starts_with("report ") { "report" } else { "set" }
+        }
+        Action::Set { .. } if field.is_some_and(|field| field.role == Role::Message) && text.starts_with("report ") => {
+            "report"
+        }
+        Action::Set { .. } | Action::Adjust { .. } | Action::Clear(_) => "set",
+        Action::Report(_) => "report",
+        Action::Transfer(transfer) => {
+            target = Some(transfer.resource.name.to_string());
+            match transfer.verb {
+                Verb::Read | Verb::ReadNext | Verb::ReadPrevious => "read",
+                Verb::Add => "add",
+                Verb::Update => "update",
+                Verb::Delete => "delete",
+                Verb::Show => "show",
+                Verb::Receive => "receive",
+                Verb::Open | Verb::Close | Verb::Position => "other",
+            }
+        }
+        Action::Run(title) | Action::ContinueWith(title) => {
+            target = Some(title.to_string());
+            "run"
+        }
+        Action::Call { program, arguments, .. } => {
+            target = match program.literal() {
+                Some(Literal::Text(name)) => Some(name.trim().to_owned()),
+                _ => program.field().map(|field| field.name.to_string()),
+            };
+            value = arguments.first().map(term);
+            "call"
+        }
+        Action::Stop(_) => "stop",
+        Action::Return(_) => "return",
+        Action::Raise { error, .. } => {
+            target = Some(error.to_string());
+            "raise"
+        }
+        Action::End => "end",
+        Action::Abort(_) => "abort",
+        Action::Phrase(_) => "other",
+    };
+    Effect { kind: kind.into(), text, target, value }
+}
