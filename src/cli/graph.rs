@@ -1,12 +1,62 @@
 //! `shallflow graph`.
 
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::graph::CodeGraph;
 use crate::{Error, Result, settings::Settings};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder, or one file
+    path: PathBuf,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t = Format::Json)]
+    format: Format,
+    /// Collapse the graph to one node for each file
+    #[arg(long)]
+    files: bool,
+    /// Add the edges of a Python call graph in PyCG's or JARVIS's JSON
+    #[arg(long, value_name = "FILE")]
+    call_graph: Option<String>,
+    /// Do not read the git history, and give edges no temporal coupling
+    #[arg(long)]
+    no_history: bool,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("graph is not built yet"))
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Json,
+    Dot,
+    Mermaid,
+}
+
+pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
+    if let Some(path) = args.call_graph {
+        settings.languages.call_graph = path;
+    }
+    let graph = CodeGraph::open(&args.path, &settings)?;
+    // A folder with no history still has a graph.
+    let history = (args.format == Format::Json && !args.no_history).then(|| graph.co_changes().ok()).flatten();
+    let view = if args.files { graph.file_view(history.as_ref()) } else { graph.view(history.as_ref()) };
+    to_stdout(|out| match args.format {
+        Format::Json => write_json(out, &view),
+        Format::Dot => view.write_dot(out),
+        Format::Mermaid => view.write_mermaid(out),
+    })
+}
+
+pub(super) fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// A reader that stops early, as `head` does, is no fault.
+pub(super) fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<ExitCode> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("could not write the output: {cause}"))),
+        _ => Ok(ExitCode::SUCCESS),
+    }
 }

@@ -40,6 +40,8 @@ pub struct FunctionEntry {
     pub return_type: Option<Text>,
     /// Present on a method. In Go, Rust and C++ the class may be in another file.
     pub class: Option<NodeKey>,
+    /// Whether something outside the code calls it: a test runner, a framework or the run-time system.
+    pub is_called_from_outside: bool,
 }
 
 /// Lines count from 1 and columns from 0. A COBOL site has its paragraph's lines when its own are not known.
@@ -128,5 +130,6 @@ fn function(node: &Node) -> FunctionEntry {
         params: Vec::new(),
         return_type: None,
         class: None,
+        is_called_from_outside: false,
     }
 }

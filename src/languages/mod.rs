@@ -12,6 +12,10 @@ use crate::wording::Glossary;
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LanguageSettings {
+    pub vendored_folders: Vec<String>,
+    pub include_paths: Vec<String>,
+    pub call_graph: String,
+    pub history: crate::graph::HistorySettings,
     /// Set by the commands that need no requirements, so that no function is analysed.
     #[serde(skip)]
     pub graph_only: bool,
