@@ -1,3 +1,4 @@
 //! The files that a run writes.
 
+pub mod stored;
 pub mod validation;

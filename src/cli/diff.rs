@@ -1,12 +1,64 @@
 //! `shallflow diff`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{Error, Result, settings::Settings};
+use super::print;
+use crate::report::phrases::capitalised;
+use crate::{Result, diff, settings::Settings};
+
+const EXAMPLES: &str = "\
+Examples:
+  shallflow diff ./out-before ./out
+  shallflow diff ./out-before ./out --format markdown > changes.md
+  shallflow diff ./approved ./out --exit-code     fail a CI job when a business rule changes";
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+}
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The output folder of the earlier run
+    old_dir: PathBuf,
+    /// The output folder of the later run
+    new_dir: PathBuf,
+    /// How to print the differences
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with_all = ["format", "markdown"])]
+    json: bool,
+    /// The same as --format markdown
+    #[arg(long, conflicts_with = "format")]
+    markdown: bool,
+    /// List plumbing as well as business rules
+    #[arg(long)]
+    plumbing: bool,
+    /// Exit with 1 when a listed requirement was added, removed or changed
+    #[arg(long)]
+    exit_code: bool,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("diff is not built yet"))
+pub fn run(args: Args, _settings: Settings) -> Result<ExitCode> {
+    let (old, new) = rayon::join(|| diff::read_requirements(&args.old_dir), || diff::read_requirements(&args.new_dir));
+    let compare = if args.plumbing { diff::compare_with_plumbing } else { diff::compare };
+    let diff = compare(&old?, &new?);
+    let format = match (args.json, args.markdown) {
+        (true, _) => Format::Json,
+        (_, true) => Format::Markdown,
+        _ => args.format,
+    };
+    let text = match format {
+        Format::Text => format!("{}{}.\n", diff.text(usize::MAX), capitalised(&diff.summary())),
+        Format::Markdown => diff.markdown(),
+        Format::Json => diff.json(),
+    };
+    print(text.as_bytes())?;
+    Ok(ExitCode::from(u8::from(args.exit_code && !diff.is_empty())))
 }

@@ -73,6 +73,11 @@ pub fn split_statement(statement: &str) -> Option<(&str, &str)> {
         .or_else(|| text.split_once(", the system shall "))
 }
 
+/// Without control characters, which would drive a terminal or break an XML file.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}'), " ")
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }

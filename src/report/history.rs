@@ -1,0 +1,81 @@
+//! What does not follow from the source alone: the changes since the last run, and people's decisions.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{FOLDER, ReportSettings, files};
+use crate::Result;
+use crate::artifacts::validation::Requirement;
+use crate::diff::{self, Diff, Piece};
+use crate::model::Text;
+use crate::review::{self, Log, Status};
+
+const CHANGES_MARKDOWN: &str = "requirements-diff.md";
+const CHANGES_JSON: &str = "requirements-diff.json";
+/// The longest list of changes in the page. The two files above give all.
+const LONGEST_LIST: usize = 2_000;
+
+/// `changes` is none after a first run.
+pub fn write_changes(out_dir: &Path, changes: Option<&Diff>) -> Result<()> {
+    let (markdown, json) = (out_dir.join(CHANGES_MARKDOWN), out_dir.join(CHANGES_JSON));
+    match changes {
+        Some(diff) => {
+            files::replace(&markdown, diff.markdown().as_bytes())?;
+            files::replace(&json, diff.json().as_bytes())?;
+        }
+        None => files::remove(&markdown).and_then(|()| files::remove(&json))?,
+    }
+    write_script(out_dir, files::CHANGES, || changes.map_or(Value::Null, changes_data))
+}
+
+/// A damaged log must not stop a run, so the report says what is wrong with it instead.
+pub fn write_reviews(out_dir: &Path, requirements: &[Requirement], settings: &ReportSettings) -> Result<()> {
+    write_script(out_dir, files::REVIEWS, || match Log::open(out_dir, settings) {
+        Ok(log) => json!({ "standings": standings_data(&log, requirements) }),
+        Err(fault) => {
+            tracing::warn!("{fault}");
+            json!({ "standings": [], "fault": fault.to_string().replace(&out_dir.display().to_string(), "DIR") })
+        }
+    })
+}
+
+fn write_script(out_dir: &Path, file: &str, data: impl FnOnce() -> Value) -> Result<()> {
+    let folder = out_dir.join(FOLDER);
+    if !folder.join(files::DATA).is_dir() {
+        return Ok(());
+    }
+    files::replace(&folder.join(file), &files::script(file.trim_end_matches(".js"), &files::json(&data())))
+}
+
+fn standings_data(log: &Log, requirements: &[Requirement]) -> Vec<Value> {
+    let standings = review::standings(&log.entries, requirements).into_iter().map(|(id, standing)| {
+        let basis = standing.basis();
+        let changed = standing.rule.as_ref().filter(|_| standing.status == Status::NeedsAnotherLook);
+        let comparison = changed
+            .map(|rule| comparison((&basis.statement, &basis.preconditions), (&rule.statement, &rule.preconditions)));
+        json!({ "id": id, "status": standing.status, "history": standing.history, "comparison": comparison })
+    });
+    standings.collect()
+}
+
+fn changes_data(diff: &Diff) -> Value {
+    let (inherited, own): (Vec<_>, Vec<_>) = diff.changed.iter().partition(|change| change.is_inherited());
+    let changed = own.into_iter().chain(inherited).take(LONGEST_LIST).map(|change| {
+        let (old, new) = (&change.old, &change.new);
+        let comparison = comparison((&old.statement, &old.preconditions), (&new.statement, &new.preconditions));
+        json!({ "id": new.id, "place": new.place, "comparison": comparison })
+    });
+    json!({
+        "summary": diff.summary(),
+        "changed": changed.collect::<Vec<_>>(),
+        "added": diff.added[..diff.added.len().min(LONGEST_LIST)],
+        "removed": diff.removed[..diff.removed.len().min(LONGEST_LIST)],
+        "is_cut": diff.changed.len().max(diff.added.len()).max(diff.removed.len()) > LONGEST_LIST,
+    })
+}
+
+/// The statement and the preconditions of a rule before and after, for showing side by side.
+fn comparison(old: (&str, &[Text]), new: (&str, &[Text])) -> [Vec<Piece>; 2] {
+    [diff::pieces(old.0, new.0), diff::pieces(&old.1.join("\n"), &new.1.join("\n"))]
+}

@@ -1,0 +1,128 @@
+//! Places boxes and arrows. The layout library sees only sizes, and the page draws the text.
+
+use std::fmt::Write;
+
+use layout::core::base::Orientation;
+use layout::core::format::{ClipHandle, RenderBackend};
+use layout::core::geometry::Point;
+use layout::core::style::StyleAttr;
+use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
+use layout::topo::layout::VisualGraph;
+use serde::Serialize;
+
+/// In pixels, to match `style.css`.
+const LETTER_WIDTH: f64 = 7.2;
+const PADDING: f64 = 22.0;
+const LINE_HEIGHT: f64 = 16.0;
+const LONGEST_LABEL: usize = 34;
+/// The space around a box. The library's own is so wide that a picture outgrows the screen.
+const MARGIN: Point = Point { x: 46.0, y: 10.0 };
+
+#[derive(Debug, Clone, Hash, Serialize)]
+pub struct Node {
+    pub label: String,
+    pub note: String,
+    /// Its style: `subsystem`, `program`, `step`, `data`, `rules` or `plain`.
+    pub kind: &'static str,
+    /// What it leads to: a subsystem's name, a file's path or a procedure's symbol.
+    pub target: String,
+}
+
+#[derive(Debug, Default, Hash)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// From, to, and whether it is dashed.
+    pub edges: Vec<(usize, usize, bool)>,
+    /// How many nodes were left out to keep it legible.
+    pub left_out: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Picture {
+    /// Each with the text that fits it, its centre and its size.
+    nodes: Vec<(Node, String, [i32; 4])>,
+    arrows: Vec<Path>,
+    left_out: usize,
+}
+
+/// An SVG path, whether it is dashed, and whether its start and its end have a head.
+#[derive(Debug, Serialize)]
+struct Path(String, bool, bool, bool);
+
+impl Graph {
+    pub fn picture(&self) -> Picture {
+        let mut picture = Picture { left_out: self.left_out, ..Picture::default() };
+        if self.nodes.is_empty() {
+            return picture;
+        }
+        let mut visual = VisualGraph::new(Orientation::LeftToRight);
+        let handles: Vec<_> = self.nodes.iter().map(|node| visual.add_node(element(node))).collect();
+        for &(from, to, is_dashed) in self.edges.iter().filter(|(from, to, _)| from != to) {
+            let mut arrow = Arrow::simple("");
+            if is_dashed {
+                arrow.line_style = layout::core::style::LineStyleKind::Dashed;
+            }
+            visual.add_edge(arrow, handles[from], handles[to]);
+        }
+        visual.do_it(false, false, false, &mut picture);
+        for (node, handle) in self.nodes.iter().zip(handles) {
+            let (centre, size) = (visual.pos(handle).center(), visual.pos(handle).size(false));
+            picture.nodes.push((
+                node.clone(),
+                shortened(&node.label),
+                [centre.x, centre.y, size.x, size.y].map(|value| value as i32),
+            ));
+        }
+        picture
+    }
+}
+
+fn shortened(label: &str) -> String {
+    let letters: Vec<char> = label.chars().collect();
+    if letters.len() <= LONGEST_LABEL {
+        return label.to_owned();
+    }
+    // Names of data sets differ at their ends.
+    let half = LONGEST_LABEL / 2;
+    letters[..half - 1].iter().chain(&['…']).chain(&letters[letters.len() - half..]).collect()
+}
+
+fn element(node: &Node) -> Element {
+    let letters =
+        shortened(&node.label).chars().map(|letter| if letter.is_uppercase() { 1.2 } else { 1.0 }).sum::<f64>();
+    let lines = if node.note.is_empty() { 1.0 } else { 2.0 };
+    let size =
+        Point::new(letters.max(node.note.len() as f64 * 0.85) * LETTER_WIDTH + PADDING, lines * LINE_HEIGHT + 12.0);
+    let mut element = Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::LeftToRight, size);
+    element.pos = layout::core::geometry::Position::new(Point::zero(), size, Point::zero(), MARGIN);
+    element
+}
+
+impl RenderBackend for Picture {
+    fn draw_arrow(
+        &mut self,
+        path: &[(Point, Point)],
+        dashed: bool,
+        head: (bool, bool),
+        _: &StyleAttr,
+        _: Option<String>,
+        _: &str,
+    ) {
+        let mut text = String::new();
+        for (index, (first, second)) in path.iter().enumerate() {
+            let (before, between) = [("M", "C"), (" ", " "), ("S", " ")][index.min(2)];
+            write!(text, "{before}{:.0} {:.0}{between}{:.0} {:.0}", first.x, first.y, second.x, second.y)
+                .expect("a string takes any text");
+        }
+        self.arrows.push(Path(text, dashed, head.0, head.1));
+    }
+
+    // Boxes are read back from the graph, where it is known which is which.
+    fn draw_rect(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>, _: Option<ClipHandle>) {}
+    fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
+    fn draw_circle(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
+    fn draw_text(&mut self, _: Point, _: &str, _: &StyleAttr) {}
+    fn create_clip(&mut self, _: Point, _: Point, _: usize) -> ClipHandle {
+        0
+    }
+}

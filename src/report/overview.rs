@@ -1,0 +1,109 @@
+//! The data of the first screen, and of the views that span the estate.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::files::{self, Folder};
+use super::layout::Graph;
+use super::outline::{File, Outline, Tally, Totals};
+use super::shards::{self, Shard};
+use super::{ReportSettings, pictures};
+use crate::Result;
+use crate::artifacts::validation::{Disposition, Reduction};
+use crate::diff::Stated;
+
+/// The longest list of findings; `validation.json` gives all.
+const LONGEST_LIST: usize = 2_000;
+/// The dictionary is stored in runs of this many entries, so that its first page loads at once.
+const DICTIONARY_RUN: usize = 4_000;
+
+/// Returns the name of the data that the page loads first, which names all the rest.
+pub fn write(folder: &Folder, outline: &Outline, shards: &[Shard], settings: &ReportSettings) -> Result<String> {
+    let validation = outline.validation;
+    let subsystems = outline.subsystems.par_iter().enumerate().map(|(rank, subsystem)| {
+        let picture =
+            (rank < settings.max_pictures).then(|| put_picture(folder, &pictures::subsystem(outline, subsystem)));
+        Ok(json!({
+            "name": subsystem.name,
+            "files": subsystem.files,
+            "summaries": statements(&subsystem.reductions),
+            "totals": subsystem.totals,
+            "picture": picture.transpose()?,
+        }))
+    });
+    let dictionary = validation.dictionary.par_chunks(DICTIONARY_RUN).map(|run| folder.put("dictionary", &run));
+    let unread = validation.skipped.iter().filter(|file| file.language.is_some()).count();
+    let about = json!({
+        "title": settings.title,
+        "summaries": statements(&outline.reductions),
+        "totals": outline.totals,
+        "coverage": { "passed": validation.gates.coverage.passed, "found": validation.gates.coverage.coverage, "wanted": validation.gates.coverage.threshold },
+        "counts": {
+            "gaps": validation.gaps.len(),
+            "unread": unread,
+            "passed_over": validation.skipped.len() - unread,
+            "contradictions": validation.gates.contradictions.findings.len(),
+            "entry_points": validation.entry_points.iter().filter(|entry| &*entry.kind != "job_step").count(),
+            "dictionary": validation.dictionary.len(),
+        },
+        "subsystems": subsystems.collect::<Result<Vec<Value>>>()?,
+        "shards": shards,
+        "map": put_picture(folder, &pictures::subsystem_map(outline))?,
+        "entry_points": folder.put("entries", &validation.entry_points)?,
+        "jobs": write_jobs(folder, outline, settings.max_pictures)?,
+        "crud": folder.put("crud", &validation.crud)?,
+        "dictionary": dictionary.collect::<Result<Vec<String>>>()?,
+        "abbreviations": folder.put("abbreviations", &validation.unknown_abbreviations)?,
+        "findings": folder.put("findings", &findings(outline))?,
+    });
+    folder.put("index", &(about, outline.files.iter().map(packed_file).collect::<Vec<_>>()))
+}
+
+fn statements<'a>(reductions: &[&'a Reduction]) -> Vec<&'a str> {
+    reductions.iter().map(|reduction| &*reduction.statement).collect()
+}
+
+/// In the order in which `data.js` unpacks it.
+fn packed_file<'a>(file: &'a File) -> impl Serialize + 'a {
+    let Totals { lines, rules, plumbing, unsupported, decisions, .. } = file.totals;
+    let Tally { captured, plumbing: technical, unreachable, unaccounted } = decisions;
+    let about = (file.path(), file.name(), &file.summary.language, &file.summary.description, file.is_program());
+    (about, [lines, rules, plumbing, unsupported], [captured, technical, unreachable, unaccounted])
+}
+
+fn put_picture(folder: &Folder, graph: &Graph) -> Result<String> {
+    folder.put_keyed("picture", shards::hash(graph), || files::json(&graph.picture()))
+}
+
+/// The name of a list of each job's file and picture.
+fn write_jobs(folder: &Folder, outline: &Outline, most: usize) -> Result<String> {
+    let mut steps: Vec<_> = outline.validation.entry_points.iter().filter(|entry| &*entry.kind == "job_step").collect();
+    steps.sort_by_key(|step| &step.file_path);
+    let mut jobs: Vec<_> = steps.chunk_by(|left, right| left.file_path == right.file_path).collect();
+    jobs.sort_by_key(|steps| std::cmp::Reverse(steps.len()));
+    let graphs: Vec<_> = jobs.iter().take(most).map(|steps| (&steps[0].file_path, pictures::job(steps))).collect();
+    folder.put_keyed("jobs", shards::hash(&graphs), || {
+        files::json(&graphs.par_iter().map(|(path, graph)| (path, graph.picture())).collect::<Vec<_>>())
+    })
+}
+
+fn findings(outline: &Outline) -> Value {
+    let validation = outline.validation;
+    let contradictions = &validation.gates.contradictions.findings;
+    let contradictions = &contradictions[..contradictions.len().min(LONGEST_LIST)];
+    let rules = outline.find(contradictions.iter().flat_map(|finding| &finding.requirements).map(|id| &**id));
+    let contradictions = contradictions.iter().map(|finding| {
+        let members = finding.requirements.iter().filter_map(|id| rules.get(&**id)).take(LONGEST_LIST / 100);
+        json!({ "reason": finding.reason, "rules": members.map(|rule| Stated::new(rule)).collect::<Vec<_>>() })
+    });
+    let unaccounted = validation.ledger.iter().filter(|entry| entry.disposition == Disposition::Unaccounted);
+    let assumptions = validation.reduction.iter().filter(|reduction| reduction.assumption);
+    json!({
+        "gaps": validation.gaps,
+        "skipped": validation.skipped,
+        "unaccounted": unaccounted.take(LONGEST_LIST).collect::<Vec<_>>(),
+        "contradictions": contradictions.collect::<Vec<_>>(),
+        "assumptions": assumptions.map(|reduction| &reduction.statement).collect::<Vec<_>>(),
+    })
+}
