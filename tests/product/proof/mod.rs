@@ -1,1 +1,3 @@
-//! Tests of proof.
+//! The evidence for docs/accuracy.md.
+
+mod oracle;

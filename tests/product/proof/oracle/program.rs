@@ -1,0 +1,82 @@
+//! A generated program, as the product reads it and as its traced twin.
+
+use std::fmt::Write;
+
+/// The fields in the order in which a trace line holds them: name, width and decimal places.
+pub const INPUT_FIELDS: [(&str, usize, usize); 5] =
+    [("IN-AGE", 2, 0), ("IN-QTY", 2, 0), ("IN-BAL", 4, 1), ("IN-ZONE", 1, 0), ("IN-KIND", 1, 0)];
+pub const WORKING_FIELDS: [(&str, usize, usize); 8] = [
+    ("WS-TEMP", 6, 1),
+    ("WS-WORK", 2, 0),
+    ("WS-REASON", 2, 0),
+    ("WS-HIGH", 2, 0),
+    ("WS-LOW", 2, 0),
+    ("WS-WHOLE", 4, 0),
+    ("WS-ERROR-FLAG", 1, 0),
+    ("WS-FOUND-SW", 1, 0),
+];
+const SHOW_STATE: &str = "WS-NUMBERS WS-WORK WS-REASON WS-PAIR WS-WHOLE WS-FLAGS";
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Role {
+    /// Anything that starts no statement.
+    Untraced,
+    /// Starts a paragraph or section, whose name holds this word.
+    Heading(&'static str),
+    Statement,
+    Marker(String),
+    /// Performs from the paragraph or section whose name holds this word.
+    Perform(&'static str),
+    /// The literals and 88-level names by which its tests of working fields are recognised.
+    Decision(Vec<String>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Line {
+    pub text: String,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone)]
+pub struct Program {
+    pub name: String,
+    pub lines: Vec<Line>,
+    /// One record of `INPUT_FIELDS` for each run.
+    pub inputs: Vec<String>,
+}
+
+impl Program {
+    /// Lines are counted from 1.
+    pub fn role(&self, line: usize) -> &Role {
+        &self.lines[line - 1].role
+    }
+
+    pub fn source(&self) -> String {
+        self.lines.iter().map(|line| format!("       {}\n", line.text)).collect()
+    }
+
+    pub fn listing(&self) -> String {
+        let body = self.lines.iter().position(|line| line.text.starts_with("PROCEDURE")).unwrap();
+        let shown =
+            self.lines.iter().zip(1..).filter(|(line, number)| *number > body || line.text.contains(" 88 TEST"));
+        shown.map(|(line, number)| format!("{number:3} {}\n", line.text)).collect()
+    }
+
+    /// The same program, showing its working fields before each statement and each return from a PERFORM.
+    pub fn twin(&self) -> String {
+        let mut twin = String::new();
+        for (Line { text, role }, number) in self.lines.iter().zip(1..) {
+            let trace = |event: char| format!("DISPLAY '{event}{number:04}' {SHOW_STATE}");
+            let _ = match role {
+                Role::Untraced => writeln!(twin, "{text}"),
+                Role::Heading(_) => writeln!(twin, "{text}\n{}.", trace('L')),
+                Role::Perform(_) => {
+                    let statement = text.trim_end_matches('.');
+                    writeln!(twin, "{}\n{statement}\n{}{}", trace('P'), trace('R'), &text[statement.len()..])
+                }
+                _ => writeln!(twin, "{}\n{text}", trace('L')),
+            };
+        }
+        twin + &format!("END PROGRAM {}.\n", self.name)
+    }
+}
