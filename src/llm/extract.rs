@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::answers::{Failure, Outcome, joined};
 use super::chat::Chat;
-use super::check::{self, Objection};
+use super::check::{self, Extent, Objection};
 use super::prompt::{Prompt, object, one_line, quote, quote_definitions, tokens_in};
 use crate::boundary::{Answer, Bundle, Claim, Question, Verdict};
 use crate::model::{Code, Lines, Rule};
@@ -160,12 +160,14 @@ impl<'a> Work<'a> {
         }
     }
 
-    /// The rules that no sound claim states, or whose codes and messages the claims leave out.
+    /// The rules that no sound claim states in full.
     fn skipped_by(&self, claims: &[Claim]) -> Self {
         let is_stated = |&(node, index): &RuleId| {
             let about = claims.iter().filter(|claim| claim.node == node as u32 && claim.rules == [index as u32]);
-            let sound = about.filter(|claim| claim.verdict == Verdict::Entailed);
-            check::covers(self.rule((node, index)), &sound.map(|claim| claim.statement.as_str()).collect::<Vec<_>>())
+            let mut sound = about.filter(|claim| claim.verdict == Verdict::Entailed);
+            sound.any(|claim| {
+                check::check(&claim.statement, self.rule((node, index)), self.code(node)) == Ok(Extent::Whole)
+            })
         };
         let rules: Vec<RuleId> = self.rules.iter().copied().filter(|id| !is_stated(id)).collect();
         let mut nodes: Vec<usize> = rules.iter().map(|id| id.0).collect();
