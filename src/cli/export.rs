@@ -1,12 +1,83 @@
 //! `shallflow export`.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::print;
+use crate::artifacts::stored;
+use crate::artifacts::validation::Validation;
+use crate::export::{self, Format};
+use crate::report::outline::{Outline, is_rule};
+use crate::report::{files, phrases};
+use crate::review::{self, Log, Status};
 use crate::{Error, Result, settings::Settings};
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+const EXAMPLES: &str = "\
+Examples:
+  shallflow export ./out --format xlsx --to rules.xlsx
+  shallflow export ./out --to signed.reqif --status accepted,reworded
+  shallflow export ./out --format gherkin --to rules.feature
+  shallflow export ./out --format csv --business-only | head";
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("export is not built yet"))
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The output folder of a run
+    dir: PathBuf,
+    /// What to write [default: what the extension of FILE says]
+    #[arg(long, value_enum, ignore_case = true, required_unless_present = "to")]
+    format: Option<Format>,
+    /// The file to write [default: stdout]
+    #[arg(long, value_name = "FILE")]
+    to: Option<PathBuf>,
+    /// Leave out plumbing and unsupported claims; Gherkin never holds them
+    #[arg(long)]
+    business_only: bool,
+    /// Only the requirements with one of these review statuses
+    #[arg(long, value_enum, value_delimiter = ',')]
+    status: Vec<Status>,
+    /// Replace a spreadsheet even if it holds decisions that were never imported
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
+    let to = args.to.as_deref().filter(|path| *path != Path::new("-"));
+    let format = args.format.or_else(|| format_of(to?)).ok_or_else(|| {
+        Error::new("the name of the file does not say which format to write")
+            .with_hint("add --format csv, xlsx, reqif or gherkin")
+    })?;
+    let validation: Validation = stored::read(&args.dir)?;
+    let log = Log::open(&args.dir, &settings.report)?;
+    if let Some(path) = to.filter(|_| !args.force) {
+        review::check_imported(path, &log)?;
+    }
+    let standings = review::standings(&log.entries, &validation.requirements);
+    let outline = Outline::new(&validation);
+    let mut records = export::records(&outline, &standings);
+    records.retain(|record| !args.business_only || is_rule(record.rule));
+    records.retain(|record| args.status.is_empty() || args.status.contains(&record.status()));
+    let (bytes, total) = export::render(format, &settings.report.title, &outline, &records)?;
+    let Some(path) = to else { return print(&bytes) };
+    write(path, &bytes)?;
+    eprintln!("Wrote {} to {}.", phrases::count(total, "requirement"), path.display());
+    Ok(ExitCode::SUCCESS)
+}
+
+fn format_of(path: &Path) -> Option<Format> {
+    match path.extension()?.to_str()?.to_lowercase().as_str() {
+        "feature" => Some(Format::Gherkin),
+        other => clap::ValueEnum::from_str(other, false).ok(),
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).map_err(|cause| Error::at(folder, cause))?;
+    }
+    // A link, a device or a pipe is written through, and not replaced.
+    match path.symlink_metadata() {
+        Ok(found) if !found.is_file() => std::fs::write(path, bytes).map_err(|cause| Error::at(path, cause)),
+        _ => files::replace(path, bytes),
+    }
 }

@@ -1,6 +1,68 @@
 //! A run's requirements in the formats of other tools.
 
-/// Whether a spreadsheet would run this cell of a CSV file rather than show it.
-pub fn looks_like_a_formula(cell: &str) -> bool {
-    cell.trim_start().starts_with(['=', '+', '-', '@'])
+mod boundaries;
+mod clauses;
+mod csv;
+mod decimal;
+mod gherkin;
+mod reqif;
+mod tables;
+mod xlsx;
+
+pub use self::csv::looks_like_a_formula;
+use crate::Result;
+use crate::artifacts::validation::Requirement;
+use crate::report::outline::{Outline, is_rule};
+use crate::report::phrases::capitalised;
+use crate::review::{Standing, Standings, Status};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Csv,
+    Xlsx,
+    Reqif,
+    Gherkin,
+}
+
+/// A requirement with its place in the document and its review.
+pub struct Record<'a> {
+    pub rule: &'a Requirement,
+    subsystem: &'a str,
+    standing: Option<&'a Standing>,
+}
+
+impl<'a> Record<'a> {
+    pub fn status(&self) -> Status {
+        self.standing.map_or(Status::Unreviewed, |standing| standing.status)
+    }
+
+    /// The reviewer's words, or else the run's.
+    fn wording(&self) -> &'a str {
+        self.standing.map(Standing::wording).filter(|words| !words.is_empty()).unwrap_or(&self.rule.statement)
+    }
+
+    fn heading(&self) -> String {
+        capitalised(if self.rule.title.is_empty() { &self.rule.symbol } else { &self.rule.title })
+    }
+}
+
+/// The business rules in the order of `requirements.md`, then all that is set apart from them.
+pub fn records<'a>(outline: &Outline<'a>, standings: &'a Standings) -> Vec<Record<'a>> {
+    let mut records = Vec::new();
+    for subsystem in &outline.subsystems {
+        let rules = subsystem.files.iter().flat_map(|&file| &outline.files[file].requirements);
+        records.extend(rules.map(|rule| Record { rule, subsystem: subsystem.name, standing: standings.get(&rule.id) }));
+    }
+    records.sort_by_key(|record| !is_rule(record.rule));
+    records
+}
+
+/// The file's bytes, and how many requirements it holds.
+pub fn render(format: Format, title: &str, outline: &Outline, records: &[Record]) -> Result<(Vec<u8>, usize)> {
+    Ok(match format {
+        Format::Csv => (csv::render(&tables::requirements(records)), records.len()),
+        Format::Xlsx => (xlsx::render(title, outline.validation, records)?, records.len()),
+        Format::Reqif => (reqif::render(title, records), records.len()),
+        Format::Gherkin => gherkin::render(title, records),
+    })
 }

@@ -51,6 +51,11 @@ pub enum Term {
         /// The decimal places of a numeric field.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         decimals: Option<u8>,
+        /// Its digits before the point.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        integer: Option<u8>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        signed: bool,
         /// The value of a constant.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         value: Option<Box<Term>>,

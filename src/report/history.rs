@@ -54,7 +54,13 @@ fn standings_data(log: &Log, requirements: &[Requirement]) -> Vec<Value> {
         let changed = standing.rule.as_ref().filter(|_| standing.status == Status::NeedsAnotherLook);
         let comparison = changed
             .map(|rule| comparison((&basis.statement, &basis.preconditions), (&rule.statement, &rule.preconditions)));
-        json!({ "id": id, "status": standing.status, "history": standing.history, "comparison": comparison })
+        json!({
+            "id": id,
+            "file_path": standing.rule.as_ref().map(|rule| &rule.file_path),
+            "status": standing.status,
+            "history": standing.history,
+            "comparison": comparison,
+        })
     });
     standings.collect()
 }

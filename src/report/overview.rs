@@ -76,15 +76,16 @@ fn put_picture(folder: &Folder, graph: &Graph) -> Result<String> {
     folder.put_keyed("picture", shards::hash(graph), || files::json(&graph.picture()))
 }
 
-/// The name of a list of each job's file and picture.
+/// The name of a list of each job's file, name and picture.
 fn write_jobs(folder: &Folder, outline: &Outline, most: usize) -> Result<String> {
-    let mut steps: Vec<_> = outline.validation.entry_points.iter().filter(|entry| &*entry.kind == "job_step").collect();
-    steps.sort_by_key(|step| &step.file_path);
-    let mut jobs: Vec<_> = steps.chunk_by(|left, right| left.file_path == right.file_path).collect();
-    jobs.sort_by_key(|steps| std::cmp::Reverse(steps.len()));
-    let graphs: Vec<_> = jobs.iter().take(most).map(|steps| (&steps[0].file_path, pictures::job(steps))).collect();
+    // A job's steps follow it.
+    let jobs = outline.validation.entry_points.chunk_by(|_, next| &*next.kind == "job_step");
+    let mut jobs: Vec<_> = jobs.filter_map(<[_]>::split_first).filter(|(_, steps)| !steps.is_empty()).collect();
+    jobs.sort_by_key(|(_, steps)| std::cmp::Reverse(steps.len()));
+    let graphs: Vec<_> =
+        jobs.iter().take(most).map(|(job, steps)| (&job.file_path, &job.symbol, pictures::job(steps))).collect();
     folder.put_keyed("jobs", shards::hash(&graphs), || {
-        files::json(&graphs.par_iter().map(|(path, graph)| (path, graph.picture())).collect::<Vec<_>>())
+        files::json(&graphs.par_iter().map(|(path, name, graph)| (path, name, graph.picture())).collect::<Vec<_>>())
     })
 }
 

@@ -75,7 +75,10 @@ pub fn split_statement(statement: &str) -> Option<(&str, &str)> {
 
 /// Without control characters, which would drive a terminal or break an XML file.
 pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}'), " ")
+    text.replace(
+        |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{FFFE}' | '\u{FFFF}'),
+        " ",
+    )
 }
 
 pub fn file_name(path: &str) -> &str {

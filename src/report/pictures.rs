@@ -230,7 +230,7 @@ pub fn subsystem(outline: &Outline, subsystem: &Subsystem) -> Graph {
 }
 
 /// `steps` are those of one job, in the order in which they run.
-pub fn job(steps: &[&EntryPoint]) -> Graph {
+pub fn job(steps: &[EntryPoint]) -> Graph {
     let mut flow = DataFlow::default();
     for (index, step) in steps.iter().enumerate() {
         flow.add(Item::Active(index));
@@ -242,7 +242,7 @@ pub fn job(steps: &[&EntryPoint]) -> Graph {
         changes.into_iter().for_each(|(name, changes_it)| flow.add_use(index, name, changes_it));
     }
     let step = |index: usize| {
-        let EntryPoint { symbol, runs, .. } = steps[index];
+        let EntryPoint { symbol, runs, .. } = &steps[index];
         let program = runs.first().map_or("", |name| name).to_owned();
         Node { label: symbol.to_string(), note: program.clone(), kind: "step", target: program }
     };

@@ -20,7 +20,7 @@ use crate::model::{Snapshot, Text};
 
 /// A shard ends between these sizes, in lines, at a file that its name picks. So a new file moves few borders.
 const SHARD_LINES: Range<usize> = 6_000..24_000;
-/// How many other rules a shared rule or a line of a copybook links to.
+/// How many other rules a shared rule links to.
 const LINKS: usize = 12;
 
 /// The names of the data files for one run of [`Outline::files`].
@@ -33,9 +33,9 @@ pub struct Shard {
     source: Option<String>,
 }
 
-/// What the rules of other files make of some lines: how many do, and the first few.
-#[derive(Default, Serialize)]
-struct Citations<'a>(usize, Vec<&'a str>);
+/// What the rules of other files make of some lines: how many do, and the id of the first.
+#[derive(Serialize)]
+struct Citations<'a>(usize, &'a str);
 
 /// The first and last line, and `business`, `plumbing` or `definition`.
 type Cited = (u32, u32, &'static str);
@@ -88,11 +88,7 @@ fn citations<'a>(outline: &Outline<'a>) -> Vec<BTreeMap<Cited, Citations<'a>>> {
         for (rank, lines) in rule.evidence.iter().enumerate().filter(|(_, lines)| lines.file_path != rule.file_path) {
             let Some(file) = outline.file_index(&lines.file_path) else { continue };
             let role = if rank == 0 { super::phrases::class(rule.class) } else { "definition" };
-            let Citations(total, first) = cited[file].entry((lines.start_line, lines.end_line, role)).or_default();
-            *total += 1;
-            if first.len() < LINKS {
-                first.push(&rule.id);
-            }
+            cited[file].entry((lines.start_line, lines.end_line, role)).or_insert(Citations(0, &rule.id)).0 += 1;
         }
     }
     cited

@@ -25,17 +25,15 @@ pub struct Imported {
 
 /// `reviewer` stands in where the file names nobody.
 pub fn import(path: &Path, log: &Log, recorder: &Recorder, reviewer: &str) -> Result<Imported> {
-    if fs::metadata(path).is_ok_and(|file| file.len() > MOST_BYTES) {
-        return Err(Error::at(path, "it is larger than 1 GiB").with_hint("keep only the rows that hold a decision"));
-    }
-    let bytes = fs::read(path).map_err(|cause| Error::at(path, cause))?;
+    let bytes = read(path)?;
     let mut imported = Imported::default();
-    if sheet::is_workbook(&bytes) {
-        imported.add_rows(&sheet::read_workbook(path, &bytes)?, recorder, reviewer);
-    } else {
-        match sheet::decode(&bytes) {
-            text if text.trim_start().starts_with('{') => imported.add_saved(log::parse(path, &text)?, log, recorder),
-            text => imported.add_rows(&sheet::read_text(path, &text)?, recorder, reviewer),
+    match Some(&bytes).filter(|bytes| !sheet::is_workbook(bytes)).map(|bytes| sheet::decode(bytes)) {
+        Some(text) if text.trim_start().starts_with('{') => imported.add_saved(log::parse(path, &text)?, log, recorder),
+        _ => {
+            let (known, mut rows) = (Known::new(log), sheet::read(path, &bytes)?);
+            // A row that nobody touched must not undo what was decided since the export.
+            rows.iter_mut().filter(|row| known.was_exported(row)).for_each(|row| known.clear(row));
+            imported.add_rows(&rows, recorder, reviewer);
         }
     }
     if imported.faults.is_empty() {
@@ -45,6 +43,76 @@ pub fn import(path: &Path, log: &Log, recorder: &Recorder, reviewer: &str) -> Re
         imported.faults.iter().take(FAULTS_SHOWN).map(|fault| format!("\n  {}", printable(fault))).collect();
     Err(Error::at(path, format_args!("{}, so nothing was imported:{faults}", count(imported.faults.len(), "fault")))
         .with_hint("mend or clear those rows and import again; an id changes when its rule does"))
+}
+
+/// Fails if writing over this file would lose decisions that were made in it.
+pub fn check_imported(path: &Path, log: &Log) -> Result<()> {
+    let rows = if path.is_file() { read(path).and_then(|bytes| sheet::read(path, &bytes)).ok() } else { None };
+    let known = Known::new(log);
+    match rows.iter().flatten().find(|row| !known.holds(row)) {
+        None => Ok(()),
+        Some(row) => Err(Error::at(path, format_args!("{} holds a decision that was never imported", row.place))
+            .with_hint("import it with `shallflow review DIR import FILE`, or replace the file with --force")),
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > MOST_BYTES) {
+        return Err(Error::at(path, "it is larger than 1 GiB").with_hint("keep only the rows that hold a decision"));
+    }
+    fs::read(path).map_err(|cause| Error::at(path, cause))
+}
+
+/// What the log already says, for comparing rows with.
+struct Known<'a> {
+    by_id: FxHashMap<&'a str, Vec<&'a Entry>>,
+    by_time: FxHashMap<&'a str, Vec<&'a Entry>>,
+    comments: FxHashSet<Vec<&'a str>>,
+}
+
+impl<'a> Known<'a> {
+    fn new(log: &'a Log) -> Self {
+        let mut known =
+            Self { by_id: FxHashMap::default(), by_time: FxHashMap::default(), comments: FxHashSet::default() };
+        for entry in &log.entries {
+            known.by_id.entry(&entry.id).or_default().push(entry);
+            known.by_time.entry(&entry.at).or_default().push(entry);
+            known.comments.insert(entry.decision.comment.split_whitespace().collect());
+        }
+        known
+    }
+
+    /// Whether the row's decision is the one that the export put there.
+    fn was_exported(&self, row: &Row) -> bool {
+        let entries = self.by_time.get(&*row.decided_at).into_iter().flatten();
+        entries.filter(|entry| *entry.id == row.id).any(|entry| says(row, &entry.decision))
+    }
+
+    /// Takes the exported decision out of a row, and leaves a comment that is new.
+    fn clear(&self, row: &mut Row) {
+        row.decision.clear();
+        row.wording.clear();
+        let mut entries = self.by_id.get(&*row.id).into_iter().flatten();
+        if entries.any(|entry| is_same_words(&entry.decision.comment, &row.comment)) {
+            row.comment.clear();
+        }
+    }
+
+    fn holds(&self, row: &Row) -> bool {
+        let has_comment =
+            row.comment.is_empty() || self.comments.contains(&row.comment.split_whitespace().collect::<Vec<_>>());
+        let mut entries = self.by_id.get(&*row.id).into_iter().flatten();
+        let is_undecided = matches!(action(row), Ok(None | Some(Action::Comment | Action::Reopen)));
+        has_comment && (is_undecided || self.was_exported(row) || entries.any(|entry| says(row, &entry.decision)))
+    }
+}
+
+fn says(row: &Row, decision: &Decision) -> bool {
+    action(row) == Ok(Some(decision.action)) && is_same_words(&decision.wording, &row.wording)
+}
+
+fn is_same_words(left: &str, right: &str) -> bool {
+    left.split_whitespace().eq(right.split_whitespace())
 }
 
 impl Imported {
@@ -125,15 +193,14 @@ impl Imported {
 }
 
 fn has_comment(standing: &Standing, comment: &str) -> bool {
-    standing.history.iter().any(|entry| entry.decision.comment.split_whitespace().eq(comment.split_whitespace()))
+    standing.history.iter().any(|entry| is_same_words(&entry.decision.comment, comment))
 }
 
 /// Whether the log already says what the row says, so that importing a sheet twice changes nothing.
 fn is_recorded(action: Action, row: &Row, standing: Option<&Standing>, is_stale: bool) -> bool {
     let Some(standing) = standing else { return action == Action::Reopen };
     let basis = &standing.basis().decision;
-    let is_same = basis.action == action
-        && (action != Action::Reword || basis.wording.split_whitespace().eq(row.wording.split_whitespace()));
+    let is_same = basis.action == action && (action != Action::Reword || is_same_words(&basis.wording, &row.wording));
     match standing.status {
         Status::Unreviewed => action == Action::Reopen,
         Status::NeedsAnotherLook => is_same && is_stale,
@@ -142,8 +209,12 @@ fn is_recorded(action: Action, row: &Row, standing: Option<&Standing>, is_stale:
 }
 
 /// Spreadsheets change spaces and quotation marks, and some encodings lose letters, so those are not compared.
-fn is_same_text(left: &str, right: &str) -> bool {
-    left.bytes().filter(u8::is_ascii_alphanumeric).eq(right.bytes().filter(u8::is_ascii_alphanumeric))
+fn is_same_text(cell: &str, text: &str) -> bool {
+    let kept = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).collect::<Vec<_>>();
+    match cell.strip_suffix(columns::CUT_SHORT) {
+        Some(start) => kept(text).starts_with(&kept(start)),
+        None => kept(cell) == kept(text),
+    }
 }
 
 fn action(row: &Row) -> std::result::Result<Option<Action>, String> {

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-pub use self::import::import;
+pub use self::import::{check_imported, import};
 pub use self::log::Log;
 pub use self::sheet::columns;
 use crate::artifacts::validation::{Class, Requirement};

@@ -16,6 +16,10 @@ pub mod columns {
     pub const WORDING: &str = "New wording";
     pub const COMMENT: &str = "Comment";
     pub const REVIEWER: &str = "Reviewer";
+    /// Tells a decision that was exported from one that was made in the sheet.
+    pub const DECIDED_AT: &str = "Decided at";
+    /// Ends a text that is too long for a cell.
+    pub const CUT_SHORT: &str = " [cut short]";
 }
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -32,9 +36,15 @@ pub struct Row {
     pub wording: String,
     pub comment: String,
     pub reviewer: String,
+    pub decided_at: String,
     /// These two are none when the sheet has no such column.
     pub statement: Option<String>,
     pub preconditions: Option<String>,
+}
+
+/// The rows of a workbook or of delimited text.
+pub fn read(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
+    if is_workbook(bytes) { read_workbook(path, bytes) } else { read_text(path, &decode(bytes)) }
 }
 
 pub fn is_workbook(bytes: &[u8]) -> bool {
@@ -47,7 +57,7 @@ pub fn decode(bytes: &[u8]) -> String {
     fallback.decode(bytes).0.into_owned()
 }
 
-pub fn read_workbook(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
+fn read_workbook(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
     let unreadable = |cause: calamine::Error| Error::at(path, format_args!("it is not a readable workbook: {cause}"));
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let mut found: Option<Vec<Row>> = None;
@@ -62,7 +72,7 @@ pub fn read_workbook(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
     found.ok_or_else(|| no_header(path))
 }
 
-pub fn read_text(path: &Path, text: &str) -> Result<Vec<Row>> {
+fn read_text(path: &Path, text: &str) -> Result<Vec<Row>> {
     let mut rows =
         DELIMITERS.iter().find_map(|&delimiter| rows(&grid(text, delimiter), "")).ok_or_else(|| no_header(path))?;
     for row in &mut rows {
@@ -112,22 +122,23 @@ fn rows(grid: &Grid, suffix: &str) -> Option<Vec<Row>> {
     let answers = [columns::DECISION, columns::WORDING, columns::COMMENT];
     let is_header = |cells: &[String]| position(cells, &ids).is_some() && position(cells, &answers).is_some();
     let header = grid.iter().position(|(_, cells)| is_header(cells))?;
-    let headings: [&[&str]; 7] = [
+    let headings: [&[&str]; 8] = [
         &ids,
         &[columns::DECISION, "Review status", "Status"],
         &[columns::WORDING, "Wording"],
         &[columns::COMMENT, "Comments"],
         &[columns::REVIEWER, "By"],
+        &[columns::DECIDED_AT],
         &[columns::STATEMENT],
         &[columns::PRECONDITIONS],
     ];
     let indexes = headings.map(|headings| position(&grid[header].1, headings));
     let body = grid[header + 1..].iter().filter(|(_, cells)| *cells != grid[header].1);
     let rows = body.map(|(number, cells)| {
-        let [id, decision, wording, comment, reviewer, statement, preconditions] =
+        let [id, decision, wording, comment, reviewer, decided_at, statement, preconditions] =
             indexes.map(|index| index.map(|index| cells.get(index).map_or("", |cell| cell.trim()).to_owned()));
-        let [id, decision, wording, comment, reviewer] =
-            [id, decision, wording, comment, reviewer].map(Option::unwrap_or_default);
+        let [id, decision, wording, comment, reviewer, decided_at] =
+            [id, decision, wording, comment, reviewer, decided_at].map(Option::unwrap_or_default);
         Row {
             place: format!("row {number}{suffix}"),
             id,
@@ -135,6 +146,7 @@ fn rows(grid: &Grid, suffix: &str) -> Option<Vec<Row>> {
             wording,
             comment,
             reviewer,
+            decided_at,
             statement,
             preconditions,
         }

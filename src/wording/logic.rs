@@ -58,6 +58,11 @@ fn term(expr: &Expr) -> Term {
                 FieldType::Number(digits) => Some(digits.decimal),
                 _ => None,
             },
+            integer: match field.data_type {
+                FieldType::Number(digits) => Some(digits.integer),
+                _ => None,
+            },
+            signed: matches!(field.data_type, FieldType::Number(digits) if digits.signed),
             value: field.constant.as_ref().map(|literal| Box::new(constant(literal))),
         },
         Expr::Binary(operator, pair) => {
