@@ -84,8 +84,8 @@ impl Contract {
             return;
         }
         let real = if data_set.is_stored() { name } else { dd.as_ref().unwrap_or(name) };
-        let what = if data_set.is_stored() { format!("{noun} {name}") } else { (*noun).to_owned() };
-        self.add(real, operation, name.starts_with('&'), || match (words, dd) {
+        let what = data_set.words();
+        self.add(real, operation, name.starts_with("&&"), || match (words, dd) {
             (Some(words), Some(dd)) => format!("{words} ({what}, DD {dd})"),
             (None, Some(dd)) => format!("{what} (DD {dd})"),
             (_, None) => what,

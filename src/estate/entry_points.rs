@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use petgraph::Incoming;
+use petgraph::algo::condensation;
+use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -82,19 +85,34 @@ struct Finder<'a> {
     data_sets: FxHashMap<NodeKey, &'a Text>,
     /// The first transaction that starts each program.
     transactions: FxHashMap<NodeKey, &'a Text>,
+    /// The programs of job steps and transactions.
     started: FxHashSet<NodeKey>,
 }
 
 /// In the order of the files.
 pub fn find(units: &BTreeMap<Text, Unit>, definitions: &Definitions) -> Vec<EntryPoint> {
     let finder = Finder::new(units, definitions);
+    let unstarted = finder.unstarted();
+    // Estates define a transaction again for each region in which it runs.
+    let mut defined = FxHashSet::default();
+    let all = units.iter().flat_map(|(path, unit)| unit.wiring.transactions.iter().map(move |found| (path, found)));
+    let is_first = |(path, Transaction { symbol, program, .. }): &(&Text, &Transaction)| {
+        defined.insert((symbol.clone(), program.clone(), program.as_ref().and_then(|name| finder.program(name, path))))
+    };
+    let distinct: FxHashSet<NodeKey> = all.filter(is_first).map(|(_, transaction)| transaction.node).collect();
     let of_file = |(path, unit): (&Text, &Unit)| {
         let jobs = unit.wiring.jobs.iter().flat_map(|job| finder.job(path, job));
-        let transactions = unit.wiring.transactions.iter().map(|transaction| finder.transaction(path, transaction));
-        let programs = unit.reading.nodes.iter().filter(|node| node.kind == NodeKind::Program);
-        jobs.chain(transactions).chain(programs.filter_map(|node| finder.uncalled(node.key))).collect::<Vec<_>>()
+        let transactions = unit.wiring.transactions.iter().filter(|transaction| distinct.contains(&transaction.node));
+        let transactions = transactions.map(|transaction| finder.transaction(path, transaction));
+        let programs = unit.reading.nodes.iter().filter(|node| unstarted.contains(&node.key));
+        jobs.chain(transactions).chain(programs.filter_map(|node| finder.started_alone(node.key))).collect::<Vec<_>>()
     };
     units.par_iter().flat_map_iter(of_file).collect()
+}
+
+pub fn at(programs: &[NodeKey], units: &BTreeMap<Text, Unit>, definitions: &Definitions) -> Vec<EntryPoint> {
+    let finder = Finder::new(units, definitions);
+    programs.iter().filter_map(|program| finder.started_alone(*program)).collect()
 }
 
 impl<'a> Finder<'a> {
@@ -110,13 +128,12 @@ impl<'a> Finder<'a> {
         let of_file =
             |(path, unit): (&'a Text, &'a Unit)| outlines(unit).into_iter().map(move |outline| linked(path, outline));
         let programs: FxHashMap<NodeKey, Program> = units.par_iter().flat_map_iter(of_file).collect();
-        let started = programs.values().flat_map(|program| program.callees.iter().copied()).collect();
         let mut finder = Self {
             definitions,
             programs,
             data_sets: FxHashMap::default(),
             transactions: FxHashMap::default(),
-            started,
+            started: FxHashSet::default(),
         };
         for (path, unit) in units {
             finder.data_sets.extend(unit.wiring.files.iter().map(|(node, data_set)| (*node, data_set)));
@@ -180,7 +197,7 @@ impl<'a> Finder<'a> {
         let mut seen = FxHashSet::default();
         let runs =
             job.steps.iter().flat_map(|step| &step.programs).filter(|name| seen.insert(*name)).cloned().collect();
-        entries.insert(0, whole.into_entry(job.node, &job.symbol, path, "job", runs));
+        entries.insert(0, whole.into_entry(job.node, &job.symbol, path, job.kind, runs));
         entries
     }
 
@@ -193,9 +210,25 @@ impl<'a> Finder<'a> {
         contract.into_entry(transaction.node, &transaction.symbol, path, "transaction", runs)
     }
 
-    fn uncalled(&self, node: NodeKey) -> Option<EntryPoint> {
-        let program =
-            self.programs.get(&node).filter(|program| !program.outline.is_nested && !self.started.contains(&node))?;
+    /// The programs that nothing starts or calls, apart from those that they lead to themselves.
+    /// Screens that pass control round in a ring are all called, and yet something must start one of them.
+    fn unstarted(&self) -> FxHashSet<NodeKey> {
+        let mut graph = DiGraph::<NodeKey, ()>::new();
+        let indexes: FxHashMap<NodeKey, _> = self.programs.keys().map(|node| (*node, graph.add_node(*node))).collect();
+        for (node, program) in &self.programs {
+            for callee in program.callees.iter().filter_map(|callee| indexes.get(callee)) {
+                graph.add_edge(indexes[node], *callee, ());
+            }
+        }
+        let rings = condensation(graph, true);
+        let sources = rings.externals(Incoming).map(|ring| &rings[ring]);
+        let unstarted = sources.filter(|ring| !ring.iter().any(|node| self.started.contains(node)));
+        let is_outermost = |node: &NodeKey| self.programs.get(node).is_some_and(|program| !program.outline.is_nested);
+        unstarted.flatten().copied().filter(is_outermost).collect()
+    }
+
+    fn started_alone(&self, node: NodeKey) -> Option<EntryPoint> {
+        let program = self.programs.get(&node)?;
         let mut contract = Contract::default();
         self.follow(node, None, true, &mut contract);
         let symbol = program.outline.symbol;

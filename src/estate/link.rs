@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::members::{Members, choice};
-use crate::model::{Edge, Gap, Name, Namespace, NodeKey, Reading, Reference, Text, Unresolved, UnresolvedType};
+use crate::model::{
+    Edge, EdgeType, Gap, Name, Namespace, NodeKey, Reading, Reference, Text, Unresolved, UnresolvedType,
+};
 use crate::source::{self, Kind};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,7 +65,8 @@ impl Definitions {
                 confidence: *confidence,
             }));
             let message = match found {
-                _ if target.space != Namespace::Program => None,
+                // A CICS definition names programs that may be written in any language, or supplied with the system.
+                _ if target.space != Namespace::Program || *kind == EdgeType::References => None,
                 Some(found) => self.choice(target, found).filter(|_| found.path != *path),
                 None => explain_missing(reference, members, &mut links.unresolved),
             };

@@ -51,6 +51,7 @@ impl Loaded {
                 return Self::Skipped(Skipped { file_path: path.clone(), reason, language, lines: line_count });
             }
             _ => {
+                member.is_job = kind == Kind::Jcl && source::has_statement(&decoded.text, &["JOB"]);
                 member.text = Some(decoded.text.into());
                 member.doubt = decoded.doubt.map(|(line, message)| Gap::new(path, line, message));
             }
@@ -79,6 +80,8 @@ pub struct Member {
     pub line_count: u32,
     pub is_library: bool,
     pub doubt: Option<Gap>,
+    /// It has a JOB statement, so nothing can take it in.
+    is_job: bool,
     double_width: bool,
     /// As a copybook, without and with its debugging lines.
     lexed: [OnceLock<Arc<Lexed>>; 2],
@@ -101,6 +104,7 @@ impl Member {
             line_count: 0,
             is_library: true,
             doubt: None,
+            is_job: false,
             double_width: false,
             lexed,
         }
@@ -189,7 +193,8 @@ impl Wanted<'_> {
     fn misfit(&self, member: &Member) -> Option<(bool, bool, bool, usize)> {
         let rank = self.kinds.iter().position(|kind| *kind == member.kind).filter(|_| member.text.is_some())?;
         let is_itself = *member.path == *self.from;
-        if is_itself && member.kind == Kind::Cobol {
+        // A job often has the name of the procedure that it calls.
+        if is_itself && matches!(member.kind, Kind::Cobol | Kind::Jcl) || member.is_job {
             return None;
         }
         let path = format!("/{}", member.path.to_uppercase());

@@ -19,11 +19,12 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::languages::Workspace;
-use crate::model::{Snapshot, Text};
+use crate::model::{EntryPoint, NodeKey, Snapshot, Text};
 use crate::settings::Settings;
 use crate::source::{Encoding, Folder};
 use crate::wording::Glossary;
 use crate::{Error, Result};
+pub use link::tidy;
 use members::Loaded;
 use read::Readers;
 use state::State;
@@ -100,6 +101,11 @@ impl Estate {
         let mut hasher = Xxh3Default::new();
         self.folder.as_ref().map(Folder::list).hash(&mut hasher);
         hasher.digest128()
+    }
+
+    /// Entry points for programs that the caller knows to be started from outside, whoever else calls them.
+    pub fn entry_points_at(&self, programs: &[NodeKey]) -> Vec<EntryPoint> {
+        self.pool.install(|| self.state.entry_points_at(programs))
     }
 
     pub fn languages(&self) -> &Workspace {

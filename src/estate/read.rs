@@ -32,10 +32,12 @@ pub struct Unit {
     pub lookups: Vec<Lookup>,
     /// The members whose text it took in.
     pub included: Vec<Text>,
+    /// It was read as a member that others take in.
+    pub is_included: bool,
 }
 
 impl Readers {
-    pub fn read(&self, member: &Member, members: &Members, screens: &Screens) -> Unit {
+    pub fn read(&self, member: &Member, is_included: bool, members: &Members, screens: &Screens) -> Unit {
         let mut shelf = Shelf { members, format: self.format, lookups: Vec::new(), included: Vec::new() };
         let maps = RefCell::new(Vec::new());
         let screen_labels = |name: &str| {
@@ -45,7 +47,7 @@ impl Readers {
         };
         let context =
             Context { glossary: &self.glossary, max_node_tokens: self.max_node_tokens, screen_labels: &screen_labels };
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.read_as_kind(member, &mut shelf, &context)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.read_as_kind(member, is_included, &mut shelf, &context)));
         let (mut reading, wiring) = outcome.unwrap_or_else(|panic| {
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let message = format!("not read: the reader failed on this file ({})", cause.unwrap_or("no cause given"));
@@ -58,10 +60,16 @@ impl Readers {
         lookups.dedup();
         included.sort_unstable();
         included.dedup();
-        Unit { reading: Arc::new(reading), wiring, lookups, included }
+        Unit { reading: Arc::new(reading), wiring, lookups, included, is_included }
     }
 
-    fn read_as_kind(&self, member: &Member, shelf: &mut Shelf, context: &Context) -> (Reading, Wiring) {
+    fn read_as_kind(
+        &self,
+        member: &Member,
+        is_included: bool,
+        shelf: &mut Shelf,
+        context: &Context,
+    ) -> (Reading, Wiring) {
         let reading = match member.kind {
             _ if member.is_library => copybook(member),
             Kind::Cobol => {
@@ -69,7 +77,9 @@ impl Readers {
                 with_member_name(cobol::read(expanded, context), &member.path)
             }
             Kind::Jcl | Kind::Csd | Kind::Bms | Kind::Sql => {
-                return mainframe::read(member.kind, &member.path, member.text(), shelf, &self.glossary);
+                let source =
+                    mainframe::Source { kind: member.kind, path: &member.path, text: member.text(), is_included };
+                return mainframe::read(&source, shelf, &self.glossary);
             }
             _ => copybook(member),
         };
@@ -137,6 +147,11 @@ impl Library for Shelf<'_> {
 impl mainframe::Library for Shelf<'_> {
     fn member(&mut self, name: &str, library: Option<&str>, kinds: &[Kind], from: &Text) -> Option<mainframe::Member> {
         let (member, choice) = self.take(&Wanted { name, library, kinds, from })?;
-        Some(mainframe::Member { path: member.path.clone(), text: member.text.clone()?, choice })
+        Some(mainframe::Member {
+            path: member.path.clone(),
+            text: member.text.clone()?,
+            stands_alone: member.stands_alone(),
+            choice,
+        })
     }
 }

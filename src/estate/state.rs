@@ -11,7 +11,7 @@ use super::members::{Loaded, Member, Members};
 use super::read::{Readers, Screens, Unit};
 use super::{Lookup, entry_points};
 use crate::languages::Workspace;
-use crate::model::{EntryPoint, Name, Namespace, Skipped, Snapshot, SourceFile, Text};
+use crate::model::{EntryPoint, Name, Namespace, NodeKey, Skipped, Snapshot, SourceFile, Text};
 use crate::source::{self, Kind};
 
 pub struct State {
@@ -103,8 +103,18 @@ impl State {
         }
     }
 
+    pub fn entry_points_at(&self, programs: &[NodeKey]) -> Vec<EntryPoint> {
+        entry_points::at(programs, &self.units, &self.definitions)
+    }
+
     fn is_source(&self, member: &Member) -> bool {
         member.stands_alone() || self.inclusions.contains_key(&member.path)
+    }
+
+    /// A procedure or a deck of definitions is read in another way once a job takes it in.
+    fn is_included(&self, member: &Member) -> bool {
+        matches!(member.kind, Kind::Jcl | Kind::Csd | Kind::Sql | Kind::Bms)
+            && self.inclusions.contains_key(&member.path)
     }
 
     fn store(&mut self, files: Vec<(Text, Option<Loaded>)>) -> Changes {
@@ -157,7 +167,11 @@ impl State {
         for path in &changes.included | &changes.written {
             match self.members.by_path.get(&path).cloned() {
                 Some(member) if !self.is_source(&member) => self.set_unit(path, None, changes),
-                Some(member) if !self.units.contains_key(&path) => due.push(member),
+                Some(member)
+                    if self.units.get(&path).is_none_or(|unit| unit.is_included != self.is_included(&member)) =>
+                {
+                    due.push(member);
+                }
                 _ => {}
             }
         }
@@ -167,8 +181,9 @@ impl State {
     fn read(&mut self, mut members: Vec<Arc<Member>>, changes: &mut Changes) {
         // The largest go first, so that none is left to run alone at the end.
         members.sort_by_key(|member| std::cmp::Reverse(member.line_count));
-        let read =
-            |member: &Arc<Member>| (member.path.clone(), self.readers.read(member, &self.members, &self.screens));
+        let read = |member: &Arc<Member>| {
+            (member.path.clone(), self.readers.read(member, self.is_included(member), &self.members, &self.screens))
+        };
         let units: Vec<(Text, Unit)> = members.iter().par_bridge().map(read).collect();
         for (path, unit) in units {
             self.set_unit(path, Some(unit), changes);

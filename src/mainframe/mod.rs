@@ -1,11 +1,22 @@
 //! What stands around the programs: jobs, CICS definitions, screen maps and tables.
 
+mod bms;
+mod card;
+mod csd;
+mod findings;
+mod jcl;
+mod logic;
+mod operands;
+mod sheet;
+mod sql;
+mod utilities;
 mod wiring;
 
-use crate::cobol::text::Lexed;
 use crate::model::{Reading, Text};
 use crate::source::Kind;
 use crate::wording::Glossary;
+pub use bms::symbolic_map;
+use findings::Findings;
 pub use wiring::*;
 
 /// Where procedures, included statements and control cards are looked for.
@@ -16,14 +27,29 @@ pub trait Library {
 pub struct Member {
     pub path: Text,
     pub text: Text,
+    /// It is also read as a file of its own.
+    pub stands_alone: bool,
     /// Says which member was taken, when there were several that differ.
     pub choice: Option<String>,
 }
 
-pub fn read(_: Kind, _: &Text, _: &str, _: &mut dyn Library, _: &Glossary) -> (Reading, Wiring) {
-    Default::default()
+/// A file to be read.
+pub struct Source<'a> {
+    pub kind: Kind,
+    pub path: &'a Text,
+    pub text: &'a str,
+    /// Some job takes it in, and states its steps with the job's own values.
+    pub is_included: bool,
 }
 
-pub fn symbolic_map(_: &str) -> Lexed {
-    Lexed::default()
+pub fn read(source: &Source, library: &mut dyn Library, glossary: &Glossary) -> (Reading, Wiring) {
+    let cards = card::cards(source.path, source.text);
+    let mut findings = Findings::new(source.path, glossary);
+    match source.kind {
+        Kind::Csd => csd::read(&cards, &mut findings),
+        Kind::Bms => bms::read(&cards, &mut findings),
+        Kind::Sql => sql::define(&sql::statements(&cards), &mut findings),
+        _ => jcl::read(&cards, source.is_included, library, &mut findings),
+    }
+    findings.finish(cards.len() as u32, source.is_included)
 }

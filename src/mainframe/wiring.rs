@@ -20,6 +20,8 @@ pub struct Wiring {
 pub struct Job {
     pub node: NodeKey,
     pub symbol: Text,
+    /// `job`, or `procedure` for one that no job calls.
+    pub kind: &'static str,
     pub steps: Vec<Step>,
 }
 
@@ -46,8 +48,19 @@ pub struct DataSet {
 }
 
 impl DataSet {
-    pub const STORED: &str = "data set";
     pub const NOTHING: &str = "nothing";
+    pub const SUBMITTED: &str = "a submitted job";
+    pub const TABLE: &str = "table";
+
+    pub fn stored(name: &str, operation: Operation) -> Self {
+        let is_generation = |(_, suffix): &(&str, &str)| suffix.trim_end_matches(')').parse::<i32>().is_ok();
+        let name = name.split_once('(').filter(is_generation).map_or(name, |(group, _)| group);
+        Self { dd: None, name: name.into(), noun: "data set", operation: Some(operation) }
+    }
+
+    pub fn words(&self) -> String {
+        if self.is_stored() { format!("{} {}", self.noun, self.name) } else { self.noun.to_owned() }
+    }
 
     pub fn is_stored(&self) -> bool {
         !self.name.is_empty()

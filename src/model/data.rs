@@ -91,7 +91,7 @@ pub struct EntryPoint {
     pub node: NodeKey,
     pub symbol: Text,
     pub file_path: Text,
-    /// `job`, `job_step`, `transaction`, `program`, `main`, `route` or `command`.
+    /// `job`, `procedure`, `job_step`, `transaction`, `program`, `main`, `route` or `command`.
     pub kind: &'static str,
     /// The programs that it starts itself.
     pub runs: Vec<Text>,

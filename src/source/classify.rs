@@ -127,16 +127,21 @@ pub fn classify(path: &str, text: &str) -> Kind {
     }
 }
 
-fn is_jcl(text: &str) -> bool {
-    let is_statement = |line: &str| {
+/// Whether some line is a JCL statement with one of these operations.
+pub fn has_statement(text: &str, operations: &[&str]) -> bool {
+    text.lines().any(|line| {
         let mut fields = line.split_ascii_whitespace();
-        fields.next().is_some_and(|name| name.starts_with("//") && !name.starts_with("//*"))
-            && fields.next().is_some_and(|operation| {
-                ["JOB", "EXEC", "PROC", "DD", "SET"].iter().any(|known| known.eq_ignore_ascii_case(operation))
-            })
-    };
+        line.starts_with("//")
+            && fields.next().is_some_and(|name| !name.starts_with("//*"))
+            && fields
+                .next()
+                .is_some_and(|operation| operations.iter().any(|known| known.eq_ignore_ascii_case(operation)))
+    })
+}
+
+fn is_jcl(text: &str) -> bool {
     let starts_as_jcl = text.lines().filter(|line| !line.trim().is_empty()).take(3).any(|line| line.starts_with("//"));
-    starts_as_jcl && text.lines().any(is_statement)
+    starts_as_jcl && has_statement(text, &["JOB", "EXEC", "PROC", "DD", "SET", "JCLLIB", "INCLUDE", "OUTPUT"])
 }
 
 fn is_program(text: &str) -> bool {

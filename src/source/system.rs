@@ -7,7 +7,10 @@ const PROGRAMS: &str = "CEE* CBL_* C$* MQ* CSQ* DFH* DFS* DSN* IGZ* IGY* ILBO* E
     IDCAMS SORT DFSORT SYNCSORT SYNCTOOL ICE* IEB* IEF* IEH* IEW* HEWL* IKJ* ADRDSSU ADUUMAIN ASMA90 AMASPZAP \
     AMATERSE TRSMAIN ISRSUPC SDSF ISFAFD FTP EZTPA00 GIMSMP IFASMFDP IXCMIAPU EYU* FILEAID";
 
-fn is_listed(list: &str, name: &str) -> bool {
+const PROCEDURES: &str = "IGY* DFH* DSN* ASMA* CEE* EDC* IBMZ* ELAXF* DLIBATCH DBBBATCH IMSBATCH";
+
+/// `list` holds names and prefixes, parted by blanks.
+pub fn is_listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace()
         .any(|entry| entry.strip_suffix('*').map_or(entry == name, |prefix| name.starts_with(prefix)))
 }
@@ -19,4 +22,8 @@ pub fn is_system_copybook(name: &str) -> bool {
 /// `name` is in upper case.
 pub fn is_system_program(name: &str) -> bool {
     is_listed(PROGRAMS, name)
+}
+
+pub fn is_system_procedure(name: &str) -> bool {
+    is_listed(PROCEDURES, name)
 }
