@@ -8,7 +8,7 @@ use super::inherit::Inheritance;
 use super::ir::{Definition, Program};
 use super::ranges::{Analysis, Walked};
 use super::walk::unreached_decisions;
-use crate::model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule};
+use crate::model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule, Text};
 
 const MAX_RULES_FOR_DECISION: usize = 16;
 const MAX_SUPPORT: usize = 8;
@@ -43,10 +43,7 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
     let mut decisions: Vec<Decision> =
         walked.decisions.iter().map(|draft| decision(draft, &rules, &positions)).collect();
     decisions.sort_by_key(|decision| decision.lines);
-    let mut definitions: Vec<_> =
-        used.iter().filter_map(|id| definition(program, *id)).map(|found| found.text.clone()).collect();
-    definitions.sort_unstable();
-    definitions.dedup();
+    let definitions = texts(program, used);
     let (symbol, title, text) = (routine.symbol.clone(), routine.title.clone(), routine.text.clone());
     Procedure {
         is_reachable,
@@ -55,6 +52,21 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
         support,
         ..Procedure::new(Code { symbol, title, text, definitions, rules, decisions }, routine.line_map.clone())
     }
+}
+
+/// The definitions of all that `rules` name.
+pub fn definition_texts(program: &Program, rules: &[Rule]) -> Vec<Text> {
+    let mut used = Vec::new();
+    rules.iter().for_each(|rule| _ = definitions_of(rule, &mut used));
+    texts(program, used)
+}
+
+fn texts(program: &Program, ids: Vec<u32>) -> Vec<Text> {
+    let mut texts: Vec<_> =
+        ids.iter().filter_map(|id| definition(program, *id)).map(|found| found.text.clone()).collect();
+    texts.sort_unstable();
+    texts.dedup();
+    texts
 }
 
 /// An assignment whose value stands in every use of its field has nothing left to say.

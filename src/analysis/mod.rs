@@ -2,6 +2,7 @@
 
 mod assemble;
 mod branch;
+mod chunk;
 mod conditions;
 mod draft;
 mod guard;
@@ -17,6 +18,7 @@ mod walk;
 
 use std::rc::Rc;
 
+pub use chunk::chunks;
 pub use storage::StorageSet;
 
 use crate::model::Procedure;

@@ -1,11 +1,29 @@
 //! A tolerant COBOL reader. It never fails: what it does not understand becomes a gap.
 
+mod comments;
+mod cursor;
+mod data;
+mod dictionary;
+mod environment;
+mod layout;
+mod literal;
+mod naming;
+mod nodes;
+mod outline;
+mod picture;
+mod procedure;
+mod program;
+mod registers;
+mod reserved;
+mod symbols;
 pub mod text;
+mod usage;
 
 use std::collections::BTreeMap;
 
-use crate::model::{Reading, Text};
+use crate::model::{Edge, EdgeType, Gap, Name, Namespace, NodeKind, Place, Reading, Reference, Text};
 use crate::wording::Glossary;
+use text::Expanded;
 
 /// What the rest of the estate contributes to the reading of one program.
 pub struct Context<'a> {
@@ -17,6 +35,45 @@ pub struct Context<'a> {
 }
 
 /// Reads the programs of one file. The reading includes the gaps and copybooks of `source`.
-pub fn read(_source: text::Expanded, _context: &Context) -> Reading {
-    Reading::default()
+pub fn read(source: Expanded, context: &Context) -> Reading {
+    let mut graph = nodes::Graph::new(&source);
+    let programs = outline::programs(&source.tokens);
+    for index in 0..programs.len() {
+        let program = program::Program::read(&source, &programs, index, context);
+        graph.add_program(program, &programs[index]);
+    }
+    let mut reading = graph.reading;
+    let starts = programs.iter().map(|program| program.all[0].line);
+    let owners: Vec<_> = starts.zip(reading.nodes.iter().filter(|node| node.kind == NodeKind::Program)).collect();
+    for included in &source.included {
+        let owner = owners.iter().rfind(|(start, _)| *start <= included.line).or(owners.first());
+        reading.references.extend(owner.map(|(_, program)| Reference {
+            source: program.key,
+            kind: EdgeType::Includes,
+            target: Name { space: Namespace::Copybook, text: included.path.clone() },
+            confidence: Edge::CERTAIN,
+            place: included.statement.clone(),
+        }));
+    }
+    if programs.is_empty() {
+        reading.gaps.push(Gap::new(&source.files[0], 1, "no COBOL program was found in this file"));
+    }
+    reading.gaps.extend(source.gaps.iter().cloned());
+    reading.gaps.sort_unstable();
+    reading.gaps.dedup();
+    reading.edges.sort_unstable();
+    reading.edges.dedup();
+    reading.unresolved.clone_from(&source.missing);
+    reading
+}
+
+/// Where lines `first` to `last` of the expanded text stand, as far as they are in the file of the first.
+fn place(source: &Expanded, first: u32, last: u32) -> Place {
+    let start = &source.lines[first as usize];
+    let end = source.lines[first as usize..=last.max(first) as usize].iter().rfind(|line| line.file == start.file);
+    Place::new(
+        &source.files[start.file as usize],
+        start.number,
+        end.map_or(start.number, |end| end.number.max(start.number)),
+    )
 }

@@ -84,7 +84,10 @@ pub fn fill(template: &str, operands: &[Expr]) -> String {
     let mut pieces = template.splitn(operands.len() + 1, "{}");
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for (operand, piece) in operands.iter().zip(pieces) {
-        text.push_str(&value(operand));
+        text.push_str(&match operand {
+            Expr::Truth(condition) if text.ends_with("where ") => super::condition::clause(condition),
+            other => value(other),
+        });
         text.push_str(piece);
     }
     text

@@ -1,0 +1,106 @@
+//! Cuts a procedure that is too large for one unit. Its rules are made first, so no cut changes them.
+
+use super::assemble::definition_texts;
+use super::ir::Program;
+use crate::model::{Code, Decision, Fate, LineMap, Lines, Procedure, estimate_tokens};
+
+/// The procedure itself if it has at most `max_tokens`, else its parts in order.
+pub fn chunks(program: &Program, routine: usize, whole: Procedure, max_tokens: u32) -> Vec<Procedure> {
+    if whole.code.tokens() <= max_tokens {
+        return vec![whole];
+    }
+    let text: Vec<&str> = whole.code.text.split_inclusive('\n').collect();
+    let cuts = cuts(program, routine, &whole.code, text.len());
+    let mut weights: Vec<usize> = text.iter().map(|line| line.len()).collect();
+    for rule in &whole.code.rules {
+        let definitions = definition_texts(program, std::slice::from_ref(rule));
+        let per_line = definitions
+            .iter()
+            .map(|text| text.len() + 1)
+            .sum::<usize>()
+            .div_ceil((rule.lines.last - rule.lines.first + 1) as usize);
+        weights[rule.lines.first as usize..=rule.lines.last as usize].iter_mut().for_each(|weight| *weight += per_line);
+    }
+
+    let (mut parts, mut first) = (Vec::new(), 0);
+    while first < text.len() {
+        let mut size = whole.code.symbol.len();
+        let fitting = weights[first..].iter().take_while(|weight| {
+            size += **weight;
+            estimate_tokens(size) <= max_tokens
+        });
+        let limit = first + fitting.count();
+        let best = |least: Cut| (first + 1..=limit).rfind(|line| cuts[*line] >= least);
+        let beyond = || (limit + 1..=text.len()).find(|line| cuts[*line] > Cut::Never);
+        let end = best(Cut::BetweenRules).or_else(|| best(Cut::InsideRule)).or_else(beyond).unwrap_or(text.len());
+        parts.push(part(program, &whole, &text, Lines::new(first as u32, end as u32 - 1)));
+        first = end;
+    }
+    parts
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cut {
+    Never,
+    InsideRule,
+    BetweenRules,
+}
+
+/// How good a cut before each line would be.
+fn cuts(program: &Program, routine: usize, code: &Code, line_count: usize) -> Vec<Cut> {
+    let mut cuts = vec![Cut::Never; line_count + 1];
+    for statement in &program.routines[routine].body {
+        statement.visit(&mut |inner| cuts[inner.lines.first as usize] = Cut::BetweenRules);
+    }
+    code.decisions.iter().for_each(|decision| cuts[decision.lines.first as usize] = Cut::BetweenRules);
+    let mut limit = |lines: Lines, worst: Cut| {
+        cuts[lines.first as usize + 1..=lines.last as usize].iter_mut().for_each(|cut| *cut = worst.min(*cut));
+    };
+    code.rules.iter().for_each(|rule| limit(rule.lines, Cut::InsideRule));
+    // A decision stays with the first rule that states it.
+    for decision in &code.decisions {
+        let first_rule = match &decision.fate {
+            Fate::Captured(rules) => rules.first().map(|rule| code.rules[*rule as usize].lines.first),
+            _ => None,
+        };
+        limit(first_rule.map_or(decision.lines, |line| decision.lines.joined(Lines::new(line, line))), Cut::Never);
+    }
+    cuts[line_count] = Cut::BetweenRules;
+    cuts
+}
+
+fn part(program: &Program, whole: &Procedure, text: &[&str], span: Lines) -> Procedure {
+    let starts_here = |lines: Lines| (span.first..=span.last).contains(&lines.first);
+    let rebased = |lines: Lines| Lines::new(lines.first - span.first, lines.last.min(span.last) - span.first);
+    let (mut rules, mut support, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, rule) in whole.code.rules.iter().enumerate().filter(|(_, rule)| starts_here(rule.lines)) {
+        let rest =
+            (rule.lines.last > span.last).then(|| whole.line_map.places(Lines::new(span.last + 1, rule.lines.last)));
+        support.push([rest.unwrap_or_default(), whole.support[index].clone()].concat());
+        rules.push(crate::model::Rule { lines: rebased(rule.lines), ..rule.clone() });
+        kept.push(index as u32);
+    }
+    let decisions = whole.code.decisions.iter().filter(|decision| starts_here(decision.lines)).map(|decision| {
+        let fate = match &decision.fate {
+            Fate::Captured(stating) => {
+                Fate::Captured(stating.iter().filter_map(|rule| Some(kept.binary_search(rule).ok()? as u32)).collect())
+            }
+            other => other.clone(),
+        };
+        Decision { keyword: decision.keyword, lines: rebased(decision.lines), fate }
+    });
+    let mut line_map = LineMap::default();
+    for place in (span.first..=span.last).flat_map(|line| whole.line_map.places(Lines::new(line, line))) {
+        line_map.push(&place.file_path, place.start_line);
+    }
+    let code = Code {
+        symbol: whole.code.symbol.clone(),
+        title: whole.code.title.clone(),
+        text: text[span.first as usize..=span.last as usize].concat(),
+        definitions: definition_texts(program, &rules),
+        decisions: decisions.collect(),
+        rules,
+    };
+    let Procedure { is_reachable, run_order, .. } = *whole;
+    Procedure { is_reachable, inherited: whole.inherited.clone(), run_order, support, ..Procedure::new(code, line_map) }
+}

@@ -1,0 +1,91 @@
+//! The fields and states of one program, made when the code first names them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use super::data::{Area, Data};
+use super::literal::fitted;
+use super::naming::Namer;
+use super::text::Expanded;
+use super::usage::Uses;
+use crate::model::{Field, FieldType, Literal, State, Text};
+
+pub struct Symbols<'a> {
+    pub data: Data<'a>,
+    pub source: &'a Expanded,
+    pub context: &'a Context<'a>,
+    /// `None` during the first parse, when fields have no words yet.
+    pub uses: Option<Uses>,
+    pub fields: FxHashMap<u32, Arc<Field>>,
+    pub states: FxHashMap<u32, Arc<State>>,
+    /// By item, the parts of its name that nothing explains.
+    pub unexplained: FxHashMap<u32, Vec<String>>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn new(data: Data<'a>, source: &'a Expanded, context: &'a Context<'a>) -> Self {
+        let (fields, states, unexplained) = Default::default();
+        Self { data, source, context, uses: None, fields, states, unexplained }
+    }
+
+    pub fn learn(&mut self, uses: Uses) {
+        self.fields.clear();
+        self.states.clear();
+        self.uses = Some(uses);
+    }
+
+    fn namer(&self) -> Option<Namer<'_, 'a>> {
+        Some(Namer { data: &self.data, source: self.source, context: self.context, uses: self.uses.as_ref()? })
+    }
+
+    pub fn field(&mut self, id: u32) -> Arc<Field> {
+        if let Some(field) = self.fields.get(&id) {
+            return field.clone();
+        }
+        let item = &self.data.items[id as usize];
+        let mut field = Field { data_type: self.data.data_type(id), id, storage: item.storage, ..Field::default() };
+        if let Some(naming) = self.namer().map(|namer| namer.name(id)) {
+            field.name = if item.name.is_empty() { "FILLER" } else { item.name }.into();
+            field.constant = self.constant(id);
+            (field.words, field.record, field.role) = (naming.words, naming.record, naming.role);
+            if !naming.unknown.is_empty() {
+                self.unexplained.insert(id, naming.unknown);
+            }
+        }
+        self.fields.entry(id).or_insert(Arc::new(field)).clone()
+    }
+
+    /// The VALUE of an item that nothing ever changes.
+    fn constant(&self, id: u32) -> Option<Literal> {
+        let item = &self.data.items[id as usize];
+        let (value, _) = item.values.first()?;
+        let data_type = self.data.data_type(id);
+        let is_fixed = item.area == Area::Working
+            && !item.is_shared
+            && data_type != FieldType::Formatted
+            && item.storage.end - item.storage.start == item.shape.size
+            && !self.uses.as_ref()?.written.overlaps(item.storage);
+        (is_fixed || item.is_named_constant()).then(|| fitted(value.clone(), data_type))
+    }
+
+    /// An 88-level, and the field that it tests.
+    pub fn state(&mut self, id: u32) -> (Arc<Field>, Arc<State>) {
+        let field = self.field(self.data.items[id as usize].parent.unwrap_or(id));
+        if !self.states.contains_key(&id) {
+            let item = &self.data.items[id as usize];
+            let words = self.namer().map(|namer| namer.state_words(id, &field.words)).unwrap_or_default();
+            self.states.insert(id, Arc::new(State { name: item.name.into(), words, values: item.values.clone(), id }));
+        }
+        (field, self.states[&id].clone())
+    }
+
+    /// A name in words, when the glossary explains all of it; otherwise as it is written.
+    pub fn resource_words(&self, name: &str, noun: &str) -> Text {
+        let reading = self.context.glossary.read(name);
+        let is_one_code = !reading.unknown.is_empty() && !name.contains(['-', '_']);
+        let words = if is_one_code || name.contains(['/', '.']) { name.to_owned() } else { reading.words.join(" ") };
+        if words.split(' ').any(|word| word == noun) { words.into() } else { format!("{words} {noun}").into() }
+    }
+}
