@@ -9,6 +9,8 @@ mod link;
 mod members;
 mod read;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};

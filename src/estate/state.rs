@@ -94,7 +94,8 @@ impl State {
         // Programs come after maps, whose labels they use, and before the members that count only when included.
         self.read_stale(&mut changes, |member| member.kind != Kind::Cobol);
         self.read_stale(&mut changes, |member| member.kind == Kind::Cobol);
-        self.read_included(&mut changes);
+        // A procedure that is no longer called is read again, and then takes in control cards of its own.
+        while self.read_included(&mut changes) {}
         self.link(&changes);
         if changes.moves_entry_points {
             let known: FxHashSet<&Arc<EntryPoint>> = self.entry_points.iter().collect();
@@ -162,7 +163,8 @@ impl State {
         self.read(due, changes);
     }
 
-    fn read_included(&mut self, changes: &mut Changes) {
+    /// Returns whether it read anything.
+    fn read_included(&mut self, changes: &mut Changes) -> bool {
         let mut due = Vec::new();
         for path in &changes.included | &changes.written {
             match self.members.by_path.get(&path).cloned() {
@@ -175,7 +177,9 @@ impl State {
                 _ => {}
             }
         }
+        let is_any_due = !due.is_empty();
         self.read(due, changes);
+        is_any_due
     }
 
     fn read(&mut self, mut members: Vec<Arc<Member>>, changes: &mut Changes) {

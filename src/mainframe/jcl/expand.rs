@@ -129,7 +129,12 @@ impl Expander<'_> {
                     let cards =
                         branch.guard.cards.iter().filter(|_| is_unused).chain(&statement.cards).cloned().collect();
                     let condition = branch.guard.condition.as_ref().map(Cond::negated);
-                    let guard = Rc::new(Guard { keyword: if is_unused { "IF" } else { "ELSE" }, cards, condition });
+                    let guard = Rc::new(Guard {
+                        keyword: if is_unused { "IF" } else { "ELSE" },
+                        cards,
+                        outlives_abend: false,
+                        condition,
+                    });
                     *branch = Branch { guard, has_else: true };
                 }
                 None => self.gap(statement, "this ELSE has no IF"),
@@ -200,7 +205,7 @@ impl Expander<'_> {
         let condition = read(text, &Position { step_named: &step_named, previous });
         let doubt = || cards[0].gap(format!("this {keyword} was not understood: {}", excerpt(text)));
         self.reading.gaps.extend(condition.is_none().then(doubt));
-        Rc::new(Guard { keyword, cards: cards.to_vec(), condition })
+        Rc::new(Guard { keyword, cards: cards.to_vec(), outlives_abend: list(text).contains(&"EVEN"), condition })
     }
 
     fn execute(&mut self, statement: &Statement, operands: Operands) -> Result<(), TooLarge> {

@@ -102,6 +102,9 @@ fn state_step(
     utilities::run(program(&job.steps[..=index]).as_deref(), &mut work);
     let Work { mut sheet, data_sets, programs, parameter, members, .. } = work;
 
+    if step.cond.as_ref().is_some_and(|cond| cond.outlives_abend) {
+        sheet.state(exec, format!("run step {} even after an earlier step has ended abnormally", step.name));
+    }
     state_guards(&own, exec, &mut sheet);
     let symbol = findings.reading.nodes[position].symbol.clone();
     let procedure = Procedure {

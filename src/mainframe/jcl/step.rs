@@ -40,6 +40,8 @@ pub struct Guard {
     /// `COND`, `IF` or `ELSE`.
     pub keyword: &'static str,
     pub cards: Vec<Card>,
+    /// It says EVEN: an abend does not stop its steps.
+    pub outlives_abend: bool,
     /// `None` when it was not understood.
     pub condition: Option<Cond>,
 }

@@ -3,9 +3,9 @@
 use super::Work;
 use crate::mainframe::DataSet;
 use crate::mainframe::logic;
-use crate::mainframe::sql::{self, Statement, after, unqualified};
-use crate::model::{Cond, Operation};
-use crate::wording::list;
+use crate::mainframe::sql::{self, after, unqualified};
+use crate::model::Operation;
+use crate::wording::{clause, list};
 
 const AFTER_WHERE: [&str; 7] = ["GROUP", "HAVING", "ORDER", "UNION", "FETCH", "FOR", "WITH"];
 
@@ -24,13 +24,23 @@ pub fn run_statements(work: &mut Work) {
             _ => continue,
         };
         let Some(table) = table.filter(|name| name.contains(char::is_alphabetic)) else { continue };
+        let lines = work.sheet.add(&statement.cards);
         let mut action = format!("{verb} {}", table_words(table, operation, work));
+        if let Some(rest) = after(tokens, "WHERE") {
+            let end = logic::levels(rest).find(|&(_, token, is_outside)| is_outside && AFTER_WHERE.contains(&token));
+            let Some(rows) = sql::predicate(&rest[..end.map_or(rest.len(), |(end, ..)| end)], work.findings.glossary)
+            else {
+                work.sheet.leave_unread("WHERE", lines);
+                continue;
+            };
+            action = format!("{action} for which {}", clause(&rows));
+        }
         let unload = format!("SYSREC{unloads:02}");
         if operation == Operation::Read && work.step.dd(&unload).is_some() {
             action = format!("{action} to {}", work.data(&unload, Operation::Create));
             unloads += 1;
         }
-        state(&statement, action, work);
+        work.sheet.state(lines, action);
     }
 }
 
@@ -38,20 +48,6 @@ fn table_words(name: &str, operation: Operation, work: &mut Work) -> String {
     let name = unqualified(name);
     work.named(DataSet { dd: None, name: name.into(), noun: DataSet::TABLE, operation: Some(operation) });
     sql::table_words(name, work.findings.glossary)
-}
-
-fn state(statement: &Statement, action: String, work: &mut Work) {
-    let lines = work.sheet.add(&statement.cards);
-    let Some(rest) = after(&statement.tokens, "WHERE") else { return work.sheet.state(lines, action) };
-    let end = logic::levels(rest).find(|&(_, token, is_outside)| is_outside && AFTER_WHERE.contains(&token));
-    let condition: Option<Cond> =
-        sql::predicate(&rest[..end.map_or(rest.len(), |(end, ..)| end)], work.findings.glossary);
-    match condition {
-        Some(condition) => {
-            work.sheet.state(lines, format!("{action} for which {}", crate::wording::clause(&condition)))
-        }
-        None => work.sheet.leave_unread("WHERE", lines),
-    }
 }
 
 pub fn run_utility(work: &mut Work) {

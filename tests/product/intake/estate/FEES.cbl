@@ -1,0 +1,27 @@
+       IDENTIFICATION DIVISION.
+       PROGRAM-ID. FEES.
+       ENVIRONMENT DIVISION.
+       INPUT-OUTPUT SECTION.
+       FILE-CONTROL.
+           SELECT LOAN-FILE ASSIGN TO UT-S-LOANIN.
+           SELECT FEE-FILE ASSIGN TO FEEOUT.
+       DATA DIVISION.
+       FILE SECTION.
+       FD  LOAN-FILE.
+       COPY LOANREC.
+       FD  FEE-FILE.
+       01  FEE-RECORD.
+           05  FEE-AMOUNT      PIC 9(5)V99.
+           05  FEE-MESSAGE     PIC X(40).
+       PROCEDURE DIVISION.
+       CHARGE-FEE.
+           OPEN INPUT LOAN-FILE OUTPUT FEE-FILE
+           READ LOAN-FILE
+      * Loans to staff bear no fee.
+           IF LOAN-DAYS-LATE > 30 AND NOT LOAN-STAFF
+               COMPUTE FEE-AMOUNT ROUNDED = LOAN-BALANCE * 0.015
+               MOVE 'Payment is overdue' TO FEE-MESSAGE
+               WRITE FEE-RECORD
+           END-IF
+           CLOSE LOAN-FILE FEE-FILE
+           GOBACK.
