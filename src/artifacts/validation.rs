@@ -59,13 +59,13 @@ pub struct Requirement {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub filled: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub row: Option<TableRow>,
+    pub row: Option<Box<TableRow>>,
     /// Business rules only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub logic: Option<Logic>,
+    pub logic: Option<Box<Logic>>,
     /// On the first requirement of an entry point's program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub io_contract: Option<IoContract>,
+    pub io_contract: Option<Box<IoContract>>,
 }
 
 /// A row of a decision table, in which the first match wins.

@@ -1,9 +1,16 @@
 //! The async boundary: the dataflow asks, an [`Extractor`] answers, and the answers go back as inputs.
 
+mod rules;
+mod themes;
+
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
+
+pub use rules::Rules;
+pub use shallflow_dataflows::{Tier, Verdict};
+pub use themes::Themes;
 
 use crate::Result;
 use crate::model::{Code, EdgeType, Text};
@@ -47,29 +54,14 @@ pub struct Claim {
     pub objection: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Entailed,
-    NotSupported,
-    Contradicted,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tier {
-    Unit,
-    File,
-    Subsystem,
-    System,
-}
-
 /// The statements of one group, in a fixed order, to be summed up one tier higher.
 #[derive(Debug, Clone)]
 pub struct Group {
     pub tier: Tier,
     pub name: Text,
     pub statements: Vec<Text>,
+    /// What the code under them deals with.
+    pub themes: Themes,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,12 +1,121 @@
 //! `shallflow extract`.
 
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Instant;
 
-use crate::{Error, Result, settings::Settings};
+use super::console::{self, Bar};
+use super::print;
+use crate::engine::{Cluster, Job, Outcome, Plugs, Session};
+use crate::estate::Estate;
+use crate::llm::{self, Needs};
+use crate::settings::{ExtractorKind, Settings};
+use crate::{Error, Result};
+
+const GATE_FAILED: u8 = 1;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A folder of source code, or one file
+    path: PathBuf,
+    /// The folder for the artifacts, and for what the next run reuses
+    #[arg(long, short, value_name = "DIR")]
+    out: PathBuf,
+    /// Print what a model would be asked and what that would cost; send and write nothing
+    #[arg(long, conflicts_with = "processes")]
+    estimate: bool,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("extract is not built yet"))
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Cluster")]
+struct ClusterArgs {
+    /// Spread the dataflow over this many processes, each started with the same --workers
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    processes: Option<u16>,
+    /// Which of them this is; process 0 reads the source and writes the artifacts
+    #[arg(long, value_name = "INDEX", requires = "processes", default_value_t = 0)]
+    process: u16,
+    /// A file with one host:port for each process [default: 127.0.0.1, from port 2101]
+    #[arg(long, value_name = "FILE", requires = "processes")]
+    hostfile: Option<PathBuf>,
+}
+
+pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
+    if args.estimate {
+        return estimate(&args.path, &args.out, &settings);
+    }
+    let start = Instant::now();
+    let cluster = match args.cluster.connect(&settings)? {
+        Some(cluster) if args.cluster.process > 0 => return cluster.serve().map(|()| ExitCode::SUCCESS),
+        cluster => cluster,
+    };
+    let mut job = Job::open(&args.path, &args.out, &settings)?;
+    let outcome = extract(&mut job, cluster);
+    console::warn(&mut job.warnings);
+    let outcome = outcome?;
+    console::summarise(&outcome, &args.out, start.elapsed());
+    // Freeing a large estate piece by piece takes seconds, and the process is about to end.
+    if !job.session.is_model() {
+        std::mem::forget(job);
+    }
+    Ok(outcome.metadata.failure(settings.strict).map_or(ExitCode::SUCCESS, |failure| {
+        eprintln!("error: {failure}\nhint: `gates` in validation.json has the findings");
+        ExitCode::from(GATE_FAILED)
+    }))
+}
+
+fn extract(job: &mut Job, cluster: Option<Cluster>) -> Result<Outcome> {
+    let mut bar = Bar::new();
+    match cluster {
+        Some(cluster) => job.session.lead(cluster),
+        None => {
+            if let Some(outcome) = job.confirm()? {
+                return Ok(outcome);
+            }
+        }
+    }
+    let _ = job.scan(&mut |progress| {
+        bar.show(progress);
+        ControlFlow::Continue(())
+    })?;
+    bar.wait("Writing");
+    job.session.stop()?;
+    let outcome = job.publish()?;
+    job.save();
+    Ok(outcome)
+}
+
+fn estimate(path: &Path, out: &Path, settings: &Settings) -> Result<ExitCode> {
+    let bundles = Session::with(settings, Plugs::rules())?.bundles(Estate::open(path, Some(out), settings)?.scan()?)?;
+    let needs = Needs { extractor: settings.extractor == ExtractorKind::Llm };
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().build().map_err(|cause| Error::new(cause.to_string()))?;
+    let estimate = runtime.block_on(llm::estimate(&settings.llm, needs, Job::store(out), &bundles))?;
+    print(format!("{estimate}\n").as_bytes())
+}
+
+impl ClusterArgs {
+    fn connect(&self, settings: &Settings) -> Result<Option<Cluster>> {
+        let (processes, process) = (usize::from(self.processes.unwrap_or(1)), usize::from(self.process));
+        if process >= processes {
+            return Err(Error::new(format!("--process counts from 0, so it must be less than {processes}")));
+        }
+        if processes == 1 {
+            return Ok(None);
+        }
+        // Timely reports a lost peer by panics in its threads. The error that follows them says it better.
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            let message = panic.payload_as_str().unwrap_or_default();
+            let signs = ["timely communication error", "MergeQueue", "Send thread panic", "Recv thread panic"];
+            if !signs.iter().any(|sign| message.contains(sign)) {
+                report(panic);
+            }
+        }));
+        let addresses = Cluster::addresses(processes, self.hostfile.as_deref())?;
+        Cluster::connect(&addresses, process, settings.worker_threads()).map(Some)
+    }
 }

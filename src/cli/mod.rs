@@ -1,6 +1,7 @@
 //! The command line.
 
 mod bench;
+mod console;
 mod diff;
 mod export;
 mod extract;

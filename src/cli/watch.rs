@@ -1,12 +1,79 @@
 //! `shallflow watch`.
 
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
-use crate::{Error, Result, settings::Settings};
+use super::console::{self, Bar};
+use super::print_error;
+use crate::Result;
+use crate::engine::{Change, Job, Outcome, Watcher};
+use crate::settings::Settings;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A folder of source code, or one file
+    path: PathBuf,
+    /// The folder for the artifacts, and for what the next run reuses
+    #[arg(long, short, value_name = "DIR")]
+    out: PathBuf,
+    /// Look for changes this often, on a network drive or wherever the system does not report them
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    poll: Option<u32>,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("watch is not built yet"))
+pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
+    let mut job = Job::open(&args.path, &args.out, &settings)?;
+    // It starts before the first scan, so that no change falls between the two.
+    let mut watcher = Watcher::start(&args.path, &args.out, &settings, args.poll)?;
+    let (mut change, mut has_published) = (Change::Everything, false);
+    while change != Change::Stop {
+        let start = Instant::now();
+        match update(&mut job, &change, &mut watcher, has_published) {
+            Ok(None) => {}
+            Ok(Some(outcome)) => {
+                if has_published {
+                    console::show_changes(&outcome);
+                } else {
+                    console::summarise(&outcome, &args.out, start.elapsed());
+                    job.save();
+                }
+                job.warnings.extend(outcome.metadata.failure(settings.strict));
+                console::warn(&mut job.warnings);
+                if !std::mem::replace(&mut has_published, true) {
+                    eprintln!("Watching {}. Press Ctrl-C to stop.", args.path.display());
+                }
+            }
+            Err(error) if has_published => print_error(&error),
+            Err(error) => return Err(error),
+        }
+        change = watcher.next();
+    }
+    if has_published {
+        job.save();
+    }
+    console::warn(&mut job.warnings);
+    eprintln!("Stopped.");
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Nothing is published when the run is interrupted, or when no file turns out to have changed.
+fn update(job: &mut Job, change: &Change, watcher: &mut Watcher, has_published: bool) -> Result<Option<Outcome>> {
+    let mut bar = Bar::new();
+    // A model takes long enough for its requests to go out of date. `rules` finishes first, so it cannot be starved.
+    let yields_to_changes = job.session.is_model();
+    let mut observer = |progress| {
+        bar.show(progress);
+        if watcher.interrupts(yields_to_changes) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let flow = match change {
+        Change::Paths(paths) => job.refresh(paths, &mut observer)?,
+        Change::Everything | Change::Stop => job.scan(&mut observer)?,
+    };
+    if flow.is_break() || has_published && job.is_published() {
+        return Ok(None);
+    }
+    bar.wait("Writing");
+    job.publish().map(Some)
 }

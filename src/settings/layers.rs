@@ -45,9 +45,16 @@ impl Layers {
         self.merge("", table).map_err(|error| located(&path.display().to_string(), &error))
     }
 
-    /// Applies each `SHALLFLOW_<KEY>`. Returns warnings about names that look like a slip of the keyboard;
+    /// Applies the platform's variables for the model, then each `SHALLFLOW_<KEY>`.
+    /// Returns warnings about names that look like a slip of the keyboard;
     /// other names are left alone, because container platforms invent variables with this prefix.
     pub fn environment(&mut self, variables: impl IntoIterator<Item = (String, String)>) -> Result<Vec<String>> {
+        let variables: Vec<(String, String)> = variables.into_iter().collect();
+        for (name, key) in crate::llm::ENVIRONMENT {
+            if let Some((_, text)) = variables.iter().find(|(given, text)| given == name && !text.is_empty()) {
+                self.set(key, text).map_err(|error| located(name, &error))?;
+            }
+        }
         let mut warnings = Vec::new();
         for (name, text) in variables.into_iter().filter(|(name, _)| name.starts_with(VARIABLE_PREFIX)) {
             if let Some(key) = self.keys.iter().find(|key| variable_name(key) == name).cloned() {

@@ -1,0 +1,120 @@
+//! What `extract` and `watch` show on stderr: a bar while they run, and a summary at the end.
+
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::artifacts::REQUIREMENTS;
+use crate::boundary::Tier;
+use crate::engine::{Outcome, Progress, Stage};
+use crate::report::phrases::{count, number, percent, printable};
+
+const CHANGES_SHOWN: usize = 5;
+const DECLINED_SHOWN: usize = 3;
+const TICK: Duration = Duration::from_millis(120);
+
+/// Draws nothing unless stderr is a terminal.
+pub struct Bar {
+    bar: ProgressBar,
+    stage: Option<Stage>,
+}
+
+impl Bar {
+    pub fn new() -> Self {
+        let mut bar = Self { bar: ProgressBar::new_spinner(), stage: None };
+        bar.wait("Reading");
+        if !bar.bar.is_hidden() {
+            bar.bar.enable_steady_tick(TICK);
+        }
+        bar
+    }
+
+    /// For work whose length is not known.
+    pub fn wait(&mut self, message: &'static str) {
+        self.restyle("{spinner} {msg} ({elapsed})", message);
+        self.stage = None;
+    }
+
+    pub fn show(&mut self, Progress { stage, done, total }: Progress) {
+        if self.stage.replace(stage) != Some(stage) {
+            let message = match stage {
+                Stage::Extract => "Extracting units",
+                Stage::Entail => "Judging claims",
+                Stage::Embed => "Embedding statements",
+                Stage::Reduce(Tier::Unit) => "Summing up units",
+                Stage::Reduce(Tier::File) => "Summing up files",
+                Stage::Reduce(Tier::Subsystem | Tier::System) => "Summing up the system",
+                Stage::Compare => "Comparing statements",
+            };
+            self.restyle("{spinner} {msg} [{bar:30}] {human_pos}/{human_len} ({eta} left)", message);
+            self.bar.set_length(total as u64);
+            self.bar.reset_eta();
+        }
+        self.bar.set_position(done as u64);
+    }
+
+    fn restyle(&self, template: &str, message: &'static str) {
+        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
+        self.bar.set_style(style.progress_chars("=> "));
+        self.bar.set_message(message);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+pub fn warn(warnings: &mut Vec<String>) {
+    warnings.drain(..).for_each(|warning| eprintln!("warning: {}", printable(&warning)));
+}
+
+pub fn summarise(outcome: &Outcome, out: &Path, time: Duration) {
+    let (metadata, counts) = (&outcome.metadata, &outcome.metadata.counts);
+    eprintln!(
+        "Found {} in {} ({}), and set {} apart as plumbing.",
+        count(counts.business_requirements, "business rule"),
+        count(counts.files, "file"),
+        count(counts.lines, "line"),
+        number(counts.plumbing_requirements),
+    );
+    eprintln!(
+        "Accounted for {} of {}; {}; {} passed over.",
+        percent(counts.decisions - counts.unaccounted_decisions, counts.decisions),
+        count(counts.decisions, "decision"),
+        count(counts.gaps, "gap"),
+        count(counts.skipped_files, "file"),
+    );
+    let verdicts = &metadata.validation_summary;
+    eprintln!(
+        "Gates: {} of {} covered, {}, {}.",
+        number(metadata.uoa_count_covered),
+        count(metadata.uoa_count_total, "unit"),
+        count(verdicts.not_supported + verdicts.contradicted, "unsupported claim"),
+        count(counts.contradictions, "possible contradiction"),
+    );
+    show_changes(outcome);
+    eprintln!("Wrote {} in {:.2} s.", out.join(REQUIREMENTS).display(), time.as_secs_f64());
+}
+
+pub fn show_changes(Outcome { metadata, changes }: &Outcome) {
+    if let Some(changes) = changes {
+        let extract = metadata.requests.extract;
+        let (computed, reused) = (count(extract.computed as usize, "unit"), number(extract.reused as usize));
+        eprintln!("Since the last run: {} ({computed} extracted, {reused} reused).", changes.summary());
+        if !changes.is_empty() {
+            eprintln!("{}", changes.text(CHANGES_SHOWN).trim_end());
+        }
+    }
+    let mut declined: Vec<String> =
+        metadata.declined.iter().take(DECLINED_SHOWN).map(|reason| format!("no answer to {reason}")).collect();
+    if metadata.declined.len() > DECLINED_SHOWN {
+        declined.push(format!(
+            "{} in all had no answer; run-metadata.json lists them",
+            count(metadata.declined.len(), "request")
+        ));
+    }
+    warn(&mut declined);
+}

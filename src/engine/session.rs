@@ -1,0 +1,383 @@
+//! One warm dataflow, from snapshot to snapshot.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use shallflow_dataflows::{Config, Request, RequestKey, hash64};
+use tokio::runtime::{Handle, Runtime};
+
+use super::answers::{Answered, Answers};
+use super::asking::{Asker, Plugs, Received};
+use super::board::{Board, Stage, Task};
+use super::catalog::{Catalog, Updates};
+use super::document::{Document, Sources};
+use super::memo::Memo;
+use super::results::Results;
+use super::workers::{Network, Workers};
+use super::{Cluster, STACK_BYTES};
+use crate::artifacts::validation::Validation;
+use crate::artifacts::{Metadata, Requests, Stages};
+use crate::boundary::Bundle;
+use crate::llm::Store;
+use crate::model::Snapshot;
+use crate::settings::{SeedScope, Settings};
+use crate::{Error, Result};
+
+/// How long an observer may wait to be called.
+const PULSE: Duration = Duration::from_millis(50);
+
+/// How far the requests of one stage have been answered.
+#[derive(Debug, Clone, Copy)]
+pub struct Progress {
+    pub stage: Stage,
+    pub done: usize,
+    pub total: usize,
+}
+
+/// Is told of progress, and may interrupt the wait.
+pub type Observer<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
+
+type Reply = (Stage, RequestKey, Result<Received>);
+
+/// Every call blocks, so async code makes it from a thread of its own.
+pub struct Session {
+    settings: Settings,
+    plugs: Plugs,
+    runtime: (Handle, Option<Runtime>),
+    replies: (Sender<Reply>, Receiver<Reply>),
+    pub(super) memo: Arc<Memo>,
+    cluster: Option<Cluster>,
+    workers: Option<(Workers, Config)>,
+    catalog: Catalog,
+    /// What the dataflow has yet to be told.
+    updates: Updates,
+    board: Board,
+    pub(super) answers: Answers,
+    /// Answers that nothing asked for at some step. One may be wanted again before the run is over.
+    orphans: Vec<RequestKey>,
+    /// The requests whose answers are stand-ins, and why.
+    declined: BTreeMap<RequestKey, String>,
+    results: Results,
+    pub(super) document: Document,
+    run: Run,
+}
+
+/// From the first snapshot that is fed after the dataflow has settled, until it settles again.
+struct Run {
+    started_at: jiff::Timestamp,
+    stages: Stages,
+    computed: Requests,
+    is_settled: bool,
+}
+
+impl Run {
+    fn new(is_settled: bool) -> Self {
+        Self {
+            started_at: jiff::Timestamp::now(),
+            stages: Stages::default(),
+            computed: Requests::default(),
+            is_settled,
+        }
+    }
+}
+
+impl Session {
+    /// With the extractor and embedder that the settings name. Only a model opens the store.
+    pub fn new(settings: &Settings, store: Store) -> Result<Self> {
+        Self::with(settings, Plugs::connect(settings, store)?)
+    }
+
+    pub fn with(settings: &Settings, plugs: Plugs) -> Result<Self> {
+        let runtime = match &plugs.runtime {
+            Some(handle) => (handle.clone(), None),
+            None => {
+                let mut builder = tokio::runtime::Builder::new_multi_thread();
+                let runtime = builder
+                    .worker_threads(settings.worker_threads())
+                    .thread_stack_size(STACK_BYTES)
+                    .enable_all()
+                    .build();
+                let runtime = runtime.map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?;
+                (runtime.handle().clone(), Some(runtime))
+            }
+        };
+        Ok(Self {
+            settings: settings.clone(),
+            plugs,
+            runtime,
+            replies: channel(),
+            memo: Arc::default(),
+            cluster: None,
+            workers: None,
+            catalog: Catalog::default(),
+            updates: Vec::new(),
+            board: Board::default(),
+            answers: Answers::default(),
+            orphans: Vec::new(),
+            declined: BTreeMap::new(),
+            results: Results::default(),
+            document: Document::default(),
+            run: Run::new(true),
+        })
+    }
+
+    /// Spreads the dataflow over these processes. Call it before the first snapshot.
+    pub fn lead(&mut self, cluster: Cluster) {
+        self.cluster = Some(cluster);
+    }
+
+    /// Takes the dataflow to this snapshot, and waits until every request is answered.
+    pub fn apply(&mut self, snapshot: Snapshot) -> Result<()> {
+        self.feed(snapshot)?;
+        self.settle(&mut |_| ControlFlow::Continue(())).map(drop)
+    }
+
+    /// Starts a run's clock and counts, unless the last run is still unfinished.
+    pub fn begin(&mut self) {
+        if self.run.is_settled {
+            self.run = Run::new(false);
+            self.plugs.meter.iter().for_each(crate::llm::Meter::start_run);
+            self.retry_extractions();
+        }
+    }
+
+    /// Feeds the difference from the last snapshot. Requests that it retracts are cancelled.
+    pub fn feed(&mut self, snapshot: Snapshot) -> Result<()> {
+        self.begin();
+        let start = Instant::now();
+        let is_listed_anew = self.catalog.snapshot.skipped != snapshot.skipped
+            || self.catalog.snapshot.entry_points != snapshot.entry_points;
+        let paths = self.catalog.update(snapshot, &self.settings.edge_type_weights, &mut self.updates);
+        if is_listed_anew || !paths.is_empty() {
+            self.document.note_changed(paths);
+        }
+        self.start_workers()?;
+        self.run.stages.add("prepare", start.elapsed());
+        self.step()
+    }
+
+    /// Answers requests until there are none, or until the observer interrupts. What is on its way then stays so.
+    pub fn settle(&mut self, observer: Observer) -> Result<ControlFlow<()>> {
+        loop {
+            match self.board.earliest_open() {
+                // A unit's old leaves go in the same step in which its new ones come, so the unchanged ones cancel.
+                Some(stage) if stage == Stage::Extract || self.updates.is_empty() => {
+                    let start = Instant::now();
+                    let flow = self.answer(stage, observer).inspect_err(|_| self.board.recall())?;
+                    self.run.stages.add(stage.name(), start.elapsed());
+                    if flow.is_break() {
+                        return Ok(flow);
+                    }
+                }
+                _ if !self.updates.is_empty() => self.step()?,
+                _ => break,
+            }
+        }
+        for key in std::mem::take(&mut self.orphans) {
+            if !self.board.is_wanted(key) {
+                self.forget(key);
+            }
+        }
+        (self.memo, self.run.is_settled) = (Arc::default(), true);
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// The bundles of a snapshot that would be sent for extraction. None is sent.
+    pub fn bundles(&mut self, snapshot: Snapshot) -> Result<Vec<Bundle>> {
+        self.feed(snapshot)?;
+        let (asker, mut requests) = (self.asker(), self.board.unsent(Stage::Extract));
+        asker.schedule(&mut requests);
+        let bundles = requests.iter().filter_map(|(_, request)| match request {
+            Request::Extract(unit) => Some(asker.bundle(unit)),
+            _ => None,
+        });
+        Ok(bundles.collect())
+    }
+
+    /// The result for the last snapshot. It is an error if an invariant does not hold.
+    pub fn validation(&mut self) -> Result<&Validation> {
+        if !self.run.is_settled {
+            return Err(Error::new("the last run did not finish, so it has no result"));
+        }
+        let start = Instant::now();
+        let (catalog, answers, results) = (&self.catalog, &self.answers, &self.results);
+        self.document.update(&Sources { settings: &self.settings, plugs: &self.plugs, catalog, answers, results })?;
+        self.run.stages.add("assemble", start.elapsed());
+        Ok(&self.document.validation)
+    }
+
+    pub fn into_validation(mut self) -> Result<Validation> {
+        self.stop()?;
+        self.validation()?;
+        Ok(std::mem::take(&mut self.document.validation))
+    }
+
+    /// Ends the dataflow and frees its memory. The result can still be read, and a later snapshot starts afresh.
+    pub fn stop(&mut self) -> Result<()> {
+        self.workers.take().map_or(Ok(()), |(mut workers, _)| workers.finish())
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.catalog.snapshot
+    }
+
+    /// Of all that the result stands on, what this run computed, and what it had already.
+    pub fn requests(&self) -> Requests {
+        let mut requests = self.run.computed;
+        self.board.totals().for_each(|(stage, total)| stage.count(&mut requests).reused += total);
+        requests.each().for_each(|count| count.reused = count.reused.saturating_sub(count.computed));
+        requests
+    }
+
+    /// The caller adds those that it runs itself.
+    pub fn stages(&mut self) -> &mut Stages {
+        &mut self.run.stages
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.plugs.is_model()
+    }
+
+    pub(super) fn usage(&self) -> Option<serde_json::Value> {
+        serde_json::to_value(self.plugs.meter.as_ref()?.usage()).ok()
+    }
+
+    /// Describes the last run.
+    pub fn metadata(&mut self) -> Result<Metadata> {
+        self.validation()?;
+        let mut metadata = Metadata::new(&self.document.validation, &self.settings, self.run.started_at);
+        let placed = || self.results.levels.values().flat_map(|placed| placed.iter());
+        metadata.repo_fingerprint = format!("text:{:032x}", self.catalog.digest);
+        metadata.levels_processed = placed().map(|placed| placed.level + 1).max().unwrap_or(0);
+        metadata.scc_count = placed().filter(|placed| placed.component == placed.key).count();
+        metadata.requests = self.requests();
+        metadata.stages = self.run.stages.clone();
+        metadata.declined = self.declined.values().cloned().collect();
+        metadata.usage = self.usage();
+        Ok(metadata)
+    }
+
+    fn asker(&self) -> Asker<'_> {
+        let Self { plugs, memo, catalog, answers, results, settings, .. } = self;
+        Asker { plugs, memo, catalog, answers, results, budget: settings.max_uoa_tokens }
+    }
+
+    /// Starts the dataflow, or starts it again when its seed has changed.
+    fn start_workers(&mut self) -> Result<()> {
+        let settings = &self.settings;
+        let source = (settings.seed_scope == SeedScope::Snapshot).then_some(self.catalog.digest);
+        let config = Config {
+            max_unit_tokens: settings.max_uoa_tokens,
+            resolution: settings.leiden_resolution,
+            level_window: settings.level_window,
+            seed: hash64(&(&settings.project_id, source)),
+            similarity_threshold: settings.similarity_threshold,
+            embeds: self.plugs.embedder.is_some(),
+            judges: self.plugs.is_model(),
+        };
+        if self.workers.as_ref().is_some_and(|(_, running)| *running == config) {
+            return Ok(());
+        }
+        if self.workers.take().is_some() || !self.results.levels.is_empty() {
+            (self.board, self.answers, self.results, self.document) = Default::default();
+            (self.updates, self.declined) = (self.catalog.inputs(), BTreeMap::new());
+            self.document.note_changed(self.catalog.snapshot.files.keys().cloned().collect());
+        }
+        let workers = match self.cluster.take() {
+            Some(cluster) => cluster.lead(config),
+            None => Workers::start(Network::local(settings.worker_threads())?, config),
+        };
+        self.workers = Some((workers?, config));
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let start = Instant::now();
+        let (workers, _) = self.workers.as_mut().ok_or_else(|| Error::new("the dataflow has been stopped"))?;
+        let changes = workers.step(std::mem::take(&mut self.updates))?;
+        let requests = self.results.absorb(changes, &mut self.document.stale);
+        // Insertions first, so that a request which only changes its asker is not cancelled.
+        for (key, request, change) in requests.into_iter().rev() {
+            for _ in 0..change {
+                self.board.insert(key, request.clone(), self.answers.get(key).is_some());
+            }
+            for _ in change..0 {
+                match (self.board.retract(key, &request), &request) {
+                    (true, Request::Extract(_)) => self.forget(key),
+                    (true, _) => self.orphans.push(key),
+                    (false, _) => {}
+                }
+            }
+            if let Request::Extract(unit) = &request {
+                self.document.stale.extend(unit.members.iter().map(|(file, _)| file));
+            }
+        }
+        self.run.stages.add("dataflow", start.elapsed());
+        Ok(())
+    }
+
+    fn forget(&mut self, key: RequestKey) {
+        self.answers.remove(key, &mut self.updates);
+        self.declined.remove(&key);
+    }
+
+    fn retry_extractions(&mut self) {
+        let is_unextracted = |key: &RequestKey| matches!(self.answers.get(*key), Some(Answered::Unextracted(_)));
+        for key in self.declined.keys().copied().filter(is_unextracted).collect::<Vec<_>>() {
+            let unit = self.results.units[&key].clone();
+            self.forget(key);
+            self.document.stale.extend(unit.members.iter().map(|(file, _)| file));
+            self.board.reopen(key, Request::Extract(unit));
+        }
+    }
+
+    fn send(&mut self, stage: Stage) -> Result<()> {
+        let mut requests = self.board.unsent(stage);
+        self.asker().schedule(&mut requests);
+        for (key, request) in requests {
+            let (asked, replies) = (self.asker().ask(key, &request)?, self.replies.0.clone());
+            let task = self.runtime.0.spawn(async move {
+                let fault = |_| Err(Error::new("a request stopped on the internal fault above; nothing was published"));
+                let _ = replies.send((stage, key, AssertUnwindSafe(asked).catch_unwind().await.unwrap_or_else(fault)));
+            });
+            self.board.mark_sent(stage, key, Task(task.abort_handle()));
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, stage: Stage, observer: Observer) -> Result<ControlFlow<()>> {
+        self.send(stage)?;
+        let total = self.board.open_count(stage);
+        while let open @ 1.. = self.board.open_count(stage) {
+            if observer(Progress { stage, done: total - open, total }).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+            let Ok((answered, key, reply)) = self.replies.1.recv_timeout(PULSE) else {
+                self.workers.iter_mut().try_for_each(|(workers, _)| workers.check())?;
+                continue;
+            };
+            if !self.board.is_sent(answered, key) {
+                continue;
+            }
+            let Received { answer, is_reused, declined } = reply?;
+            self.answers.insert(key, answer, &mut self.updates)?;
+            self.board.close(answered, key);
+            self.declined.extend(declined.map(|reason| (key, format!("{}: {reason}", answered.name()))));
+            answered.count(&mut self.run.computed).computed += u64::from(!is_reused);
+        }
+        Ok(observer(Progress { stage, done: total, total }))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.board.recall();
+        // An ordinary drop would block, which async code may not.
+        self.runtime.1.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}

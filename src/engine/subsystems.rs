@@ -1,0 +1,126 @@
+//! Which subsystem a file belongs to.
+//!
+//! It follows from the file's own folder, name and way of running, not from a search for communities, so that
+//! an edit elsewhere never moves a chapter of the document.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::file::{File, stem};
+use crate::model::{EntryPoint, ResourceKind, Text};
+
+/// A larger subsystem is split by the first letters of its members, in which estates code the application.
+const MOST_FILES: usize = 200;
+const LONGEST_PREFIX: usize = 8;
+/// A named folder with fewer programs stays whole.
+const FEWEST_TO_SPLIT: usize = 12;
+/// These say what kind of file they hold, not what it is for.
+const PLAIN_FOLDERS: &[&str] = &[
+    "src", "source", "sources", "cbl", "cob", "cobol", "pgm", "programs", "main", "lib", "java", "jcl", "jobs", "proc",
+    "procs", "proclib", "cntl", "ctl", "ddl", "sql",
+];
+
+/// How a file's code is run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    Online,
+    Batch,
+    Called,
+    Jobs,
+    Database,
+    /// It is not mainframe code, so its folder says all.
+    Unspecified,
+}
+
+impl Mode {
+    /// As far as the file itself shows.
+    pub fn of(file: &File) -> Self {
+        let reading = &file.source.reading;
+        let mut parameters = reading.interfaces.iter().flat_map(|interface| &interface.parameters).peekable();
+        let is_called = parameters.peek().is_some();
+        let is_online = |kind| matches!(kind, ResourceKind::CicsFile | ResourceKind::Map | ResourceKind::Container);
+        let uses_cics = reading.accesses.iter().any(|access| is_online(access.resource.kind))
+            || parameters.any(|parameter| &*parameter.name == "DFHCOMMAREA");
+        match file.source.language {
+            "cobol" if uses_cics => Self::Online,
+            "cobol" if is_called => Self::Called,
+            "cobol" => Self::Batch,
+            "bms" | "csd" => Self::Online,
+            "jcl" => Self::Jobs,
+            "sql" => Self::Database,
+            _ => Self::Unspecified,
+        }
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Online => "Online programs",
+            Self::Batch => "Batch programs",
+            Self::Called => "Called programs",
+            Self::Jobs => "Jobs",
+            Self::Database => "Database",
+            Self::Unspecified => "Main folder",
+        }
+    }
+}
+
+/// The subsystem of each of `files`, by its path.
+pub fn assign<'a, E: AsRef<EntryPoint>>(
+    files: impl Iterator<Item = &'a File>,
+    entry_points: &[E],
+) -> Vec<(Text, Text)> {
+    let mut started: FxHashMap<&str, Mode> = FxHashMap::default();
+    for entry in entry_points.iter().map(E::as_ref) {
+        let mode = match entry.kind {
+            "transaction" => Mode::Online,
+            "job" | "job_step" => Mode::Batch,
+            _ => continue,
+        };
+        for program in &entry.runs {
+            started.entry(program).and_modify(|known| *known = mode.min(*known)).or_insert(mode);
+        }
+    }
+    let mut folders: BTreeMap<String, Vec<(Mode, &Text)>> = BTreeMap::new();
+    for file in files {
+        let (own, path) = (Mode::of(file), &file.source.path);
+        let mode = started.get(&*file.name()).filter(|_| own <= Mode::Called).map_or(own, |mode| own.min(*mode));
+        folders.entry(folder(path)).or_default().push((mode, path));
+    }
+    let mut assigned = Vec::new();
+    for (folder, mut members) in folders {
+        members.sort_unstable();
+        let programs = members.iter().filter(|(mode, _)| *mode <= Mode::Called).count();
+        let is_whole =
+            !folder.is_empty() && (programs < FEWEST_TO_SPLIT || members[0].0 == members[members.len() - 1].0);
+        for part in members.chunk_by(|a, b| is_whole || a.0 == b.0) {
+            let name = match part[0].0 {
+                mode if folder.is_empty() => mode.title().to_owned(),
+                mode if is_whole || mode == Mode::Unspecified => folder.clone(),
+                mode => format!("{folder}: {}", mode.title().to_lowercase()),
+            };
+            split(&name, "", part.iter().map(|(_, path)| *path).collect(), &mut assigned);
+        }
+    }
+    assigned
+}
+
+fn folder(path: &str) -> String {
+    let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders).split('/');
+    let is_plain = |name: &str| name.is_empty() || PLAIN_FOLDERS.iter().any(|plain| plain.eq_ignore_ascii_case(name));
+    folders.filter(|name| !is_plain(name)).collect::<Vec<_>>().join("/")
+}
+
+fn split(name: &str, prefix: &str, paths: Vec<&Text>, assigned: &mut Vec<(Text, Text)>) {
+    let length = prefix.chars().count() + 1;
+    let mut parts: BTreeMap<String, Vec<&Text>> = BTreeMap::new();
+    let mut rest = Vec::new();
+    let is_too_large = paths.len() > MOST_FILES && length <= LONGEST_PREFIX;
+    for path in paths {
+        let longer: String = stem(path).chars().take(length).collect();
+        if is_too_large && longer != prefix { parts.entry(longer).or_default().push(path) } else { rest.push(path) }
+    }
+    let title: Text = if prefix.is_empty() { name.into() } else { format!("{name} ({prefix}…)").into() };
+    assigned.extend(rest.into_iter().map(|path| (path.clone(), title.clone())));
+    parts.into_iter().for_each(|(prefix, paths)| split(name, &prefix, paths, assigned));
+}
