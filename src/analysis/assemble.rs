@@ -32,6 +32,9 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
             continue;
         }
         draft.context = draft.context.or(inheritance.handles_fault.then_some(Plumbing::Abend));
+        if inheritance.conditions.is_empty() {
+            draft.demote_settings();
+        }
         let origins = std::mem::take(&mut draft.origins);
         let rule = Draft::finish(draft);
         let relied_on = definitions_of(&rule, &mut used);

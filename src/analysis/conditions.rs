@@ -44,6 +44,14 @@ pub fn led_here() -> Cond {
     Cond::phrase("the rules before this one lead to it", "the rules before this one do not lead to it", [])
 }
 
+/// The parts that must all hold, each in its own tense.
+fn separately(condition: Cond) -> Vec<Cond> {
+    match condition {
+        Cond::Earlier(inner) => inner.conjuncts().into_iter().map(|part| Cond::Earlier(Box::new(part))).collect(),
+        other => other.conjuncts(),
+    }
+}
+
 impl Conditions {
     pub fn add(&mut self, condition: Cond, origins: Vec<Origin>) -> (TestId, Guard) {
         let mut reads = Vec::new();
@@ -76,7 +84,7 @@ impl Conditions {
         summary: impl FnOnce() -> Cond,
     ) -> Vec<Cond> {
         let (parts, is_whole) = self.factors(guard, is_current);
-        let mut parts = without_implied(parts, &[]);
+        let mut parts = without_implied(parts.into_iter().flat_map(separately).collect(), &[]);
         if !is_whole {
             parts.push(summary());
         }

@@ -2,7 +2,7 @@
 
 use super::conditions::Origin;
 use super::status::{Echoes, is_end_of_data};
-use crate::model::{Action, Expr, Lines, Literal, Plumbing, Role, Rule, Verb};
+use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Role, Rule, Verb};
 
 /// How much an action matters to someone who asks what the system does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,6 +24,8 @@ pub struct Draft {
     pub origins: Vec<Origin>,
     /// Set when it stands in code that is plumbing as a whole.
     pub context: Option<Plumbing>,
+    /// It is the first of its arm or loop.
+    pub opens_arm: bool,
 }
 
 /// A decision, and the drafts that can speak for it.
@@ -40,18 +42,43 @@ pub struct DecisionDraft {
 
 impl Draft {
     fn is_selected(&self) -> bool {
-        let rule = &self.rule;
-        (!rule.when.is_always() || rule.row.is_some() || !rule.repeats.is_empty()) && !is_end_of_data(&rule.when)
+        !self.rule.when.is_always() || self.rule.row.is_some() || !self.rule.repeats.is_empty()
     }
 
     pub fn is_business(&self) -> bool {
-        let makes_rule = |(action, weight): &(Action, Weight)| match weight {
+        let at_end = is_end_of_data(&self.rule.when);
+        let makes_rule = |(action, weight): &(Action, Weight)| match (weight, action) {
             // Noting the end of a file in a flag is how a loop ends, not a rule.
-            Weight::Business => !(is_end_of_data(&self.rule.when) && sets_working_flag(action)),
-            Weight::IfSelected(_) => self.is_selected(),
-            Weight::Minor(_) | Weight::Hidden(_) => false,
+            (Weight::Business, _) => !(at_end && sets_working_flag(action)),
+            (Weight::IfSelected(_), Action::Run(_)) => self.is_selected(),
+            (Weight::IfSelected(_), Action::Abort(_) | Action::Report(_)) => {
+                self.is_selected() && !at_end && !self.only_loops()
+            }
+            // After the rules of its arm, leaving says no more than the preconditions of what follows.
+            (Weight::IfSelected(_), _) => self.is_selected() && !at_end && !self.only_loops() && self.opens_arm,
+            (Weight::Minor(_) | Weight::Hidden(_), _) => false,
         };
         self.context.is_none() && self.steps.iter().any(makes_rule)
+    }
+
+    /// Whether all that selects it is a loop, or that its file has not ended.
+    fn only_loops(&self) -> bool {
+        self.rule.row.is_none() && (self.rule.when.is_always() || is_end_of_data(&self.rule.when.negated()))
+    }
+
+    /// Where nothing at all selects them, codes that are put in working fields only start the program off.
+    pub fn demote_settings(&mut self) {
+        let is_setting = |action: &Action| {
+            sets_working_flag(action)
+                && action.operands().iter().all(|value| !matches!(value.literal(), Some(Literal::Number(_))))
+        };
+        if !self.is_selected() && self.rule.given.is_empty() {
+            for (_, weight) in
+                self.steps.iter_mut().filter(|(action, weight)| *weight == Weight::Business && is_setting(action))
+            {
+                *weight = Weight::Minor(Plumbing::Initialisation);
+            }
+        }
     }
 
     pub fn finish(self) -> Rule {
@@ -62,16 +89,30 @@ impl Draft {
         });
         let reason = self.context.or(reasons.min()).unwrap_or(Plumbing::StatusCheck);
         let told = self.steps.into_iter().filter(|(_, weight)| !(is_business && matches!(weight, Weight::Hidden(_))));
-        Rule {
+        let mut rule = Rule {
             actions: told.map(|(action, _)| action).collect(),
             plumbing: (!is_business).then_some(reason),
             ..self.rule
+        };
+        without_loop_tests(&mut rule);
+        rule
+    }
+}
+
+/// Inside a loop over a file, it goes without saying that the file has not ended.
+fn without_loop_tests(rule: &mut Rule) {
+    let ends = rule.repeats.iter().filter_map(|repeat| repeat.end()).filter(|end| is_end_of_data(end));
+    for going_on in ends.map(Cond::negated) {
+        rule.when = Cond::all(rule.when.clone().conjuncts().into_iter().filter(|part| *part != going_on));
+        if rule.row.is_none() {
+            rule.given.retain(|part| *part != going_on);
         }
     }
 }
 
 fn sets_working_flag(action: &Action) -> bool {
-    let is_working = action.target().and_then(Expr::field).is_some_and(|field| field.role != Role::Data);
+    let is_working =
+        action.target().and_then(Expr::field).is_some_and(|field| matches!(field.role, Role::Working | Role::Scratch));
     is_working && action.operands().iter().all(|value| value.literal().is_some())
 }
 

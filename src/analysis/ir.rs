@@ -117,6 +117,18 @@ impl Statement {
     }
 }
 
+/// Calls `change` on each statement of `body`, however deep, with whether an arm surrounds it.
+pub fn change_all(body: &mut [Statement], in_arm: bool, change: &mut impl FnMut(&mut Kind, bool)) {
+    for statement in body {
+        change(&mut statement.kind, in_arm);
+        match &mut statement.kind {
+            Kind::Branch(arms) => arms.iter_mut().for_each(|arm| change_all(&mut arm.body, true, change)),
+            Kind::Loop { body, .. } | Kind::Block { body, .. } => change_all(body, in_arm, change),
+            _ => {}
+        }
+    }
+}
+
 impl Range {
     pub fn single(routine: u32) -> Self {
         Self { first: routine, last: routine }

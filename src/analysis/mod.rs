@@ -5,6 +5,7 @@ mod branch;
 mod chunk;
 mod conditions;
 mod draft;
+mod ends;
 mod guard;
 mod inherit;
 pub mod ir;
@@ -19,6 +20,7 @@ mod walk;
 use std::rc::Rc;
 
 pub use chunk::chunks;
+pub use ends::name_file_ends;
 pub use storage::StorageSet;
 
 use crate::model::Procedure;

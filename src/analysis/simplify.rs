@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::status::outcomes_allowed;
-use crate::model::{Cond, Expr, Literal, Relation, State};
+use crate::model::{Cond, Expr, Literal, Outcome, Relation, State};
 
 /// Whether `left relation right` holds; `None` where that depends on the machine or the field.
 pub fn compare_literals(left: &Literal, relation: Relation, right: &Literal) -> Option<bool> {
@@ -95,6 +95,11 @@ fn implies(known: &Cond, other: &Cond) -> bool {
     }
 }
 
+/// A file whose end is reached had not ended before, and saying both would read as a contradiction.
+fn has_ended_since(earlier: &Cond, later: &Cond) -> bool {
+    matches!(earlier, Cond::Outcome { outcome: Outcome::EndOfData, holds: false, .. }) && earlier.negated() == *later
+}
+
 /// `parts` without those that a later one, or one of `known`, implies.
 pub fn without_implied(parts: Vec<Cond>, known: &[Cond]) -> Vec<Cond> {
     if parts.len() + known.len() < 2 {
@@ -102,7 +107,7 @@ pub fn without_implied(parts: Vec<Cond>, known: &[Cond]) -> Vec<Cond> {
     }
     let mut kept: Vec<Cond> = Vec::with_capacity(parts.len());
     for part in parts.into_iter().rev() {
-        if !known.iter().chain(&kept).any(|other| implies(other, &part)) {
+        if !known.iter().chain(&kept).any(|other| implies(other, &part) || has_ended_since(&part, other)) {
             kept.push(part);
         }
     }

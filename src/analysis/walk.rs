@@ -117,7 +117,8 @@ impl<'w, 'a> Walker<'w, 'a> {
                 self.leave_routine(Some(*target), scope);
             }
             Kind::Halt(action) => {
-                self.tell_all(&Some(action.clone()), lines, scope, open);
+                let waits = matches!(action, Action::Phrase(_)).then_some(Weight::IfSelected(Plumbing::Conversation));
+                self.tell(action, waits, lines, scope, open);
                 self.halt(matches!(action, Action::Abort(_)), scope);
             }
             Kind::Unread(keyword) => {
@@ -130,9 +131,6 @@ impl<'w, 'a> Walker<'w, 'a> {
         if interrupts || self.point.guard != guard {
             *open = None;
             scope.opening = None;
-        } else if let Some(draft) = open.filter(|_| is_nested) {
-            let rule = &mut self.found.drafts[draft].rule;
-            rule.lines = rule.lines.joined(lines);
         }
     }
 
@@ -315,6 +313,7 @@ impl<'w, 'a> Walker<'w, 'a> {
 
     fn start_draft(&mut self, lines: Lines, scope: &mut Scope) -> Draft {
         let opening = scope.opening.take();
+        let opens_arm = opening.is_some();
         let mut rule = Rule::new(opening.as_ref().map_or(lines, |opening| opening.lines), Vec::new());
         rule.repeats.clone_from(&scope.repeats);
         match opening.and_then(|opening| opening.row) {
@@ -326,7 +325,7 @@ impl<'w, 'a> Walker<'w, 'a> {
         let origins: Vec<Origin> =
             own_tests.iter().flatten().flat_map(|test| &conditions.tests[*test as usize].origins).copied().collect();
         let context = self.routine.plumbing.or(scope.handles_fault.then_some(Plumbing::StatusCheck));
-        Draft { rule, steps: Vec::new(), origins, context }
+        Draft { rule, steps: Vec::new(), origins, context, opens_arm }
     }
 
     /// The path to this point, as preconditions and the condition that a statement carries itself.

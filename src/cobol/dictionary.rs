@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cursor::keyword;
 use super::data::Area;
 use super::program::Program;
-use crate::analysis::StorageSet;
+use super::usage::visit_used;
 use crate::analysis::ir::{Kind, Statement};
 use crate::model::{Action, DataItem, Expr, Interface, NodeKey, Parameter, Procedure, Reading, Role, Text};
 use crate::wording::{self, named_values, state_values};
@@ -17,15 +17,11 @@ type Places = [Vec<NodeKey>; 2];
 
 pub fn add(program: &Program, key: NodeKey, routines: &[NodeKey], errors: Vec<Text>, reading: &mut Reading) {
     let (symbols, mut named) = (&program.symbols, BTreeMap::<u32, Places>::new());
-    let mut read = StorageSet::default();
     for (routine, node) in program.flow.routines.iter().zip(routines) {
         let mut note = |value: &Expr, is_set: bool| {
             let Expr::Field(field) = value else { return };
             let places = &mut named.entry(field.id).or_default()[usize::from(!is_set)];
             places.extend(Some(*node).filter(|node| places.last() != Some(node)));
-            if !is_set {
-                read.insert(field.storage);
-            }
         };
         routine.body.iter().for_each(|statement| statement.visit(&mut |inner| visit_fields(inner, &mut note)));
     }
@@ -65,7 +61,7 @@ pub fn add(program: &Program, key: NodeKey, routines: &[NodeKey], errors: Vec<Te
     let items = ids.into_iter().map(|id| &symbols.data.items[id as usize]).filter(|item| item.area != Area::Working);
     let parameters = items.map(|item| Parameter {
         name: item.name.into(),
-        is_read: read.overlaps(item.storage),
+        is_read: symbols.uses.as_ref().is_some_and(|uses| uses.read.overlaps(item.storage)),
         is_written: symbols.uses.as_ref().is_some_and(|uses| uses.written.overlaps(item.storage)),
     });
     reading.interfaces.push(Interface { program: key, parameters: parameters.collect(), errors });
@@ -73,20 +69,11 @@ pub fn add(program: &Program, key: NodeKey, routines: &[NodeKey], errors: Vec<Te
 
 /// Calls `note` on each value of one statement, with whether the statement sets it.
 fn visit_fields(statement: &Statement, note: &mut impl FnMut(&Expr, bool)) {
-    let mut used = |value: &Expr| note(value, false);
-    match &statement.kind {
-        Kind::Act(act) => {
-            act.action.operands().into_iter().for_each(|value| value.visit(&mut used));
-            act.action
-                .target()
-                .and_then(Expr::field)
-                .into_iter()
-                .for_each(|field| note(&Expr::Field(field.clone()), true));
-        }
-        Kind::Branch(arms) => arms.iter().for_each(|arm| arm.condition.visit_values(&mut used)),
-        Kind::Loop { repeat, .. } => repeat.visit_values(&mut used),
-        Kind::Halt(action) => action.visit_values(&mut used),
-        _ => {}
+    visit_used(&statement.kind, &mut |value| note(value, false));
+    if let Kind::Act(act) = &statement.kind
+        && let Some(field) = act.action.target().and_then(Expr::field)
+    {
+        note(&Expr::Field(field.clone()), true);
     }
 }
 

@@ -1,5 +1,6 @@
 //! A tolerant COBOL reader. It never fails: what it does not understand becomes a gap.
 
+mod chores;
 mod comments;
 mod cursor;
 mod data;
@@ -15,6 +16,7 @@ mod procedure;
 mod program;
 mod registers;
 mod reserved;
+mod screens;
 mod symbols;
 pub mod text;
 mod usage;

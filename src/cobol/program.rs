@@ -58,12 +58,14 @@ impl<'a> Program<'a> {
             outline.headings.iter().zip(bodies).map(|(heading, body)| routine(heading, body, &outline, &symbols));
         let starts = (0..outline.headings.len() as u32)
             .filter(|at| *at == outline.start || outline.headings[*at as usize].part == Part::Entry);
-        let flow = ir::Program {
+        let mut flow = ir::Program {
             routines: routines.collect(),
             definitions: definitions(&symbols),
             entries: starts.map(|start| outline.onwards(start)).collect(),
             handlers: std::mem::take(&mut findings.handlers),
         };
+        crate::analysis::name_file_ends(&mut flow);
+        super::chores::mark(&mut flow.routines, &symbols);
         Self { symbols, outline, findings, flow }
     }
 }

@@ -1,6 +1,6 @@
 //! Names that the compiler, CICS, Db2 and IMS supply.
 
-use crate::model::{Literal, Role};
+use crate::model::{Digits, Expr, FieldType, Literal, Role};
 
 /// The words and the role of a field that the run-time system owns.
 pub fn register(name: &str) -> Option<(Option<&'static str>, Role)> {
@@ -29,6 +29,22 @@ pub fn register(name: &str) -> Option<(Option<&'static str>, Role)> {
         _ => return None,
     };
     Some((Some(words), role))
+}
+
+pub fn data_type(name: &str) -> Option<FieldType> {
+    (name == "EIBCALEN").then_some(FieldType::Number(Digits { integer: 4, decimal: 0, signed: false }))
+}
+
+/// Whether a value is the current date or time.
+pub fn is_clock(value: &Expr) -> bool {
+    match value {
+        Expr::Phrase(phrase) => {
+            phrase.operands.is_empty()
+                && ["the current d", "the current time"].iter().any(|start| phrase.template.starts_with(start))
+        }
+        Expr::Field(field) => matches!(&*field.name, "EIBDATE" | "EIBTIME" | "CURRENT-DATE" | "TIME-OF-DAY"),
+        _ => false,
+    }
 }
 
 /// Whether a name that no definition explains is expected to have none.

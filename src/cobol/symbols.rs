@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use super::data::{Area, Data};
 use super::literal::fitted;
-use super::naming::Namer;
+use super::naming::{Namer, is_message};
 use super::text::Expanded;
 use super::usage::Uses;
-use crate::model::{Field, FieldType, Literal, State, Text};
+use crate::model::{Expr, Field, FieldType, Literal, Role, State, Text};
 
 pub struct Symbols<'a> {
     pub data: Data<'a>,
@@ -22,12 +22,15 @@ pub struct Symbols<'a> {
     pub states: FxHashMap<u32, Arc<State>>,
     /// By item, the parts of its name that nothing explains.
     pub unexplained: FxHashMap<u32, Vec<String>>,
+    pub on_screen: FxHashSet<u32>,
+    /// The pieces from which a message is put together.
+    pub message_parts: FxHashSet<u32>,
 }
 
 impl<'a> Symbols<'a> {
     pub fn new(data: Data<'a>, source: &'a Expanded, context: &'a Context<'a>) -> Self {
-        let (fields, states, unexplained) = Default::default();
-        Self { data, source, context, uses: None, fields, states, unexplained }
+        let (fields, states, unexplained, on_screen, message_parts) = Default::default();
+        Self { data, source, context, uses: None, fields, states, unexplained, on_screen, message_parts }
     }
 
     pub fn learn(&mut self, uses: Uses) {
@@ -45,11 +48,18 @@ impl<'a> Symbols<'a> {
             return field.clone();
         }
         let item = &self.data.items[id as usize];
-        let mut field = Field { data_type: self.data.data_type(id), id, storage: item.storage, ..Field::default() };
+        let mut field = Field {
+            data_type: super::registers::data_type(item.name).unwrap_or(self.data.data_type(id)),
+            id,
+            storage: item.storage,
+            ..Field::default()
+        };
+        field.name = if item.name.is_empty() { "FILLER" } else { item.name }.into();
         if let Some(naming) = self.namer().map(|namer| namer.name(id)) {
-            field.name = if item.name.is_empty() { "FILLER" } else { item.name }.into();
             field.constant = self.constant(id);
             (field.words, field.record, field.role) = (naming.words, naming.record, naming.role);
+            self.on_screen.extend(naming.is_on_screen.then_some(id));
+            self.message_parts.extend((is_message(&field.record) && field.role != Role::Message).then_some(id));
             if !naming.unknown.is_empty() {
                 self.unexplained.insert(id, naming.unknown);
             }
@@ -79,6 +89,20 @@ impl<'a> Symbols<'a> {
             self.states.insert(id, Arc::new(State { name: item.name.into(), words, values: item.values.clone(), id }));
         }
         (field, self.states[&id].clone())
+    }
+
+    /// The one 88-level of `subject` that stands for the literal `value` and for nothing else.
+    pub fn state_for(&mut self, subject: &Expr, value: &Expr) -> Option<Arc<State>> {
+        let (Expr::Literal(value), false) = (value, matches!(subject, Expr::Slice(_))) else { return None };
+        let field = subject.field().filter(|field| self.uses.is_some() && field.role != Role::Message)?;
+        let stands_for = |id: &u32| {
+            let item = &self.data.items[*id as usize];
+            item.is_condition() && matches!(item.values.as_slice(), [(only, None)] if only == value)
+        };
+        let states: Vec<u32> = self.data.children(field.id).filter(stands_for).take(2).collect();
+        let is_blank = matches!(value, Literal::Spaces | Literal::LowValues) || *value == Literal::Number("0".into());
+        let [state] = states[..] else { return None };
+        (!is_blank).then(|| self.state(state).1)
     }
 
     /// A name in words, when the glossary explains all of it; otherwise as it is written.

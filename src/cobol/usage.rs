@@ -13,6 +13,11 @@ const MAX_SOURCES: usize = 64;
 #[derive(Default)]
 pub struct Uses {
     pub written: StorageSet,
+    pub read: StorageSet,
+    /// Where CICS puts the date and time.
+    pub clock: StorageSet,
+    /// By item, the first field that it is copied to.
+    pub copied_to: FxHashMap<u32, u32>,
     /// What files, screens, tables and other programs see.
     pub exchanged: StorageSet,
     /// Where the run-time system leaves the outcome of input and output.
@@ -25,14 +30,34 @@ pub struct Uses {
     pub altered: FxHashMap<u32, Vec<u32>>,
 }
 
+/// Calls `visit` on each value that one statement uses, not counting the statements inside it.
+pub fn visit_used<'a>(kind: &'a Kind, visit: &mut impl FnMut(&'a Expr)) {
+    match kind {
+        Kind::Act(act) => {
+            act.action.operands().into_iter().for_each(|value| value.visit(visit));
+            match act.action.target() {
+                Some(Expr::Entry(_, subscripts)) => subscripts.iter().for_each(|value| value.visit(visit)),
+                Some(Expr::Slice(slice)) => [&slice.1].into_iter().chain(&slice.2).for_each(|value| value.visit(visit)),
+                _ => {}
+            }
+        }
+        Kind::Branch(arms) => arms.iter().for_each(|arm| arm.condition.visit_values(visit)),
+        Kind::Loop { repeat, .. } => repeat.visit_values(visit),
+        Kind::Halt(action) => action.visit_values(visit),
+        _ => {}
+    }
+}
+
 impl Uses {
     pub fn note(&mut self, body: &[Statement]) {
         body.iter().for_each(|statement| statement.visit(&mut |inner| self.note_one(&inner.kind)));
     }
 
     fn note_one(&mut self, kind: &Kind) {
+        visit_used(kind, &mut |value| value.field().into_iter().for_each(|field| self.read.insert(field.storage)));
         match kind {
             Kind::Act(act) => {
+                act.reads.iter().for_each(|storage| self.read.insert(*storage));
                 act.writes.iter().for_each(|storage| self.written.insert(*storage));
                 if matches!(act.action, Action::Transfer(_) | Action::Call { .. }) {
                     act.writes.iter().chain(&act.reads).for_each(|storage| self.exchanged.insert(*storage));
@@ -45,6 +70,7 @@ impl Uses {
                     Action::Mark { state, .. } if !state.values.is_empty() => Expr::Literal(state.values[0].0.clone()),
                     _ => return,
                 };
+                source.field().into_iter().for_each(|field| _ = self.copied_to.entry(field.id).or_insert(target.id));
                 self.sources.entry(target.id).or_default().push(source);
             }
             Kind::Loop { repeat: Repeat::Counting { counter, .. }, .. } => {

@@ -321,6 +321,7 @@ impl Cond {
         for part in parts {
             match part {
                 Self::Any(inner) => flat.extend(inner),
+                other if flat.last() == Some(&other) => {}
                 other => flat.push(other),
             }
         }

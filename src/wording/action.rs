@@ -3,7 +3,7 @@
 use super::condition::{named_values, state_values};
 use super::glossary::is_verb;
 use super::value::{list, literal, losses, message, phrase, told_apart, value};
-use crate::model::{Action, Expr, Field, Literal, Operator, ResourceKind, Role, Transfer, Verb};
+use crate::model::{Action, Expr, Field, FieldType, Literal, Operator, ResourceKind, Role, Transfer, Verb};
 
 /// From this many, copies into one record are told as one.
 const MIN_FOLDED_COPIES: usize = 4;
@@ -53,7 +53,7 @@ pub fn action(action: &Action) -> String {
 pub fn actions(all: &[Action]) -> String {
     let mut told: Vec<String> = Vec::new();
     for group in all.chunk_by(|one, other| is_same_assignment(one, other) || is_copy_to_same_record(one, other)) {
-        let targets = || list(group.iter().filter_map(Action::target).map(value), " and ");
+        let targets = || distinct(&group.iter().filter_map(Action::target).collect::<Vec<_>>());
         let is_uniform = group.len() > 1 && group.iter().all(|other| is_same_assignment(&group[0], other));
         match &group[0] {
             Action::Clear(_) if is_uniform => told.push(format!("clear {}", targets())),
@@ -75,6 +75,16 @@ pub fn actions(all: &[Action]) -> String {
     }
 }
 
+/// A list of fields, with their names in the source where their words are the same.
+fn distinct(targets: &[&Expr]) -> String {
+    let words: Vec<String> = targets.iter().map(|target| value(target)).collect();
+    let told = targets.iter().zip(&words).map(|(target, own)| match target.field() {
+        Some(field) if words.iter().filter(|other| *other == own).nth(1).is_some() => format!("{own} ({})", field.name),
+        _ => own.clone(),
+    });
+    list(told, " and ")
+}
+
 fn has_role(target: &Expr, role: Role) -> bool {
     target.field().is_some_and(|field| field.role == role)
 }
@@ -87,9 +97,11 @@ fn assignment(target: &Expr, new: &Expr) -> String {
     if let Some(text) = message(new).filter(|text| has_role(target, Role::Message) && text.len() > 5) {
         return format!("report {text}");
     }
+    let is_group = target.field().is_some_and(|field| field.data_type == FieldType::Formatted);
     let (target, told) = told_apart(target, new);
     match new {
         Expr::Literal(Literal::Spaces) => format!("clear {target}"),
+        Expr::Literal(Literal::LowValues) if is_group => format!("clear {target}"),
         Expr::Binary(..) => format!("calculate {target} as {told}"),
         Expr::Stored { value: inner, digits, rounded } if matches!(**inner, Expr::Binary(..)) => {
             let losses = losses(inner, *digits, *rounded).map(|losses| format!(", {losses}"));
@@ -133,7 +145,7 @@ fn transfer_words(transfer: &Transfer) -> String {
         (Verb::Add, Some(content)) if is_table => format!("add a row to the {name}, with {content}"),
         (Verb::Add, Some(content)) => format!("write {content} to the {name}"),
         (Verb::Update, None) => format!("update the {name}"),
-        (Verb::Update, Some(content)) if is_table => format!("update the {name}, setting {content},"),
+        (Verb::Update, Some(content)) if is_table => format!("update {content} in the {name}"),
         (Verb::Update, Some(content)) => format!("update the {name} with {content}"),
         (Verb::Delete, _) => format!("delete from the {name}"),
         (Verb::Show, _) => format!("show the {name}"),
@@ -141,7 +153,7 @@ fn transfer_words(transfer: &Transfer) -> String {
     };
     match &transfer.selection {
         Some(selection) => format!("{told} {}", phrase(selection)),
-        None => told.trim_end_matches(',').to_owned(),
+        None => told,
     }
 }
 

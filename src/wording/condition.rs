@@ -50,6 +50,9 @@ fn grouped(parts: &[Cond], is: &str, listed: Relation, is_nested: bool) -> Vec<S
     let is_conjunction = listed == Relation::NotEqual;
     let belong_together = |one: &Cond, other: &Cond| match (one, other) {
         (Cond::Compare { left, .. }, Cond::Compare { left: second, .. }) => left == second,
+        (Cond::InState { subject, holds, .. }, Cond::InState { subject: second, holds: also, .. }) => {
+            subject == second && holds == also && *holds != is_conjunction
+        }
         (Cond::Outcome { subject, holds: false, .. }, Cond::Outcome { subject: second, holds: false, .. }) => {
             is_conjunction && subject == second
         }
@@ -57,6 +60,13 @@ fn grouped(parts: &[Cond], is: &str, listed: Relation, is_nested: bool) -> Vec<S
     };
     let tell = |group: &[Cond]| match group {
         [Cond::Compare { left, .. }, _, ..] => format!("{} {is} {}", value(left), predicates(group, listed)),
+        [Cond::InState { subject, .. }, _, ..] => {
+            let states = group.iter().filter_map(|test| match test {
+                Cond::InState { state, .. } => Some(state_words(state)),
+                _ => None,
+            });
+            format!("{} {is} {}", value(subject), choice(states.collect(), listed))
+        }
         [Cond::Outcome { subject, outcome: Outcome::Success, .. }, _, ..] => {
             format!("access to the {subject} fails for another reason")
         }
@@ -74,17 +84,20 @@ fn predicates(comparisons: &[Cond], listed: Relation) -> String {
         })
         .collect();
     let objects = sides.iter().map(|(_, _, right)| value(right));
-    match (listed, sides.iter().all(|(_, relation, _)| *relation == listed)) {
-        (Relation::Equal, true) => list(objects, " or "),
-        (_, true) if sides.len() == 2 => format!("neither {}", list(objects, " nor ")),
-        (_, true) => format!("none of {}", list(objects, " and ")),
-        _ => {
-            let told = sides
-                .iter()
-                .zip(objects)
-                .map(|((left, relation, right), object)| predicate(left, *relation, right, &object));
-            told.collect::<Vec<_>>().join(if listed == Relation::Equal { " or " } else { " and " })
-        }
+    if sides.iter().all(|(_, relation, _)| *relation == listed) {
+        return choice(objects.collect(), listed);
+    }
+    let told =
+        sides.iter().zip(objects).map(|((left, relation, right), object)| predicate(left, *relation, right, &object));
+    told.collect::<Vec<_>>().join(if listed == Relation::Equal { " or " } else { " and " })
+}
+
+/// One of `values`, or none of them.
+fn choice(values: Vec<String>, relation: Relation) -> String {
+    match (relation, values.len()) {
+        (Relation::Equal, _) => list(values, " or "),
+        (_, 2) => format!("neither {}", list(values, " nor ")),
+        _ => format!("none of {}", list(values, " and ")),
     }
 }
 

@@ -11,12 +11,14 @@ use crate::Result;
 use crate::model::Text;
 
 /// Prefixes that say where a field is stored, not what it holds.
-const STORAGE_PREFIXES: [&str; 14] =
-    ["ws", "w", "wk", "wrk", "wa", "ww", "ls", "lk", "lnk", "l", "fd", "sd", "hv", "m"];
+const STORAGE_PREFIXES: [&str; 17] =
+    ["ws", "w", "wk", "wrk", "wa", "ww", "wss", "ls", "lk", "lnk", "l", "fd", "sd", "hv", "m", "lit", "const"];
 /// Endings that say only that a name belongs to a paragraph.
 const PARAGRAPH_SUFFIXES: [&str; 6] = ["para", "paragraph", "rtn", "routine", "section", "sect"];
 /// A word that is run together with others is recognised from this length.
 const MIN_PIECE: usize = 3;
+const SHORT_PIECES: [&str; 6] = ["id", "cd", "dt", "of", "no", "is"];
+const MAX_RUN_TOGETHER: usize = 24;
 
 static ABBREVIATIONS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     include_str!("../../config/abbreviations.csv").lines().skip(1).filter_map(|row| row.split_once(',')).collect()
@@ -76,7 +78,7 @@ impl Glossary {
     /// `2000-CHECK-WDR` as "check withdrawal".
     pub fn title(&self, name: &str) -> Text {
         let all = parts(name);
-        let is_numbering = |part: &&String| part.chars().count() == 1 || part.chars().all(|c| c.is_ascii_digit());
+        let is_numbering = |part: &&String| part.chars().all(|c| c.is_ascii_digit() || part.starts_with(c));
         // `AB100-` and `1500-A-` number a paragraph as `100-` does.
         let lettered = matches!(all.as_slice(), [letters, digits, _, ..] if letters.len() <= 2 && digits.len() > 1 && is_numbering(&digits));
         let skipped = usize::from(lettered) + all.iter().skip(usize::from(lettered)).take_while(is_numbering).count();
@@ -113,6 +115,7 @@ impl Glossary {
         while let Some(part) = parts.first() {
             let (taken, words) = self.longest_term(parts).unwrap_or_else(|| {
                 let words = self.meaning(part).map(str::to_owned).or_else(|| self.run_together(part));
+                let words = words.or_else(|| self.with_known_end(part, &mut reading.unknown));
                 (1, words.unwrap_or_else(|| unexplained(part, &mut reading.unknown)))
             });
             for word in words.split_whitespace() {
@@ -145,16 +148,35 @@ impl Glossary {
 
     /// `custname` as "customer name", when it splits into known pieces.
     fn run_together(&self, part: &str) -> Option<String> {
-        let ends = (MIN_PIECE..part.len().min(24)).rev().filter(|end| part.is_char_boundary(*end));
+        // Among many short pieces, some split can be found for any word.
+        let pieces = self.pieces(part, (part.len() / 3).min(4)).filter(|_| part.len() <= MAX_RUN_TOGETHER)?;
+        Some(pieces.join(" "))
+    }
+
+    fn pieces<'a>(&'a self, part: &'a str, most: usize) -> Option<Vec<&'a str>> {
+        let piece =
+            |text: &'a str| self.meaning(text).filter(|_| text.len() >= MIN_PIECE || SHORT_PIECES.contains(&text));
+        let ends = (2..=part.len().min(MAX_RUN_TOGETHER)).rev().filter(|end| most > 0 && part.is_char_boundary(*end));
         ends.into_iter().find_map(|end| {
-            let (first, rest) = (self.meaning(&part[..end])?, &part[end..]);
-            let is_piece = rest.len() >= MIN_PIECE || matches!(rest, "id" | "cd" | "dt");
-            let rest =
-                self.meaning(rest).filter(|_| is_piece).map(str::to_owned).or_else(|| self.run_together(rest))?;
-            // Two short pieces are more often one word that no list has, such as "partner".
-            (end > MIN_PIECE || part.len() - end > MIN_PIECE || first.len() > MIN_PIECE)
-                .then(|| format!("{first} {rest}"))
+            let first = piece(&part[..end])?;
+            let rest = if end == part.len() { Vec::new() } else { self.pieces(&part[end..], most - 1)? };
+            // Two short pieces are more often one word that no list has.
+            let is_chance = part.len() <= 2 * MIN_PIECE
+                && first.len() == end
+                && rest.first().is_some_and(|next| next.len() <= MIN_PIECE && *next != "ID");
+            (!is_chance).then(|| [first].into_iter().chain(rest).collect())
         })
+    }
+
+    /// `xyzacct` as "XYZ account": a long abbreviation is seldom the end of a word.
+    fn with_known_end(&self, part: &str, unknown: &mut Vec<String>) -> Option<String> {
+        let mut starts = (2..part.len().saturating_sub(MIN_PIECE)).filter(|start| part.is_char_boundary(*start));
+        let is_telling =
+            |end: &str| ABBREVIATIONS.contains_key(end) || matches!(end, "file" | "name" | "date" | "flag" | "code");
+        let start = starts.find(|start| is_telling(&part[*start..]) && *start <= 5)?;
+        let first = part[..start].to_uppercase();
+        unknown.push(first.clone());
+        Some(format!("{first} {}", self.meaning(&part[start..])?))
     }
 }
 
@@ -164,14 +186,11 @@ fn unexplained(part: &str, unknown: &mut Vec<String>) -> String {
     let vowels = part.chars().filter(|letter| "aeiouy".contains(*letter) || !letter.is_ascii()).count();
     let starts_oddly =
         part.len() > 2 && !part.bytes().take(2).any(|letter| b"aeiouyhlrsw".contains(&letter) || letter > 127);
-    if letters > 3 && vowels * 5 > letters && !starts_oddly || letters == 0 {
-        return part.to_owned();
-    }
     let capitals = part.to_uppercase();
     if letters > 1 {
         unknown.push(capitals.clone());
     }
-    capitals
+    if letters > 4 && vowels * 4 > letters && !starts_oddly { part.to_owned() } else { capitals }
 }
 
 /// A name's parts in lower case, split at punctuation, at digits and at a change of case.
@@ -211,7 +230,7 @@ mod tests {
         ] {
             assert_eq!(&*glossary.words(name), words);
         }
-        assert_eq!(glossary.read("W01-MONTANT-TTC").unknown, ["TTC"]);
+        assert_eq!(glossary.read("W01-MONTANT-TTC").unknown, ["MONTANT", "TTC"]);
     }
 
     #[test]

@@ -13,7 +13,7 @@ pub use glossary::{Glossary, WordingSettings};
 pub use logic::logic;
 pub use value::{list, literal, value};
 
-use crate::model::{Code, Cond, Expr, Repeat, Rule};
+use crate::model::{Code, Cond, Expr, Outcome, Repeat, Rule};
 
 /// "When ..., the system shall ...", with its full stop.
 pub fn statement(rule: &Rule) -> String {
@@ -69,6 +69,9 @@ fn is_about_the_past(condition: &Cond) -> bool {
 fn repetition(repeat: &Repeat) -> String {
     let once = |at_least_once: &bool| if *at_least_once { "at least once and " } else { "" };
     match repeat {
+        Repeat::Until { end: Cond::Outcome { subject, outcome: Outcome::EndOfData, holds: true }, .. } => {
+            format!("for each record of the {subject}")
+        }
         Repeat::Until { end, at_least_once: true } => format!("at least once and until {}", clause(end)),
         Repeat::Until { end, .. } => format!("repeatedly until {}", clause(end)),
         Repeat::Times(count) => format!("for a number of times given by {}", value(count)),

@@ -16,7 +16,7 @@ pub fn literal(literal: &Literal) -> String {
         Literal::Number(digits) => digits.to_string(),
         Literal::Text(text) if text.trim().is_empty() => "blank".into(),
         // Codes are short and in single quotes; messages read as speech.
-        Literal::Text(text) if text.trim().contains([' ', '\'']) => format!("\"{}\"", text.trim_end()),
+        Literal::Text(text) if text.trim().contains([' ', '\'']) => format!("\"{}\"", text.trim()),
         Literal::Text(text) => format!("'{}'", text.trim_end()),
         Literal::Hex(digits) => format!("X'{digits}'"),
         Literal::Boolean(truth) => truth.to_string(),
@@ -30,10 +30,13 @@ pub fn literal(literal: &Literal) -> String {
 pub fn value(expr: &Expr) -> String {
     match expr {
         Expr::Literal(constant) => literal(constant),
-        Expr::Field(field) => match &field.constant {
-            Some(constant) => format!("the {} ({})", field.words, literal(constant)),
-            None => format!("the {}", field.words),
-        },
+        Expr::Field(field) => {
+            let article = if field.words.starts_with("this ") { "" } else { "the " };
+            match &field.constant {
+                Some(constant) => format!("{article}{} ({})", field.words, literal(constant)),
+                None => format!("{article}{}", field.words),
+            }
+        }
         Expr::Entry(table, subscripts) => {
             let positions = subscripts.iter().map(|subscript| match subscript {
                 Expr::Field(field) if field.constant.is_none() => field.words.to_string(),
@@ -96,7 +99,7 @@ pub fn fill(template: &str, operands: &[Expr]) -> String {
 /// What storing does to a value that a reader would notice: its decimals and its sign.
 pub fn losses(stored: &Expr, kept: Digits, rounded: bool) -> Option<String> {
     let needed = stored.digits();
-    let is_calculated = matches!(stored, Expr::Binary(..));
+    let is_calculated = matches!(stored, Expr::Binary(Operator::Multiply | Operator::Divide | Operator::Power, _));
     let decimals = needed.map_or(rounded || is_calculated, |needed| needed.decimal > kept.decimal).then(|| {
         let verb = if rounded { "rounded" } else { "truncated" };
         match kept.decimal {

@@ -42,7 +42,11 @@ impl Parser<'_, '_> {
             (Expr::Field(field), Some(Literal::Text(text))) if text.len() <= 64 => Some((field.storage, text.clone())),
             _ => None,
         };
-        self.act(Act::new(Action::Set { target, value }), body);
+        let action = match self.symbols.state_for(&target, &value) {
+            Some(state) => Action::Mark { target, state },
+            None => Action::Set { target, value },
+        };
+        self.act(Act::new(action), body);
         self.moved.drain(..self.moved.len().saturating_sub(8));
         self.moved.extend(text);
     }

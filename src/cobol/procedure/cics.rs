@@ -76,6 +76,9 @@ impl<'a> Parser<'_, 'a> {
             let is_input = INPUTS.contains(option) && !matches!(verb, "ASSIGN" | "INQUIRE" | "RETRIEVE")
                 || matches!(*option, "LENGTH" | "FLENGTH" | "RIDFLD") && !verb.starts_with(['R', 'G'])
                 || *option == "RIDFLD" && verb == "READ";
+            if matches!(verb, "ASKTIME" | "FORMATTIME") {
+                named.iter().for_each(|storage| self.found.uses.clock.insert(*storage));
+            }
             if matches!(*option, "RESP" | "RESP2") {
                 named.iter().for_each(|storage| self.found.uses.statuses.insert(*storage));
             }

@@ -6,6 +6,7 @@ use super::value::RESPONSE;
 use super::{Body, Parser};
 use crate::analysis::ir::{Arm, Kind, Statement};
 use crate::cobol::cursor::Cursor;
+use crate::cobol::registers::function;
 use crate::model::{Cond, Expr, Literal, Outcome, Relation, Role, State, Text};
 
 /// What a command worked on, in words.
@@ -111,9 +112,9 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    pub(super) fn compare(&self, left: Expr, relation: Relation, right: Expr) -> Cond {
-        let name = left.field().map_or("", |field| &field.name);
-        if name == "EIBCALEN"
+    pub(super) fn compare(&mut self, left: Expr, relation: Relation, right: Expr) -> Cond {
+        let name = left.field().map(|field| field.name.clone()).unwrap_or_default();
+        if &*name == "EIBCALEN"
             && right == Expr::number("0")
             && matches!(relation, Relation::Equal | Relation::NotEqual | Relation::Greater)
         {
@@ -128,8 +129,24 @@ impl<'a> Parser<'_, 'a> {
             {
                 Cond::Outcome { subject, outcome: Outcome::Failure, holds: relation == Relation::Less }
             }
+            (Relation::Equal | Relation::NotEqual, _) => {
+                let test =
+                    self.named_test(&left, &right).unwrap_or_else(|| Cond::compare(left, Relation::Equal, right));
+                if relation == Relation::Equal { test } else { test.negated() }
+            }
             _ => Cond::compare(left, relation, right),
         }
+    }
+
+    /// An equality that has a better name: an 88-level for that very value, or a valid number.
+    fn named_test(&mut self, subject: &Expr, value: &Expr) -> Option<Cond> {
+        if let Expr::Phrase(phrase) = subject
+            && Some(&*phrase.template) == function("TEST-NUMVAL", 1)
+            && *value == Expr::number("0")
+        {
+            return Some(Cond::phrase("{} is a valid number", "{} is not a valid number", phrase.operands.clone()));
+        }
+        Some(Cond::InState { subject: subject.clone(), state: self.symbols.state_for(subject, value)?, holds: true })
     }
 
     pub(super) fn in_state(&self, subject: Expr, state: Arc<State>) -> Cond {

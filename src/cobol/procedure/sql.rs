@@ -175,12 +175,9 @@ impl<'a> Parser<'_, 'a> {
         let values = clauses.get("VALUES").map(|values| inside(values).unwrap_or(values)).or(clauses.get("SELECT"));
         let mut columns = inside(into).into_iter().flat_map(items);
         let mut content = Words::default();
-        content.list(values.into_iter().flat_map(items), |value, words| {
-            if let Some(column) = columns.next() {
-                self.tell_sql(column, words);
-                words.push(" set to ");
-            }
-            self.tell_sql(value, words);
+        content.list(values.into_iter().flat_map(items), |value, words| match columns.next() {
+            Some(column) => self.tell_column(column, " set to ", value, words),
+            None => self.tell_sql(value, words),
         });
         for table in clauses.0.iter().flat_map(|clause| self.tables_read(clause)).collect::<Vec<_>>() {
             self.access(&table, Operation::Read);
@@ -195,9 +192,7 @@ impl<'a> Parser<'_, 'a> {
         let mut content = Words::default();
         content.list(clauses.get("SET").into_iter().flat_map(items), |assignment, words| {
             let mut cursor = Cursor::new(assignment);
-            self.tell_sql(cursor.until("="), words);
-            words.push(" to ");
-            self.tell_sql(cursor.rest(), words);
+            self.tell_column(cursor.until("="), " to ", cursor.rest(), words);
         });
         self.tables_read(clauses.get("WHERE").unwrap_or_default())
             .iter()

@@ -93,6 +93,23 @@ impl<'a> Parser<'_, 'a> {
         found
     }
 
+    /// A column and its new value. A field of the same name as the column goes without saying.
+    pub(super) fn tell_column(&mut self, column: &'a [Token], joint: &str, value: &'a [Token], words: &mut Words) {
+        let (mut named, mut given) = (Words::default(), Words::default());
+        self.tell_sql(column, &mut named);
+        self.tell_sql(value, &mut given);
+        let letters = |text: &str| text.replace(' ', "").to_lowercase();
+        let is_namesake = matches!(given.operands.as_slice(), [Expr::Field(field)] if given.template == "{}"
+            && field.constant.is_none()
+            && letters(&field.words).ends_with(&letters(named.template.trim_start_matches("the "))));
+        words.push(&named.template);
+        words.operands.append(&mut named.operands);
+        if !is_namesake {
+            words.push(&format!("{joint}{}", given.template));
+            words.operands.append(&mut given.operands);
+        }
+    }
+
     pub(super) fn tell_sql(&mut self, tokens: &'a [Token], words: &mut Words) {
         let mut cursor = Cursor::new(tokens);
         while let Some(token) = cursor.advance() {
@@ -127,10 +144,13 @@ impl<'a> Parser<'_, 'a> {
                 (_, "ASC") => words.word("(ascending)"),
                 (_, "DESC") => words.word("(descending)"),
                 (TokenKind::Word, _) if cursor.eat(".") => {}
-                (TokenKind::Word, word) if KEYWORDS.split_ascii_whitespace().any(|known| known == word) => {
+                (TokenKind::Word, word)
+                    if (tokens.len() > 1 || word != "VALUE")
+                        && KEYWORDS.split_ascii_whitespace().any(|known| known == word) =>
+                {
                     words.word(&word.to_lowercase())
                 }
-                (TokenKind::Word, word) if cursor.word() == "(" => {
+                (TokenKind::Word, word) if cursor.word() == "(" && !cursor.eat_all(&["(", ")"]) => {
                     words.word(&format!("the {} of", self.symbols.context.glossary.words(word)))
                 }
                 (TokenKind::Word, _) if self.symbols.uses.is_none() => {}

@@ -1,0 +1,93 @@
+//! Reads a test of an end-of-file flag as "the end of the file is reached".
+
+use rustc_hash::FxHashMap;
+
+use super::ir::{Kind, Program, Statement, change_all};
+use super::simplify::{answer_for, subject_of};
+use super::status::is_end_of_data;
+use crate::model::{Action, Cond, Expr, Literal, Outcome, Repeat, Role, Text};
+
+/// By field, each literal that it is given, with the file at whose end that happens.
+type Assigned = FxHashMap<u32, Vec<(Option<Literal>, Option<Text>)>>;
+
+pub fn name_file_ends(program: &mut Program) {
+    let mut assigned = Assigned::default();
+    for routine in &program.routines {
+        note(&routine.body, None, &mut Vec::new(), &mut assigned);
+    }
+    let flags: FxHashMap<u32, (Literal, Text)> =
+        assigned.into_iter().filter_map(|(id, all)| Some((id, marker(&all)?))).collect();
+    for routine in program.routines.iter_mut().filter(|_| !flags.is_empty()) {
+        change_all(&mut routine.body, false, &mut |kind, _| match kind {
+            Kind::Branch(arms) => arms.iter_mut().for_each(|arm| rewrite(&mut arm.condition, &flags)),
+            Kind::Loop { repeat: Repeat::Until { end, .. } | Repeat::Counting { end, .. }, .. } => rewrite(end, &flags),
+            _ => {}
+        });
+    }
+}
+
+/// The value that a flag has only after one file's end, when it has just one other value.
+fn marker(all: &[(Option<Literal>, Option<Text>)]) -> Option<(Literal, Text)> {
+    let (value, file) = all.iter().find(|(_, file)| file.is_some())?;
+    let mut resets = all.iter().filter(|(other, at)| other != value || at != file);
+    let reset = resets.clone().next().map(|(other, _)| other);
+    resets.all(|(other, at)| other.is_some() && other != value && Some(other) == reset && at.is_none()).then_some(())?;
+    value.clone().zip(file.clone())
+}
+
+/// `echoes` are the values that this routine has so far put in fields at the end of a file.
+fn note(body: &[Statement], ended: Option<&Text>, echoes: &mut Vec<(u32, Literal, Text)>, assigned: &mut Assigned) {
+    for statement in body {
+        match &statement.kind {
+            Kind::Act(act) => {
+                let Some(field) = act.action.target().and_then(Expr::field) else { continue };
+                let value = match &act.action {
+                    _ if !matches!(field.role, Role::Working | Role::Scratch) => continue,
+                    Action::Set { target: Expr::Field(_), value } => value.literal().cloned(),
+                    Action::Mark { target: Expr::Field(_), state } => {
+                        state.values.first().map(|(value, _)| value.clone())
+                    }
+                    Action::Clear(_) => Some(Literal::Spaces),
+                    _ => None,
+                };
+                echoes.extend(value.clone().zip(ended).map(|(value, file)| (field.id, value, file.clone())));
+                assigned.entry(field.id).or_default().push((value, ended.cloned()));
+            }
+            Kind::Branch(arms) => {
+                for arm in arms {
+                    let echoed = |(id, value, _): &&(u32, Literal, Text)| {
+                        tested(&arm.condition) == Some(*id)
+                            && is_equality(&arm.condition)
+                            && answer_for(&arm.condition, value) == Some(true)
+                    };
+                    let file = match &arm.condition {
+                        Cond::Outcome { subject, .. } if is_end_of_data(&arm.condition) => Some(subject.clone()),
+                        _ => echoes.iter().find(echoed).map(|(.., file)| file.clone()),
+                    };
+                    note(&arm.body, file.as_ref(), echoes, assigned);
+                }
+            }
+            Kind::Loop { body, .. } | Kind::Block { body, .. } => note(body, ended, echoes, assigned),
+            _ => {}
+        }
+    }
+}
+
+fn tested(test: &Cond) -> Option<u32> {
+    subject_of(test).and_then(|subject| if let Expr::Field(field) = subject { Some(field.id) } else { None })
+}
+
+fn is_equality(test: &Cond) -> bool {
+    matches!(test, Cond::InState { holds: true, .. } | Cond::Compare { relation: crate::model::Relation::Equal, .. })
+}
+
+fn rewrite(condition: &mut Cond, flags: &FxHashMap<u32, (Literal, Text)>) {
+    if let Cond::All(parts) | Cond::Any(parts) = condition {
+        return parts.iter_mut().for_each(|part| rewrite(part, flags));
+    }
+    if let Some((value, file)) = tested(condition).and_then(|id| flags.get(&id))
+        && let Some(holds) = answer_for(condition, value)
+    {
+        *condition = Cond::Outcome { subject: file.clone(), outcome: Outcome::EndOfData, holds };
+    }
+}

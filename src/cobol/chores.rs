@@ -1,0 +1,150 @@
+//! Marks the statements that every program of its kind has, and that say nothing of the business.
+
+use super::registers::is_clock;
+use super::symbols::Symbols;
+use crate::analysis::StorageSet;
+use crate::analysis::ir::{Act, Arm, Kind, Routine, change_all};
+use crate::model::{Action, Cond, Expr, Literal, Plumbing, Role};
+
+/// A date is followed through this many copies.
+const CLOCK_COPIES: usize = 3;
+
+pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
+    let chores = Chores { symbols, clock: clock_fields(symbols) };
+    for routine in routines {
+        change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
+            Kind::Act(act) => act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm)),
+            Kind::Branch(arms) => chores.mark_screen_copy(arms),
+            _ => {}
+        });
+    }
+}
+
+struct Chores<'s, 'a> {
+    symbols: &'s Symbols<'a>,
+    clock: StorageSet,
+}
+
+impl Chores<'_, '_> {
+    fn of(&self, action: &Action, in_arm: bool) -> Option<Plumbing> {
+        let target = action.target()?.field()?;
+        let value = action.operands().pop();
+        let source = value.map(plain).and_then(Expr::field);
+        let is_on_screen = self.symbols.on_screen.contains(&target.id);
+        let is_copy = value.is_none_or(|value| source.is_some() || value.literal().is_some());
+        let is_unread = self.symbols.uses.as_ref().is_some_and(|uses| !uses.read.overlaps(target.storage));
+        let is_heading = || {
+            value.is_some_and(|value| {
+                source.is_some_and(|field| field.constant.is_some()) || shows_clock(value, &self.clock)
+            })
+        };
+        match target.role {
+            _ if [Some(target), source].into_iter().flatten().any(|field| &*field.name == "DFHCOMMAREA") => {
+                Some(Plumbing::Conversation)
+            }
+            _ if in_arm => None,
+            Role::Working | Role::Scratch if self.is_in_time_stamp(target.id, value) => Some(Plumbing::Clock),
+            Role::Data if is_on_screen && is_heading() => Some(Plumbing::ScreenHandling),
+            _ if is_copy && self.symbols.message_parts.contains(&target.id) => Some(Plumbing::Logging),
+            Role::Working | Role::Scratch if is_unread && source.is_some() => Some(Plumbing::NoEffect),
+            _ => None,
+        }
+    }
+
+    /// A part of the current date or time, or the punctuation between such parts.
+    fn is_in_time_stamp(&self, id: u32, value: Option<&Expr>) -> bool {
+        let items = &self.symbols.data.items;
+        let is_punctuation = value.and_then(Expr::literal).is_some_and(|literal| match literal {
+            Literal::Text(text) | Literal::Number(text) => {
+                !text.contains(|letter: char| letter.is_alphanumeric() && letter != '0')
+            }
+            _ => false,
+        });
+        let group = items[id as usize].parent.filter(|_| is_punctuation).map(|parent| &items[parent as usize]);
+        let is_time_stamp = group.is_some_and(|group| group.shape.size <= 26 && self.clock.overlaps(group.storage));
+        is_time_stamp
+            || self.clock.overlaps(items[id as usize].storage)
+                && value.is_none_or(|value| shows_clock(value, &self.clock))
+    }
+
+    /// "If the screen field is empty, clear the copy, else copy it" is one copy, not two rules.
+    fn mark_screen_copy(&self, arms: &mut [Arm]) {
+        let [first, second] = arms else { return };
+        let mut tested = Vec::new();
+        first.condition.visit_tests(&mut |test| {
+            tested.push(match test {
+                Cond::Compare { left, right, .. } if right.literal().is_some() => left.field().map(|field| field.id),
+                _ => None,
+            })
+        });
+        tested.dedup();
+        let ([Some(id)], true) = (tested.as_slice(), second.decisions.is_empty()) else { return };
+        let only = |arm: &Arm, is_wanted: &dyn Fn(&Expr) -> bool| {
+            let acts = arm.body.iter().filter(|statement| !matches!(statement.kind, Kind::Branch(_)));
+            acts.map(|statement| matches!(&statement.kind, Kind::Act(Act { action: Action::Set { value, .. }, .. }) if is_wanted(value))).reduce(|all, next| all && next) == Some(true)
+        };
+        let is_blank = |value: &Expr| matches!(value, Expr::Literal(Literal::Spaces | Literal::LowValues));
+        let is_field = |value: &Expr| value.field().is_some_and(|field| field.id == *id);
+        if self.symbols.on_screen.contains(id)
+            && (only(first, &is_blank) && only(second, &is_field) || only(first, &is_field) && only(second, &is_blank))
+        {
+            for arm in [first, second] {
+                change_all(&mut arm.body, true, &mut |kind, _| {
+                    if let Kind::Act(
+                        act @ Act {
+                            action:
+                                Action::Set {
+                                    value:
+                                        Expr::Field(_)
+                                        | Expr::Phrase(_)
+                                        | Expr::Stored { .. }
+                                        | Expr::Literal(Literal::Spaces | Literal::LowValues),
+                                    ..
+                                },
+                            ..
+                        },
+                    ) = kind
+                    {
+                        act.plumbing = Some(Plumbing::ScreenHandling);
+                    }
+                });
+            }
+        }
+    }
+}
+
+fn plain(value: &Expr) -> &Expr {
+    match value {
+        Expr::Stored { value, .. } => value,
+        other => other,
+    }
+}
+
+/// Whether a value is the date or time, as it is or in pieces, with no arithmetic.
+fn shows_clock(value: &Expr, clock: &StorageSet) -> bool {
+    match plain(value) {
+        Expr::Slice(slice) => shows_clock(&slice.0, clock),
+        Expr::Concat(parts) => {
+            parts.iter().any(|part| shows_clock(part, clock))
+                && parts.iter().all(|part| part.literal().is_some() || shows_clock(part, clock))
+        }
+        other => is_clock(other) || other.field().is_some_and(|field| clock.overlaps(field.storage)),
+    }
+}
+
+/// The fields that are given nothing but the current date and time.
+fn clock_fields(symbols: &Symbols) -> StorageSet {
+    let Some(uses) = &symbols.uses else { return StorageSet::default() };
+    let mut clock = uses.clock.clone();
+    for _ in 0..CLOCK_COPIES {
+        let is_clock_only = |sources: &[Expr]| {
+            sources.iter().any(|source| shows_clock(source, &clock))
+                && sources.iter().all(|source| shows_clock(source, &clock))
+        };
+        let found = uses.sources.iter().filter(|(_, sources)| is_clock_only(sources));
+        let storages = found.map(|(id, _)| symbols.data.items[*id as usize].storage);
+        let working: StorageSet = storages.filter(|storage| !uses.exchanged.overlaps(*storage)).collect();
+        clock.add_all(&working);
+    }
+    clock
+}
