@@ -26,6 +26,7 @@ mod report;
 mod review;
 mod settings;
 mod source;
+mod usage;
 mod wording;
 
 pub use engine::public::*;

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::validation::{Class, Disposition, LedgerKind, Validation};
 use crate::boundary::Verdict;
 use crate::settings::Settings;
+use crate::usage::Usage;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -36,6 +37,7 @@ pub struct Metadata {
     /// What a model was sent, and what that cost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Value>,
+    #[serde(flatten)]
     pub stages: Stages,
     pub configuration: Value,
     #[serde(flatten)]
@@ -101,19 +103,30 @@ impl Requests {
     }
 }
 
-/// The seconds spent in each stage, in the order in which they were first entered.
+/// What each stage took, in the order in which they were first entered.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Stages(Map<String, Value>);
+pub struct Stages {
+    #[serde(rename = "stages")]
+    seconds: Map<String, Value>,
+    /// The most that the process had held when it last left the stage.
+    #[serde(default)]
+    peak_memory_bytes: Map<String, Value>,
+}
 
 impl Stages {
     pub fn add(&mut self, stage: &str, time: Duration) {
-        let seconds = self.0.get(stage).and_then(Value::as_f64).unwrap_or_default() + time.as_secs_f64();
-        self.0.insert(stage.to_owned(), ((seconds * 1e6).round() / 1e6).into());
+        let seconds = self.seconds.get(stage).and_then(Value::as_f64).unwrap_or_default() + time.as_secs_f64();
+        self.seconds.insert(stage.to_owned(), ((seconds * 1e6).round() / 1e6).into());
+        let peak = Usage::of_this_process().map(|usage| (stage.to_owned(), usage.peak_memory_bytes.into()));
+        self.peak_memory_bytes.extend(peak);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.0.iter().map(|(stage, seconds)| (stage.as_str(), seconds.as_f64().unwrap_or_default()))
+        self.seconds.iter().map(|(stage, seconds)| (stage.as_str(), seconds.as_f64().unwrap_or_default()))
+    }
+
+    pub fn peak_memory_bytes(&self, stage: &str) -> Option<u64> {
+        self.peak_memory_bytes.get(stage)?.as_u64()
     }
 }
 
