@@ -12,11 +12,17 @@ pub struct Names<'a> {
     pub data_set_of: &'a dyn Fn(&Text) -> Option<Text>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Use {
-    /// Such as "account file (data set BANK.ACCOUNTS, DD ACCTIN)".
-    description: String,
+    /// Such as "data set BANK.ACCOUNTS".
+    what: String,
+    /// What a program calls it, such as "account file".
+    words: Option<Text>,
+    /// Such as "DD ACCTIN".
+    through: Option<String>,
     operations: BTreeSet<Operation>,
+    /// It is written afresh before anything reads it, so it is no input.
+    is_made_here: bool,
     /// It does not outlive its job.
     is_temporary: bool,
 }
@@ -63,9 +69,12 @@ impl Contract {
             }
             ResourceKind::CicsFile => match (names.data_set_of)(name) {
                 Some(data_set) => {
-                    return self.add(&data_set, operation, false, || {
-                        format!("{words} (data set {data_set}, CICS file {name})")
-                    });
+                    let (what, through) = (format!("data set {data_set}"), Some(format!("CICS file {name}")));
+                    return self.add(
+                        &data_set,
+                        operation,
+                        Use { what, words: telling(words, name), through, ..Use::default() },
+                    );
                 }
                 None => "CICS file",
             },
@@ -75,7 +84,11 @@ impl Contract {
             ResourceKind::Container => "container",
             ResourceKind::Segment => "segment",
         };
-        self.add(name, operation, false, || format!("{words} ({noun} {name})"));
+        self.add(
+            name,
+            operation,
+            Use { what: format!("{noun} {name}"), words: telling(words, name), ..Use::default() },
+        );
     }
 
     fn add_data_set(&mut self, data_set: &DataSet, operation: Operation, words: Option<&Text>) {
@@ -83,18 +96,22 @@ impl Contract {
         if *noun == DataSet::NOTHING {
             return;
         }
-        let real = if data_set.is_stored() { name } else { dd.as_ref().unwrap_or(name) };
-        let what = data_set.words();
-        self.add(real, operation, name.starts_with("&&"), || match (words, dd) {
-            (Some(words), Some(dd)) => format!("{words} ({what}, DD {dd})"),
-            (None, Some(dd)) => format!("{what} (DD {dd})"),
-            (_, None) => what,
-        });
+        let used = Use {
+            what: data_set.words(),
+            words: words.zip(dd.as_ref()).and_then(|(words, dd)| telling(words, dd)),
+            through: dd.as_ref().map(|dd| format!("DD {dd}")),
+            operations: BTreeSet::new(),
+            is_made_here: operation == Operation::Create
+                && data_set.operation == Some(operation)
+                && *noun != DataSet::TABLE,
+            is_temporary: name.starts_with("&&"),
+        };
+        self.add(if data_set.is_stored() { name } else { dd.as_ref().unwrap_or(name) }, operation, used);
     }
 
-    fn add(&mut self, name: &Text, operation: Operation, is_temporary: bool, describe: impl FnOnce() -> String) {
-        let fresh = || Use { description: describe(), operations: BTreeSet::new(), is_temporary };
-        self.uses.entry(name.clone()).or_insert_with(fresh).operations.insert(operation);
+    fn add(&mut self, name: &Text, operation: Operation, used: Use) {
+        let known = self.uses.entry(name.clone()).or_insert(used);
+        known.operations.insert(operation);
     }
 
     /// Adds what the job itself says of the data that no program was seen to use.
@@ -110,7 +127,12 @@ impl Contract {
 
     pub fn add_later_step(&mut self, step: &Contract) {
         for (name, used) in step.uses.iter().filter(|(_, used)| !used.is_temporary) {
-            self.uses.entry(name.clone()).or_insert_with(|| used.clone()).operations.extend(&used.operations);
+            // A DD name means nothing outside its step, unless the data has no other name.
+            let through = used.through.clone().filter(|_| !used.what.ends_with(&**name));
+            let known = self.uses.entry(name.clone()).or_insert_with(|| Use { through, ..used.clone() });
+            known.is_made_here |= used.is_made_here && !known.operations.contains(&Operation::Read);
+            known.words = known.words.take().or_else(|| used.words.clone());
+            known.operations.extend(&used.operations);
         }
         self.inputs.extend(step.inputs.iter().cloned());
         self.outputs.extend(step.outputs.iter().cloned());
@@ -134,8 +156,9 @@ impl Contract {
         kind: &'static str,
         runs: Vec<Text>,
     ) -> EntryPoint {
-        let is_read = |used: &&Use| used.operations.contains(&Operation::Read);
-        let inputs = self.uses.values().filter(is_read).map(|used| used.description.clone()).chain(self.inputs);
+        let is_job = kind != "job_step";
+        let is_read = |used: &&Use| used.operations.contains(&Operation::Read) && !(used.is_made_here && is_job);
+        let inputs = self.uses.values().filter(is_read).map(Use::description).chain(self.inputs);
         let outputs = self.uses.values().filter_map(Use::as_output).chain(self.outputs);
         let errors = self.errors.iter().map(ToString::to_string).collect();
         let io_contract = IoContract { inputs: inputs.collect(), outputs: outputs.collect(), errors };
@@ -155,7 +178,24 @@ impl Contract {
     }
 }
 
+/// Words that only repeat a name, such as "ACCTDAT file", tell nothing.
+fn telling(words: &Text, name: &str) -> Option<Text> {
+    let stem: String = words.rsplit_once(' ').map_or(&**words, |(stem, _)| stem).split(' ').collect();
+    (!stem.eq_ignore_ascii_case(name) || words.split(' ').count() > 2).then(|| words.clone())
+}
+
 impl Use {
+    /// Such as "account file (data set BANK.ACCOUNTS, DD ACCTIN)".
+    fn description(&self) -> String {
+        let what = &self.what;
+        match (&self.words, &self.through) {
+            (Some(words), Some(through)) => format!("{words} ({what}, {through})"),
+            (Some(words), None) => format!("{words} ({what})"),
+            (None, Some(through)) => format!("{what} ({through})"),
+            (None, None) => what.clone(),
+        }
+    }
+
     fn as_output(&self) -> Option<String> {
         let verbs = self.operations.iter().filter_map(|operation| match operation {
             Operation::Create => Some("writes"),
@@ -165,8 +205,9 @@ impl Use {
         });
         match verbs.collect::<Vec<_>>().as_slice() {
             [] => None,
-            ["writes"] => Some(self.description.clone()),
-            verbs => Some(format!("{}: {}", self.description, verbs.join(", "))),
+            ["writes", "deletes"] if self.is_made_here => Some(format!("{}: replaces", self.description())),
+            ["writes"] => Some(self.description()),
+            verbs => Some(format!("{}: {}", self.description(), verbs.join(", "))),
         }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::cobol::text::{self, Lexed, Options};
 use crate::languages;
 use crate::model::{Gap, Skipped, Text};
-use crate::source::{self, Encoding, Format, Kind, limits};
+use crate::source::{self, Encoding, Kind, limits};
 
 /// Control cards and bits of copybooks are smaller than this; data files need not stay in memory.
 const MAX_UNKNOWN_BYTES: usize = 1 << 20;
@@ -119,8 +119,8 @@ impl Member {
         !self.is_library && !matches!(self.kind, Kind::Other | Kind::Unread(_))
     }
 
-    pub fn lex(&self, format: Format, debugging: bool) -> Lexed {
-        text::lex(self.text(), Options { format, double_width: self.double_width, debugging })
+    pub fn lex(&self, options: Options) -> Lexed {
+        text::lex(self.text(), Options { double_width: self.double_width, ..options })
     }
 
     /// Its text words, made once however many programs include it.
@@ -130,7 +130,7 @@ impl Member {
 
     pub fn skipped(&self) -> Skipped {
         let (reason, language) = match self.kind {
-            Kind::Unread(language) => (format!("{language} is not read"), Some(language.to_owned())),
+            Kind::Unread(language) => (format!("written in {language}, which is not read"), Some(language.to_owned())),
             _ => ("not source code".to_owned(), None),
         };
         Skipped { file_path: self.path.clone(), reason, language, lines: self.line_count }

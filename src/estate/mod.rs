@@ -54,6 +54,7 @@ impl Estate {
         let readers = Readers {
             glossary: glossary.clone(),
             format: settings.source.format,
+            defines: settings.source.defines.clone(),
             max_node_tokens: settings.source.max_node_tokens.min(settings.max_uoa_tokens / 8 * 7).max(1),
         };
         let pool =

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lookup;
 use super::members::{Member, Members, Wanted};
-use crate::cobol::text::{Found, Library, Request};
+use crate::cobol::text::{Found, Library, Options, Request};
 use crate::cobol::{self, Context};
 use crate::mainframe::{self, Labels, Wiring};
 use crate::model::{Gap, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text};
@@ -22,6 +22,7 @@ pub type Screens = FxHashMap<Text, BTreeMap<Text, Labels>>;
 pub struct Readers {
     pub glossary: Arc<Glossary>,
     pub format: Format,
+    pub defines: Vec<String>,
     pub max_node_tokens: u32,
 }
 
@@ -38,7 +39,8 @@ pub struct Unit {
 
 impl Readers {
     pub fn read(&self, member: &Member, is_included: bool, members: &Members, screens: &Screens) -> Unit {
-        let mut shelf = Shelf { members, format: self.format, lookups: Vec::new(), included: Vec::new() };
+        let options = Options { format: self.format, defines: &self.defines, ..Options::default() };
+        let mut shelf = Shelf { members, options, lookups: Vec::new(), included: Vec::new() };
         let maps = RefCell::new(Vec::new());
         let screen_labels = |name: &str| {
             maps.borrow_mut().push(Lookup::map(name));
@@ -73,7 +75,7 @@ impl Readers {
         let reading = match member.kind {
             _ if member.is_library => copybook(member),
             Kind::Cobol => {
-                let expanded = cobol::text::expand(&member.path, member.lex(self.format, false), shelf);
+                let expanded = cobol::text::expand(&member.path, member.lex(shelf.options), shelf);
                 with_member_name(cobol::read(expanded, context), &member.path)
             }
             Kind::Jcl | Kind::Csd | Kind::Bms | Kind::Sql => {
@@ -119,7 +121,7 @@ fn copybook(member: &Member) -> Reading {
 /// The members, as one reading sees them.
 struct Shelf<'a> {
     members: &'a Members,
-    format: Format,
+    options: Options<'a>,
     lookups: Vec<Lookup>,
     included: Vec<Text>,
 }
@@ -138,7 +140,7 @@ impl Library for Shelf<'_> {
         let (member, choice) = self.take(&wanted)?;
         let lexed = member.as_copybook(debugging, || match member.kind {
             Kind::Bms => mainframe::symbolic_map(member.text()),
-            _ => member.lex(self.format, debugging),
+            _ => member.lex(Options { debugging, ..self.options }),
         });
         Some(Found { path: member.path.clone(), lexed, choice })
     }

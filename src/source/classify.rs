@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{RegexBuilder, RegexSet, RegexSetBuilder};
 
-use super::extension;
+use super::{extension, member_name};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -48,7 +48,7 @@ const SETTLED: [(Kind, &str); 27] = [
     (Kind::Unread("Natural"), "nsp nsn nss nsl nsm"),
     (Kind::Unread("RPG"), "rpg rpgle sqlrpgle"),
     (Kind::Unread("CL"), "clp clle"),
-    (Kind::Unread("IMS definitions"), "dbd psb mfs"),
+    (Kind::Unread("IMS macro language"), "dbd psb mfs"),
     (Kind::Unread("SAS"), "sas"),
     (Kind::Unread("Fortran"), "f for f77 f90"),
     (Kind::Unread("shell"), "sh bash ksh bat cmd ps1 awk"),
@@ -85,7 +85,7 @@ const SIGNS: [(Kind, &str); 10] = [
         Kind::Unread("PL/I"),
         r"\bPROC(EDURE)?\b[^;\n]*\bOPTIONS\s*\(|^\s*(DCL|DECLARE)\s+(1\s+)?\w+\s*(,|(CHAR|FIXED|BIT|BIN)\b.*;)",
     ),
-    (Kind::Unread("IMS definitions"), r"^\S*\s+(DBDGEN|PSBGEN|MSGEND)\b"),
+    (Kind::Unread("IMS macro language"), r"^\S*\s+(DBDGEN|PSBGEN|MSGEND)\b"),
     (Kind::Unread("assembler"), r"^[\w@#$&]*\s+(CSECT|DSECT|RSECT|MEND)(\s|$)"),
     (Kind::Unread("Easytrieve"), r"^\s*JOB\s+INPUT\b"),
     (Kind::Unread("REXX"), r"\A\s*/\*.*\bREXX\b"),
@@ -120,6 +120,8 @@ pub fn classify(path: &str, text: &str) -> Kind {
     match settled {
         Some(Kind::Unread("assembler")) if sign() == Some(Kind::Bms) => Kind::Bms,
         Some(kind) => kind,
+        // Such notes often quote a whole program.
+        None if likely.is_none() && member_name(path).starts_with("README") => Kind::Other,
         None if is_jcl(text) => Kind::Jcl,
         None if is_program(text) => Kind::Cobol,
         None if likely == Some(Kind::Sql) && sign() == Some(Kind::Copybook) => Kind::Copybook,

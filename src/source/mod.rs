@@ -22,6 +22,7 @@ pub struct SourceSettings {
     pub exclude: Vec<String>,
     pub encoding: String,
     pub format: Format,
+    pub defines: Vec<String>,
     pub max_node_tokens: u32,
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Branch {
@@ -15,21 +15,46 @@ enum Branch {
 #[derive(Default)]
 pub struct Conditions {
     constants: FxHashMap<String, String>,
+    /// The names that the user says are not defined.
+    absent: Vec<String>,
     open: Vec<Branch>,
+    /// The tests that were already reported.
+    doubted: FxHashSet<String>,
 }
 
 impl Conditions {
+    /// Each of `defines` is `NAME`, `NAME=VALUE`, or `NAME=OFF` for one that is not defined.
+    pub fn new(defines: &[String]) -> Self {
+        let mut conditions = Self::default();
+        for define in defines.iter().map(|define| define.to_ascii_uppercase()) {
+            match define.split_once('=').unwrap_or((&define, "1")) {
+                (name, "OFF") => conditions.absent.push(name.to_owned()),
+                (name, value) => drop(conditions.constants.insert(name.to_owned(), unquoted(value).to_owned())),
+            }
+        }
+        conditions
+    }
+
     pub fn is_skipping(&self) -> bool {
         self.open.last().is_some_and(|branch| *branch != Branch::Taken)
     }
 
     /// Returns a note for the user when the outcome rests on a compiler option.
     pub fn obey(&mut self, directive: &str) -> Option<String> {
-        let upper = directive.to_ascii_uppercase();
+        let upper = directive.split("*>").next().unwrap_or_default().to_ascii_uppercase();
+        let is_sign = |c: char| "<=>".contains(c);
+        let upper = match upper.find(is_sign).zip(upper.rfind(is_sign)) {
+            Some((first, last)) => format!("{} {} {}", &upper[..first], &upper[first..=last], &upper[last + 1..]),
+            None => upper,
+        };
         let is_noise = |word: &&str| matches!(*word, "IS" | "AS" | "CONSTANT" | "TO" | "THAN");
         let words: Vec<&str> = upper.split_whitespace().filter(|word| !is_noise(word)).collect();
         match words.as_slice() {
-            ["DEFINE" | "SET", name, "OFF" | "PARAMETER", ..] => drop(self.constants.remove(*name)),
+            ["DEFINE" | "SET", _, "PARAMETER", ..] => {}
+            ["DEFINE" | "SET", name, "OFF", ..] => {
+                self.constants.remove(*name);
+                self.absent.push((*name).to_owned());
+            }
             ["DEFINE" | "SET", name, value, ..] if !self.is_skipping() => {
                 self.constants.insert((*name).to_owned(), unquoted(value).to_owned());
             }
@@ -55,7 +80,12 @@ impl Conditions {
             return None;
         }
         *branch = if holds { Branch::Taken } else { Branch::Waiting };
-        (!is_known).then(|| format!("the compiler's options decide \"{}\"; it was taken as {holds}", test.join(" ")))
+        let test = test.join(" ");
+        (!is_known && self.doubted.insert(test.clone())).then(|| {
+            format!(
+                "the compiler's options decide \"{test}\"; it was taken as {holds}; set source.defines to settle it"
+            )
+        })
     }
 
     /// Whether a test holds when no option is set, and whether the file alone settles it.
@@ -67,7 +97,9 @@ impl Conditions {
             if is_literal { Some(unquoted(word).to_owned()) } else { self.constants.get(word).cloned() }
         };
         let outcome = match words.as_slice() {
-            [name, "DEFINED" | "SET"] => value(name).map(|_| true),
+            [name, "DEFINED" | "SET"] => {
+                value(name).map(|_| true).or(self.absent.iter().any(|absent| absent == name).then_some(false))
+            }
             [left, relation, right] => {
                 value(left).zip(value(right)).and_then(|(left, right)| compare(&left, relation, &right))
             }

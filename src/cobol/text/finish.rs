@@ -62,11 +62,29 @@ impl Finisher {
             (TokenKind::Word, "END-EXEC") => self.in_exec = false,
             (TokenKind::Word, "DECIMAL-POINT") => self.decimal_comma = true,
             (TokenKind::Period, _) if self.in_exec => self.in_exec = false,
+            (TokenKind::Text | TokenKind::Hex, _) if !self.in_exec && self.concatenate(&token) => return,
             (TokenKind::Symbol, "," | ";") if !self.in_exec => return,
             (TokenKind::Symbol, ".") if !self.in_exec => token.kind = TokenKind::Period,
             _ => {}
         }
         self.out.push(token);
+    }
+
+    /// Joins a literal to the one before its `&`. The null that ends a string for C is no part of its text.
+    fn concatenate(&mut self, next: &Token) -> bool {
+        let [.., first, sign] = self.out.as_mut_slice() else { return false };
+        match (first.kind, next.kind) {
+            _ if !sign.is_symbol("&") => return false,
+            (TokenKind::Text, TokenKind::Text) | (TokenKind::Hex, TokenKind::Hex) => first.text.push_str(&next.text),
+            (_, TokenKind::Hex) if next.text == "00" => {}
+            (TokenKind::Text, _) => {
+                let pairs = (0..next.text.len()).step_by(2).filter_map(|at| next.text.get(at..at + 2));
+                let bytes = pairs.map(|pair| u8::from_str_radix(pair, 16).ok().filter(u8::is_ascii_graphic));
+                first.text.extend(bytes.map(|byte| byte.map_or(' ', char::from)));
+            }
+            _ => return false,
+        }
+        self.out.pop().is_some()
     }
 
     /// Cuts a run such as `A=B+1.5` into its tokens.
@@ -85,7 +103,7 @@ impl Finisher {
                 _ if piece == "==" => "=".into(),
                 _ => piece.into(),
             };
-            self.push(Token { kind, text, line: run.line, in_area_a: run.in_area_a && at == 0, is_joined });
+            self.push(Token { kind, text, line: run.line, in_area_a: run.in_area_a && at == 0, is_joined, ..*run });
             at += length;
         }
     }

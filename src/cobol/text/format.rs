@@ -116,6 +116,7 @@ impl Votes {
             self.surely_wide = true;
         } else if is_continued
             || is_full_tag
+            || (code.ends_with(' ') && tag.trim_start().starts_with(['#', '!', '|', '%']))
             || follows_sentence
             || (fits_card && code.ends_with("  ") && !tag.ends_with('.'))
         {
@@ -137,6 +138,11 @@ fn starts_code(sequence: &str) -> bool {
     let mut words = sequence.split_ascii_whitespace();
     let is_start = words.next().is_some_and(|first| STARTS.iter().any(|start| start.eq_ignore_ascii_case(first)));
     is_start && (sequence.starts_with(' ') || words.next().is_some() || !sequence.ends_with(' '))
+}
+
+/// Whether a word that starts with a D is one with which a line of code may start.
+pub fn starts_statement(word: &str) -> bool {
+    ["DATA", "DECLARATIVES", "DELETE", "DISPLAY", "DIVIDE"].iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// A `D` in column 7 can also be a letter of a word of free-format code.

@@ -55,7 +55,8 @@ pub fn without_tabs(text: &str) -> Cow<'_, str> {
     Cow::Owned(spaced)
 }
 
-pub fn lay_out(text: &str, options: Options) -> Layout<'_> {
+/// With tabs, text past the margin shows only that the author's tab stops were narrower.
+pub fn lay_out<'a>(text: &'a str, had_tabs: bool, options: Options) -> Layout<'a> {
     let lines: Vec<&str> = text.lines().collect();
     let mut sorter = Sorter {
         layout: Layout { cards: Vec::with_capacity(lines.len()), notes: Vec::new(), debugging: options.debugging },
@@ -63,14 +64,14 @@ pub fn lay_out(text: &str, options: Options) -> Layout<'_> {
         is_declared: options.format != Format::Auto,
         double_width: options.double_width,
         division: Division::NotBegun,
-        conditions: Conditions::default(),
+        conditions: Conditions::new(options.defines),
     };
     if options.format == Format::Auto {
         let declared_at = lines.iter().position(|line| declared_format(line).is_some()).unwrap_or(lines.len());
         let guess = format::guess(&lines[..declared_at], options.double_width);
         sorter.format = guess.format;
         let doubt = "text past column 72 was read as code; set source.format to \"fixed\" or \"variable\" to settle it";
-        sorter.layout.notes.extend(guess.doubt.map(|line| (line, doubt.to_owned())));
+        sorter.layout.notes.extend(guess.doubt.filter(|_| !had_tabs).map(|line| (line, doubt.to_owned())));
     }
     for (line, number) in lines.iter().zip(1..) {
         sorter.add(line, number);
@@ -144,8 +145,15 @@ impl<'a> Sorter<'a> {
             return if is_starred { ('*', &text[1..]) } else { (' ', line) };
         }
         let end = if self.format == Format::Fixed { offset_of(line, MARGIN, self.double_width) } else { line.len() };
-        let mut rest = line[offset_of(line, INDICATOR, self.double_width)..end].chars();
-        (rest.next().unwrap_or(' '), rest.as_str())
+        let (sequence, area) = line[..end].split_at(offset_of(line, INDICATOR, self.double_width));
+        let mut rest = area.chars();
+        let indicator = rest.next().unwrap_or(' ');
+        // A word that starts one column early is code that slipped, not an indicator.
+        let word = area.split([' ', '.']).next().unwrap_or_default();
+        let is_debugging = matches!(indicator, 'D' | 'd') && !format::starts_statement(word);
+        let has_slipped =
+            sequence.trim_ascii().is_empty() && indicator.is_alphanumeric() && word.len() > 1 && !is_debugging;
+        if has_slipped { (' ', area) } else { (indicator, rest.as_str()) }
     }
 
     fn obey(&mut self, directive: &'a str, card: Card<'a>) {

@@ -48,6 +48,8 @@ pub struct Token {
     pub in_area_a: bool,
     /// No space parts it from the token before.
     pub is_joined: bool,
+    /// A COPY statement has replaced part of it, so that those around that one replace no other part.
+    is_altered: bool,
 }
 
 /// A line that is not blank, in the order of the expanded text.

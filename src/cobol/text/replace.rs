@@ -97,7 +97,7 @@ impl Replacement {
         let (first, wanted) = (&tokens[0], &self.from[0]);
         match self.part {
             Part::Whole => {}
-            _ if first.is_literal() => return None,
+            _ if first.is_literal() || first.is_altered => return None,
             Part::Leading => return first.text.starts_with(wanted.text.as_str()).then_some(1),
             Part::Trailing => return first.text.ends_with(wanted.text.as_str()).then_some(1),
         }
@@ -128,7 +128,7 @@ impl Replacement {
             Part::Leading => format_compact!("{new}{}", &first.text[old..]),
             _ => format_compact!("{}{new}", &first.text[..first.text.len() - old]),
         };
-        out.extend((!text.is_empty()).then(|| Token { kind: kind_of(&text), text, ..*first }));
+        out.extend((!text.is_empty()).then(|| Token { kind: kind_of(&text), text, is_altered: true, ..*first }));
     }
 }
 
@@ -179,7 +179,8 @@ fn starts_statement(tokens: &[Token], at: usize) -> bool {
 pub fn obey_statements(tokens: &mut Vec<Token>, limit: usize) -> Result<Vec<(u32, String)>, TooLarge> {
     let next_statement = |tokens: &[Token], from: usize| (from..tokens.len()).find(|&at| starts_statement(tokens, at));
     let Some(mut at) = next_statement(tokens, 0) else { return Ok(Vec::new()) };
-    let rest = tokens.split_off(at);
+    let mut rest = tokens.split_off(at);
+    rest.iter_mut().for_each(|token| token.is_altered = false);
     let (mut notes, mut active, mut stack) = (Vec::new(), Vec::new(), Vec::new());
     at = 0;
     while at < rest.len() {

@@ -2,6 +2,8 @@
 //!
 //! Until `finish` has seen it, a `Symbol` may be any run of characters between separators, such as `+1.5` or `A=B`.
 
+use std::borrow::Cow;
+
 use compact_str::CompactString;
 
 use super::copy::{self, Request};
@@ -11,8 +13,10 @@ use super::{Line, Token, TokenKind};
 use crate::source::Format;
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Options {
+pub struct Options<'a> {
     pub format: Format,
+    /// `NAME` or `NAME=VALUE`, for conditional compilation.
+    pub defines: &'a [String],
     /// Columns were counted in bytes, two for a kanji.
     pub double_width: bool,
     /// Debugging lines are code.
@@ -40,7 +44,7 @@ impl Lexed {
 
 pub fn lex(text: &str, options: Options) -> Lexed {
     let text = without_tabs(text);
-    let layout = lay_out(&text, options);
+    let layout = lay_out(&text, matches!(text, Cow::Owned(_)), options);
     let cards = &layout.cards;
     let mut lexed = Lexed {
         text: String::with_capacity(cards.iter().map(|card| card.text.len()).sum()),
@@ -169,7 +173,14 @@ impl Scanner<'_> {
             let line = starts[piece].1;
             let (kind, word, end) = self.word_at(text, at, line);
             let in_area_a = at == 0 && self.cards[line].in_area_a;
-            self.push(Token { kind, text: word, line: line as u32, in_area_a, is_joined: at == last_end });
+            self.push(Token {
+                kind,
+                text: word,
+                line: line as u32,
+                in_area_a,
+                is_joined: at == last_end,
+                is_altered: false,
+            });
             self.literal_goes_on = kind == TokenKind::Text && &bytes[end..] == b"-";
             at = end + usize::from(self.literal_goes_on);
             last_end = end;

@@ -130,8 +130,8 @@ fn a_procedure_takes_the_symbols_and_overrides_of_its_caller() {
     assert_eq!(symbols(&snapshot), ["job POST", "job_step POST.RUN.EDIT", "job_step POST.RUN.LOAD"]);
     assert_eq!(entry(&snapshot, "POST.RUN.LOAD").io_contract.inputs, ["data set &&EDITED (DD IN)", "PARM 'FULL'"]);
     let whole = &entry(&snapshot, "POST").io_contract;
-    assert_eq!(whole.inputs[..2], ["data set BANK.OTHER (DD IN)", "data set BANK.PROD.IN (DD IN)"]);
-    assert_eq!(whole.outputs, ["data set BANK.MASTER (DD OUT)", "printed output (DD LOG)"]);
+    assert_eq!(whole.inputs[..2], ["data set BANK.OTHER", "data set BANK.PROD.IN"]);
+    assert_eq!(whole.outputs, ["data set BANK.MASTER", "printed output (DD LOG)"]);
 
     let step = nodes(&snapshot).find(|node| &*node.symbol == "RUN.LOAD").unwrap().procedure.as_ref().unwrap();
     assert_eq!(step.line_map.places(step.code.rules[0].lines), [Place::new(&"proc/POST.prc".into(), 6, 6)]);

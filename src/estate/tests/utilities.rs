@@ -61,7 +61,7 @@ fn outfil_and_ifthen_are_decisions() {
             "T_write to WORLD the records of IN that go to no other output.",
         ]
     );
-    assert_eq!(entry(&snapshot, "J").io_contract.outputs, ["data set EUROPE (DD EU)", "data set WORLD (DD REST)"]);
+    assert_eq!(entry(&snapshot, "J").io_contract.outputs, ["data set EUROPE", "data set WORLD"]);
 }
 
 #[test]
@@ -120,14 +120,11 @@ fn idcams_copies_are_rules_and_its_upkeep_is_plumbing() {
             "~T_delete BANK.MASTER.",
             "~When the highest condition code so far is at most 8, t_set the condition code to 0.",
             "~T_define BANK.MASTER, keyed on positions 5 to 15.",
-            "When the condition code of the last command is 0, t_copy IN to BANK.MASTER, leaving out the first 1 records.",
+            "When the condition code of the last command is 0, t_copy IN to BANK.MASTER, leaving out the first record.",
             "T_keep at most 5 generations of BANK.BACKUP.",
         ]
     );
-    assert_eq!(
-        entry(&snapshot, "J").io_contract.outputs,
-        ["data set BANK.BACKUP", "data set BANK.MASTER: writes, deletes"]
-    );
+    assert_eq!(entry(&snapshot, "J").io_contract.outputs, ["data set BANK.BACKUP", "data set BANK.MASTER: replaces"]);
 }
 
 #[test]

@@ -9,6 +9,9 @@ mod step;
 mod symbols;
 
 use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::card::{Card, span, split_at_column};
 use super::findings::edge_type;
@@ -158,7 +161,10 @@ fn title(step: &Step) -> String {
     match step.remark.as_deref().filter(|remark| remark.len() <= MAX_TITLE) {
         None => format!("step {}", step.name),
         Some(remark) => {
-            let is_shouted = !remark.contains(char::is_lowercase);
+            static NUMBERING: LazyLock<Regex> =
+                LazyLock::new(|| Regex::new(r"(?i)^step\s*\d+\s*[-:.]\s*").expect("a valid pattern"));
+            let remark = NUMBERING.replace(remark, "");
+            let is_shouted = remark.matches(char::is_uppercase).count() > remark.matches(char::is_lowercase).count();
             let (start, rest) = split_at_column(remark.trim_end_matches('.'), if is_shouted { MAX_TITLE } else { 1 });
             let start = if rest.starts_with(char::is_uppercase) { start.to_owned() } else { start.to_lowercase() };
             format!("step {}: {start}{rest}", step.name)

@@ -124,7 +124,8 @@ fn repro(command: &Command, words: &Words, work: &mut Work) {
         action.extend(words.get(spellings).into_iter().flat_map(|value| [before, value, after]));
     }
     let lines = work.sheet.add(&command.cards);
-    work.sheet.state(lines, action);
+    work.sheet
+        .state(lines, action.replace("first 1 records", "first record").replace("after 1 records", "after one record"));
 }
 
 fn define(command: &Command, words: &Words, work: &mut Work) {
