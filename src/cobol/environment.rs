@@ -20,14 +20,26 @@ pub struct File<'a> {
 pub struct Environment<'a> {
     pub files: Vec<File<'a>>,
     pub classes: Vec<&'a str>,
+    /// What the REPOSITORY lets the code use without the word FUNCTION, with `ALL` for the intrinsic ones.
+    pub functions: Vec<&'a str>,
 }
 
 impl<'a> Environment<'a> {
     pub fn read(&mut self, tokens: &'a [Token]) {
-        for piece in split_outside_brackets(tokens, |word| matches!(word, "SELECT" | "CLASS" | "I-O-CONTROL")) {
+        for piece in
+            split_outside_brackets(tokens, |word| matches!(word, "SELECT" | "CLASS" | "FUNCTION" | "I-O-CONTROL"))
+        {
             let mut cursor = Cursor::new(piece);
             if cursor.eat("CLASS") {
                 self.classes.push(cursor.word());
+            } else if cursor.eat("FUNCTION") {
+                self.functions.extend(
+                    cursor
+                        .rest()
+                        .iter()
+                        .map(keyword)
+                        .take_while(|word| !matches!(*word, "." | "AS" | "INTRINSIC" | "PROGRAM")),
+                );
             } else if cursor.eat("SELECT") {
                 self.files.extend(select(cursor));
             }

@@ -57,7 +57,7 @@ pub fn read(source: Expanded, context: &Context) -> Reading {
             place: included.statement.clone(),
         }));
     }
-    if programs.is_empty() {
+    if programs.is_empty() && (source.gaps.is_empty() || !source.tokens.is_empty()) {
         reading.gaps.push(Gap::new(&source.files[0], 1, "no COBOL program was found in this file"));
     }
     reading.gaps.extend(source.gaps.iter().cloned());

@@ -31,6 +31,12 @@ impl<'a> Program<'a> {
             data.read(divisions.data, source.decimal_comma);
             environment.read(divisions.environment);
         }
+        let outermost = std::iter::successors(own.parent, |parent| programs[*parent].parent).last();
+        if let Some(outermost) = outermost {
+            let mut outer = Environment::default();
+            outer.read(programs[outermost].environment);
+            environment.functions.extend(outer.functions);
+        }
         let (outline, cursors) = (Outline::of(own.procedure), cursors(own.all));
         let mut symbols = Symbols::new(data, source, context);
 

@@ -42,7 +42,7 @@ impl Namer<'_, '_> {
     fn is_map_field(&self, name: &str) -> bool {
         let stem = name.strip_suffix(char::is_alphabetic).unwrap_or_default();
         let has = |letter: char| self.data.named(&format!("{stem}{letter}")).next().is_some();
-        has('A') && (has('I') && has('L') || has('O'))
+        has('A') && has('O') || (has('A') || has('F')) && has('I') && has('L')
     }
 
     /// Its label, else its name, and if that says nothing, the name of the field that it is copied to or from.

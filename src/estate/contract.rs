@@ -110,8 +110,14 @@ impl Contract {
     }
 
     fn add(&mut self, name: &Text, operation: Operation, used: Use) {
-        let known = self.uses.entry(name.clone()).or_insert(used);
-        known.operations.insert(operation);
+        self.merge(name, Use { operations: BTreeSet::from([operation]), ..used });
+    }
+
+    fn merge(&mut self, name: &Text, used: Use) {
+        let known = self.uses.entry(name.clone()).or_insert_with(|| used.clone());
+        known.is_made_here |= used.is_made_here && !known.operations.contains(&Operation::Read);
+        known.words = known.words.take().or(used.words);
+        known.operations.extend(used.operations);
     }
 
     /// Adds what the job itself says of the data that no program was seen to use.
@@ -129,10 +135,7 @@ impl Contract {
         for (name, used) in step.uses.iter().filter(|(_, used)| !used.is_temporary) {
             // A DD name means nothing outside its step, unless the data has no other name.
             let through = used.through.clone().filter(|_| !used.what.ends_with(&**name));
-            let known = self.uses.entry(name.clone()).or_insert_with(|| Use { through, ..used.clone() });
-            known.is_made_here |= used.is_made_here && !known.operations.contains(&Operation::Read);
-            known.words = known.words.take().or_else(|| used.words.clone());
-            known.operations.extend(&used.operations);
+            self.merge(name, Use { through, ..used.clone() });
         }
         self.inputs.extend(step.inputs.iter().cloned());
         self.outputs.extend(step.outputs.iter().cloned());

@@ -87,7 +87,7 @@ pub fn remarks<'a>(comments: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let is_prose = |line: &&str| line.chars().filter(|c| c.is_alphabetic()).count() > 2 && !line.contains('=');
     let is_legal = |text: &String| {
         let lower = text.to_lowercase();
-        ["copyright", "licen", "rights reserved", "spdx"].iter().any(|word| lower.contains(word))
+        ["copyright", "licen", "rights reserved", "spdx", "warrant"].iter().any(|word| lower.contains(word))
     };
     let paragraph = |lines: &[&str]| {
         let words: Vec<&str> = lines.iter().flat_map(|line| line.split_whitespace()).collect();

@@ -36,11 +36,23 @@ impl Sheet {
 
     /// A business rule with no condition of its own. `action` starts with its verb.
     pub fn state(&mut self, lines: Lines, action: String) {
-        self.push(Rule::new(lines, vec![Action::phrase(action, [])]));
+        let rule = Rule::new(lines, vec![Action::phrase(action, [])]);
+        // Ten INSERTs into one table are one rule.
+        match self.rules.last_mut().filter(|last| **last == Rule { lines: last.lines, ..rule.clone() }) {
+            Some(last) => last.lines = last.lines.joined(lines),
+            None => self.push(rule),
+        }
     }
 
     pub fn state_plumbing(&mut self, lines: Lines, action: String, reason: Plumbing) {
         self.push(Rule { plumbing: Some(reason), ..Rule::new(lines, vec![Action::phrase(action, [])]) });
+    }
+
+    /// Makes plumbing of all that it holds so far.
+    pub fn set_apart(&mut self, reason: Plumbing) {
+        self.rules.iter_mut().for_each(|rule| rule.plumbing = Some(reason));
+        let captured = self.decisions.iter_mut().filter(|decision| matches!(decision.fate, Fate::Captured(_)));
+        captured.for_each(|decision| decision.fate = Fate::Plumbing(reason));
     }
 
     pub fn push(&mut self, rule: Rule) {

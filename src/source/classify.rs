@@ -156,7 +156,9 @@ fn is_program(text: &str) -> bool {
             .build()
             .expect("a valid pattern")
     });
-    HEADER.find_iter(text.as_bytes()).any(|header| !header.as_bytes().trim_ascii_start().starts_with(b"*"))
+    // A change tag such as `*JD01` may start with an asterisk too.
+    let is_comment = |line: &[u8]| matches!(line.trim_ascii_start(), [b'*', next, ..] if !next.is_ascii_alphanumeric());
+    HEADER.find_iter(text.as_bytes()).any(|header| !is_comment(header.as_bytes()))
 }
 
 /// Whether a statement could ask for the file, judging by its name alone.

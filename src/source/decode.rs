@@ -156,6 +156,8 @@ fn likelihood(before: char, character: char, after: char) -> i64 {
         || (character.is_uppercase() && before.is_lowercase());
     match character {
         '"' => 3,
+        // These seldom end a word, as the å and the é of other pages often do.
+        'ä' | 'ö' | 'ü' if letters == 1 && before.is_alphabetic() => 0,
         _ if character.is_alphabetic() && breaks_case => -1,
         'é' | 'è' | 'ä' | 'ö' | 'ü' | 'å' | 'ø' | 'æ' | 'Ä' | 'Ö' | 'Ü' | 'Å' | 'Ø' | 'Æ' => {
             2 * letters - 1

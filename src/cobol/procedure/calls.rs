@@ -3,7 +3,9 @@
 use super::outcome::{Handler, Subject, outcome};
 use super::{Body, Parser, storages};
 use crate::analysis::ir::{Act, Kind};
-use crate::model::{Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Outcome, Plumbing, Text};
+use crate::model::{
+    Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Operation, Outcome, Plumbing, Resource, ResourceKind, Text,
+};
 
 /// The confidence of an edge to one of several names that a variable can hold.
 const POSSIBLE: u8 = 70;
@@ -37,11 +39,33 @@ impl Parser<'_, '_> {
         if matches!(names.as_slice(), [name] if ABENDS.contains(&&**name)) {
             self.push(Kind::Halt(Action::Abort(None)), body);
         } else {
+            names.iter().for_each(|name| self.note_access(name, &arguments));
             let reads = storages(&arguments);
             self.act(Act { writes, reads, ..Act::new(Action::Call { program, arguments, returns: true }) }, body);
         }
         self.finish("END-CALL", &[Handler::Exception, Handler::Overflow], |_| outcome(&words, Outcome::Failure), body);
         Some(())
+    }
+
+    /// MQ and IMS are reached by calls, in which the queue or the segment is known only by its area in the program.
+    fn note_access(&mut self, program: &str, arguments: &[Expr]) {
+        let is_ims = matches!(program, "CBLTDLI" | "AIBTDLI" | "CEETDLI");
+        let function = arguments.first().filter(|_| is_ims).map(|function| self.names_of(function)).unwrap_or_default();
+        let (kind, area, operation) = match (program, function.first().map_or("", |name| name)) {
+            ("MQGET", _) => (ResourceKind::Queue, 5, Operation::Read),
+            ("MQPUT" | "MQPUT1", _) => (ResourceKind::Queue, 5, Operation::Create),
+            (_, "GU" | "GN" | "GNP" | "GHU" | "GHN" | "GHNP") => (ResourceKind::Segment, 2, Operation::Read),
+            (_, "ISRT") => (ResourceKind::Segment, 2, Operation::Create),
+            (_, "REPL") => (ResourceKind::Segment, 2, Operation::Update),
+            (_, "DLET") => (ResourceKind::Segment, 2, Operation::Delete),
+            _ => return,
+        };
+        let Some(area) = arguments.get(area).and_then(Expr::field) else { return };
+        let (name, words) = match kind {
+            ResourceKind::Queue => ("MQ".into(), "message queue".into()),
+            _ => (area.name.clone(), format!("{} segment", area.words).into()),
+        };
+        self.access(&Resource { kind, name, words }, operation);
     }
 
     /// What any called program may change.

@@ -105,6 +105,7 @@ impl Parser<'_, '_> {
 
     fn is_count_ahead(&self) -> bool {
         let mut ahead = self.cursor;
+        ahead.eat("FUNCTION");
         ahead.advance();
         while ahead.eat_any(&["OF", "IN"]).is_some() {
             ahead.advance();

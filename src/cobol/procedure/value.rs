@@ -6,10 +6,10 @@ use super::{Parser, slots};
 use crate::analysis::ir::MAX_NESTING;
 use crate::cobol::cursor::keyword;
 use crate::cobol::literal::literal;
-use crate::cobol::registers::{attention_key, function};
+use crate::cobol::registers::{attention_key, function, is_intrinsic};
 use crate::cobol::reserved::{figurative, is_reserved};
 use crate::cobol::text::{Token, TokenKind};
-use crate::model::{Expr, Literal, Operator};
+use crate::model::{EdgeType, Expr, Literal, Namespace, Operator};
 
 /// Starts the words for `DFHRESP(NAME)`.
 pub const RESPONSE: &str = "the condition ";
@@ -38,6 +38,18 @@ impl<'a> Parser<'_, 'a> {
     }
 
     pub(super) fn operand(&mut self) -> Option<Expr> {
+        let first = self.single_operand()?;
+        if self.cursor.word() != "&" {
+            return Some(first);
+        }
+        let mut parts = vec![first];
+        while self.cursor.eat("&") {
+            parts.push(self.single_operand()?);
+        }
+        Some(Expr::Concat(parts.into()))
+    }
+
+    fn single_operand(&mut self) -> Option<Expr> {
         if let Some(found) = literal(&mut self.cursor) {
             return Some(Expr::Literal(found));
         }
@@ -67,6 +79,7 @@ impl<'a> Parser<'_, 'a> {
             {
                 self.function()
             }
+            _ if self.is_in_repository(word) => self.function(),
             _ => match attention_key(word) {
                 Some(key) => self.cursor.advance().map(|_| Expr::Literal(key)),
                 None => self.identifier(),
@@ -84,8 +97,16 @@ impl<'a> Parser<'_, 'a> {
         Expr::phrase("the address of {}", [whole])
     }
 
+    fn is_in_repository(&self, name: &str) -> bool {
+        let is_named = |listed: &&str| *listed == name || *listed == "ALL" && is_intrinsic(name);
+        self.symbols.data.named(name).next().is_none() && self.environment.functions.iter().any(is_named)
+    }
+
     fn function(&mut self) -> Option<Expr> {
         let name = self.cursor.take(TokenKind::Word)?;
+        if self.environment.functions.contains(&name) && !is_intrinsic(name) {
+            self.resolve(Expr::text(name), Namespace::Program, EdgeType::Calls);
+        }
         let mut arguments = Vec::new();
         if let Some(inside) = self.brackets(false) {
             arguments = self.within(inside, |parser| parser.nested(|parser| parser.list(true)))?;

@@ -228,3 +228,9 @@ fn passwords_reach_no_rule_and_no_prompt() {
     assert!(!format!("{:?}{:?}", snapshot.files["J.jcl"].reading, snapshot.entry_points).contains("SESAME"));
     assert!(!rules(&read(&[("J.jcl", text)])).concat().contains("SESAME"));
 }
+
+#[test]
+fn the_utilities_of_a_job_that_compiles_are_plumbing() {
+    let snapshot = job("//C EXEC IGYWCL\n//K EXEC PGM=IEBGENER\n//R EXEC PGM=HELLO");
+    assert_eq!(rules(&snapshot).iter().map(|rule| rule.starts_with('~')).collect::<Vec<_>>(), [true, true, false]);
+}

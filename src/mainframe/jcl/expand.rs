@@ -216,6 +216,12 @@ impl Expander<'_> {
         if first >= limits::JOB_STEPS {
             return Err(TooLarge);
         }
+        // Of the comments before the first step, the last is about that step and the first about the job.
+        if let (Some(job), [heading, _, ..], 0, []) =
+            (self.jobs.last_mut(), &statement.remarks[..], first, &self.open[..])
+        {
+            job.description = Some(heading.clone());
+        }
         let name = if statement.name.is_empty() { format!("#{}", first + 1) } else { statement.name.clone() };
         let procedure = operands.get("PROC").or(operands.positional().next()).filter(|_| operands.get("PGM").is_none());
         let procedure = procedure.map(str::to_owned);
@@ -257,14 +263,7 @@ impl Expander<'_> {
             missing_procedure,
             dds: Vec::new(),
         };
-        if let Some(job) = self.jobs.last_mut() {
-            // Of the comments before the first step, the last is about that step and the first about the job.
-            let heading = statement.remarks.first().filter(|_| is_first && self.open.is_empty());
-            if let Some(heading) = heading.filter(|_| statement.remarks.len() > 1 || job.description.is_none()) {
-                job.description = Some(heading.clone());
-            }
-            job.steps.push(step);
-        }
+        self.jobs.last_mut().map(|job| job.steps.push_mut(step));
     }
 
     /// Applies the COND and PARM of a calling statement to the procedure's steps, which start at `first`.

@@ -19,7 +19,7 @@ use super::sheet::Sheet;
 use super::utilities::{self, Work};
 use super::{DataSet, Findings, Library};
 use crate::model::{Cond, Edge, EdgeType, Fate, Gap, Lines, Namespace, NodeKey, NodeKind, Place, Plumbing, Procedure};
-use crate::source::{limits, member_name};
+use crate::source::{is_system_program, limits, member_name};
 pub use data_sets::disposition;
 pub use step::Step;
 use step::{Guard, Job};
@@ -44,7 +44,8 @@ pub fn read(cards: &[Card], is_included: bool, library: &mut dyn Library, findin
         let is_stated = has_card || !is_included;
         if is_stated || job.is_procedure {
             let node = findings.node(kind, &job.name, None, job.place.clone());
-            node.description = job.description.as_deref().map(Into::into);
+            let only = job.steps.first().filter(|_| job.steps.len() == 1).and_then(|step| step.remark.as_deref());
+            node.description = job.description.as_deref().or(only).map(Into::into);
             let node = node.key;
             if is_stated {
                 state_job(job, node, library, findings);
@@ -105,6 +106,10 @@ fn state_step(
     utilities::run(program(&job.steps[..=index]).as_deref(), &mut work);
     let Work { mut sheet, data_sets, programs, parameter, members, .. } = work;
 
+    // In a job that compiles, the utilities only help with that.
+    if programs.iter().all(|program| is_system_program(program)) && job.steps.iter().any(utilities::builds) {
+        sheet.set_apart(Plumbing::RunTime);
+    }
     if step.cond.as_ref().is_some_and(|cond| cond.outlives_abend) {
         sheet.state(exec, format!("run step {} even after an earlier step has ended abnormally", step.name));
     }

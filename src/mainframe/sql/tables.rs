@@ -7,7 +7,7 @@ use crate::mainframe::Findings;
 use crate::mainframe::card::{Card, remarks, span};
 use crate::mainframe::logic::bracketed;
 use crate::mainframe::sheet::Sheet;
-use crate::model::{Cond, DataItem, EdgeType, Expr, Lines, Namespace, NodeKind, Place, Relation};
+use crate::model::{Cond, DataItem, EdgeType, Expr, Gap, Lines, Namespace, NodeKind, Place, Relation};
 use crate::wording::{Glossary, list, literal};
 
 const CONSTRAINTS: [&str; 5] = ["CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK"];
@@ -22,6 +22,7 @@ struct Table<'a> {
     is_created: bool,
     sheet: Sheet,
     columns: Vec<DataItem>,
+    gaps: Vec<Gap>,
     keys: Vec<Vec<&'a str>>,
     /// The tables to which it refers.
     parents: Vec<(&'a str, Place)>,
@@ -82,10 +83,10 @@ pub fn table_words(name: &str, glossary: &Glossary) -> String {
 
 impl<'a> Table<'a> {
     fn new(name: &'a str, statement: &Statement, glossary: &'a Glossary) -> Self {
-        let (sheet, columns, keys, parents) = Default::default();
+        let (sheet, columns, gaps, keys, parents) = Default::default();
         let remark = remarks(statement.comments.iter().map(String::as_str)).pop();
         let (words, place) = (table_words(name, glossary), place_of(&statement.cards));
-        Self { glossary, name, words, place, remark, is_created: false, sheet, columns, keys, parents }
+        Self { glossary, name, words, place, remark, is_created: false, sheet, columns, gaps, keys, parents }
     }
 
     fn create(&mut self, body: &'a [String], statement: &Statement) {
@@ -135,6 +136,8 @@ impl<'a> Table<'a> {
         if let Some(rest) = after(item, "CHECK") {
             let check = bracketed(rest).and_then(|(inner, _)| predicate(inner, self.glossary));
             check.iter().for_each(|check| self.note_valid_values(check));
+            let doubt = || statement.cards_of(item)[0].gap("this CHECK was not understood");
+            self.gaps.extend(check.is_none().then(doubt));
             let action = format!("refuse the row of {}", self.words);
             self.sheet.decide("CHECK", lines, check.map(|check| check.negated()), action);
         }
@@ -201,6 +204,7 @@ impl<'a> Table<'a> {
         for (parent, place) in self.parents {
             findings.refer(node, EdgeType::References, Namespace::Table, unqualified(parent), place);
         }
+        findings.reading.gaps.extend(self.gaps);
         findings.reading.data_items.extend(self.columns);
     }
 }

@@ -13,7 +13,7 @@ use super::jcl::{Step, disposition};
 use super::sheet::Sheet;
 use super::{DataSet, Findings, Library, csd};
 use crate::model::{Action, Expr, Lines, Operation, Plumbing, Rule, Text};
-use crate::source::{Kind, is_listed, is_system_program, limits};
+use crate::source::{Kind, is_listed, is_system_procedure, is_system_program, limits};
 use crate::wording::list;
 
 /// Compilers, linkers and the like build the system, and are no part of what it does.
@@ -45,6 +45,10 @@ struct Deck {
     own: Vec<Card>,
 }
 
+pub fn builds(step: &Step) -> bool {
+    step.operands.get("PGM").or(step.missing_procedure.as_deref()).is_some_and(|name| is_listed(BUILDERS, name))
+}
+
 pub fn run(program: Option<&str>, work: &mut Work) {
     match (program, &work.step.missing_procedure) {
         (Some(program), _) => work.start(program, work.step.parameter(), work.exec),
@@ -52,7 +56,7 @@ pub fn run(program: Option<&str>, work: &mut Work) {
         (None, Some(procedure)) => {
             match work.step.operands.get("MBR").filter(|_| is_listed("DLI* DBB* IMS*", procedure)) {
                 Some(program) => work.start(program, None, work.exec),
-                None if is_listed(BUILDERS, procedure) => {
+                None if is_system_procedure(procedure) => {
                     work.serve(format!("run the procedure {procedure}"), work.exec)
                 }
                 None => work.sheet.state(work.exec, format!("run the procedure {procedure}")),

@@ -41,7 +41,7 @@ fn a_transaction_has_its_files_tables_and_screen() {
         ["transaction AINQ", "job NIGHTLY", "job_step NIGHTLY.SORT", "job_step NIGHTLY.POST"]
     );
     let inputs = contract(&validation, "AINQ")["inputs"].to_string();
-    for input in ["data set BANK.SAVINGS.ACCOUNTS, CICS file ACCOUNTS", "table CUSTOMER", "map INQMAP"] {
+    for input in ["data set BANK.SAVINGS.ACCOUNTS (CICS file ACCOUNTS", "table CUSTOMER", "map INQMAP"] {
         assert!(inputs.contains(input), "{inputs}");
     }
 }
@@ -54,4 +54,25 @@ fn programs_that_only_call_each_other_are_entry_points() {
     let helper = "PROGRAM-ID. HELPER.\nPROCEDURE DIVISION.\nGOBACK.".to_owned();
     let files = [("a.cbl", program("LOGON", "MENU")), ("b.cbl", program("MENU", "LOGON")), ("c.cbl", helper)];
     assert_eq!(listed(&extract(&files, &[])), ["program LOGON", "program MENU"]);
+}
+
+#[test]
+fn calls_to_mq_and_ims_are_in_the_contract() {
+    let program = "PROGRAM-ID. RELAY.\nDATA DIVISION.\nWORKING-STORAGE SECTION.\n01 ADD-IT PIC X(4) VALUE 'ISRT'.
+01 H PIC X(4).\n01 PAYMENT PIC X(80).\nPROCEDURE DIVISION.
+CALL 'MQGET' USING H H H H H PAYMENT H H H\nCALL 'CBLTDLI' USING ADD-IT H PAYMENT.";
+    let validation = extract(&[("a.cbl", program)], &[]);
+    assert_eq!(validation["entry_points"][0]["data"], json!([["MQ", "read"], ["PAYMENT", "create"]]));
+}
+
+#[test]
+fn a_function_of_the_repository_is_called_without_the_word_function() {
+    let caller = "PROGRAM-ID. MAIN.\nENVIRONMENT DIVISION.\nCONFIGURATION SECTION.
+REPOSITORY. FUNCTION RATE-OF FUNCTION ALL INTRINSIC.\nDATA DIVISION.\nWORKING-STORAGE SECTION.
+78 UNIT-NAME VALUE 'EUR'.\n01 A PIC 9(4).\nPROCEDURE DIVISION.
+PERFORM FUNCTION MIN(A, 3) TIMES COMPUTE A = RATE-OF(A) * PI END-PERFORM
+DISPLAY CONCATENATE(A, UNIT-NAME & '.').";
+    let function = "FUNCTION-ID. RATE-OF.\nPROCEDURE DIVISION.\nGOBACK.\nEND FUNCTION RATE-OF.";
+    let validation = extract(&[("a.cbl", caller), ("b.cbl", function)], &[]);
+    assert_eq!((gaps(&validation), listed(&validation)), (Vec::new(), vec!["program MAIN".to_owned()]));
 }
