@@ -1,0 +1,206 @@
+"""The report, opened from disk in Chromium."""
+
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import Page, expect
+
+from harness import MARKUP_FILE, ROOT, Project
+
+
+def open_view(page: Page, project: Project, view: str) -> None:
+    page.goto("about:blank")
+    page.goto(f"{project.report}#/{view}")
+    expect(page.locator("h1")).to_be_visible()
+
+
+def crawl(page: Page, project: Project) -> dict[str, str]:
+    """Follows every link, and returns the text of each view."""
+    page.goto(project.report)
+    texts: dict[str, str] = {}
+    pending = {"#/search"}
+    while pending:
+        view = pending.pop()
+        page.evaluate(
+            """async (view) => {
+                const before = document.querySelector("h1");
+                location.hash = view;
+                while (document.querySelector("h1") === before) await new Promise((done) => setTimeout(done));
+            }""",
+            view,
+        )
+        texts[view] = page.locator("main").inner_text()
+        assert "Not in this report" not in texts[view], view
+        assert not any(word in texts[view] for word in ("undefined", "[object", "NaN")), view
+        assert page.locator("main img, main script").count() == 0, view
+        links = page.eval_on_selector_all("a[href]:not(.number)", "(all) => all.map((a) => a.getAttribute('href'))")
+        pending |= {link.split("?lines=")[0] for link in links} - texts.keys()
+    return texts
+
+
+def test_from_the_overview_to_a_rule_to_its_source_and_back(page: Page, bank: Project) -> None:
+    page.goto(bank.report)
+    expect(page.get_by_role("link", name=f"Business rules: {len(bank.rules())}")).to_be_visible()
+    expect(page.get_by_role("link", name="Decisions accounted for: 100%")).to_be_in_viewport()
+    expect(page.get_by_text("1 place not found")).to_be_in_viewport()
+    page.get_by_role("link", name="3 programs", exact=True).click()
+    page.get_by_role("link", name="WDRAW", exact=True).click()
+    page.get_by_role("link", name="set the reject code to 51").click()
+    expect(page.locator(".conditions")).to_have_text("the withdrawal amount is greater than 0")
+    expect(page.locator(".chosen code").last).to_contain_text("MOVE 51 TO REJECT-CD")
+    expect(page.locator(".excerpt", has_text="LIMITS.cpy")).to_contain_text("VALUE 500.00")
+
+    page.locator(".excerpt a").first.click()
+    expect(page.locator("h1")).to_have_text("WDRAW.cbl")
+    expect(page.locator(".chosen", has_text="MOVE 51")).to_be_in_viewport()
+    page.locator(".margin").get_by_role("link", name="set the reject code to 51").click()
+    expect(page.locator("main .id").first).to_have_text(bank.id_of("code to 51"))
+    for title in ("WDRAW.cbl", "Check withdrawal", "WDRAW", "Programs", "Requirements"):
+        page.go_back()
+        expect(page.locator("h1")).to_have_text(title)
+
+
+def test_the_margin_says_what_each_line_became(page: Page, bank: Project) -> None:
+    open_view(page, bank, "source/WDRAW.cbl")
+    became = {
+        "MOVE 51 TO": "captured",
+        "IF ACCT-STATUS NOT": "plumbing",
+        "ADD 15 TO": "unreachable",
+        "88  CUST-GOLD": "definition",
+        "DATA DIVISION": "nothing",
+    }
+    for code, kind in became.items():
+        expect(page.locator(".line", has_text=code)).to_have_class(f"line {kind}")
+    open_view(page, bank, "source/LIMITS.cpy")
+    page.locator(".margin a").click()
+    expect(page.locator(".result", has_text="set the loan grade")).to_be_visible()
+    expect(page.locator(".result", has_text="code to 21")).to_have_count(0)
+
+
+def test_every_link_leads_to_a_view_and_text_stays_text(page: Page, bank: Project) -> None:
+    texts = crawl(page, bank)
+    for leaf in bank.leaves():
+        assert leaf["statement"] in texts[f"#/rule/{leaf['id']}"]
+    everything = "\n".join(texts.values())
+    for text in (MARKUP_FILE, "</script><script>alert(2)</script>", "<img src=x onerror=alert(1)>", "=1+1"):
+        assert text in everything
+
+
+def test_every_link_of_the_example_estate_leads_to_a_view(page: Page, tmp_path: Path) -> None:
+    shutil.copytree(ROOT / "examples/estate", tmp_path / "src")
+    project = Project(tmp_path)
+    project.extract()
+    assert {"#/crud", "#/dictionary", "#/gaps", "#/changes", "#/entries"} < crawl(page, project).keys()
+
+
+def test_a_link_of_the_markdown_opens_its_lines(page: Page, bank: Project) -> None:
+    document = (bank.root / "out/requirements.md").read_text()
+    (target,) = (line.split(": ")[-1] for line in document.splitlines() if line.endswith("?lines=14-15"))
+    page.goto(f"{(bank.root / 'out').as_uri()}/{target}")
+    expect(page.locator("h1")).to_have_text(MARKUP_FILE)
+    expect(page.locator(".chosen")).to_have_count(2)
+
+
+def test_search_and_filters_are_kept_in_the_address(page: Page, bank: Project) -> None:
+    bank.run("review", "out", "accept", bank.id_of("code to 51"))
+    open_view(page, bank, "search")
+    results = page.locator(".result")
+    expect(results).to_have_count(len(bank.rules()))
+    page.get_by_label("Words, a number or an id").fill("OVERDRAFT 500.00")
+    expect(results).to_have_count(3)
+    page.get_by_label("Review").select_option("accepted")
+    expect(results).to_have_count(1)
+    page.reload()
+    expect(results).to_contain_text("reject code to 51")
+    open_view(page, bank, "search?class=plumbing")
+    expect(results).to_have_count(len(bank.leaves()) - len(bank.rules()))
+    page.get_by_label("Verdict").select_option("contradicted")
+    expect(page.get_by_role("status")).to_have_text("0 rules")
+
+
+def test_pictures_lead_one_level_down(page: Page, bank: Project) -> None:
+    open_view(page, bank, "entries")
+    page.get_by_role("link", name="NIGHT", exact=True).click()
+    expect(page.locator("svg .data")).to_contain_text("BANK.ACCOUNTS")
+    page.locator("svg a", has_text="WDRAW").click()
+    page.locator("svg a", has_text="2000-CHECK-WITHDRAWAL").click()
+    expect(page.locator("#target h3")).to_contain_text("Check withdrawal")
+    expect(page.locator("#target h3")).to_be_in_viewport()
+
+
+def test_it_works_by_keyboard(page: Page, bank: Project) -> None:
+    open_view(page, bank, "")
+    page.keyboard.press("/")
+    page.keyboard.type("code to 21")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Rules")
+    expect(page.locator("h1")).to_be_focused()
+    for _ in range(6):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(".requirement")).to_contain_text("code to 21")
+    page.keyboard.press("j")
+    expect(page.locator(".requirement")).to_contain_text("code to 22")
+
+
+def test_dark_follows_the_system_and_print_is_light_without_controls(page: Page, bank: Project) -> None:
+    open_view(page, bank, f"rule/{bank.id_of('code to 51')}")
+    body, white = page.locator("body"), "rgb(255, 255, 255)"
+    expect(body).to_have_css("background-color", white)
+    page.emulate_media(color_scheme="dark")
+    expect(body).not_to_have_css("background-color", white)
+    page.emulate_media(media="print")
+    expect(body).to_have_css("background-color", white)
+    expect(page.locator("nav")).to_be_hidden()
+    expect(page.get_by_role("button", name="Accept")).to_be_hidden()
+    page.emulate_media(media="screen")
+    page.get_by_role("button", name="Theme").click()
+    page.reload()
+    expect(body).to_have_css("background-color", white)
+
+
+def test_a_report_without_source_still_traces(page: Page, bank: Project) -> None:
+    bank.extract("--set", "report.include_source=false")
+    texts = crawl(page, bank)
+    assert "MOVE 51" not in "\n".join(texts.values())
+    assert "set the reject code to 51" in texts["#/source/WDRAW.cbl"]
+
+
+def test_decisions_made_in_the_page_are_saved_and_imported(page: Page, bank: Project) -> None:
+    first, second = bank.id_of("code to 21"), bank.id_of("code to 22")
+    open_view(page, bank, f"rule/{first}")
+    page.get_by_label("Comment").fill("</script> **fine**")
+    page.get_by_label("Your name").fill("Åse")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.locator("h2 .badge")).to_have_text("accepted")
+    open_view(page, bank, f"rule/{second}")
+    page.get_by_role("button", name="Reword").click()
+    page.get_by_label("New wording").fill("A loan shall not exceed the income.")
+    page.get_by_role("button", name="Reword").click()
+    expect(page.locator("#drafts")).to_contain_text("2 decisions")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save to a file").click()
+
+    assert "2 new decisions" in bank.run("review", "out", "import", download.value.path())
+    assert "0 new decisions" in bank.run("review", "out", "import", download.value.path())
+    reviews = bank.reviews()
+    assert [reviews[first]["status"], reviews[second]["status"]] == ["accepted", "reworded"]
+    assert [reviews[first]["history"][0][key] for key in ("comment", "by")] == ["</script> **fine**", "Åse"]
+    page.reload()
+    expect(page.locator(".requirement")).to_have_text("A loan shall not exceed the income.")
+    expect(page.locator("#drafts")).to_be_hidden()
+
+
+def test_a_changed_rule_shows_old_and_new_side_by_side(page: Page, bank: Project) -> None:
+    bank.run("review", "out", "accept", bank.id_of("code to 21"))
+    bank.edit("LOAN.cbl", "< 18", "< 25")
+    for view in ("changes", "review", f"rule/{bank.id_of('code to 21')}"):
+        open_view(page, bank, view)
+        expect(page.locator(".comparison del")).to_have_text("18")
+        expect(page.locator(".comparison ins")).to_have_text("25")
+    expect(page.locator("h2 .badge")).to_have_text("needs another look")
+
+
+def test_an_old_link_says_what_is_wrong(page: Page, bank: Project) -> None:
+    open_view(page, bank, "rule/LOAN-0000")
+    expect(page.get_by_role("alert")).to_contain_text("No requirement has the id LOAN-0000")
