@@ -126,3 +126,37 @@ impl RenderBackend for Picture {
         0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn boxes_never_overlap_whatever_the_arrows() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..40 {
+            let total = random.usize(1..16);
+            let node = |_| Node {
+                label: "é".repeat(random.usize(0..40)),
+                note: String::new(),
+                kind: "",
+                target: String::new(),
+            };
+            let nodes = (0..total).map(node).collect();
+            let edges = (0..random.usize(0..24)).map(|_| (random.usize(..total), random.usize(..total), random.bool()));
+            let boxes: Vec<[i32; 4]> = Graph { nodes, edges: edges.collect(), left_out: 0 }
+                .picture()
+                .nodes
+                .iter()
+                .map(|node| node.2)
+                .collect();
+            assert_eq!(boxes.len(), total);
+            for (index, one) in boxes.iter().enumerate() {
+                let is_apart = |other: &[i32; 4], axis: usize| {
+                    2 * (one[axis] - other[axis]).abs() >= one[axis + 2] + other[axis + 2]
+                };
+                assert!(boxes[..index].iter().all(|other| is_apart(other, 0) || is_apart(other, 1)), "{boxes:?}");
+            }
+        }
+    }
+}

@@ -3,9 +3,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Browser, Page, sync_playwright
-
 from harness import MARKUP_FILE, ROOT, Project, launch
+from playwright.sync_api import Browser, Page, sync_playwright
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ class Project:
         return (self.root / "out/report/index.html").as_uri()
 
     def run(self, *arguments: str | Path) -> str:
-        done = subprocess.run([BINARY, *arguments], cwd=self.root, env={}, capture_output=True, text=True)
+        done = subprocess.run([BINARY, *arguments], cwd=self.root, env={}, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -6,9 +6,8 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode
 
-from playwright.sync_api import Browser, sync_playwright
-
 from harness import launch
+from playwright.sync_api import Browser, sync_playwright
 
 REPEATS = 5
 

@@ -9,10 +9,9 @@ from pathlib import Path
 import openpyxl  # type: ignore[import-untyped]
 import pytest
 from gherkin import Compiler, Parser
+from harness import MARKUP_FILE, Project
 from markdown_it import MarkdownIt
 from reqif.parser import ReqIFParser  # type: ignore[import-untyped]
-
-from harness import MARKUP_FILE, Project
 
 SEMICOLONS = "csv:Text - txt - csv (StarCalc):59,34,76"
 
@@ -89,7 +88,9 @@ def test_reqif_is_valid_by_its_schema_and_loads_in_another_reader(bank: Project)
     bank.run("export", "out", "--format", "reqif", "--to", "rules.reqif")
     path = str(bank.root / "rules.reqif")
     reader = shutil.which("reqif", path=Path(sys.executable).parent) or "reqif"
-    verdict = subprocess.run([reader, "validate", "--use-reqif-schema", path], capture_output=True, text=True)
+    verdict = subprocess.run(
+        [reader, "validate", "--use-reqif-schema", path], capture_output=True, text=True, check=False
+    )
     assert "0 errors, 0 schema issues found, 0 semantic issues found" in verdict.stdout, verdict.stdout
 
     bundle = ReqIFParser.parse(path)

@@ -3,9 +3,8 @@
 import shutil
 from pathlib import Path
 
-from playwright.sync_api import Page, expect
-
 from harness import MARKUP_FILE, ROOT, Project
+from playwright.sync_api import Page, expect
 
 
 def open_view(page: Page, project: Project, view: str) -> None:
