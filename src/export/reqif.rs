@@ -124,6 +124,12 @@ pub fn render(title: &str, records: &[Record]) -> Vec<u8> {
     bytes
 }
 
+fn start_tag<'a>(tag: &'a str, attributes: &[(&str, &str)]) -> BytesStart<'a> {
+    let mut start = BytesStart::new(tag);
+    attributes.iter().for_each(|&(name, value)| start.push_attribute((name, &*printable(value))));
+    start
+}
+
 struct Document {
     writer: Writer<Vec<u8>>,
     time: String,
@@ -135,8 +141,7 @@ impl Document {
     }
 
     fn element(&mut self, tag: &str, attributes: &[(&str, &str)], content: impl FnOnce(&mut Self)) {
-        let mut start = BytesStart::new(tag);
-        attributes.iter().for_each(|&(name, value)| start.push_attribute((name, &*printable(value))));
+        let start = start_tag(tag, attributes);
         self.event(Event::Start(start.borrow()));
         content(self);
         self.event(Event::End(start.to_end()));
@@ -188,7 +193,9 @@ impl Document {
         for (key, value) in values.iter().enumerate() {
             self.identified("ENUM-VALUE", &identifier(&["value", name, value]), &[("LONG-NAME", value)], |document| {
                 let embedded = [("KEY", &*key.to_string()), ("OTHER-CONTENT", value)];
-                document.within("PROPERTIES", |document| document.element("EMBEDDED-VALUE", &embedded, |_| {}));
+                document.within("PROPERTIES", |document| {
+                    document.event(Event::Empty(start_tag("EMBEDDED-VALUE", &embedded)))
+                });
             });
         }
     }

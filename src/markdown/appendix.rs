@@ -14,12 +14,14 @@ use crate::report::phrases::{self, as_clause, capitalised, count, list_of_at_mos
 
 /// How many places of one finding are listed; `validation.json` holds all of them.
 const PLACES: usize = 20;
+/// Its name, `EXIT` and a full stop.
+const LINES_OF_A_LABEL: u32 = 3;
 
 pub const GAPS: Part = Part { heading: "Gaps and unread files", is_present: has_gaps, write: write_gaps };
 
 pub const UNREACHABLE: Part = Part {
     heading: "Unreachable code",
-    is_present: |outline| outline.totals.procedures.unreachable + outline.totals.decisions.unreachable > 0,
+    is_present: |outline| outline.validation.ledger.iter().any(is_dead_code),
     write: write_unreachable,
 };
 
@@ -104,11 +106,18 @@ fn ledger_name(entry: &LedgerEntry) -> String {
     }
 }
 
+fn is_dead_code(entry: &LedgerEntry) -> bool {
+    let is_label = entry.kind == LedgerKind::Paragraph
+        && phrases::is_exit_label(&entry.symbol)
+        && entry.end_line < entry.start_line + LINES_OF_A_LABEL;
+    entry.disposition == Disposition::Unreachable && !is_label
+}
+
 fn write_unreachable(page: &mut Page) {
     page.paragraph("Nothing leads to this code, so no requirement is drawn from it.");
     page.table_head(&["Program", "Never reached"]);
     for (index, file) in page.layout.outline.files.iter().enumerate() {
-        let dead = || file.ledger.iter().copied().filter(|entry| entry.disposition == Disposition::Unreachable);
+        let dead = || file.ledger.iter().copied().filter(|entry| is_dead_code(entry));
         let procedures: rustc_hash::FxHashSet<&str> =
             dead().filter(|entry| entry.kind != LedgerKind::Decision).map(|entry| &*entry.symbol).collect();
         let outermost =

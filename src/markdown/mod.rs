@@ -1,6 +1,7 @@
 //! `requirements.md`: the requirements as a document that is read from the top.
 
 mod appendix;
+mod conditions;
 mod escape;
 mod overview;
 mod page;

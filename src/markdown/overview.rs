@@ -2,41 +2,51 @@
 
 use std::cmp::Reverse;
 
-use super::escape::Inert;
+use super::escape::{Inert, inert};
 use super::page::{Layout, Page};
 use super::{Part, appendix, parts, reference};
 use crate::report::outline::Outline;
-use crate::report::phrases::{count, list, list_of_at_most, number, percent};
+use crate::report::phrases::{count, list, number, percent};
+use crate::report::purpose;
 
 /// More than these would push the figures off the first screen.
 const SYSTEM_STATEMENTS: usize = 6;
-const SUBSYSTEMS: usize = 12;
+const SUBSYSTEMS: usize = 8;
 
 pub fn page<'a>(layout: &'a Layout<'a>) -> Page<'a> {
     let mut page = Page::new(layout, false);
     let outline = layout.outline;
     page.heading(1, &layout.settings.title);
     page.paragraph(introduction(&page));
-    if outline.reductions.len() == 1 {
-        page.paragraph(Inert(&outline.reductions[0].statement));
-    } else {
-        page.bullets(outline.reductions.iter().take(SYSTEM_STATEMENTS).map(|summary| Inert(&summary.statement)));
-    }
-    let figures = [("Accounted for", accounted_for(outline)), ("Missing", missing(&page)), ("Checks", checks(&page))];
-    figures.iter().for_each(|(name, text)| page.paragraph(format_args!("**{name}:** {text}")));
-
     let mut largest: Vec<usize> = (0..outline.subsystems.len()).collect();
     largest.sort_by_key(|&index| Reverse(outline.subsystems[index].totals.rules));
     let mut others = largest.split_off(SUBSYSTEMS.min(largest.len()));
     largest.sort_unstable();
     others.sort_unstable();
+    // A model says what the system is for. `rules` can only list its data, which reads better after the table.
+    let is_synthesised = outline.reductions.iter().any(|summary| summary.synthesised);
+    if is_synthesised {
+        write_statements(&mut page);
+    }
     write_subsystems(&mut page, &largest);
+    if !is_synthesised {
+        write_statements(&mut page);
+    }
+    let figures = [("Accounted for", accounted_for(outline)), ("Missing", missing(&page)), ("Checks", checks(&page))];
+    figures.iter().for_each(|(name, text)| page.paragraph(format_args!("**{name}:** {text}")));
     let links: Vec<String> = parts(outline).iter().map(|part| part.link(&page, part.heading)).collect();
     if !links.is_empty() {
         page.paragraph(format_args!("After the rules: {}.", links.join(" · ")));
     }
     write_overflow(&mut page, &others);
     page
+}
+
+fn write_statements(page: &mut Page) {
+    match &page.layout.outline.reductions[..] {
+        [only] => page.paragraph(Inert(&only.statement)),
+        all => page.bullets(all.iter().take(SYSTEM_STATEMENTS).map(|summary| Inert(&summary.statement))),
+    }
 }
 
 fn write_overflow(page: &mut Page, subsystems: &[usize]) {
@@ -54,13 +64,13 @@ fn write_overflow(page: &mut Page, subsystems: &[usize]) {
 fn introduction(page: &Page) -> String {
     let outline = page.layout.outline;
     let totals = &outline.totals;
-    let mut text = format!(
-        "{} found in {} ({} in {}).",
-        count(totals.rules, "business rule"),
-        count(totals.programs, "program"),
-        count(totals.lines, "line"),
-        count(totals.files, "file"),
-    );
+    let files = match (totals.programs, totals.files - totals.programs) {
+        (0, others) => count(others, "file"),
+        (programs, 0) => count(programs, "program"),
+        (programs, others) => format!("{} and {}", count(programs, "program"), count(others, "other file")),
+    };
+    let mut text =
+        format!("{} found in {files} ({}).", count(totals.rules, "business rule"), count(totals.lines, "line"));
     let mut kinds = std::collections::BTreeMap::<&str, usize>::new();
     for entry in outline.validation.entry_points.iter().filter(|entry| &*entry.kind != "job_step") {
         *kinds.entry(&entry.kind).or_default() += 1;
@@ -160,21 +170,11 @@ fn write_subsystems(page: &mut Page, indexes: &[usize]) {
         return;
     }
     let outline = page.layout.outline;
-    page.table_head(&["Subsystem", "What it does", "Programs:", "Rules:"]);
+    page.table_head(&["Subsystem", "What it does", "Size", "Rules:"]);
     for &index in indexes {
         let subsystem = &outline.subsystems[index];
-        let programs = subsystem.files.iter().map(|&file| &outline.files[file]).filter(|file| file.is_program());
-        let purpose = match subsystem.reductions.first() {
-            Some(summary) => summary.statement.to_string(),
-            None => list_of_at_most(4, programs.map(|file| file.summary.description.as_deref().unwrap_or(file.name()))),
-        };
-        let totals = subsystem.totals;
-        page.row([
-            page.link_to_subsystem(index),
-            Inert(purpose).to_string(),
-            number(totals.programs),
-            number(totals.rules),
-        ]);
+        let (purpose, totals) = (inert(purpose::of(outline, subsystem)), subsystem.totals);
+        page.row([page.link_to_subsystem(index), purpose, totals.members(), number(totals.rules)]);
     }
     page.blank();
 }

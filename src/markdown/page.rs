@@ -32,7 +32,7 @@ impl<'a> Layout<'a> {
         let subsystem_headings =
             subsystems.map(|(index, subsystem)| format!("{}. {}", index + 1, capitalised(subsystem.name))).collect();
         let repeated_programs =
-            repeated(outline.files.iter().filter(|file| file.is_program()).map(|file| slug(file.name())));
+            repeated(outline.files.iter().filter(|file| file.has_section()).map(|file| slug(file.name())));
         let program_headings = outline.files.iter().map(|file| {
             if repeated_programs.contains(&slug(file.name())) {
                 format!("{} ({})", file.name(), file.path())
@@ -189,7 +189,7 @@ impl<'a> Page<'a> {
     /// The file's name, as a link if the file has a section.
     pub fn link_to_program(&self, index: usize) -> String {
         let (layout, file) = (self.layout, &self.layout.outline.files[index]);
-        match file.subsystem.filter(|_| file.is_program()) {
+        match file.subsystem.filter(|_| file.has_section()) {
             Some(home) => self.link(file.name(), &layout.subsystem_files[home], &layout.program_headings[index]),
             None => Inert(file.name()).to_string(),
         }

@@ -4,9 +4,10 @@ use super::escape::{Inert, inert};
 use super::page::Page;
 use super::sharing::Sharing;
 use super::{reference, rules};
+use crate::artifacts::validation::CrudEntry;
 use crate::model::{Operation, ResourceKind};
 use crate::report::outline::File;
-use crate::report::phrases::{self, capitalised, count, list, list_of_at_most, number};
+use crate::report::phrases::{self, count, list, list_of_at_most, number};
 
 /// A utility can have thousands of callers.
 const NEIGHBOURS: usize = 12;
@@ -15,15 +16,21 @@ pub fn write_subsystem<'a>(page: &mut Page<'a>, index: usize, sharing: &Sharing<
     let outline = page.layout.outline;
     let subsystem = &outline.subsystems[index];
     page.heading(2, &page.layout.subsystem_headings[index]);
-    subsystem.reductions.iter().for_each(|summary| page.paragraph(Inert(&summary.statement)));
+    // Without programs, the summary of `rules` only lists the steps that follow.
+    let summaries = subsystem.reductions.iter().filter(|summary| summary.synthesised || subsystem.totals.programs > 0);
+    summaries.for_each(|summary| page.paragraph(Inert(&summary.statement)));
     let programs: Vec<usize> =
-        subsystem.files.iter().copied().filter(|&file| outline.files[file].is_program()).collect();
-    if programs.len() > 1 {
-        page.table_head(&["Program", "Purpose", "Started by", "Rules:"]);
+        subsystem.files.iter().copied().filter(|&file| outline.files[file].has_section()).collect();
+    if programs.is_empty() {
+        page.paragraph(format_args!("No business rule was found in its {}.", subsystem.totals.members()));
+    } else if programs.len() > 1 {
+        page.table_head(&["Name", "Purpose", "Started by", "Rules:"]);
         for &program in &programs {
             let file = &outline.files[program];
             let purpose = inert(file.summary.description.as_deref().unwrap_or_default());
-            page.row([page.link_to_program(program), purpose, starters(file, 2), number(file.totals.rules)]);
+            let callers = list_of_at_most(2, file.called_by.iter().map(|&caller| inert(outline.files[caller].name())));
+            let started_by = Some(starters(file, 2)).filter(|text| !text.is_empty()).unwrap_or(callers);
+            page.row([page.link_to_program(program), purpose, started_by, number(file.totals.rules)]);
         }
         page.blank();
     }
@@ -50,7 +57,7 @@ fn write_program<'a>(page: &mut Page<'a>, index: usize, sharing: &Sharing<'a>) {
         ("Source", source),
         ("Started by", starters(file, NEIGHBOURS)),
         ("Called by", callers),
-        ("Calls", callees),
+        (if file.is_program() { "Calls" } else { "Runs" }, callees),
         ("Data", data(file)),
     ];
     page.bullets(facts.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {text}")));
@@ -78,15 +85,23 @@ fn starters(file: &File, limit: usize) -> String {
     list_of_at_most(limit, names)
 }
 
-/// "Reads A and B; updates B; uses the screen C".
+/// "Reads the files A and B; updates the file B; uses the screen C".
 fn data(file: &File) -> String {
-    let names = |is_screen: bool, operation: Option<Operation>| {
-        let entries = file.data.iter().filter(|entry| (entry.kind == ResourceKind::Map) == is_screen);
-        let used = entries.filter(|entry| operation.is_none_or(|operation| entry.operations.contains(&operation)));
-        list(used.map(|entry| format!("{} {}", phrases::resource_kind(entry.kind), Inert(&entry.resource))))
+    let names = |operation: Option<Operation>| {
+        let is_used = |entry: &&CrudEntry| match operation {
+            Some(operation) => entry.kind != ResourceKind::Map && entry.operations.contains(&operation),
+            None => entry.kind == ResourceKind::Map,
+        };
+        let mut used: Vec<&CrudEntry> = file.data.iter().copied().filter(is_used).collect();
+        used.sort_by_key(|entry| entry.kind);
+        let kinds = used.chunk_by(|left, right| left.kind == right.kind).map(|entries| {
+            let (kind, plural) = (phrases::resource_kind(entries[0].kind), if entries.len() > 1 { "s" } else { "" });
+            format!("the {kind}{plural} {}", list(entries.iter().map(|entry| inert(&entry.resource))))
+        });
+        kinds.collect::<Vec<_>>().join(", and ")
     };
     let order = [Operation::Read, Operation::Create, Operation::Update, Operation::Delete];
-    let uses = order.into_iter().map(|operation| (phrases::operation_verb(operation), names(false, Some(operation))));
-    let uses = uses.chain([("uses", names(true, None))]).filter(|(_, names)| !names.is_empty());
-    capitalised(&uses.map(|(verb, names)| format!("{verb} {names}")).collect::<Vec<_>>().join("; "))
+    let uses = order.into_iter().map(|operation| (phrases::operation_verb(operation), names(Some(operation))));
+    let uses = uses.chain([("uses", names(None))]).filter(|(_, names)| !names.is_empty());
+    uses.map(|(verb, names)| format!("{verb} {names}")).collect::<Vec<_>>().join("; ")
 }

@@ -11,6 +11,7 @@ use crate::report::phrases::{self, OPERATIONS, capitalised, list_of_at_most, num
 
 /// A longer list in one cell is cut short; `validation.json` and the report hold all of it.
 const NAMES_IN_A_CELL: usize = 6;
+const ITEMS_OF_A_CONTRACT: usize = 20;
 const ABBREVIATIONS_SHOWN: usize = 100;
 
 pub const ENTRY_POINTS: Part = Part {
@@ -37,6 +38,7 @@ pub const ABBREVIATIONS: Part = Part {
 pub fn entry_kind(kind: &str) -> &str {
     match kind {
         "job_step" => "job step",
+        "procedure" => "JCL procedure",
         "main" => "main routine",
         other => other,
     }
@@ -44,15 +46,26 @@ pub fn entry_kind(kind: &str) -> &str {
 
 fn write_entry_points(page: &mut Page) {
     page.paragraph("Where work starts, with what goes in, what comes out and how it can fail.");
-    for entry in &page.layout.outline.validation.entry_points {
+    // A job's steps follow it. Their own contracts are in `validation.json` and the report.
+    for entries in page.layout.outline.validation.entry_points.chunk_by(|_, next| &*next.kind == "job_step") {
+        let (entry, steps) = (&entries[0], &entries[1..]);
         let source = page.cite(&entry.file_path, 0, 0);
         page.paragraph(format_args!("**{} {}** {source}", capitalised(entry_kind(&entry.kind)), Inert(&entry.symbol)));
+        let steps = steps.iter().map(|step| match phrases::step_name(&step.symbol) {
+            name if step.runs.is_empty() => name.to_owned(),
+            name => format!("{name} runs {}", phrases::list(&step.runs)),
+        });
+        let steps: Vec<String> = steps.collect();
+        let some = |texts: &[String]| match texts.split_at_checked(ITEMS_OF_A_CONTRACT) {
+            Some((first, rest)) if rest.len() > 1 => format!("{}; and {} more", first.join("; "), number(rest.len())),
+            _ => texts.join("; "),
+        };
         let contract = &entry.io_contract;
         let facts = [
-            ("Runs", entry.runs.join(", ")),
-            ("Inputs", contract.inputs.join("; ")),
-            ("Outputs", contract.outputs.join("; ")),
-            ("Errors", contract.errors.join("; ")),
+            if steps.is_empty() { ("Runs", entry.runs.join(", ")) } else { ("Steps", some(&steps)) },
+            ("Inputs", some(&contract.inputs)),
+            ("Outputs", some(&contract.outputs)),
+            ("Errors", some(&contract.errors)),
         ];
         page.bullets(
             facts.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {}", Inert(text))),

@@ -3,6 +3,7 @@
 //! A precondition that holds to the end of its paragraph is a plain line. One that holds for only some
 //! rules opens a quotation, so that the reader sees where it ends.
 
+use super::conditions::Conditions;
 use super::escape::{Inert, inert};
 use super::page::Page;
 use super::sharing::Sharing;
@@ -15,8 +16,6 @@ use crate::report::phrases::{as_clause, capitalised, list, split_statement};
 const LEAST_ROWS: usize = 3;
 /// Past this depth, quotations are used only where they are needed.
 const EASY_DEPTH: usize = 2;
-/// Two conditions that are longer than this together are set as a list.
-const SHORT_CONDITIONS: usize = 140;
 
 /// A rule or a decision table.
 struct Block<'a> {
@@ -26,6 +25,7 @@ struct Block<'a> {
 
 pub fn write<'a>(page: &mut Page<'a>, file: &File<'a>, sharing: &Sharing<'a>) {
     let rules: Vec<&Requirement> = file.requirements.iter().copied().filter(|leaf| is_rule(leaf)).collect();
+    let mut conditions = Conditions::new(&rules);
     for procedure in rules.chunk_by(|left, right| left.symbol == right.symbol && left.program == right.program) {
         let first = procedure[0];
         let title = capitalised(if first.title.is_empty() { &first.symbol } else { &first.title });
@@ -36,8 +36,9 @@ pub fn write<'a>(page: &mut Page<'a>, file: &File<'a>, sharing: &Sharing<'a>) {
         let is_repeat = |block: &Block| block.rules.iter().all(|rule| sharing.original(rule).is_some());
         let (repeats, own): (Vec<Block>, Vec<Block>) = blocks(procedure).into_iter().partition(is_repeat);
         write_repeats(page, &repeats, sharing);
-        write_scope(page, &own, 0, sharing);
+        write_scope(page, &own, 0, sharing, &mut conditions);
     }
+    conditions.write_named(page, file.name());
 }
 
 /// The preconditions of a row's table, without those that only say that no earlier row matched.
@@ -68,7 +69,13 @@ fn blocks<'a>(rules: &[&'a Requirement]) -> Vec<Block<'a>> {
 }
 
 /// Writes blocks that share their first `stated` preconditions.
-fn write_scope<'a>(page: &mut Page<'a>, mut blocks: &[Block<'a>], mut stated: usize, sharing: &Sharing<'a>) {
+fn write_scope<'a>(
+    page: &mut Page<'a>,
+    mut blocks: &[Block<'a>],
+    mut stated: usize,
+    sharing: &Sharing<'a>,
+    conditions: &mut Conditions<'a>,
+) {
     let mut follows_quotation = false;
     while let Some(first) = blocks.first() {
         let Some(next) = first.preconditions.get(stated) else {
@@ -81,31 +88,16 @@ fn write_scope<'a>(page: &mut Page<'a>, mut blocks: &[Block<'a>], mut stated: us
         let is_shared =
             |&index: &usize| run.iter().all(|block| block.preconditions.get(index) == first.preconditions.get(index));
         let shared = stated + (stated..first.preconditions.len()).take_while(is_shared).count();
-        let conditions = &first.preconditions[stated..shared];
+        let added = &first.preconditions[stated..shared];
         if rest.is_empty() && !(follows_quotation && page.quote_depth() < EASY_DEPTH) {
-            write_provided(page, conditions, stated > 0);
+            conditions.write_provided(page, added, stated > 0);
             (stated, follows_quotation) = (shared, false);
         } else {
             page.quoted(|page| {
-                write_provided(page, conditions, stated > 0);
-                write_scope(page, run, shared, sharing);
+                conditions.write_provided(page, added, stated > 0);
+                write_scope(page, run, shared, sharing, conditions);
             });
             (blocks, follows_quotation) = (rest, true);
-        }
-    }
-}
-
-fn write_provided(page: &mut Page, conditions: &[Text], adds_to_others: bool) {
-    let opening = if adds_to_others { "Provided also that" } else { "Provided that" };
-    let clauses: Vec<String> = conditions.iter().map(|condition| inert(as_clause(condition))).collect();
-    match clauses.as_slice() {
-        [only] => page.paragraph(format_args!("{opening} {only}:")),
-        [first, second] if first.len() + second.len() <= SHORT_CONDITIONS && !clauses.concat().contains(" or ") => {
-            page.paragraph(format_args!("{opening} {first} and {second}:"));
-        }
-        _ => {
-            page.paragraph(format_args!("{opening} all of these hold:"));
-            page.bullets(&clauses);
         }
     }
 }
@@ -183,8 +175,9 @@ fn write_repeats<'a>(page: &mut Page<'a>, blocks: &[Block<'a>], sharing: &Sharin
     {
         let original = run[0].1;
         let Some(home) = page.layout.outline.file_index(&original.file_path) else { continue };
+        let total = if run.len() == 1 { "1 rule here is".to_owned() } else { format!("{} rules here are", run.len()) };
         let ids = list(run.iter().map(|(rule, _)| inert(&rule.id)));
         let (home, title) = (page.link_to_program(home), Inert(capitalised(&original.title)));
-        page.paragraph(format_args!("Shared with {home}, and stated there under \"{title}\": {ids}."));
+        page.paragraph(format_args!("*{total} shared with {home}, and stated there under \"{title}\"* ({ids})."));
     }
 }

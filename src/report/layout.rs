@@ -16,7 +16,8 @@ const PADDING: f64 = 22.0;
 const LINE_HEIGHT: f64 = 16.0;
 const LONGEST_LABEL: usize = 34;
 /// The space around a box. The library's own is so wide that a picture outgrows the screen.
-const MARGIN: Point = Point { x: 46.0, y: 10.0 };
+const MARGIN_ACROSS: Point = Point { x: 64.0, y: 12.0 };
+const MARGIN_DOWN: Point = Point { x: 22.0, y: 34.0 };
 
 #[derive(Debug, Clone, Hash, Serialize)]
 pub struct Node {
@@ -35,6 +36,8 @@ pub struct Graph {
     pub edges: Vec<(usize, usize, bool)>,
     /// How many nodes were left out to keep it legible.
     pub left_out: usize,
+    /// From top to bottom, and not from left to right.
+    pub runs_down: bool,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -55,8 +58,14 @@ impl Graph {
         if self.nodes.is_empty() {
             return picture;
         }
-        let mut visual = VisualGraph::new(Orientation::LeftToRight);
-        let handles: Vec<_> = self.nodes.iter().map(|node| visual.add_node(element(node))).collect();
+        let (orientation, margin) = if self.runs_down {
+            (Orientation::TopToBottom, MARGIN_DOWN)
+        } else {
+            (Orientation::LeftToRight, MARGIN_ACROSS)
+        };
+        let mut visual = VisualGraph::new(orientation);
+        let handles: Vec<_> =
+            self.nodes.iter().map(|node| visual.add_node(element(node, orientation, margin))).collect();
         for &(from, to, is_dashed) in self.edges.iter().filter(|(from, to, _)| from != to) {
             let mut arrow = Arrow::simple("");
             if is_dashed {
@@ -87,14 +96,14 @@ fn shortened(label: &str) -> String {
     letters[..half - 1].iter().chain(&['…']).chain(&letters[letters.len() - half..]).collect()
 }
 
-fn element(node: &Node) -> Element {
+fn element(node: &Node, orientation: Orientation, margin: Point) -> Element {
     let letters =
         shortened(&node.label).chars().map(|letter| if letter.is_uppercase() { 1.2 } else { 1.0 }).sum::<f64>();
     let lines = if node.note.is_empty() { 1.0 } else { 2.0 };
     let size =
         Point::new(letters.max(node.note.len() as f64 * 0.85) * LETTER_WIDTH + PADDING, lines * LINE_HEIGHT + 12.0);
-    let mut element = Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::LeftToRight, size);
-    element.pos = layout::core::geometry::Position::new(Point::zero(), size, Point::zero(), MARGIN);
+    let mut element = Element::create(ShapeKind::new_box(""), StyleAttr::simple(), orientation, size);
+    element.pos = layout::core::geometry::Position::new(Point::zero(), size, Point::zero(), margin);
     element
 }
 
@@ -144,7 +153,7 @@ mod tests {
             };
             let nodes = (0..total).map(node).collect();
             let edges = (0..random.usize(0..24)).map(|_| (random.usize(..total), random.usize(..total), random.bool()));
-            let boxes: Vec<[i32; 4]> = Graph { nodes, edges: edges.collect(), left_out: 0 }
+            let boxes: Vec<[i32; 4]> = Graph { nodes, edges: edges.collect(), left_out: 0, runs_down: total % 2 == 0 }
                 .picture()
                 .nodes
                 .iter()

@@ -10,6 +10,7 @@ pub mod outline;
 mod overview;
 pub mod phrases;
 mod pictures;
+pub mod purpose;
 mod shards;
 
 use std::path::Path;

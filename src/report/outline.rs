@@ -9,6 +9,7 @@ use crate::artifacts::validation::{
     Class, CrudEntry, Disposition, EntryPoint, FileSummary, LedgerEntry, LedgerKind, Reduction, Requirement, Validation,
 };
 use crate::boundary::{Tier, Verdict};
+use crate::model::Text;
 
 /// A business rule that the code bears out: what the body of a document shows.
 pub fn is_rule(requirement: &Requirement) -> bool {
@@ -46,8 +47,9 @@ impl Tally {
 #[derive(Debug, Clone, Copy, Default, serde::Serialize)]
 pub struct Totals {
     pub files: usize,
-    /// Files that hold procedures.
     pub programs: usize,
+    /// Files of JCL.
+    pub jobs: usize,
     pub lines: usize,
     pub rules: usize,
     pub plumbing: usize,
@@ -69,6 +71,7 @@ impl AddAssign for Totals {
     fn add_assign(&mut self, other: Self) {
         self.files += other.files;
         self.programs += other.programs;
+        self.jobs += other.jobs;
         self.lines += other.lines;
         self.rules += other.rules;
         self.plumbing += other.plumbing;
@@ -76,6 +79,15 @@ impl AddAssign for Totals {
         self.decisions += other.decisions;
         self.procedures += other.procedures;
     }
+}
+
+/// What a file with procedures is, in the order in which a subsystem lists them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Program,
+    Job,
+    Tables,
 }
 
 pub struct File<'a> {
@@ -120,12 +132,28 @@ impl<'a> File<'a> {
         self.summary.programs.first().map_or(phrases::file_name(self.path()), |name| name)
     }
 
+    pub fn has_procedures(&self) -> bool {
+        !self.requirements.is_empty() || !self.ledger.is_empty()
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.has_procedures().then(|| match &*self.summary.language {
+            "jcl" => Role::Job,
+            "sql" => Role::Tables,
+            _ => Role::Program,
+        })
+    }
+
     pub fn is_program(&self) -> bool {
-        self.totals.programs > 0
+        self.role() == Some(Role::Program)
+    }
+
+    /// Whether the document has a section for it. A job with no rule stands only among the entry points.
+    pub fn has_section(&self) -> bool {
+        self.is_program() || self.totals.rules > 0
     }
 
     fn add_requirement(&mut self, requirement: &'a Requirement) {
-        self.totals.programs = 1;
         *match (requirement.verdict, requirement.class) {
             (Verdict::Entailed, Class::Business) => &mut self.totals.rules,
             (Verdict::Entailed, Class::Plumbing) => &mut self.totals.plumbing,
@@ -135,7 +163,6 @@ impl<'a> File<'a> {
     }
 
     fn add_ledger_entry(&mut self, entry: &'a LedgerEntry) {
-        self.totals.programs = 1;
         let is_decision = entry.kind == LedgerKind::Decision;
         if is_decision { &mut self.totals.decisions } else { &mut self.totals.procedures }.add(entry.disposition);
         self.ledger.push(entry);
@@ -150,10 +177,23 @@ pub struct Subsystem<'a> {
     pub totals: Totals,
 }
 
+impl Totals {
+    /// Such as "3 programs and 1 job".
+    pub fn members(&self) -> String {
+        let kinds = [(self.programs, "program"), (self.jobs, "job")];
+        match phrases::list(
+            kinds.iter().filter(|(total, _)| *total > 0).map(|&(total, noun)| phrases::count(total, noun)),
+        ) {
+            none if none.is_empty() => phrases::count(self.files, "file"),
+            some => some,
+        }
+    }
+}
+
 pub struct Outline<'a> {
     pub validation: &'a Validation,
     pub files: Vec<File<'a>>,
-    /// Every program is in exactly one.
+    /// Every file with procedures is in exactly one.
     pub subsystems: Vec<Subsystem<'a>>,
     /// What the system as a whole does, without assumptions.
     pub reductions: Vec<&'a Reduction>,
@@ -180,6 +220,10 @@ impl<'a> Outline<'a> {
             File::add_ledger_entry,
         );
         outline.distribute(&validation.crud, |entry| &entry.file_path, |file, entry| file.data.push(entry));
+        for file in &mut outline.files {
+            file.totals.programs = usize::from(file.is_program());
+            file.totals.jobs = usize::from(file.role() == Some(Role::Job));
+        }
         outline.link_calls();
         outline.link_entry_points();
         outline.form_subsystems();
@@ -215,7 +259,9 @@ impl<'a> Outline<'a> {
             for path in &self.files[caller].summary.calls {
                 if let Some(callee) = self.file_index(path).filter(|&callee| callee != caller) {
                     self.files[caller].calls.push(callee);
-                    self.files[callee].called_by.push(caller);
+                    // What a job runs is told with its step, as an entry point.
+                    let is_program = self.files[caller].is_program();
+                    self.files[callee].called_by.extend(is_program.then_some(caller));
                 }
             }
         }
@@ -237,11 +283,16 @@ impl<'a> Outline<'a> {
     }
 
     fn form_subsystems(&mut self) {
-        for subsystem in &self.validation.subsystems {
-            let files = subsystem.files.iter().filter_map(|path| self.file_index(path)).collect();
-            self.add_subsystem(&subsystem.name, files);
-        }
-        let programs = (0..self.files.len()).filter(|&index| self.files[index].is_program()).collect();
+        let indexes = |paths: &[Text]| paths.iter().filter_map(|path| self.file_index(path)).collect::<Vec<_>>();
+        let mut given: Vec<_> =
+            self.validation.subsystems.iter().map(|one| (&*one.name, indexes(&one.files))).collect();
+        // Where work starts comes first, then what is only called, then jobs and tables.
+        given.sort_by_cached_key(|(_, files)| {
+            let files = files.iter().map(|&index| &self.files[index]);
+            files.filter_map(|file| Some((file.role()?, file.started_by.is_empty()))).min()
+        });
+        given.into_iter().for_each(|(name, files)| self.add_subsystem(name, files));
+        let programs = (0..self.files.len()).filter(|&index| self.files[index].has_procedures()).collect();
         self.add_subsystem("Other programs", programs);
     }
 
@@ -249,7 +300,8 @@ impl<'a> Outline<'a> {
         files.retain(|&index| self.files[index].subsystem.is_none());
         let mut totals = Totals::default();
         files.iter().for_each(|&index| totals += self.files[index].totals);
-        if totals.programs > 0 {
+        files.sort_by_key(|&index| self.files[index].role());
+        if files.iter().any(|&index| self.files[index].has_procedures()) {
             files.iter().for_each(|&index| self.files[index].subsystem = Some(self.subsystems.len()));
             self.subsystems.push(Subsystem { name, files, reductions: Vec::new(), totals });
         }

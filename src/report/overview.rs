@@ -8,7 +8,7 @@ use super::files::{self, Folder};
 use super::layout::Graph;
 use super::outline::{File, Outline, Tally, Totals};
 use super::shards::{self, Shard};
-use super::{ReportSettings, pictures};
+use super::{ReportSettings, pictures, purpose};
 use crate::Result;
 use crate::artifacts::validation::{Disposition, Reduction};
 use crate::diff::Stated;
@@ -27,6 +27,8 @@ pub fn write(folder: &Folder, outline: &Outline, shards: &[Shard], settings: &Re
         Ok(json!({
             "name": subsystem.name,
             "files": subsystem.files,
+            "purpose": purpose::of(outline, subsystem),
+            "members": subsystem.totals.members(),
             "summaries": statements(&subsystem.reductions),
             "totals": subsystem.totals,
             "picture": picture.transpose()?,
@@ -37,6 +39,7 @@ pub fn write(folder: &Folder, outline: &Outline, shards: &[Shard], settings: &Re
     let about = json!({
         "title": settings.title,
         "summaries": statements(&outline.reductions),
+        "is_synthesised": outline.reductions.iter().any(|summary| summary.synthesised),
         "totals": outline.totals,
         "coverage": { "passed": validation.gates.coverage.passed, "found": validation.gates.coverage.coverage, "wanted": validation.gates.coverage.threshold },
         "counts": {
@@ -68,7 +71,7 @@ fn statements<'a>(reductions: &[&'a Reduction]) -> Vec<&'a str> {
 fn packed_file<'a>(file: &'a File) -> impl Serialize + 'a {
     let Totals { lines, rules, plumbing, unsupported, decisions, .. } = file.totals;
     let Tally { captured, plumbing: technical, unreachable, unaccounted } = decisions;
-    let about = (file.path(), file.name(), &file.summary.language, &file.summary.description, file.is_program());
+    let about = (file.path(), file.name(), &file.summary.language, &file.summary.description, file.role());
     (about, [lines, rules, plumbing, unsupported], [captured, technical, unreachable, unaccounted])
 }
 

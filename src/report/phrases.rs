@@ -81,6 +81,16 @@ pub fn printable(text: &str) -> String {
     )
 }
 
+/// By custom, the name of the paragraph that only marks the end of a `PERFORM THRU`.
+pub fn is_exit_label(symbol: &str) -> bool {
+    symbol.ends_with("EXIT")
+}
+
+/// A step's name without its job's.
+pub fn step_name(symbol: &str) -> &str {
+    symbol.split_once('.').map_or(symbol, |(_job, step)| step)
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::layout::{Graph, Node, Picture};
 use super::outline::{File, Outline, Subsystem, is_rule};
-use super::phrases::{capitalised, count};
+use super::phrases::{capitalised, count, is_exit_label, step_name};
 use crate::artifacts::validation::EntryPoint;
 use crate::model::{EdgeType, NodeKind, Operation, ResourceKind, Snapshot};
 
@@ -16,6 +16,8 @@ const MOST_BOXES: usize = 24;
 const MOST_ARROWS: usize = 36;
 /// A job is a chain, which stays legible for longer.
 const MOST_JOB_BOXES: usize = 48;
+/// A longer job is drawn from the top down.
+const STEPS_ACROSS: usize = 3;
 
 /// For each file, whether it is among the programs that get a drawn flow.
 pub fn choose(outline: &Outline, most: usize) -> Vec<bool> {
@@ -46,9 +48,8 @@ impl<'a> Flow<'a> {
             .filter(|rule| is_rule(rule))
             .for_each(|rule| *rules.entry(&rule.symbol).or_default() += 1);
         let (mut by_key, mut by_symbol) = (FxHashMap::default(), FxHashMap::default());
-        // The EXIT paragraph that ends a PERFORM THRU is no step of its own.
         let is_step = |node: &&crate::model::Node| {
-            let is_exit = node.symbol.ends_with("EXIT") && !rules.contains_key(&*node.symbol);
+            let is_exit = is_exit_label(&node.symbol) && !rules.contains_key(&*node.symbol);
             !is_exit
                 && (node.procedure.is_some()
                     || matches!(node.kind, NodeKind::Program | NodeKind::Section | NodeKind::Paragraph))
@@ -125,7 +126,8 @@ fn graph<K: Copy + Eq + std::hash::Hash>(
         edges.filter(|(from, to, _)| from != to).partition(|&(_, to, _)| reached.insert(to));
     let room = (MOST_ARROWS * most / MOST_BOXES).saturating_sub(edges.len());
     edges.extend(others.into_iter().take(room));
-    Graph { left_out: keys.len().saturating_sub(most), nodes: keys.into_iter().take(most).map(node).collect(), edges }
+    let left_out = keys.len().saturating_sub(most);
+    Graph { left_out, nodes: keys.into_iter().take(most).map(node).collect(), edges, runs_down: false }
 }
 
 /// Calls between subsystems, and dashed, data that one writes and another reads.
@@ -157,7 +159,7 @@ pub fn subsystem_map(outline: &Outline) -> Graph {
     ties.sort_by_key(|&((is_data, ..), weight)| (is_data, Reverse(weight)));
     let node = |index: usize| {
         let Subsystem { name, totals, .. } = &outline.subsystems[index];
-        let note = format!("{}, {}", count(totals.programs, "program"), count(totals.rules, "rule"));
+        let note = format!("{}, {}", totals.members(), count(totals.rules, "rule"));
         Node { label: capitalised(name), note, kind: "subsystem", target: (*name).to_owned() }
     };
     graph(largest, node, ties.into_iter().map(|((is_data, from, to), _)| (from, to, is_data)), MOST_BOXES)
@@ -203,8 +205,8 @@ impl<'a> DataFlow<'a> {
 
 pub fn subsystem(outline: &Outline, subsystem: &Subsystem) -> Graph {
     let mut programs: Vec<usize> =
-        subsystem.files.iter().copied().filter(|&index| outline.files[index].is_program()).collect();
-    programs.sort_by_key(|&index| Reverse(outline.files[index].totals.rules));
+        subsystem.files.iter().copied().filter(|&index| outline.files[index].has_procedures()).collect();
+    programs.sort_by_key(|&index| (outline.files[index].role(), Reverse(outline.files[index].totals.rules)));
     let mut flow = DataFlow::default();
     for &index in &programs {
         flow.add(Item::Active(index));
@@ -244,7 +246,18 @@ pub fn job(steps: &[EntryPoint]) -> Graph {
     let step = |index: usize| {
         let EntryPoint { symbol, runs, .. } = &steps[index];
         let program = runs.first().map_or("", |name| name).to_owned();
-        Node { label: symbol.to_string(), note: program.clone(), kind: "step", target: program }
+        Node { label: step_name(symbol).to_owned(), note: program.clone(), kind: "step", target: program }
     };
-    flow.graph(step, MOST_JOB_BOXES)
+    let mut graph = Graph { runs_down: steps.len() > STEPS_ACROSS, ..flow.graph(step, MOST_JOB_BOXES) };
+    drop_shared_qualifiers(graph.nodes.iter_mut().filter(|node| node.kind == "data").collect());
+    graph
+}
+
+/// The data sets of a job mostly start alike, and only their ends tell them apart.
+fn drop_shared_qualifiers(data: Vec<&mut Node>) {
+    let [first, _, ..] = &data[..] else { return };
+    let mut prefixes = first.label.rmatch_indices('.').map(|(dot, _)| &first.label[..=dot]);
+    if let Some(shared) = prefixes.find(|prefix| data.iter().all(|node| node.label.starts_with(prefix))).map(str::len) {
+        data.into_iter().for_each(|node| node.label.replace_range(..shared, "…"));
+    }
 }

@@ -7,10 +7,11 @@ mod import;
 mod log;
 mod sheet;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::import::{check_imported, import};
 pub use self::log::Log;
@@ -19,6 +20,7 @@ use crate::artifacts::validation::{Class, Requirement};
 use crate::boundary::Verdict;
 use crate::diff::{self, Stated};
 use crate::model::Text;
+use crate::report::phrases::split_statement;
 use crate::{Error, Result};
 
 /// How much of an id tells the rules of one procedure apart.
@@ -101,7 +103,7 @@ pub struct Entry {
     /// The id that the rule had when it was last decided on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub follows: Option<Text>,
-    /// The ends of the ids of similar rules beside it. If this rule goes, none of those is its successor.
+    /// Marks of the ids and outcomes of similar rules beside it. If this rule goes, none of those is its successor.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub lookalikes: String,
 }
@@ -187,7 +189,9 @@ pub fn standings(entries: &[Entry], requirements: &[Requirement]) -> Standings {
     let decided: Vec<Stated> = latest.iter().map(|entry| entry.rule()).collect();
     let is_successor = |index: usize, rule: &Stated| {
         let entry = latest[index];
-        let stood_beside = || entry.lookalikes.split(' ').any(|tail| tail == id_tail(&rule.id));
+        let stood_beside = || {
+            entry.lookalikes.split(' ').any(|mark| mark == id_tail(&rule.id) || mark == outcome_mark(&rule.statement))
+        };
         let is_elsewhere = || rule.symbol != entry.symbol && !decided[index].says_the_same_as(rule);
         rule.id == entry.id || !(stood_beside() || is_elsewhere())
     };
@@ -219,6 +223,15 @@ fn history(threads: &BTreeMap<&str, Vec<&Entry>>, id: &str) -> Vec<Entry> {
 
 fn id_tail(id: &str) -> &str {
     id.get(id.len().saturating_sub(ID_TAIL)..).unwrap_or(id)
+}
+
+fn outcome(statement: &str) -> &str {
+    split_statement(statement).map_or(statement, |(_, outcome)| outcome)
+}
+
+/// It stays when only a rule's condition changes, as that of "otherwise" does when a row before it goes.
+fn outcome_mark(statement: &str) -> String {
+    id_tail(&format!("{:016x}", xxh3_64(outcome(statement).as_bytes()))).to_owned()
 }
 
 fn timestamp(time: jiff::Timestamp) -> String {
@@ -283,10 +296,15 @@ impl<'a> Recorder<'a> {
         let (before, after) = self.requirements.split_at(self.by_id[&*rule.id]);
         let in_file = |other: &&Requirement| other.file_path == rule.file_path;
         let others = before.iter().rev().take_while(in_file).chain(after[1..].iter().take_while(in_file));
-        let alike = others.filter(|other| {
+        let is_alike = |other: &&Requirement| {
+            let is_near = other.symbol == rule.symbol;
             other.statement == rule.statement
-                || (other.symbol == rule.symbol && diff::are_alike(&other.statement, &rule.statement))
-        });
-        alike.map(|other| id_tail(&other.id)).collect::<Vec<_>>().join(" ")
+                || (is_near && diff::are_alike(&other.statement, &rule.statement))
+                || (is_near && diff::are_alike(outcome(&other.statement), outcome(&rule.statement)))
+        };
+        let own = outcome_mark(&rule.statement);
+        let marks =
+            others.filter(is_alike).flat_map(|other| [id_tail(&other.id).to_owned(), outcome_mark(&other.statement)]);
+        marks.filter(|mark| *mark != own).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
     }
 }

@@ -30,11 +30,11 @@ function load(name, folder = "data/") {
 async function openEstate() {
   const [about, files] = await load(document.body.dataset.index);
   Object.assign(estate, about);
-  estate.files = files.map(([[path, name, language, description, isProgram], sizes, tally]) => {
+  estate.files = files.map(([[path, name, language, description, role], sizes, tally]) => {
     const [lines, rules, plumbingRules, unsupported] = sizes;
     const [captured, plumbing, unreachable, unaccounted] = tally;
     const decisions = { captured, plumbing, unreachable, unaccounted };
-    return { path, name, language, description, isProgram, lines, rules, plumbingRules, unsupported, decisions };
+    return { path, name, language, description, role, lines, rules, plumbingRules, unsupported, decisions };
   });
   estate.shards.forEach((shard, index) => {
     shard.files = estate.files.slice(estate.shards[index - 1]?.end ?? 0, shard.end);
@@ -44,9 +44,8 @@ async function openEstate() {
     subsystem.files = subsystem.files.map((index) => estate.files[index]);
     subsystem.files.forEach((file) => (file.subsystem = subsystem));
   }
-  estate.programs = estate.files.filter((file) => file.isProgram);
   estate.byPath = new Map(estate.files.map((file) => [file.path, file]));
-  estate.byProgram = groupBy(estate.programs, (file) => file.name);
+  estate.byProgram = groupBy(estate.files.filter((file) => file.role === "program"), (file) => file.name);
 }
 
 function fileAt(path) {
@@ -103,7 +102,7 @@ async function ruleWithId(id) {
 
 const isBusinessRule = (rule) => rule.kind === "business" && rule.verdict === "entailed";
 const subsystemLink = (subsystem) => subsystem && link(address("subsystem", subsystem.name), capitalised(subsystem.name));
-const fileAddress = (file) => address(file.isProgram ? "program" : "source", file.path);
+const fileAddress = (file) => address(file.role ? "program" : "source", file.path);
 const fileLink = (path) => (estate.byPath.has(path) ? link(fileAddress(fileAt(path)), fileAt(path).name) : path);
 const ruleLink = (id) => h("a.id", { href: address("rule", id) }, id);
 const programLink = (name) => (estate.byProgram.has(name) ? fileLink(estate.byProgram.get(name)[0].path) : name);

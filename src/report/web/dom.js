@@ -83,11 +83,11 @@ function heading(title, ...trail) {
 const section = (title, ...content) => h("section", h("h2", title), content);
 
 /** Puts items into `list` a page at a time, and returns the button that shows more. */
-function paged(list, items, render) {
+function paged(list, items, render, first = PAGE_ROWS) {
   let shown = 0;
   const more = button("", () => showPage()?.querySelector("a")?.focus(), { class: "more" });
   const showPage = () => {
-    const page = items.slice(shown, shown + Math.max(PAGE_ROWS, shown)).map(render);
+    const page = items.slice(shown, shown ? shown + Math.max(PAGE_ROWS, shown) : first).map(render);
     list.append(...page);
     shown += page.length;
     more.textContent = `Show more (${number(items.length - shown)} left)`;
@@ -99,11 +99,12 @@ function paged(list, items, render) {
 }
 
 /** A heading that ends in a colon is set to the right. */
-function table(headings, items, cells) {
+function table(headings, items, cells, first = PAGE_ROWS) {
   const side = (index) => (headings[index].endsWith(":") ? ".right" : "");
   const head = headings.map((text, index) => h(`th${side(index)}`, { scope: "col" }, text.replace(/:$/, "")));
   const body = h("tbody");
-  const more = paged(body, items, (item) => h("tr", cells(item).map((cell, index) => h(`td${side(index)}`, cell))));
+  const row = (item) => h("tr", cells(item).map((cell, index) => h(`td${side(index)}`, cell)));
+  const more = paged(body, items, row, first);
   return [h("div.scrolls", { tabindex: 0 }, h("table", h("thead", h("tr", head)), body)), more];
 }
 

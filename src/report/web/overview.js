@@ -2,6 +2,7 @@
 
 /** More would push the figures off the first screen. */
 const SYSTEM_STATEMENTS = 5;
+const FIRST_SUBSYSTEMS = 12;
 
 async function overviewView() {
   const { totals, summaries } = estate;
@@ -10,12 +11,17 @@ async function overviewView() {
   const figure = picture(map, caption, (node) => address("subsystem", node.target));
   const statements = (texts) => h("ul.summaries", texts.map((text) => h("li", emphasised(text))));
   const rest = summaries.slice(SYSTEM_STATEMENTS);
-  return [
-    heading(estate.title),
+  const system = [
     summaries.length === 1 ? h("p.lede", summaries[0]) : statements(summaries.slice(0, SYSTEM_STATEMENTS)),
     rest.length && h("details", h("summary", `${number(rest.length)} more`), statements(rest)),
+  ];
+  // A model says what the system is for. `rules` can only list its data, which reads better after the table.
+  return [
+    heading(estate.title),
+    estate.is_synthesised && system,
     h("div.tiles", rulesTile(totals), coverageTile(totals.decisions), missingTile(), reviewTile(changes)),
-    section("Subsystems", figure, subsystemsTable(estate.subsystems)),
+    section("What it does", subsystemsTable(estate.subsystems), !estate.is_synthesised && summaries.map((text) => note(text))),
+    figure && section("How it fits together", figure),
   ];
 }
 
@@ -77,15 +83,15 @@ function reviewTile(changes) {
 }
 
 function subsystemsTable(subsystems) {
-  const programs = ({ files }) => some(files.filter((file) => file.isProgram).slice(0, 50).map((file) => fileLink(file.path)), 4);
   const cells = (subsystem) => [
     h("b", subsystemLink(subsystem)),
-    subsystem.summaries[0] ?? programs(subsystem),
-    number(subsystem.totals.programs),
+    subsystem.purpose,
+    subsystem.members,
     number(subsystem.totals.rules),
     coverageBar(subsystem.totals.decisions),
   ];
-  return table(["Subsystem", "What it does", "Programs:", "Rules:", "Decisions"], subsystems, cells);
+  const largestFirst = subsystems.toSorted((left, right) => right.totals.rules - left.totals.rules);
+  return h("div.subsystems", table(["Subsystem", "Purpose", "Size", "Rules:", "Decisions"], largestFirst, cells, FIRST_SUBSYSTEMS));
 }
 
 async function subsystemView({ name }) {
@@ -97,6 +103,6 @@ async function subsystemView({ name }) {
     heading(capitalised(name), link(address(""), "Overview")),
     subsystem.summaries.map((text) => h("p.lede", text)),
     subsystem.picture && picture(await load(subsystem.picture), caption, target),
-    section("Programs, in the order in which they run", programsTable(subsystem.files.filter((file) => file.isProgram))),
+    section(subsystem.members, programsTable(subsystem.files.filter((file) => file.role))),
   ];
 }

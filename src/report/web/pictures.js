@@ -40,7 +40,7 @@ function pictureBox(node, label, [x, y, width, height], href) {
   return h(
     `svg:${href ? "a" : "g"}.box.${node.kind}`,
     { href },
-    h("svg:title", node.label),
+    h("svg:title", node.kind === "data" ? node.target : node.label),
     h("svg:rect", { x: x - width / 2, y: y - height / 2, width, height, rx: node.kind === "data" ? height / 2 : 5 }),
     h("svg:text", { x, y: node.note ? y - 7 : y }, label),
     node.note && h("svg:text.small", { x, y: y + 9 }, node.note),

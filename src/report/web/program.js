@@ -16,7 +16,7 @@ function programsTable(files) {
     coverageBar(file.decisions),
     accountedShare(file.decisions),
   ];
-  return [table(["Program", "Purpose", "Lines:", "Rules:", "Decisions", "Accounted for:"], files, cells), coverageKey()];
+  return [table(["Name", "Purpose", "Lines:", "Rules:", "Decisions", "Accounted for:"], files, cells), coverageKey()];
 }
 
 async function programsView(route) {
@@ -26,12 +26,14 @@ async function programsView(route) {
     ["unaccounted", "Most not accounted for"],
     ["unreachable", "Most never reached"],
   ];
-  const results = ({ q, order }) => {
+  const results = ({ q, role, order }) => {
     const terms = searchTerms(q);
-    const files = estate.programs.filter((file) => hasTerms(terms, file.name, file.path, file.description));
+    const files = estate.files.filter((file) => file.role === role && hasTerms(terms, file.name, file.path, file.description));
     return programsTable(files.sort(PROGRAM_ORDERS[order]));
   };
-  return [heading("Programs"), await filtered(route, [["q", "Name or purpose"], ["order", "Order", orders]], results)];
+  const roles = ["program", "job", "tables"].map((role) => [role, capitalised(role)]);
+  const controls = [["q", "Name or purpose"], ["role", "Kind", roles], ["order", "Order", orders]];
+  return [heading("Programs"), await filtered(route, controls, results)];
 }
 
 async function programView({ name, query }) {
@@ -64,6 +66,7 @@ async function programView({ name, query }) {
 }
 
 function programFacts(file, details) {
+  const job = file.role === "job" && link(address("entry", file.path), "Steps and data sets");
   const starter = ([kind, symbol, path]) =>
     kind === "program" ? "a caller outside this code" : link(entryAddress(path, symbol), `${spaced(kind)} ${symbol}`);
   const use = ({ resource, operations }) =>
@@ -71,9 +74,10 @@ function programFacts(file, details) {
   const files = (paths) => paths.length && some(paths.map(fileLink));
   return facts(
     ["Source", [link(address("source", file.path), file.path), `, ${count(file.lines, "line")}`]],
+    ["Job", job],
     ["Started by", details.started_by.length && some(details.started_by.map(starter))],
     ["Called by", files(details.called_by)],
-    ["Calls", files(details.calls)],
+    [file.role === "job" ? "Runs" : "Calls", files(details.calls)],
     ["Data", details.data.length && some(details.data.map(use))],
     ["Decisions", tallyTotal(file.decisions) && [coverageBar(file.decisions), coverageKey(file.decisions)]],
   );

@@ -1,7 +1,7 @@
 // The views for looking things up: entry points, the dictionary, the CRUD matrix and the gaps.
 
 /** More programs than this do not fit across a screen. */
-const MATRIX_COLUMNS = 36;
+const MATRIX_COLUMNS = 40;
 /** The dictionary is searched until this many entries are found. */
 const ENOUGH_ENTRIES = 2000;
 
@@ -27,8 +27,9 @@ async function entriesView(route) {
 
 async function entryView({ name: path, query }) {
   const inFile = (await load(estate.entry_points)).filter((entry) => entry.file_path === path);
-  let first = inFile.findIndex((entry) => entry.symbol === query.name);
-  if (first < 0) throw new Error(`${path} has no entry point named ${query.name}.`);
+  let first = inFile.findIndex((entry) => !query.name || entry.symbol === query.name);
+  if (first < 0 && query.name) throw new Error(`${path} has no entry point named ${query.name}.`);
+  if (first < 0) return [heading(path), note("No job starts here. Its steps are shown with each job that uses them.")];
   while (first > 0 && inFile[first].kind === "job_step") first--;
   const [entry, ...later] = inFile.slice(first);
   const end = later.findIndex((other) => other.kind !== "job_step");
@@ -102,7 +103,7 @@ function crudMatrix(uses) {
   const operations = ["create", "read", "update", "delete"];
   const programs = [...groupBy(uses, (use) => use.program).keys()].sort();
   const rows = [...groupBy(uses, (use) => `${use.kind} ${use.resource}`)].sort(([left], [right]) => left.localeCompare(right));
-  const data = ([{ resource, kind }]) => [h("b.names", resource), " ", h("span.muted", kind === "map" ? "screen" : spaced(kind))];
+  const data = ([{ resource, kind }]) => [h("b.names", resource), " ", h("span.muted", { map: "screen", cics_file: "CICS file" }[kind] ?? kind)];
   if (programs.length > MATRIX_COLUMNS) {
     const users = (row, operation) => some(row.filter((use) => use.operations.includes(operation)).map((use) => fileLink(use.file_path)), 4);
     const cells = ([, row]) => [data(row), ...operations.map((operation) => users(row, operation))];

@@ -2,6 +2,7 @@
 
 /** Fewer rows read better as sentences. */
 const LEAST_ROWS = 3;
+const LONG_CONDITION = 200;
 const VALUES = /("[^"]*"|\B'[^']*'|(?<![\w-])-?\d+(?:[.,]\d+)*(?![\w-])|\bshall\b)/;
 
 /** With "shall" and the values picked out. */
@@ -19,8 +20,12 @@ function splitStatement(statement) {
   return parts ? [parts[1] ?? "", parts[2]] : undefined;
 }
 
+/** A long condition takes one line until it is clicked or reached by keyboard. */
+const givenLine = (text, ...content) => (text.length > LONG_CONDITION ? h("p.given.long", { tabindex: 0 }, content) : h("p.given", content));
+
 function givenInBrief(preconditions) {
-  return preconditions.length && h("p.given", `Provided that ${preconditions.map(asClause).join("; and ")}.`);
+  const text = preconditions.map(asClause).join("; and ");
+  return text && givenLine(text, `Provided that ${text}.`);
 }
 
 function ruleBadges(rule) {
@@ -79,7 +84,7 @@ function scoped(blocks, stated = 0) {
     let shared = stated + 1;
     while (shared < given.length && run.every((block) => block.given[shared] === given[shared])) shared++;
     const conditions = given.slice(stated, shared).map((text, index) => {
-      return h("p.given", h("b", index || stated ? "and " : "Provided that "), emphasised(asClause(text)));
+      return givenLine(text, h("b", index || stated ? "and " : "Provided that "), emphasised(asClause(text)));
     });
     content.push(h("div.scope", conditions, scoped(run, shared)));
   }

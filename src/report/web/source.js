@@ -61,7 +61,7 @@ async function sourceView({ name, query }) {
   const [details, lines] = await Promise.all([detailsOf(file), linesOf(file)]);
   const marks = marksOf(file, details);
   const [start, end = start] = (query.lines ?? "0").split("-").map(Number);
-  const trail = [subsystemLink(file.subsystem), file.isProgram ? fileLink(file.path) : link(address("files"), "Source files")];
+  const trail = [subsystemLink(file.subsystem), file.role ? fileLink(file.path) : link(address("files"), "Source files")];
   return [
     heading(file.path, ...trail),
     colourKey([...Object.entries(LINE_KINDS), ["nothing", "nothing"]]),
@@ -70,12 +70,20 @@ async function sourceView({ name, query }) {
 }
 
 function listing(file, lines, { owners, labels }, [start, end]) {
+  const wrappedLabel = (mark, line) => {
+    let room = 1;
+    while (owners[line + room] === mark && !labels[line + room] && (line + room - 1) % BLOCK_LINES) room++;
+    const label = markLabel(mark);
+    label.classList.add("wrapped");
+    label.style.webkitLineClamp = room;
+    return label;
+  };
   const row = (text, line) => {
     const href = address("source", file.path, { lines: line });
     return h(
       `div.line.${owners[line]?.kind ?? "nothing"}${line >= start && line <= end ? ".chosen" : ""}`,
       { id: line === start && "target", "data-line": line },
-      h("span.margin", labels[line]?.map(markLabel)),
+      h("span.margin", labels[line]?.length === 1 ? wrappedLabel(labels[line][0], line) : labels[line]?.map(markLabel)),
       h("a.number", { href, tabindex: -1 }, `${line}`),
       h("code", text),
     );

@@ -8,7 +8,16 @@ use super::{assert_holds, bank, id_of, leaves};
 fn the_first_screen_says_how_much_is_accounted_for_and_what_is_missing() {
     let document = bank().artifact("requirements.md");
     let first_screen = document.lines().take(25).collect::<Vec<_>>().join("\n");
-    assert_holds(&first_screen, &["in 3 programs", "**Accounted for:** 100%", "**Missing:** 1 place", "| Subsystem |"]);
+    assert_holds(
+        &first_screen,
+        &[
+            "in 3 programs",
+            "Checks a withdrawal and takes it from the account",
+            "**Accounted for:** 100%",
+            "**Missing:** 1 place",
+            "| Subsystem |",
+        ],
+    );
 }
 
 #[test]
