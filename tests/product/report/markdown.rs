@@ -91,8 +91,8 @@ fn past_the_stated_size_it_is_an_overview_linked_to_a_file_for_each_subsystem() 
     project.extract(&["--set", "report.max_markdown_bytes=2000"]);
     let overview = project.artifact("requirements.md");
     assert!(!overview.contains(&id));
-    let links = overview.split("](").skip(1).map(|rest| rest.split(['#', ')']).next().unwrap());
-    let chapters: Vec<String> = links.map(|path| project.artifact(path)).collect();
+    let links = overview.split("](requirements/").skip(1).map(|rest| rest.split(['#', ')']).next().unwrap());
+    let chapters: Vec<String> = links.map(|path| project.artifact(&format!("requirements/{path}"))).collect();
     assert_holds(&chapters.concat(), &[&id, ": ../report/index.html#/source/WDRAW.cbl", "# Data dictionary"]);
     project.extract(&[]);
     assert!(project.artifact("requirements.md").contains(&id) && !project.out().join("requirements").exists());
