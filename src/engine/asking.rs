@@ -24,6 +24,8 @@ use crate::model::Text;
 use crate::settings::{ExtractorKind, Settings};
 use crate::{Error, Result};
 
+pub type Rename = Arc<dyn Fn(&str) -> String + Send + Sync>;
+
 /// Who answers the dataflow's requests.
 #[derive(Clone)]
 pub struct Plugs {
@@ -31,13 +33,15 @@ pub struct Plugs {
     /// Without one, similarity is lexical.
     pub embedder: Option<Arc<dyn Embedder>>,
     pub meter: Option<Meter>,
+    /// Puts canonical names into a statement before it is compared with others. What is shown stays as it is.
+    pub rename: Option<Rename>,
     /// Where the requests run, if not on a runtime of the engine's own.
     pub runtime: Option<tokio::runtime::Handle>,
 }
 
 impl Plugs {
     pub fn rules() -> Self {
-        Self { extractor: Arc::new(Rules), embedder: None, meter: None, runtime: None }
+        Self { extractor: Arc::new(Rules), embedder: None, meter: None, rename: None, runtime: None }
     }
 
     /// Those that the settings ask for. Nothing is sent yet.
@@ -45,7 +49,7 @@ impl Plugs {
         let needs = Needs { extractor: settings.extractor == ExtractorKind::Llm };
         let llm::Connection { extractor, embedder, meter, .. } = llm::connect(&settings.llm, needs, store)?;
         let meter = (extractor.is_some() || embedder.is_some()).then_some(meter);
-        Ok(Self { extractor: extractor.unwrap_or_else(|| Arc::new(Rules)), embedder, meter, runtime: None })
+        Ok(Self { extractor: extractor.unwrap_or_else(|| Arc::new(Rules)), embedder, meter, ..Self::rules() })
     }
 
     pub fn is_model(&self) -> bool {
@@ -137,18 +141,18 @@ impl Asker<'_> {
     }
 
     fn extract(&self, key: RequestKey, unit: Arc<Unit>) -> Asked {
-        let (extractor, memo, is_model) = (self.plugs.extractor.clone(), self.memo.clone(), self.plugs.is_model());
+        let (plugs, memo) = (self.plugs.clone(), self.memo.clone());
         let (mut members, budget) = (self.members(&unit), self.budget);
         Box::pin(async move {
             let bundle = bundle(&mut members);
             let reply = match memo.get::<Vec<Claim>>(key) {
                 Some(value) => Ok(Answer { value, is_reused: true }),
                 // The budget is a model's context. `rules` reads a procedure of any size.
-                None if is_model && unit.tokens > u64::from(budget) => Err(Declined(format!(
+                None if plugs.is_model() && unit.tokens > u64::from(budget) => Err(Declined(format!(
                     "{} takes {} tokens and is never cut: raise max_uoa_tokens, which is {budget}",
                     bundle.nodes[0].code.symbol, unit.tokens
                 ))),
-                None => extractor.extract(bundle).await?,
+                None => plugs.extractor.extract(bundle).await?,
             };
             if reply.as_ref().is_ok_and(|answer| answer.value.iter().any(|claim| claim.node as usize >= members.len()))
             {
@@ -158,7 +162,7 @@ impl Asker<'_> {
                 ));
             }
             Ok(Received::new(reply, |claims| match claims {
-                Ok(claims) => Answered::Extracted(leaves(&members, unit.id, claims, is_model)),
+                Ok(claims) => Answered::Extracted(leaves(&members, unit.id, claims, &plugs)),
                 Err(reason) => Answered::Unextracted(reason.to_owned()),
             }))
         })
@@ -249,11 +253,11 @@ fn bundle(members: &mut [Member]) -> Bundle {
     bundle
 }
 
-fn leaves(members: &[Member], unit: Id, claims: Vec<Claim>, is_judged: bool) -> Vec<(Key, Arc<Extracted>)> {
+fn leaves(members: &[Member], unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Vec<(Key, Arc<Extracted>)> {
     let mut by_node: Vec<Vec<Claim>> = vec![Vec::new(); members.len()];
     claims.into_iter().for_each(|claim| by_node[claim.node as usize].push(claim));
     let extracted = |((file, node), claims): (&Member, _)| {
-        (*node, Arc::new(Extracted::new(file, file.routine(*node), unit, claims, is_judged)))
+        (*node, Arc::new(Extracted::new(file, file.routine(*node), unit, claims, plugs)))
     };
     members.iter().zip(by_node).map(extracted).collect()
 }

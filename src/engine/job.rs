@@ -8,7 +8,6 @@ use std::time::Instant;
 use super::memo::{Memo, build_id};
 use super::receipt::Receipt;
 use super::{Observer, Session};
-use crate::artifacts::validation::Requirement;
 use crate::artifacts::{self, METADATA, Metadata, Output, Stages, VALIDATION, state_folder};
 use crate::diff::{self, Diff};
 use crate::estate::Estate;
@@ -115,7 +114,8 @@ impl Job {
         let (validation, snapshot) = (&self.session.document.validation, self.session.snapshot());
         artifacts::publish(&output, validation, &mut metadata, &self.settings)?;
         let reported = report::publish(&self.out, validation, snapshot, changes.as_ref(), &self.settings.report);
-        (self.session.document.superseded, self.has_failed_to_publish) = (Some(Default::default()), false);
+        self.session.document.mark();
+        self.has_failed_to_publish = false;
         match (reported, self.inputs.take()) {
             (Err(error), _) => self.warnings.push(format!("the artifacts are written, but not the report: {error}")),
             (Ok(()), Some(inputs)) => self.keep(Receipt::write(&output, &self.out, inputs, metadata.clone())),
@@ -154,12 +154,8 @@ impl Job {
 
     /// Against this process's last publication, or else against what the folder holds.
     fn changes(&mut self) -> Option<Diff> {
-        let document = &self.session.document;
-        if let Some(superseded) = &document.superseded {
-            let old: Vec<Requirement> = superseded.values().flatten().cloned().collect();
-            let new: Vec<Requirement> =
-                superseded.keys().flat_map(|path| document.requirements_of(path)).cloned().collect();
-            return Some(diff::compare(&old, &new));
+        if let Some(changes) = self.session.document.changes() {
+            return Some(changes);
         }
         let earlier = self.out.join(VALIDATION).exists().then(|| diff::read_requirements(&self.out))?;
         let earlier = self.usable(earlier)?;

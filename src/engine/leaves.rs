@@ -7,7 +7,7 @@ use shallflow_dataflows::{self as flow, CERTAIN, Id, Wording, hash64};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{File, Routine, condition_hashes};
-use super::{fingerprint, hex};
+use super::{Plugs, fingerprint, hex};
 use crate::boundary::{Claim, Themes, Verdict};
 use crate::model::{Code, Lines, Rule, Text};
 
@@ -42,8 +42,7 @@ impl Leaf {
 }
 
 impl Extracted {
-    /// `is_judged`: a model wrote the claims, so a judge must confirm them.
-    pub fn new(file: &File, routine: &Routine, unit: Id, claims: Vec<Claim>, is_judged: bool) -> Self {
+    pub fn new(file: &File, routine: &Routine, unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Self {
         let procedure = file.procedure(routine);
         let code = &*procedure.code;
         let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
@@ -77,12 +76,14 @@ impl Extracted {
                 is_filled: claim.is_filled,
             };
             let is_business = !claim.is_plumbing;
-            let needs_judge = is_judged && is_business && !claim.is_filled && claim.verdict == Verdict::Entailed;
+            let renamed = plugs.rename.as_ref().map(|rename| rename(&leaf.statement));
+            let compared = renamed.as_deref().unwrap_or(&leaf.statement);
+            let needs_judge = plugs.is_model() && is_business && !claim.is_filled && claim.verdict == Verdict::Entailed;
             records.push(Arc::new(flow::Claim {
                 id,
                 text,
                 digest: if is_business { hash64(&(text, leaf.themes(code))) } else { text },
-                wording: if is_business { Wording::new(&leaf.statement) } else { Wording::exact(&leaf.statement) },
+                wording: if is_business { Wording::new(compared) } else { Wording::exact(compared) },
                 given: last_given.1.clone(),
                 is_business,
                 confidence: u32::from(claim.confidence.min(100)) * (CERTAIN / 100),

@@ -17,6 +17,8 @@ mod receipt;
 mod results;
 mod session;
 mod subsystems;
+#[cfg(test)]
+mod tests;
 mod watcher;
 mod workers;
 

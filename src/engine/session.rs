@@ -284,7 +284,7 @@ impl Session {
             return Ok(());
         }
         if self.workers.take().is_some() || !self.results.levels.is_empty() {
-            (self.board, self.answers, self.results, self.document) = Default::default();
+            (self.board, self.answers, self.results) = Default::default();
             (self.updates, self.declined) = (self.catalog.inputs(), BTreeMap::new());
             self.document.note_changed(self.catalog.snapshot.files.keys().cloned().collect());
         }

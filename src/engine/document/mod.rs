@@ -20,6 +20,7 @@ use super::file::partition;
 use super::results::Results;
 use crate::Result;
 use crate::artifacts::validation::{FORMAT_VERSION, Requirement, Validation};
+use crate::diff::{self, Diff};
 use crate::model::Text;
 use crate::settings::Settings;
 use section::Section;
@@ -54,8 +55,8 @@ pub struct Document {
     /// The files whose text has changed.
     changed: FxHashSet<Text>,
     is_current: bool,
-    /// When set, collects the earlier requirements of each file whose section is made again.
-    pub superseded: Option<BTreeMap<Text, Vec<Requirement>>>,
+    /// The requirements, as they were at the last mark, of each file whose section has been made again since.
+    superseded: Option<BTreeMap<Text, Vec<Requirement>>>,
 }
 
 impl Document {
@@ -68,7 +69,20 @@ impl Document {
         self.is_current && self.stale.is_empty()
     }
 
-    pub fn requirements_of(&self, path: &str) -> &[Requirement] {
+    /// Starts to keep track of changes, from the validation as it stands.
+    pub fn mark(&mut self) {
+        self.superseded = Some(BTreeMap::new());
+    }
+
+    /// Since the last mark.
+    pub fn changes(&self) -> Option<Diff> {
+        let superseded = self.superseded.as_ref()?;
+        let old: Vec<Requirement> = superseded.values().flatten().cloned().collect();
+        let new: Vec<Requirement> = superseded.keys().flat_map(|path| self.requirements_of(path)).cloned().collect();
+        Some(diff::compare(&old, &new))
+    }
+
+    fn requirements_of(&self, path: &str) -> &[Requirement] {
         let all = &self.validation.requirements;
         &all[all.partition_point(|leaf| *leaf.file_path < *path)..all.partition_point(|leaf| *leaf.file_path <= *path)]
     }

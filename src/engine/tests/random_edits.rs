@@ -1,0 +1,92 @@
+//! After every edit, a warm engine's artifacts are those of a fresh run.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use shallflow_dataflows::hash64;
+
+use super::Bench;
+use super::editor::Editor;
+use super::model::Model;
+use crate::boundary::{Question, Rules, Verdict};
+use crate::engine::Plugs;
+use crate::settings::Settings;
+
+/// `rules` behind a boundary that shuffles its answers, or a model that declines, errs and embeds.
+fn plugs(is_model: bool, seed: u64) -> Plugs {
+    let random = Mutex::new(fastrand::Rng::with_seed(seed));
+    if !is_model {
+        return Model { name: Rules::NAME, random, ..Model::default() }.plugs();
+    }
+    let verdict = |question: &Question| match question {
+        Question::Entailment { statement, .. } if hash64(statement).is_multiple_of(7) => Verdict::NotSupported,
+        Question::Contradiction(one, other) if (hash64(one) ^ hash64(other)).is_multiple_of(2) => Verdict::Contradicted,
+        _ => Verdict::Entailed,
+    };
+    let model = Model {
+        reword: |bundle, claims| (!bundle.nodes[0].content.is_multiple_of(11)).then_some(claims),
+        verdict,
+        random,
+        ..Model::default()
+    };
+    model.plugs_with_embedder()
+}
+
+/// Calls `after` with the number of edits made.
+fn run(seed: u64, edits: usize, workers: usize, is_model: bool, mut after: impl FnMut(usize)) {
+    let settings = |workers| Settings::with(&[&format!("workers={workers}"), "max_uoa_tokens=200"]).unwrap();
+    let (mut editor, mut random, alone) = (Editor::new(seed), fastrand::Rng::with_seed(seed), settings(1));
+    let mut warm = Bench::with(settings(workers), plugs(is_model, seed));
+    for edit in 1..=edits {
+        // Some edits arrive while the requests of another are still open.
+        if random.u8(..4) == 0 {
+            warm.feed(editor.edit());
+            let mut patience = 0..random.u8(..12);
+            let _ = warm
+                .session
+                .settle(&mut |_| patience.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
+                .unwrap();
+        }
+        warm.apply(editor.edit());
+        let mut fresh = Bench::with(alone.clone(), plugs(is_model, random.u64(..)));
+        fresh.apply(editor.files());
+        for (warm, fresh) in warm.artifacts().iter().zip(fresh.artifacts()) {
+            let difference = warm.lines().zip(fresh.lines()).find(|(warm, fresh)| warm != fresh);
+            assert!(*warm == fresh, "seed {seed}, edit {edit}: {difference:#?}");
+        }
+        after(edit);
+    }
+}
+
+#[test]
+fn a_warm_engine_equals_a_fresh_run_with_rules() {
+    run(1, 40, 1, false, drop);
+    run(2, 40, 3, false, drop);
+}
+
+#[test]
+fn a_warm_engine_equals_a_fresh_run_with_a_model() {
+    run(3, 40, 1, true, drop);
+    run(4, 40, 3, true, drop);
+}
+
+fn long_run(workers: usize, is_model: bool) {
+    run(workers as u64, 10_000, workers, is_model, |edit| {
+        if edit == 100 || edit.is_multiple_of(1000) {
+            let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+            println!("{edit} edits: {}", status.lines().find(|line| line.starts_with("VmRSS")).unwrap_or_default());
+        }
+    });
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn ten_thousand_edits_at_one_worker() {
+    long_run(1, false);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn ten_thousand_edits_at_three_workers() {
+    long_run(3, true);
+}
