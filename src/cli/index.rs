@@ -1,12 +1,28 @@
 //! `shallflow index`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{Error, Result, settings::Settings};
+use crate::{Result, platform, settings::Settings};
+
+const EXAMPLES: &str = "\
+It needs NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD; see docs/code-index.md.
+It prints as JSON how many nodes and relationships it added, changed and removed.
+
+Example:
+  shallflow index ./shop --repository shop";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A folder of source code, or one file
+    path: PathBuf,
+    /// The name under which it is indexed; an earlier index of that name is replaced [default: the folder's name]
+    #[arg(long, value_name = "NAME")]
+    repository: Option<String>,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("index is not built yet"))
+pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
+    let summary = platform::index::run(&args.path, args.repository, &settings)?;
+    super::print(format!("{:#}\n", serde_json::json!(summary)).as_bytes())
 }

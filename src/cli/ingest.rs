@@ -1,12 +1,35 @@
 //! `shallflow ingest`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{Error, Result, settings::Settings};
+use crate::{Result, platform, settings::Settings};
+
+const EXAMPLES: &str = "\
+It needs NEO4J_URI and DATABASE_URL, and for --enqueue CELERY_BROKER_URL; see docs/worker.md.
+It prints the fingerprint, the counts and the task's id as JSON.
+
+Example:
+  shallflow ingest ./estate --project-id 5b1e7c0e-3f52-4a3b-9d55-0c6f2f8a7e41 --enqueue";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A folder of source code, or one file
+    path: PathBuf,
+    /// The project's UUID; a new one makes a new project
+    #[arg(long, value_name = "ID")]
+    project_id: String,
+    /// Also send the task that extracts its requirements
+    #[arg(long)]
+    enqueue: bool,
+    /// The Celery queue [default: code_requirements]
+    #[arg(short = 'Q', long, value_name = "NAME", requires = "enqueue")]
+    queue: Option<String>,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("ingest is not built yet"))
+pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
+    settings.worker.queue = args.queue.unwrap_or(settings.worker.queue);
+    let summary = platform::ingest::run(&args.path, &args.project_id, args.enqueue, &settings)?;
+    super::print(format!("{summary:#}\n").as_bytes())
 }

@@ -2,11 +2,34 @@
 
 use std::process::ExitCode;
 
-use crate::{Error, Result, settings::Settings};
+use crate::{Result, platform, settings::Settings};
+
+const EXAMPLES: &str = "\
+The services' addresses and passwords come from the environment: NEO4J_URI, DATABASE_URL, REDIS_URL,
+CELERY_BROKER_URL, AZURE_STORAGE_CONNECTION_STRING and the others that docs/worker.md lists.
+
+Examples:
+  shallflow worker
+  shallflow worker --queue requirements --concurrency 4 --listen 0.0.0.0:8000";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The Celery queue [default: code_requirements]
+    #[arg(short = 'Q', long, value_name = "NAME")]
+    queue: Option<String>,
+    /// Tasks at once, each for a different project [default: 1]
+    #[arg(short, long, value_name = "N")]
+    concurrency: Option<usize>,
+    /// Where /health listens; '' turns it off [default: 127.0.0.1:8000]
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
+}
 
-pub fn run(_args: Args, _settings: Settings) -> Result<ExitCode> {
-    Err(Error::new("worker is not built yet"))
+pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
+    let worker = &mut settings.worker;
+    worker.queue = args.queue.unwrap_or(worker.queue.clone());
+    worker.concurrency = args.concurrency.unwrap_or(worker.concurrency);
+    worker.listen = args.listen.unwrap_or(worker.listen.clone());
+    platform::worker::run(settings).map(|()| ExitCode::SUCCESS)
 }

@@ -1,6 +1,26 @@
-//! The platform module.
+//! The platform: its Celery queue, its graph in Neo4j, its tables in Postgres and its Blob storage.
 
-/// The `[worker]` settings.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct WorkerSettings {}
+mod celery;
+mod graph;
+pub mod index;
+pub mod ingest;
+mod services;
+mod settings;
+pub mod worker;
+
+pub use settings::WorkerSettings;
+
+use crate::{Error, Result};
+
+/// Runs one command's requests to the services.
+fn block_on<T>(settings: &WorkerSettings, requests: impl Future<Output = Result<T>>) -> Result<T> {
+    settings.validate()?;
+    // It fails only when a provider is installed already.
+    #[allow(deprecated, reason = "ring is the provider that the services' drivers use")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = runtime.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
+    let outcome = runtime.block_on(requests);
+    runtime.shutdown_background();
+    outcome
+}

@@ -62,7 +62,7 @@ pub fn dedup(sources: &Sources) -> Result<Dedup> {
         let mut groups: Vec<DedupGroup> =
             clusters.par_iter().map(|(_, cluster)| group(sources, cluster)).collect::<Result<_>>()?;
         groups.par_sort_unstable_by(|a, b| a.representative.cmp(&b.representative));
-        Ok(groups)
+        Result::Ok(groups)
     };
     Ok(Dedup {
         similarity: if sources.plugs.embedder.is_some() { "embedding" } else { "lexical" }.to_owned(),

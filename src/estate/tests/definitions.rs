@@ -16,7 +16,7 @@ fn cics_definitions_are_read_from_files_and_from_jobs() {
     for files in [&[("BANK.csd", definitions)][..], &[("J.jcl", &job)], &[("BANK.csd", definitions), ("J.jcl", &job)]] {
         let snapshot = read(files);
         assert_eq!(snapshot.entry_points.iter().filter(|entry| entry.kind == "transaction").count(), 1);
-        assert_eq!(entry(&snapshot, "PAY1").runs, ["PAYMENT".into()]);
+        assert_eq!(entry(&snapshot, "PAY1").runs, [crate::model::Text::from("PAYMENT")]);
         let node = |kind| nodes(&snapshot).find(|node| node.kind == kind).unwrap();
         assert_eq!(node(NodeKind::Transaction).description.as_deref(), Some("The teller's payment"));
         assert_eq!(&*node(NodeKind::DataSet).symbol, "BANK.ACCOUNTS");
