@@ -23,6 +23,9 @@ pub struct Args {
     /// Do not read the git history, and give edges no temporal coupling
     #[arg(long)]
     no_history: bool,
+    /// Print what building the graph costs beside parsing alone, instead of the graph
+    #[arg(long)]
+    cost: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -37,6 +40,11 @@ pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
         settings.languages.call_graph = path;
     }
     let graph = CodeGraph::open(&args.path, &settings)?;
+    if args.cost {
+        let (parsing, building) = crate::languages::measure_cost(&graph.snapshot, &settings)?;
+        let ratio = building.div_duration_f64(parsing);
+        return to_stdout(|out| writeln!(out, "parsing {parsing:.0?}, parsing and building {building:.0?}, ratio {ratio:.2}"));
+    }
     // A folder with no history still has a graph.
     let history = (args.format == Format::Json && !args.no_history).then(|| graph.co_changes().ok()).flatten();
     let view = if args.files { graph.file_view(history.as_ref()) } else { graph.view(history.as_ref()) };

@@ -38,7 +38,9 @@ impl CodeGraph {
         }
 
         let is_strong = |pair: &&CoChange| {
-            pair.commits >= limits.min_commits && pair.confidence >= limits.min_confidence && pair.lift >= limits.min_lift
+            pair.commits >= limits.min_commits
+                && pair.confidence >= limits.min_confidence
+                && pair.lift >= limits.min_lift
         };
         let mut strong: Vec<CoChange> = history.pairs.iter().filter(is_strong).cloned().collect();
         strong.sort_by(|one, other| (other.lift * other.confidence).total_cmp(&(one.lift * one.confidence)));

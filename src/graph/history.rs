@@ -68,7 +68,8 @@ impl History {
                 files[position + 1..].iter().for_each(|&second| *together.entry((first, second)).or_default() += 1);
             }
         }
-        history.pairs = together.into_iter().map(|((first, second), commits)| history.score(first, second, commits)).collect();
+        history.pairs =
+            together.into_iter().map(|((first, second), commits)| history.score(first, second, commits)).collect();
         history
     }
 

@@ -103,7 +103,13 @@ impl FileIndex {
             let (start_line, end_line) = (place.start_line, place.end_line);
             if edge.kind == EdgeType::Includes {
                 let (import_name, module_name) = (target.symbol.clone(), target.place.file_path.clone());
-                index.import_sites.push(ImportSite { import_name, module_name, start_line, end_line, ..<_>::default() });
+                index.import_sites.push(ImportSite {
+                    import_name,
+                    module_name,
+                    start_line,
+                    end_line,
+                    ..<_>::default()
+                });
             } else if passes_control(edge.kind) && is_callable(target.kind) {
                 let caller = if source.kind == NodeKind::Chunk { source.parent } else { Some(source.key) };
                 index.call_sites.push(CallSite {

@@ -78,7 +78,8 @@ impl CodeGraph {
     /// Each edge between two files, with the files that it leaves and enters.
     fn crossings(&self) -> Vec<(&SourceFile, &SourceFile, &Edge)> {
         let owners = self.owners();
-        let located = self.edges().filter_map(|edge| Some((*owners.get(&edge.source)?, *owners.get(&edge.target)?, edge)));
+        let located =
+            self.edges().filter_map(|edge| Some((*owners.get(&edge.source)?, *owners.get(&edge.target)?, edge)));
         located.filter(|(source, target, _)| source.path != target.path).collect()
     }
 }

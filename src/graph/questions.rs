@@ -50,14 +50,18 @@ impl Finding {
 impl CodeGraph {
     /// Each site that calls a function, class, program or paragraph of this name.
     pub fn callers(&self, name: &str) -> Result<Vec<Finding>> {
-        let wanted = match self.named(name, "function, class, program or paragraph", |kind| is_callable(kind) || kind == NodeKind::Class) {
+        let wanted = match self
+            .named(name, "function, class, program or paragraph", |kind| is_callable(kind) || kind == NodeKind::Class)
+        {
             Ok(wanted) => wanted,
             Err(unknown) => return Some(self.broken_calls(name)).filter(|found| !found.is_empty()).ok_or(unknown),
         };
         let (nodes, mut findings) = (self.nodes(), Vec::new());
         for FileIndex { path, call_sites, .. } in self.index() {
             for site in call_sites {
-                let Some((target, confidence)) = site.targets.iter().find(|(key, _)| wanted.contains(key)) else { continue };
+                let Some((target, confidence)) = site.targets.iter().find(|(key, _)| wanted.contains(key)) else {
+                    continue;
+                };
                 let (start_line, end_line) = (site.start_line, site.end_line);
                 let caller = site.caller_function.or(site.caller_class).and_then(|key| nodes.get(&key));
                 findings.push(Finding {
@@ -76,9 +80,8 @@ impl CodeGraph {
     fn broken_calls(&self, name: &str) -> Vec<Finding> {
         let unresolved = self.files().flat_map(|file| file.reading.unresolved.iter().chain(&file.unresolved));
         let calls = unresolved.filter(|entry| entry.kind == crate::model::UnresolvedType::BrokenCall);
-        let findings = calls.filter(|call| is_named(&call.name.to_lowercase(), &name.to_lowercase())).map(|call| Finding {
-            target: Some(call.name.clone()),
-            ..Finding::of_file(&call.file_path, call.line, call.line)
+        let findings = calls.filter(|call| is_named(&call.name.to_lowercase(), &name.to_lowercase())).map(|call| {
+            Finding { target: Some(call.name.clone()), ..Finding::of_file(&call.file_path, call.line, call.line) }
         });
         findings.collect()
     }
@@ -100,7 +103,8 @@ impl CodeGraph {
         let wanted = self.file_named(file)?;
         let mut findings: BTreeMap<&Text, Finding> = BTreeMap::new();
         for (source, _, edge) in self.crossings().into_iter().filter(|(_, target, _)| target.path == wanted) {
-            let finding = findings.entry(&source.path).or_insert_with(|| Finding::of_file(&source.path, 1, source.line_count));
+            let finding =
+                findings.entry(&source.path).or_insert_with(|| Finding::of_file(&source.path, 1, source.line_count));
             finding.through.insert(type_name(edge.kind));
         }
         Ok(findings.into_values().collect())
@@ -113,7 +117,9 @@ impl CodeGraph {
         for edge in self.edges().filter(|edge| edge.kind == EdgeType::InheritsFrom) {
             children.entry(edge.target).or_default().push(edge.source);
         }
-        let child_of = |parent: &Text, child: NodeKey| (child, Finding { target: Some(parent.clone()), ..Finding::of(nodes[&child]) });
+        let child_of = |parent: &Text, child: NodeKey| {
+            (child, Finding { target: Some(parent.clone()), ..Finding::of(nodes[&child]) })
+        };
         let below = |parent: NodeKey| {
             let symbol = &nodes[&parent].symbol;
             children.get(&parent).into_iter().flatten().map(move |&child| child_of(symbol, child))
@@ -150,7 +156,8 @@ impl CodeGraph {
                 return Ok(found);
             }
         }
-        let names = candidates.iter().flat_map(|node| [&*node.symbol].into_iter().chain(node.symbol.rsplit('.').next()));
+        let names =
+            candidates.iter().flat_map(|node| [&*node.symbol].into_iter().chain(node.symbol.rsplit('.').next()));
         Err(suggesting(Error::new(format!("no {what} is named {name}")), &name, names))
     }
 
@@ -161,14 +168,23 @@ impl CodeGraph {
         let paths = || self.snapshot.files.keys();
         let on_disk = file.canonicalize().ok().zip(self.folder.canonicalize().ok());
         let inside = on_disk.as_ref().and_then(|(file, folder)| file.strip_prefix(folder).ok());
-        if let Some(path) = paths().find(|path| &***path == written).or_else(|| paths().find(|path| Some(Path::new(&***path)) == inside)) {
+        if let Some(path) = paths()
+            .find(|path| &***path == written)
+            .or_else(|| paths().find(|path| Some(Path::new(&***path)) == inside))
+        {
             return Ok(path.clone());
         }
         let ending = format!("/{}", written.to_lowercase());
-        match paths().filter(|path| format!("/{}", path.to_lowercase()).ends_with(&ending)).cloned().collect::<Vec<_>>().as_slice() {
+        match paths()
+            .filter(|path| format!("/{}", path.to_lowercase()).ends_with(&ending))
+            .cloned()
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
             [path] => Ok(path.clone()),
             [] => Err(suggesting(Error::at(file, "no source file has this path"), written, paths().map(AsRef::as_ref))),
-            several => Err(Error::at(file, "several files have this name").with_hint(format!("give one of {}", several.join(", ")))),
+            several => Err(Error::at(file, "several files have this name")
+                .with_hint(format!("give one of {}", several.join(", ")))),
         }
     }
 }

@@ -84,7 +84,9 @@ fn mermaid_text(name: &str) -> String {
     let is_letter = |position: usize| characters.get(position).is_some_and(|character| character.is_alphanumeric());
     let escaped = characters.iter().enumerate().map(|(position, &character)| {
         let follows_letter = is_letter(position.wrapping_sub(1));
-        let is_plain = is_letter(position) || character == '/' || ("_.-".contains(character) && follows_letter && is_letter(position + 1));
+        let is_plain = is_letter(position)
+            || character == '/'
+            || ("_.-".contains(character) && follows_letter && is_letter(position + 1));
         if is_plain { character.to_string() } else { format!("#{};", u32::from(character)) }
     });
     escaped.collect()

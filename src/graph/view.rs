@@ -108,7 +108,8 @@ impl CodeGraph {
         let owners = self.owners();
         let edges = self.edges().filter_map(|edge| {
             let (source, target) = (&owners.get(&edge.source)?.path, &owners.get(&edge.target)?.path);
-            let coupling = history.filter(|_| source != target).map(|history| history.temporal_coupling(source, target));
+            let coupling =
+                history.filter(|_| source != target).map(|history| history.temporal_coupling(source, target));
             Some(ViewEdge::new(Id(edge.source), Id(edge.target), edge, coupling))
         });
         self.view_of(nodes.collect(), edges.collect(), history)

@@ -1,12 +1,27 @@
 //! Python, JavaScript, TypeScript, Go, Java, Rust, Ruby, C and C++, read with tree-sitter.
+//!
+//! A module in `dialects` translates each file into the one `syntax`. `link` finds what its names and calls mean, and
+//! `facts` hands each function to the analysis that COBOL's paragraphs go through.
 
-use std::sync::Arc;
+mod builder;
+mod cost;
+mod dialects;
+mod facts;
+mod findings;
+mod layout;
+mod link;
+mod literals;
+mod outline;
+mod reading;
+mod screening;
+mod supplied;
+mod syntax;
+mod tree;
+mod triggers;
+mod workspace;
 
-use crate::Result;
-use crate::graph::FileIndex;
-use crate::model::{EntryPoint, Skipped, SourceFile, Text};
-use crate::settings::Settings;
-use crate::wording::Glossary;
+pub use cost::measure as measure_cost;
+pub use workspace::Workspace;
 
 /// The `[languages]` settings.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -22,35 +37,6 @@ pub struct LanguageSettings {
 }
 
 /// Whether a file, named by its relative path with `/`, is a source or a manifest for [`Workspace`].
-pub fn wants(_path: &str) -> bool {
-    false
-}
-
-/// The sources of one folder, kept linked as they change.
-pub struct Workspace {}
-
-impl Workspace {
-    pub fn new(_settings: &Settings, _glossary: Arc<Glossary>) -> Result<Self> {
-        Ok(Self {})
-    }
-
-    /// Takes the path and decoded text of each new or changed file.
-    pub fn update(&mut self, _changed: Vec<(Text, Text)>, _removed: &[Text]) {}
-
-    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        [].iter()
-    }
-
-    pub fn entry_points(&self) -> impl Iterator<Item = &Arc<EntryPoint>> {
-        [].iter()
-    }
-
-    pub fn skipped(&self) -> impl Iterator<Item = &Skipped> {
-        [].iter()
-    }
-
-    /// The definitions, call sites and import sites of one file.
-    pub fn index(&self, _path: &str) -> Option<FileIndex> {
-        None
-    }
+pub fn wants(path: &str) -> bool {
+    dialects::by_extension(path).is_some() || dialects::manifest_of(path).is_some()
 }

@@ -47,6 +47,7 @@ pub enum Plumbing {
     Sequencing,
     RunTime,
     NoEffect,
+    Accessor,
     Test,
 }
 
@@ -64,6 +65,7 @@ impl Plumbing {
             Self::Sequencing => "only orders other steps",
             Self::RunTime => "serves the run-time system",
             Self::NoEffect => "has no effect",
+            Self::Accessor => "only reads or sets a field",
             Self::Test => "is test code",
         }
     }

@@ -9,7 +9,7 @@ mod value;
 
 pub use action::action;
 pub use condition::{clause, named_values, preconditions, state_values};
-pub use glossary::{Glossary, WordingSettings};
+pub use glossary::{Glossary, WordingSettings, is_verb};
 pub use logic::logic;
 pub use value::{list, literal, value};
 
