@@ -4,7 +4,7 @@ use super::conditions::led_here;
 use super::draft::DecisionDraft;
 use super::guard::Guard;
 use super::ir::{Arm, Kind, Statement};
-use super::simplify::{subject_of, without_implied};
+use super::simplify::{is_shadowed, subject_of, without_implied};
 use super::status::{handles_fault, outcomes_allowed};
 use super::substitute::{Substitution, paths_where};
 use super::values::Point;
@@ -29,7 +29,7 @@ struct Table {
 
 impl<'a> Walker<'_, 'a> {
     pub fn branch(&mut self, arms: &'a [Arm], scope: &Scope) {
-        let arms = ladder(arms);
+        let arms = self.without_shadowed(ladder(arms));
         let (before, outer_excused) = (self.point.guard, std::mem::replace(&mut self.excused, Guard::NEVER));
         let mut table = (arms.len() >= MIN_TABLE_ROWS).then(|| self.start_table());
         let (mut ends, mut decided, mut rest) = (Vec::new(), Vec::new(), self.take_point());
@@ -69,6 +69,26 @@ impl<'a> Walker<'_, 'a> {
         }
         self.excused = conditions.guards.or(self.excused, outer_excused);
         self.note_decisions(&decided, self.point.guard != before);
+    }
+
+    /// An arm whose every case an earlier one takes is unreachable, and yields no rule.
+    fn without_shadowed(&mut self, arms: Vec<&'a Arm>) -> Vec<&'a Arm> {
+        let mut live: Vec<&Arm> = Vec::with_capacity(arms.len());
+        for arm in arms {
+            if is_shadowed(&arm.condition, live.iter().take(MAX_EARLIER_ROWS).map(|earlier| &earlier.condition)) {
+                self.found.decisions.extend(arm.decisions.iter().map(|&(keyword, lines)| DecisionDraft {
+                    keyword,
+                    lines,
+                    is_understood: true,
+                    own: None,
+                    guarded: 0..0,
+                }));
+                self.found.decisions.extend(unreached_decisions(&arm.body));
+            } else {
+                live.push(arm);
+            }
+        }
+        live
     }
 
     fn note_decisions(&mut self, decided: &[(&Arm, std::ops::Range<usize>)], guards_what_follows: bool) {

@@ -88,11 +88,44 @@ fn implies(known: &Cond, other: &Cond) -> bool {
         }
         _ => {
             known == other
+                || is_tighter_bound(known, other)
                 || subject_of(known).is_some_and(|subject| Some(subject) == subject_of(other))
                     && values_allowed(known)
                         .is_some_and(|values| values.iter().all(|value| answer_for(other, value) == Some(true)))
         }
     }
+}
+
+/// Whether `known` bounds a number so that `other` holds, as "over 50" does for "at least 40".
+fn is_tighter_bound(known: &Cond, other: &Cond) -> bool {
+    use Relation::{AtLeast, AtMost, Greater, Less, NotEqual};
+    let (Cond::Compare { left, relation, right }, Cond::Compare { left: subject, relation: wanted, right: limit }) =
+        (known, other)
+    else {
+        return false;
+    };
+    let needed = match (relation, wanted) {
+        (Greater, Greater | AtLeast | NotEqual) | (AtLeast, AtLeast) => AtLeast,
+        (AtLeast, Greater | NotEqual) => Greater,
+        (Less, Less | AtMost | NotEqual) | (AtMost, AtMost) => AtMost,
+        (AtMost, Less | NotEqual) => Less,
+        _ => return false,
+    };
+    let limits = right.literal().zip(limit.literal());
+    limits.is_some_and(|(bound, limit)| compare_literals(bound, needed, limit) == Some(true))
+        && left.digits().is_some()
+        && left == subject
+}
+
+/// Whether an earlier arm of a decision takes every case of `condition`. Only plain tests of fields can show it.
+pub fn is_shadowed<'a>(condition: &Cond, mut earlier: impl Iterator<Item = &'a Cond>) -> bool {
+    let mut is_plain = !condition.is_always();
+    condition.visit_tests(&mut |test| {
+        // Characters compare with a number as text, where 1 is not 01.
+        let has_number = matches!(test, Cond::Compare { right, .. } if right.digits().is_some());
+        is_plain &= matches!(subject_of(test), Some(field @ Expr::Field(_)) if has_number <= field.digits().is_some());
+    });
+    is_plain && earlier.any(|other| implies(condition, other))
 }
 
 /// A file whose end is reached had not ended before, and saying both would read as a contradiction.

@@ -9,7 +9,7 @@ use super::simplify::without_implied;
 use super::storage::{StorageSet, variable_storage};
 use super::substitute::Substitution;
 use super::values::Point;
-use crate::model::{Action, Cond, Expr, Lines, Plumbing, Repeat, Row, Rule};
+use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Rule};
 
 /// Enclosing conditions join a rule's own in its statement up to this many tests.
 const MAX_TESTS_IN_STATEMENT: usize = 3;
@@ -255,7 +255,7 @@ impl<'w, 'a> Walker<'w, 'a> {
         let after_pass = self.point.guard;
         self.point = match repeat {
             Repeat::Forever => Point::new(Guard::NEVER),
-            _ if after_pass == Guard::NEVER => before,
+            _ if after_pass == Guard::NEVER && !runs_at_least_once(repeat) => before,
             _ => Point::with_guard(before, after_pass),
         };
         // Whatever way the loop goes on, it is left only by a jump: that jump is certain.
@@ -342,6 +342,17 @@ impl<'w, 'a> Walker<'w, 'a> {
         let rest = conditions.guards.within(point.guard, selected);
         let given = conditions.listed(rest, &is_current, led_here);
         (without_implied(given, std::slice::from_ref(&when)), when)
+    }
+}
+
+fn runs_at_least_once(repeat: &Repeat) -> bool {
+    match repeat {
+        Repeat::Until { at_least_once, .. } | Repeat::Counting { at_least_once, .. } => *at_least_once,
+        Repeat::Times(count) => {
+            matches!(count.literal(), Some(Literal::Number(digits)) if digits.parse().is_ok_and(|times: u64| times > 0))
+        }
+        Repeat::Each { .. } => false,
+        Repeat::Forever => true,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The evidence for docs/accuracy.md.
 
+mod dead_code;
 mod estate_words;
 mod evaluation;
 mod oracle;
