@@ -47,7 +47,7 @@ fn places(term: &Term) -> Option<u8> {
         },
         // An entry of a table is like the table's field, which comes first.
         Term::Other { operands, .. } => operands.first().and_then(places),
-        Term::Text(_) => None,
+        Term::Text(_) | Term::Truth { .. } => None,
     }
 }
 

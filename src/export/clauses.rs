@@ -61,7 +61,7 @@ pub fn term(value: &Term) -> String {
         Term::Stored { value, decimals, rounded, .. } => {
             format!("{}, {} to {decimals} decimal places,", term(value), if *rounded { "rounded" } else { "cut" })
         }
-        Term::Other { text, .. } => text.clone(),
+        Term::Other { text, .. } | Term::Truth { text, .. } => text.clone(),
     }
 }
 

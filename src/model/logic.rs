@@ -70,6 +70,11 @@ pub enum Term {
         signed: bool,
         rounded: bool,
     },
+    /// A condition as a value, such as what a search of a table looks for.
+    Truth {
+        text: String,
+        clause: Box<Clause>,
+    },
     Other {
         text: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]

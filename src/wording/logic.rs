@@ -87,7 +87,7 @@ fn term(expr: &Expr) -> Term {
         Expr::Slice(slice) => described([&slice.0, &slice.1].into_iter().chain(&slice.2).collect()),
         Expr::Concat(parts) => described(parts.iter().collect()),
         Expr::Phrase(phrase) => described(phrase.operands.iter().collect()),
-        Expr::Truth(_) => described(Vec::new()),
+        Expr::Truth(test) => Term::Truth { text: value::value(expr), clause: Box::new(structured(test)) },
     }
 }
 
@@ -125,7 +125,11 @@ fn effect(done: &Action) -> Effect {
         Action::Call { program, arguments, .. } => {
             target = match program.literal() {
                 Some(Literal::Text(name)) => Some(name.trim().to_owned()),
-                _ => program.field().map(|field| field.name.to_string()),
+                _ => match program {
+                    Expr::Phrase(named_by) => named_by.operands.first().and_then(Expr::field),
+                    _ => program.field(),
+                }
+                .map(|field| field.name.to_string()),
             };
             value = arguments.first().map(term);
             "call"
