@@ -51,7 +51,7 @@ fn variant(value: &Value) -> (&str, &Value) {
 
 fn names_working_field(value: &Value) -> bool {
     match value {
-        Value::String(name) => WORKING_FIELDS.iter().any(|field| field.0 == name),
+        Value::String(name) => name.starts_with("WS-") && name != "WS-LIMIT",
         Value::Array(items) => items.iter().any(names_working_field),
         Value::Object(members) => members.values().any(names_working_field),
         _ => false,
@@ -66,19 +66,23 @@ fn read_field(layout: &[(&str, usize, usize)], record: &str, name: &str) -> Opti
     Some(Rational::parse(&format!("{whole}.{fraction}")).map_or_else(|| Datum::Text(text.into()), Datum::Number))
 }
 
-/// The 88-level name or the literal by which a test is found in the source.
-fn key(test: &Value) -> Option<&str> {
-    let right = &test["compare"][2];
-    test["state"]["name"].as_str().or(right["number"].as_str()).or(right["text"].as_str())
+/// The 88-level name or the literal by which a test is found in the source. A comparison may be told by an 88-level.
+fn keys(test: &Value) -> [Option<&str>; 2] {
+    let literal = test.pointer("/compare/2").or(test.pointer("/state/values/0/0")).unwrap_or(&Value::Null);
+    [test["state"]["name"].as_str(), literal["number"].as_str().or(literal["text"].as_str())]
 }
 
 impl Context<'_> {
     /// With `now`, a test outside `earlier` is made again at that step. Without, each has the value that it had.
     pub fn truth(&self, clause: &Value, now: Option<usize>) -> Outcome<Truth> {
-        let parts = |parts| items(parts).iter().map(|part| self.truth(part, now)).collect::<Outcome<Vec<_>>>();
+        let combined = |parts, start, decisive, join: fn(Truth, Truth) -> Truth| {
+            items(parts).iter().try_fold(start, |so_far, part| {
+                if so_far == decisive { Ok(so_far) } else { self.truth(part, now).map(|truth| join(so_far, truth)) }
+            })
+        };
         Ok(match variant(clause) {
-            ("all", all) => parts(all)?.into_iter().min().unwrap_or(Truth::True),
-            ("any", any) => parts(any)?.into_iter().max().unwrap_or(Truth::False),
+            ("all", all) => combined(all, Truth::True, Truth::False, Truth::min)?,
+            ("any", any) => combined(any, Truth::False, Truth::True, Truth::max)?,
             ("earlier", inner) => self.truth(inner, None)?,
             ("other", other) => self.summary(other)?,
             _ if !names_working_field(clause) => self.test(clause, 0)?.into(),
@@ -87,12 +91,12 @@ impl Context<'_> {
     }
 
     fn traced_test(&self, test: &Value, now: Option<usize>) -> Outcome<Truth> {
-        let key = key(test).map(str::to_owned);
-        let is_source = |role: &Role| matches!((role, &key), (Role::Decision(keys), Some(key)) if keys.contains(key));
-        if !self.program.lines.iter().any(|line| is_source(&line.role)) {
+        let sources: Vec<usize> =
+            keys(test).into_iter().flatten().flat_map(|key| self.program.deciding(key)).copied().collect();
+        if sources.is_empty() {
             return Err(format!("no decision in the source makes the test {test}"));
         }
-        let made = (0..self.horizon).filter(|&step| is_source(self.program.role(self.run.steps[step].line)));
+        let made = (0..self.horizon).filter(|&step| sources.contains(&self.run.steps[step].line));
         let moments: Vec<usize> = match now {
             Some(now) => made.filter(|&step| step > now).chain([now]).collect(),
             None => made.collect(),
@@ -107,6 +111,10 @@ impl Context<'_> {
     fn summary(&self, other: &Value) -> Outcome<Truth> {
         self.summarised.set(true);
         let text = other["text"].as_str().unwrap().to_uppercase();
+        // It says no more than that the rule is reached.
+        if text.contains("RULES BEFORE THIS ONE") {
+            return Ok(Truth::Open);
+        }
         let is_named = |line: usize| match self.program.role(line) {
             Role::Heading(word) | Role::Perform(word) => text.contains(word),
             _ => false,

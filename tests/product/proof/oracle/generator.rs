@@ -35,6 +35,7 @@ WORKING-STORAGE SECTION.
     05 WS-FOUND-SW PIC X VALUE 'N'.
         88 FOUND-ON VALUE 'Y'.
         88 FOUND-OFF VALUE 'N'.
+01  WS-PASS PIC 9 VALUE 0.
 LINKAGE SECTION.
 01  IN-REC.
     05 IN-AGE PIC 99.
@@ -49,7 +50,7 @@ LINKAGE SECTION.
         88 KIND-LATE VALUE 'A' 'D' THRU 'E'.
 PROCEDURE DIVISION USING IN-REC.";
 
-/// Paragraphs come in groups. GO TO leads forward within a group, and PERFORM to a later group.
+/// Paragraphs come in groups. GO TO stays within a group, and PERFORM leads to a later group.
 struct Generator {
     words: Vocabulary,
     lines: Vec<Line>,
@@ -60,6 +61,7 @@ struct Generator {
     markers: u32,
     /// How many more decisions the current paragraph may hold.
     decisions_left: u8,
+    open_loops: u8,
 }
 
 pub fn generate(seed: u64) -> Program {
@@ -80,6 +82,7 @@ pub fn generate(seed: u64) -> Program {
         paragraph: 0,
         markers: 0,
         decisions_left: 0,
+        open_loops: 0,
     };
     generator.procedure_division(size);
     generator.finish(format!("P{seed:07}"))
@@ -98,7 +101,7 @@ impl Generator {
             head.extend(states.map(|(_, definition)| format!("        {definition}")));
         }
         let lines = head.into_iter().map(|text| Line { text, role: Role::Untraced }).chain(self.lines).collect();
-        Program { name, lines, inputs: (0..RUNS).map(|_| self.words.input_record()).collect() }
+        Program::new(name, lines, (0..RUNS).map(|_| self.words.input_record()).collect())
     }
 
     /// Adds `text`, wrapped so that a period still fits, and returns the index of its first line.
@@ -178,10 +181,11 @@ impl Generator {
         }
         if self.decisions_left > 0 && self.words.chance(if depth == 1 { 75 } else { 30 }) {
             self.decisions_left -= 1;
-            match self.words.rng.u8(..20) {
+            match self.words.rng.u8(..21) {
                 0..=13 => self.if_statement(depth, ends_sentence),
                 14..=17 => self.evaluate(depth, ends_sentence),
                 18 => self.inline_loop(depth),
+                19 => self.go_back(depth),
                 _ => self.go_to_depending(depth),
             }
         } else if self.group + 1 < self.groups.len() && self.words.chance(30) {
@@ -218,12 +222,25 @@ impl Generator {
     fn go_to_depending(&mut self, depth: usize) {
         let targets: Vec<_> = (0..self.words.rng.u8(2..=3)).map(|_| self.later_paragraph()).collect();
         self.emit(depth, &format!("GO TO {} DEPENDING ON IN-ZONE", targets.join(" ")), Role::Statement);
+        // GnuCOBOL 3.1 runs on into the next WHEN when one ends in a GO TO DEPENDING that does not jump.
+        self.emit(depth, "CONTINUE", Role::Untraced);
     }
 
     fn inline_loop(&mut self, depth: usize) {
         self.emit(depth, "PERFORM 2 TIMES", Role::Statement);
+        self.open_loops += 1;
         self.statements(depth + 1, false);
+        self.open_loops -= 1;
         self.emit(depth, "END-PERFORM", Role::Untraced);
+    }
+
+    /// A loop made of GO TO. Nothing else writes its counter, so it ends.
+    fn go_back(&mut self, depth: usize) {
+        let target = self.words.rng.usize(self.groups[self.group].start..=self.paragraph);
+        self.emit(depth, "IF WS-PASS < 2", Role::Decision(vec!["2".into()]));
+        self.emit(depth + 1, "ADD 1 TO WS-PASS", Role::Statement);
+        self.emit(depth + 1, &format!("GO TO {}", paragraph_name(target)), Role::Statement);
+        self.emit(depth, "END-IF", Role::Untraced);
     }
 
     fn branch(&mut self, depth: usize, ends_sentence: bool) {
@@ -245,6 +262,7 @@ impl Generator {
             2 => "CONTINUE".into(),
             3 if self.has_sections => "EXIT SECTION".into(),
             3 | 4 => "EXIT PARAGRAPH".into(),
+            5..=7 if self.open_loops > 0 => self.words.pick(&["EXIT PERFORM", "EXIT PERFORM CYCLE"]).into(),
             _ => format!("GO TO {}", self.later_paragraph()),
         };
         self.emit(depth, &jump, Role::Statement);

@@ -55,7 +55,10 @@ impl Case {
         for line in &self.program.lines {
             let Role::Marker(marker) = &line.role else { continue };
             tally.markers += 1;
-            let prints_it = |leaf: &&Value| leaf["logic"]["then"].to_string().contains(marker);
+            let prints_it = |leaf: &&Value| {
+                let mut effects = leaf["logic"]["then"].as_array().into_iter().flatten();
+                effects.any(|effect| effect["value"]["text"] == marker.as_str())
+            };
             let claims: Vec<_> = self.leaves.iter().filter(prints_it).map(Claim::new).collect();
             for run in &self.runs {
                 self.predict(marker, &claims, run, tally)

@@ -1,11 +1,12 @@
 //! A generated program, as the product reads it and as its traced twin.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 /// The fields in the order in which a trace line holds them: name, width and decimal places.
 pub const INPUT_FIELDS: [(&str, usize, usize); 5] =
     [("IN-AGE", 2, 0), ("IN-QTY", 2, 0), ("IN-BAL", 4, 1), ("IN-ZONE", 1, 0), ("IN-KIND", 1, 0)];
-pub const WORKING_FIELDS: [(&str, usize, usize); 8] = [
+pub const WORKING_FIELDS: [(&str, usize, usize); 9] = [
     ("WS-TEMP", 6, 1),
     ("WS-WORK", 2, 0),
     ("WS-REASON", 2, 0),
@@ -14,8 +15,9 @@ pub const WORKING_FIELDS: [(&str, usize, usize); 8] = [
     ("WS-WHOLE", 4, 0),
     ("WS-ERROR-FLAG", 1, 0),
     ("WS-FOUND-SW", 1, 0),
+    ("WS-PASS", 1, 0),
 ];
-const SHOW_STATE: &str = "WS-NUMBERS WS-WORK WS-REASON WS-PAIR WS-WHOLE WS-FLAGS";
+const SHOW_STATE: &str = "WS-NUMBERS WS-WORK WS-REASON WS-PAIR WS-WHOLE WS-FLAGS WS-PASS";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Role {
@@ -43,9 +45,25 @@ pub struct Program {
     pub lines: Vec<Line>,
     /// One record of `INPUT_FIELDS` for each run.
     pub inputs: Vec<String>,
+    decisions: HashMap<String, Vec<usize>>,
 }
 
 impl Program {
+    pub fn new(name: String, lines: Vec<Line>, inputs: Vec<String>) -> Self {
+        let mut decisions: HashMap<String, Vec<usize>> = HashMap::new();
+        for (line, number) in lines.iter().zip(1..) {
+            if let Role::Decision(keys) = &line.role {
+                keys.iter().for_each(|key| decisions.entry(key.clone()).or_default().push(number));
+            }
+        }
+        Self { name, lines, inputs, decisions }
+    }
+
+    /// The lines of the decisions that hold this key.
+    pub fn deciding(&self, key: &str) -> &[usize] {
+        self.decisions.get(key).map_or(&[], Vec::as_slice)
+    }
+
     /// Lines are counted from 1.
     pub fn role(&self, line: usize) -> &Role {
         &self.lines[line - 1].role
