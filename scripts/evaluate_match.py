@@ -12,10 +12,12 @@ Operand = frozenset[str]
 
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 BLANKS = ("''", "LOW-VALUES")
-# The words of an outcome in `logic`, with what a label calls it when it holds and when it does not.
+# The words of a test in `logic`, with what a label calls it when it holds and when it does not.
 OUTCOMES = [
     (r"^access to .* succeeds$", ["success", "found"], []),
     (r"^no matching ", ["not found"], ["found"]),
+    (r"^no data is passed in$", ["EIBCALEN = 0"], []),
+    (r" has an entry where ", ["found"], ["not found"]),
     (r" already exists ", ["duplicate"], []),
     (r"^the end of .* is reached$", ["end of data"], []),
 ]
@@ -31,8 +33,8 @@ class Label:
 
 
 class Leaf:
-    def __init__(self, requirement: Json, symbols: dict[str, set[str]]) -> None:
-        """`symbols` gives the paragraphs that each title stands for."""
+    def __init__(self, requirement: Json, aliases: dict[str, set[str]]) -> None:
+        """`aliases` gives the names in the source for each target in `logic`."""
         own, logic = requirement["evidence"][0], requirement["logic"]
         self.first: int = own["start_line"]
         self.last: int = own["end_line"]
@@ -40,7 +42,7 @@ class Leaf:
         self.statement: str = requirement["statement"]
         self.tests = list(single_tests({"all": [*logic.get("given", []), logic.get("when", {"all": []})]}))
         self.effects: list[Json] = logic["then"]
-        self.symbols = symbols
+        self.aliases = aliases
 
 
 def literal(text: str) -> str:
@@ -62,6 +64,8 @@ def operands(term: Json) -> list[Operand]:
             return operands(left) + operands(right)
         case {"stored": stored}:
             return operands(stored["value"])
+        case {"truth": _}:
+            return []
     inner = [operand for part in term["other"].get("operands", []) for operand in operands(part)]
     return inner or [frozenset([term["other"]["text"].upper()])]
 
@@ -79,6 +83,9 @@ def single_tests(clause: Json) -> Iterator[Json]:
                 relations = {(1, True): ["="], (1, False): ["!="], (2, True): [">=", "<="], (2, False): ["<", ">"]}
                 for relation, end in zip(relations[len(ends), state["holds"]], ends, strict=True):
                     yield {"compare": [state["subject"], relation, end]}
+        case {"other": {"operands": [_, {"truth": sought}], "holds": True}}:
+            yield clause
+            yield from single_tests(sought["clause"])
         case _:
             yield clause
 
@@ -109,8 +116,8 @@ def is_comparison(form: str, test: Json) -> bool:
 def is_test(form: str, test: Json) -> bool:
     if blank := re.fullmatch(r"(\S+) is (blank|filled)", form):
         return any(is_comparison(f"{blank[1]} {'=' if blank[2] == 'blank' else '!='} {end}", test) for end in BLANKS)
-    if key := re.fullmatch(r"(not )?key (\S+)", form):
-        return is_comparison(f"EIBAID {'!=' if key[1] else '='} {key[2]}", test)
+    if key := re.fullmatch(r"(not )?key DFH(\S+)", form):
+        return is_comparison(f"EIBAID {'!=' if key[1] else '='} '{key[2]}'", test)
     if other := test.get("other"):
         names = [yes if other["holds"] else no for words, yes, no in OUTCOMES if re.search(words, other["text"])]
         return any(form in forms for forms in names)
@@ -128,7 +135,7 @@ def is_outcome(form: str, effect: Json, leaf: Leaf) -> bool:
     if effect["kind"] != {"copy": "set"}.get(kind, kind):
         return False
     found = effect.get("target", "")
-    return not target or target in {found.upper(), *leaf.symbols.get(found, [])}
+    return not target or target in {found.upper(), *leaf.aliases.get(found, [])}
 
 
 def has_value(value: str, effect: Json) -> bool:
