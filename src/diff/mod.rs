@@ -51,7 +51,7 @@ impl Stated {
     }
 
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        self.statement == other.statement && self.preconditions == other.preconditions
+        self.statement == other.statement && only_in(self, other).is_empty() && only_in(other, self).is_empty()
     }
 }
 

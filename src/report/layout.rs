@@ -34,8 +34,8 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// From, to, and whether it is dashed.
     pub edges: Vec<(usize, usize, bool)>,
-    /// How many nodes were left out to keep it legible.
-    pub left_out: usize,
+    /// How many boxes and arrows were left out to keep it legible.
+    pub left_out: [usize; 2],
     /// From top to bottom, and not from left to right.
     pub runs_down: bool,
 }
@@ -45,7 +45,7 @@ pub struct Picture {
     /// Each with the text that fits it, its centre and its size.
     nodes: Vec<(Node, String, [i32; 4])>,
     arrows: Vec<Path>,
-    left_out: usize,
+    left_out: [usize; 2],
 }
 
 /// An SVG path, whether it is dashed, and whether its start and its end have a head.
@@ -153,12 +153,13 @@ mod tests {
             };
             let nodes = (0..total).map(node).collect();
             let edges = (0..random.usize(0..24)).map(|_| (random.usize(..total), random.usize(..total), random.bool()));
-            let boxes: Vec<[i32; 4]> = Graph { nodes, edges: edges.collect(), left_out: 0, runs_down: total % 2 == 0 }
-                .picture()
-                .nodes
-                .iter()
-                .map(|node| node.2)
-                .collect();
+            let boxes: Vec<[i32; 4]> =
+                Graph { nodes, edges: edges.collect(), left_out: [0, 0], runs_down: total % 2 == 0 }
+                    .picture()
+                    .nodes
+                    .iter()
+                    .map(|node| node.2)
+                    .collect();
             assert_eq!(boxes.len(), total);
             for (index, one) in boxes.iter().enumerate() {
                 let is_apart = |other: &[i32; 4], axis: usize| {

@@ -120,13 +120,16 @@ fn graph<K: Copy + Eq + std::hash::Hash>(
 ) -> Graph {
     let indexes: FxHashMap<K, usize> = keys.iter().copied().take(most).zip(0..).collect();
     let edges = edges.filter_map(|(from, to, is_dashed)| Some((*indexes.get(&from)?, *indexes.get(&to)?, is_dashed)));
-    let mut reached = FxHashSet::default();
-    // When arrows must go, each box keeps the first that reaches it.
-    let (mut edges, others): (Vec<_>, Vec<_>) =
-        edges.filter(|(from, to, _)| from != to).partition(|&(_, to, _)| reached.insert(to));
+    let (mut reached, mut touched) = (FxHashSet::default(), FxHashSet::default());
+    // When arrows must go, each box keeps the first that reaches it, and no box is cut off.
+    let is_needed = |&(from, to, _): &(usize, usize, bool)| {
+        touched.insert(to);
+        reached.insert(to) | touched.insert(from)
+    };
+    let (mut edges, others): (Vec<_>, Vec<_>) = edges.filter(|(from, to, _)| from != to).partition(is_needed);
     let room = (MOST_ARROWS * most / MOST_BOXES).saturating_sub(edges.len());
+    let left_out = [keys.len().saturating_sub(most), others.len().saturating_sub(room)];
     edges.extend(others.into_iter().take(room));
-    let left_out = keys.len().saturating_sub(most);
     Graph { left_out, nodes: keys.into_iter().take(most).map(node).collect(), edges, runs_down: false }
 }
 

@@ -25,7 +25,8 @@ fn from_comments(outline: &Outline, subsystem: &Subsystem) -> Option<String> {
     let files = subsystem.files.iter().map(|&index| &outline.files[index]);
     let has_programs = subsystem.totals.programs > 0;
     let mut files: Vec<_> = files.filter(|file| !has_programs || file.role() == Some(Role::Program)).collect();
-    files.sort_by_key(|file| Reverse(file.totals.rules));
+    // A job that runs none of the estate's programs only keeps house.
+    files.sort_by_key(|file| (!file.is_program() && file.calls.is_empty(), Reverse(file.totals.rules)));
     let mut seen = FxHashSet::default();
     let purposes = files.iter().filter_map(|file| file.summary.description.as_deref()).map(in_brief);
     let mut purposes: Vec<String> = purposes.filter(|text| seen.insert(text.to_lowercase())).collect();

@@ -45,7 +45,10 @@ async function openEstate() {
     subsystem.files.forEach((file) => (file.subsystem = subsystem));
   }
   estate.byPath = new Map(estate.files.map((file) => [file.path, file]));
-  estate.byProgram = groupBy(estate.files.filter((file) => file.role === "program"), (file) => file.name);
+  estate.byProgram = groupBy(
+    estate.files.filter((file) => file.role === "program"),
+    (file) => file.name,
+  );
 }
 
 function fileAt(path) {
@@ -101,7 +104,8 @@ async function ruleWithId(id) {
 }
 
 const isBusinessRule = (rule) => rule.kind === "business" && rule.verdict === "entailed";
-const subsystemLink = (subsystem) => subsystem && link(address("subsystem", subsystem.name), capitalised(subsystem.name));
+const subsystemLink = (subsystem) =>
+  subsystem && link(address("subsystem", subsystem.name), capitalised(subsystem.name));
 const fileAddress = (file) => address(file.role ? "program" : "source", file.path);
 const fileLink = (path) => (estate.byPath.has(path) ? link(fileAddress(fileAt(path)), fileAt(path).name) : path);
 const ruleLink = (id) => h("a.id", { href: address("rule", id) }, id);

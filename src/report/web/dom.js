@@ -65,14 +65,18 @@ function groupBy(items, key) {
 function some(items, most = 8) {
   const list = h("span", joined(items.slice(0, most)));
   const showAll = () => fill(list, joined(items));
-  if (items.length > most) list.append(" ", button(`and ${number(items.length - most)} more`, showAll, { class: "quiet" }));
+  if (items.length > most)
+    list.append(" ", button(`and ${number(items.length - most)} more`, showAll, { class: "quiet" }));
   return list;
 }
 
 /** A list of names and values, without those that have no value. */
 function facts(...pairs) {
   const present = pairs.filter(([, value]) => value && value.length !== 0);
-  return h("dl.facts", present.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.facts",
+    present.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 function heading(title, ...trail) {
@@ -103,7 +107,11 @@ function table(headings, items, cells, first = PAGE_ROWS) {
   const side = (index) => (headings[index].endsWith(":") ? ".right" : "");
   const head = headings.map((text, index) => h(`th${side(index)}`, { scope: "col" }, text.replace(/:$/, "")));
   const body = h("tbody");
-  const row = (item) => h("tr", cells(item).map((cell, index) => h(`td${side(index)}`, cell)));
+  const row = (item) =>
+    h(
+      "tr",
+      cells(item).map((cell, index) => h(`td${side(index)}`, cell)),
+    );
   const more = paged(body, items, row, first);
   return [h("div.scrolls", { tabindex: 0 }, h("table", h("thead", h("tr", head)), body)), more];
 }
@@ -113,7 +121,9 @@ function table(headings, items, cells, first = PAGE_ROWS) {
  * or [key, label, choices]. `results` takes their values.
  */
 async function filtered(route, controls, results) {
-  const values = Object.fromEntries(controls.map(([key, , choices]) => [key, route.query[key] ?? choices?.[0][0] ?? ""]));
+  const values = Object.fromEntries(
+    controls.map(([key, , choices]) => [key, route.query[key] ?? choices?.[0][0] ?? ""]),
+  );
   const output = h("div.results", await results({ ...values }));
   let turn = 0;
   const change = async (key, value) => {

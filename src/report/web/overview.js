@@ -9,7 +9,11 @@ async function overviewView() {
   const [map, changes] = await Promise.all([load(estate.map), load("changes", "")]);
   const caption = "A solid arrow is a call. A dashed one is data that one subsystem writes and another reads.";
   const figure = picture(map, caption, (node) => address("subsystem", node.target));
-  const statements = (texts) => h("ul.summaries", texts.map((text) => h("li", emphasised(text))));
+  const statements = (texts) =>
+    h(
+      "ul.summaries",
+      texts.map((text) => h("li", emphasised(text))),
+    );
   const rest = summaries.slice(SYSTEM_STATEMENTS);
   const system = [
     summaries.length === 1 ? h("p.lede", summaries[0]) : statements(summaries.slice(0, SYSTEM_STATEMENTS)),
@@ -20,7 +24,11 @@ async function overviewView() {
     heading(estate.title),
     estate.is_synthesised && system,
     h("div.tiles", rulesTile(totals), coverageTile(totals.decisions), missingTile(), reviewTile(changes)),
-    section("What it does", subsystemsTable(estate.subsystems), !estate.is_synthesised && summaries.map((text) => note(text))),
+    section(
+      "What it does",
+      subsystemsTable(estate.subsystems),
+      !estate.is_synthesised && summaries.map((text) => note(text)),
+    ),
     figure && section("How it fits together", figure),
   ];
 }
@@ -29,7 +37,11 @@ function tile(title, figure, href, ...content) {
   return h("div.tile", h("h2", title), h("a.figure", { href, "aria-label": `${title}: ${figure}` }, figure), content);
 }
 
-const findingsList = (findings) => h("ul", findings.filter(Boolean).map((finding) => h("li", finding)));
+const findingsList = (findings) =>
+  h(
+    "ul",
+    findings.filter(Boolean).map((finding) => h("li", finding)),
+  );
 
 function rulesTile({ rules, programs, lines, files, plumbing }) {
   const starts = estate.counts.entry_points;
@@ -65,7 +77,12 @@ function missingTile() {
   const findings = missingFindings().map(([total, noun, rest]) => total && `${count(total, noun)} ${rest}`);
   const others = estate.counts.passed_over && `${count(estate.counts.passed_over, "other file")} passed over`;
   const nothing = !missingTotal() && "all that the code refers to was found";
-  return tile("Missing", missingTotal() ? number(missingTotal()) : "Nothing", address("gaps"), findingsList([...findings, nothing, others]));
+  return tile(
+    "Missing",
+    missingTotal() ? number(missingTotal()) : "Nothing",
+    address("gaps"),
+    findingsList([...findings, nothing, others]),
+  );
 }
 
 function reviewTile(changes) {
@@ -75,7 +92,12 @@ function reviewTile(changes) {
   const findings = [
     finding(withStatus("needs_another_look"), address("review"), "rule", "changed since the decision"),
     finding(estate.counts.contradictions, address("gaps", "", { at: "contradictions" }), "possible contradiction", ""),
-    finding(estate.totals.unsupported, address("search", "", { class: "all", verdict: "failed" }), "claim", "not borne out"),
+    finding(
+      estate.totals.unsupported,
+      address("search", "", { class: "all", verdict: "failed" }),
+      "claim",
+      "not borne out",
+    ),
     changes && ["since the last run: ", link(address("changes"), changes.summary)],
   ];
   const decided = `${number(withStatus("accepted", "reworded", "rejected"))} of ${number(estate.totals.rules)}`;
@@ -91,17 +113,22 @@ function subsystemsTable(subsystems) {
     coverageBar(subsystem.totals.decisions),
   ];
   const largestFirst = subsystems.toSorted((left, right) => right.totals.rules - left.totals.rules);
-  return h("div.subsystems", table(["Subsystem", "Purpose", "Size", "Rules:", "Decisions"], largestFirst, cells, FIRST_SUBSYSTEMS));
+  return h(
+    "div.subsystems",
+    table(["Subsystem", "Purpose", "Size", "Rules:", "Decisions"], largestFirst, cells, FIRST_SUBSYSTEMS),
+  );
 }
 
 async function subsystemView({ name }) {
   const subsystem = estate.subsystems.find((other) => other.name === name);
   if (!subsystem) throw new Error(`This run has no subsystem named ${name}.`);
   const caption = "A solid arrow is a call. A dashed one leads from data that is read, or to data that is changed.";
-  const target = (node) => (node.kind === "data" ? address("crud", "", { q: node.target }) : address("program", node.target));
+  const target = (node) =>
+    node.kind === "data" ? address("crud", "", { q: node.target }) : address("program", node.target);
   return [
     heading(capitalised(name), link(address(""), "Overview")),
-    subsystem.summaries.map((text) => h("p.lede", text)),
+    h("p.lede", subsystem.purpose),
+    subsystem.summaries.filter((text) => text !== subsystem.purpose).map((text) => note(text)),
     subsystem.picture && picture(await load(subsystem.picture), caption, target),
     section(subsystem.members, programsTable(subsystem.files.filter((file) => file.role))),
   ];

@@ -11,7 +11,7 @@ const DISPOSITIONS = {
 };
 
 /** `target` gives the address of a box, if it has one. */
-function picture({ nodes, arrows, left_out: leftOut }, caption, target) {
+function picture({ nodes, arrows, left_out: [moreBoxes, moreArrows] }, caption, target) {
   if (nodes.length < 2) return undefined;
   const points = arrows.flatMap(([path]) => [...path.matchAll(/(-?\d+) (-?\d+)/g)].map(([, x, y]) => [+x, +y, 0, 0]));
   const boxes = [...nodes.map(([, , box]) => box), ...points];
@@ -32,7 +32,8 @@ function picture({ nodes, arrows, left_out: leftOut }, caption, target) {
     nodes.map(([node, label, box]) => pictureBox(node, label, box, target(node))),
   );
   Object.assign(drawing.style, { maxWidth: `${width}px`, minWidth: `${width * LEAST_SCALE}px` });
-  const rest = leftOut && ` ${number(leftOut)} more are left out to keep it legible.`;
+  const leftOut = [moreBoxes && count(moreBoxes, "item"), moreArrows && count(moreArrows, "arrow")].filter(Boolean);
+  const rest = leftOut.length && ` To stay legible, it leaves out ${leftOut.join(" and ")}.`;
   return h("figure", h("div.scrolls", { tabindex: 0 }, drawing), h("figcaption", caption, rest));
 }
 
@@ -68,4 +69,8 @@ function coverageKey(tally) {
   return colourKey(parts.map(([kind, words]) => [kind, tally ? `${number(tally[kind])} ${words}` : words]));
 }
 
-const colourKey = (parts) => h("p.key", parts.map(([kind, words]) => h("span", h(`i.${kind}`), words)));
+const colourKey = (parts) =>
+  h(
+    "p.key",
+    parts.map(([kind, words]) => h("span", h(`i.${kind}`), words)),
+  );

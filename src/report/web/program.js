@@ -28,11 +28,17 @@ async function programsView(route) {
   ];
   const results = ({ q, role, order }) => {
     const terms = searchTerms(q);
-    const files = estate.files.filter((file) => file.role === role && hasTerms(terms, file.name, file.path, file.description));
+    const files = estate.files.filter(
+      (file) => file.role === role && hasTerms(terms, file.name, file.path, file.description),
+    );
     return programsTable(files.sort(PROGRAM_ORDERS[order]));
   };
   const roles = ["program", "job", "tables"].map((role) => [role, capitalised(role)]);
-  const controls = [["q", "Name or purpose"], ["role", "Kind", roles], ["order", "Order", orders]];
+  const controls = [
+    ["q", "Name or purpose"],
+    ["role", "Kind", roles],
+    ["order", "Order", orders],
+  ];
   return [heading("Programs"), await filtered(route, controls, results)];
 }
 

@@ -18,10 +18,14 @@ async function entriesView(route) {
     h("span.names", some(dataOf(entry), 3)),
   ];
   const results = ({ q, kind }) => {
-    const isWanted = (entry) => (!kind || entry.kind === kind) && hasTerms(searchTerms(q), entry.symbol, entry.runs, entry.data);
+    const isWanted = (entry) =>
+      (!kind || entry.kind === kind) && hasTerms(searchTerms(q), entry.symbol, entry.runs, entry.data);
     return table(["Entry point", "Kind", "Runs", "Data"], entries.filter(isWanted), cells);
   };
-  const controls = [["q", "Name, program or data"], ["kind", "Kind", [["", "Any"], ...kinds]]];
+  const controls = [
+    ["q", "Name, program or data"],
+    ["kind", "Kind", [["", "Any"], ...kinds]],
+  ];
   return [heading("Entry points"), note("Where work starts."), await filtered(route, controls, results)];
 }
 
@@ -37,7 +41,8 @@ async function entryView({ name: path, query }) {
   const jobs = steps.length ? await load(estate.jobs) : [];
   const [, , drawn] = jobs.find(([file, symbol]) => file === path && symbol === entry.symbol) ?? [];
   const caption = "The steps in order. A dashed arrow leads from data that is read, or to data that is changed.";
-  const target = (node) => node.kind === "step" && estate.byProgram.has(node.target) && fileAddress(estate.byProgram.get(node.target)[0]);
+  const target = (node) =>
+    node.kind === "step" && estate.byProgram.has(node.target) && fileAddress(estate.byProgram.get(node.target)[0]);
   return [
     heading(`${capitalised(spaced(entry.kind))} ${entry.symbol}`, link(address("entries"), "Entry points")),
     drawn && picture(drawn, caption, target),
@@ -47,14 +52,28 @@ async function entryView({ name: path, query }) {
 }
 
 function contract({ runs, io_contract: { inputs, outputs, errors } }, ...more) {
-  const list = (texts) => texts.length && h("ul.plain", texts.map((text) => h("li", text)));
-  return facts(...more, ["Runs", joined(runs.map(programLink))], ["Inputs", list(inputs)], ["Outputs", list(outputs)], ["Errors", list(errors)]);
+  const list = (texts) =>
+    texts.length &&
+    h(
+      "ul.plain",
+      texts.map((text) => h("li", text)),
+    );
+  return facts(
+    ...more,
+    ["Runs", joined(runs.map(programLink))],
+    ["Inputs", list(inputs)],
+    ["Outputs", list(outputs)],
+    ["Errors", list(errors)],
+  );
 }
 
 async function dictionaryView(route) {
   const places = (names) => {
     const programs = groupBy(names, (name) => name.split(".")[0]);
-    return some([...programs].map(([program, members]) => h("span", { title: members.join("\n") }, programLink(program))), 3);
+    return some(
+      [...programs].map(([program, members]) => h("span", { title: members.join("\n") }, programLink(program))),
+      3,
+    );
   };
   const cells = (entry) => [
     [h("b.names", entry.name), h("br"), entry.words],
@@ -74,11 +93,20 @@ async function dictionaryView(route) {
     const total = note(`${number(found.length)} of ${count(estate.counts.dictionary, "data item")}`);
     return [total, table(["Name", "Type", "Valid values", "Set in", "Used in", "Defined at"], found, cells)];
   };
-  const unknown = (await load(estate.abbreviations)).map(({ abbreviation, uses }) => `${abbreviation} (${number(uses)})`);
-  const advice = "No word list explains these parts of names. Put them in a glossary (the setting wording.glossary) and run again.";
+  const unknown = (await load(estate.abbreviations)).map(
+    ({ abbreviation, uses }) => `${abbreviation} (${number(uses)})`,
+  );
+  const advice =
+    "No word list explains these parts of names. Put them in a glossary (the setting wording.glossary) and run again.";
   return [
     heading("Data dictionary"),
-    unknown.length && h("details", h("summary", count(unknown.length, "unknown abbreviation")), note(advice), h("p", some(unknown, 100))),
+    unknown.length &&
+      h(
+        "details",
+        h("summary", count(unknown.length, "unknown abbreviation")),
+        note(advice),
+        h("p", some(unknown, 100)),
+      ),
     await filtered(route, [["q", "Name, words, record or file"]], results),
   ];
 }
@@ -94,7 +122,14 @@ async function crudView(route) {
   return [
     heading("CRUD matrix"),
     note("Which program creates, reads, updates and deletes which data. To create a screen is to send it."),
-    await filtered(route, [["q", "Data or program"], ["subsystem", "Subsystem", [["", "All"], ...subsystems]]], results),
+    await filtered(
+      route,
+      [
+        ["q", "Data or program"],
+        ["subsystem", "Subsystem", [["", "All"], ...subsystems]],
+      ],
+      results,
+    ),
   ];
 }
 
@@ -102,18 +137,37 @@ async function crudView(route) {
 function crudMatrix(uses) {
   const operations = ["create", "read", "update", "delete"];
   const programs = [...groupBy(uses, (use) => use.program).keys()].sort();
-  const rows = [...groupBy(uses, (use) => `${use.kind} ${use.resource}`)].sort(([left], [right]) => left.localeCompare(right));
-  const data = ([{ resource, kind }]) => [h("b.names", resource), " ", h("span.muted", { map: "screen", cics_file: "CICS file" }[kind] ?? kind)];
+  const rows = [...groupBy(uses, (use) => `${use.kind} ${use.resource}`)].sort(([left], [right]) =>
+    left.localeCompare(right),
+  );
+  const data = ([{ resource, kind }]) => [
+    h("b.names", resource),
+    " ",
+    h("span.muted", { map: "screen", cics_file: "CICS file" }[kind] ?? kind),
+  ];
   if (programs.length > MATRIX_COLUMNS) {
-    const users = (row, operation) => some(row.filter((use) => use.operations.includes(operation)).map((use) => fileLink(use.file_path)), 4);
+    const users = (row, operation) =>
+      some(
+        row.filter((use) => use.operations.includes(operation)).map((use) => fileLink(use.file_path)),
+        4,
+      );
     const cells = ([, row]) => [data(row), ...operations.map((operation) => users(row, operation))];
     const advice = note("Choose a subsystem to see a column for each program.");
     return [advice, table(["Data", "Created by", "Read by", "Updated by", "Deleted by"], rows, cells)];
   }
   const letters = (row, program) => {
-    const done = operations.filter((operation) => row.some((use) => use.program === program && use.operations.includes(operation)));
+    const done = operations.filter((operation) =>
+      row.some((use) => use.program === program && use.operations.includes(operation)),
+    );
     const title = `${program}: ${done.join(", ")}`;
-    return done.length && h(`${done}` === "read" ? "span.reads" : "span.changes", { title }, done.map((word) => word[0].toUpperCase()));
+    return (
+      done.length &&
+      h(
+        `${done}` === "read" ? "span.reads" : "span.changes",
+        { title },
+        done.map((word) => word[0].toUpperCase()),
+      )
+    );
   };
   const cells = ([, row]) => [data(row), ...programs.map((program) => letters(row, program))];
   return h("div.matrix", table(["Data", ...programs], rows, cells));
@@ -123,36 +177,59 @@ async function gapsView({ query }) {
   const { gaps, skipped, unaccounted, contradictions, assumptions } = await load(estate.findings);
   const part = (title, items, headings, cells) => items.length && section(title, table(headings, items, cells));
   const parts = [
-    part("Not found or not understood", [...groupBy(gaps, (gap) => gap.message)], ["What", "Where"], ([message, places]) => [
-      message,
-      some(places.map((gap) => placeLink(gap.file_path, gap.line)), 4),
-    ]),
+    part(
+      "Not found or not understood",
+      [...groupBy(gaps, (gap) => gap.message)],
+      ["What", "Where"],
+      ([message, places]) => [
+        message,
+        some(
+          places.map((gap) => placeLink(gap.file_path, gap.line)),
+          4,
+        ),
+      ],
+    ),
     part("Not accounted for", unaccounted, ["Code", "Why", "Where"], (entry) => [
       entry.keyword ? `${entry.keyword} in ${entry.symbol}` : entry.symbol,
       entry.reason,
       placeLink(entry.file_path, entry.start_line, entry.end_line),
     ]),
-    part("Files that were not read", [...groupBy(skipped, (file) => file.reason)], ["Why", "Files:", "Lines:", "Which"], ([why, files]) => [
-      why,
-      number(files.length),
-      number(sum(files.map((file) => file.lines))),
-      h("span.names", some(files.map((file) => file.file_path), 4)),
-    ]),
+    part(
+      "Files that were not read",
+      [...groupBy(skipped, (file) => file.reason)],
+      ["Why", "Files:", "Lines:", "Which"],
+      ([why, files]) => [
+        why,
+        number(files.length),
+        number(sum(files.map((file) => file.lines))),
+        h(
+          "span.names",
+          some(
+            files.map((file) => file.file_path),
+            4,
+          ),
+        ),
+      ],
+    ),
   ];
   const inferred = [note("A model inferred these. No line of code proves them."), assumptions.map(sentence)];
   return [
     heading("Gaps and findings"),
     note(parts.some(Boolean) ? "Rules may be missing wherever something is listed here." : "Nothing is missing."),
     parts,
-    contradictions.length && h("div", { id: query.at === "contradictions" && "target" }, contradictionsSection(contradictions)),
+    contradictions.length &&
+      h("div", { id: query.at === "contradictions" && "target" }, contradictionsSection(contradictions)),
     assumptions.length && section("Assumptions", inferred),
   ];
 }
 
 function contradictionsSection(contradictions) {
-  const member = (rule) => h("div.rule", sentence(rule.statement), h("p.references", ruleLink(rule.id), h("span.place", rule.place)));
+  const member = (rule) =>
+    h("div.rule", sentence(rule.statement), h("p.references", ruleLink(rule.id), h("span.place", rule.place)));
   const list = h("ul.cards");
-  const more = paged(list, contradictions, ({ reason, rules }) => h("li.card", h("p", h("b", capitalised(reason))), rules.map(member)));
+  const more = paged(list, contradictions, ({ reason, rules }) =>
+    h("li.card", h("p", h("b", capitalised(reason))), rules.map(member)),
+  );
   const caution = note("Each rule is what its code does, so the difference may be meant or may be a fault.");
   return section("Possible contradictions", caution, list, more);
 }

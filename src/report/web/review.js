@@ -56,7 +56,8 @@ const lastDecision = (entries) => entries?.findLast((entry) => entry.action !== 
 function statusOf(rule) {
   const draft = lastDecision(reviews.draftsById.get(rule.id));
   if (!draft) return reviews.standings.get(rule.id)?.status ?? "unreviewed";
-  const isCurrent = draft.action === "reopen" || `${draft.preconditions}` === `${rule.preconditions}`;
+  const isCurrent =
+    draft.action === "reopen" || `${draft.preconditions.toSorted()}` === `${rule.preconditions.toSorted()}`;
   return isCurrent ? STATUS_AFTER[draft.action] : "needs_another_look";
 }
 
@@ -98,7 +99,10 @@ function reviewPanel(rule, onChange) {
       "div.decide",
       wordingField,
       h("div.fields", h("label", h("span", "Comment"), comment), h("label", h("span", "Your name"), by)),
-      h("div.actions", actions.map((action) => button(capitalised(action), act(action), { name: action }))),
+      h(
+        "div.actions",
+        actions.map((action) => button(capitalised(action), act(action), { name: action })),
+      ),
     ),
   );
 }
@@ -127,7 +131,9 @@ function sideBySide([statement, preconditions], ...titles) {
 function reviewView(route) {
   const standings = groupBy(reviews.standings.values(), (standing) => standing.status);
   const card = ({ id, status, history, comparison }) => {
-    const rule = comparison ? sideBySide(comparison, "When it was decided on", "Now") : sentence(history.at(-1).statement);
+    const rule = comparison
+      ? sideBySide(comparison, "When it was decided on", "Now")
+      : sentence(history.at(-1).statement);
     return h("li.card", h("p", status === "gone" ? h("span.id", id) : ruleLink(id)), rule, historyList(history));
   };
   const group = (status, title) => {
@@ -169,10 +175,18 @@ function draftsTable(route) {
 
 async function changesView() {
   const changes = await load("changes", "");
-  if (!changes) return [heading("Changes"), note("This is the first run into this folder, so there is nothing to compare.")];
+  if (!changes)
+    return [heading("Changes"), note("This is the first run into this folder, so there is nothing to compare.")];
   const group = (title, items, card) => {
     const list = h("ul.cards");
-    return items.length && section(title, list, paged(list, items, (item) => h("li.card", card(item))));
+    return (
+      items.length &&
+      section(
+        title,
+        list,
+        paged(list, items, (item) => h("li.card", card(item))),
+      )
+    );
   };
   const about = (id, place) => h("p", id, " ", h("span.place", place));
   const stated = (rule) => [sentence(rule.statement), givenInBrief(rule.preconditions)];
@@ -180,7 +194,10 @@ async function changesView() {
     heading("Changes"),
     h("p.lede", `Since the last run: ${changes.summary}.`),
     changes.is_cut && note("The lists are cut short. requirements-diff.md holds all of them."),
-    group("Changed", changes.changed, (rule) => [about(ruleLink(rule.id), rule.place), sideBySide(rule.comparison, "Was", "Now")]),
+    group("Changed", changes.changed, (rule) => [
+      about(ruleLink(rule.id), rule.place),
+      sideBySide(rule.comparison, "Was", "Now"),
+    ]),
     group("Added", changes.added, (rule) => [about(ruleLink(rule.id), rule.place), stated(rule)]),
     group("Removed", changes.removed, (rule) => [about(h("span.id", rule.id), rule.place), stated(rule)]),
   ];

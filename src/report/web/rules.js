@@ -21,7 +21,8 @@ function splitStatement(statement) {
 }
 
 /** A long condition takes one line until it is clicked or reached by keyboard. */
-const givenLine = (text, ...content) => (text.length > LONG_CONDITION ? h("p.given.long", { tabindex: 0 }, content) : h("p.given", content));
+const givenLine = (text, ...content) =>
+  text.length > LONG_CONDITION ? h("p.given.long", { tabindex: 0 }, content) : h("p.given", content);
 
 function givenInBrief(preconditions) {
   const text = preconditions.map(asClause).join("; and ");
@@ -136,5 +137,10 @@ function neighbours(rule) {
   const index = peers.indexOf(rule);
   const step = (other, rel, text) => other && h("a", { href: address("rule", other.id), rel }, text);
   const place = h("span.muted", `${index + 1} of ${number(peers.length)}`);
-  return h("span.steps", step(peers[index - 1], "prev", "← Previous (k)"), place, step(peers[index + 1], "next", "Next (j) →"));
+  return h(
+    "span.steps",
+    step(peers[index - 1], "prev", "← Previous (k)"),
+    place,
+    step(peers[index + 1], "next", "Next (j) →"),
+  );
 }

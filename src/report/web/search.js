@@ -24,7 +24,8 @@ function criteria({ q, class: kind, verdict, status, cites }) {
   const [, path, line] = cites?.match(/^(.*):(\d+)$/s) ?? [];
   const decided = [...reviews.standings.values(), ...reviews.drafts];
   const reviewed = status && status !== "unreviewed" && new Set(decided.map((entry) => entry.file_path));
-  const hasVerdict = (rule) => !verdict || (verdict === "failed" ? rule.verdict !== "entailed" : rule.verdict === verdict);
+  const hasVerdict = (rule) =>
+    !verdict || (verdict === "failed" ? rule.verdict !== "entailed" : rule.verdict === verdict);
   const inFile = (file) => {
     const entailed = (kind !== "plumbing" && file.rules) + (kind !== "business" && file.plumbingRules);
     const possible = (verdict !== "entailed" && file.unsupported) + ((!verdict || verdict === "entailed") && entailed);
@@ -39,7 +40,16 @@ function criteria({ q, class: kind, verdict, status, cites }) {
     hasVerdict(rule) &&
     (!status || statusOf(rule) === status) &&
     (!path || rule.evidence.some((lines) => lines.path === path && lines.start === Number(line))) &&
-    hasTerms(terms, rule.id, rule.statement, rule.title, rule.symbol, rule.program, rule.file.path, ...rule.preconditions);
+    hasTerms(
+      terms,
+      rule.id,
+      rule.statement,
+      rule.title,
+      rule.symbol,
+      rule.program,
+      rule.file.path,
+      ...rule.preconditions,
+    );
   return { inFile, inShard, matches };
 }
 
@@ -80,9 +90,18 @@ async function searchResults(values, isCurrent) {
   };
   const more = button("Show more", async () => (await showPage())?.querySelector("a")?.focus(), { class: "more" });
   await showPage();
-  const elsewhere = values.q && note("Look for it among ", joined(["programs", "dictionary"].map((view) => {
-    return link(address(view, "", { q: values.q }), `the ${view}`);
-  }), " or in "), ".");
+  const elsewhere =
+    values.q &&
+    note(
+      "Look for it among ",
+      joined(
+        ["programs", "dictionary"].map((view) => {
+          return link(address(view, "", { q: values.q }), `the ${view}`);
+        }),
+        " or in ",
+      ),
+      ".",
+    );
   return [total, list, more, elsewhere];
 }
 

@@ -27,7 +27,8 @@ function marksOf(file, { rules, ledger, cited }) {
   for (const rule of rules) {
     const [own, ...others] = rule.evidence.map((lines) => lines.path === file.path && lines);
     const kind = isBusinessRule(rule) ? "captured" : rule.verdict === "entailed" ? "plumbing" : "unaccounted";
-    const text = kind === "plumbing" ? rule.reason || "plumbing" : (splitStatement(rule.statement)?.[1] ?? rule.statement);
+    const text =
+      kind === "plumbing" ? rule.reason || "plumbing" : (splitStatement(rule.statement)?.[1] ?? rule.statement);
     if (own) marks.push({ ...own, kind, text, href: address("rule", rule.id), title: `${rule.id}: ${rule.statement}` });
     if (kind === "captured") reliedOn.push(...others.filter(Boolean).map((lines) => ({ ...lines, id: rule.id })));
   }
@@ -40,7 +41,8 @@ function marksOf(file, { rules, ledger, cited }) {
 
 /** For each line, the innermost mark that holds it, and the marks whose words stand beside it. */
 function margins(marks) {
-  const rank = (mark) => (mark.kind === "definition" ? Infinity : mark.end - mark.start - (mark.kind === "captured") / 2);
+  const rank = (mark) =>
+    mark.kind === "definition" ? Infinity : mark.end - mark.start - (mark.kind === "captured") / 2;
   const owners = [];
   for (const mark of marks.toSorted((left, right) => rank(right) - rank(left) || 0)) {
     for (let line = mark.start; line <= mark.end; line++) owners[line] = mark;
@@ -54,14 +56,18 @@ function margins(marks) {
   return { owners, labels };
 }
 
-const markLabel = ({ href, title, text, kind }) => h(`${href ? "a" : "span"}.${kind}`, { href, title: title ?? text }, text);
+const markLabel = ({ href, title, text, kind }) =>
+  h(`${href ? "a" : "span"}.${kind}`, { href, title: title ?? text }, text);
 
 async function sourceView({ name, query }) {
   const file = fileAt(name);
   const [details, lines] = await Promise.all([detailsOf(file), linesOf(file)]);
   const marks = marksOf(file, details);
   const [start, end = start] = (query.lines ?? "0").split("-").map(Number);
-  const trail = [subsystemLink(file.subsystem), file.role ? fileLink(file.path) : link(address("files"), "Source files")];
+  const trail = [
+    subsystemLink(file.subsystem),
+    file.role ? fileLink(file.path) : link(address("files"), "Source files"),
+  ];
   return [
     heading(file.path, ...trail),
     colourKey([...Object.entries(LINE_KINDS), ["nothing", "nothing"]]),
@@ -107,7 +113,10 @@ function marksTable(marks) {
 async function excerpt(stretches, context) {
   const { path } = stretches[0];
   const lines = estate.byPath.has(path) && (await linesOf(fileAt(path)));
-  const places = some(stretches.map(({ start, end }) => placeLink(path, start, end)), 4);
+  const places = some(
+    stretches.map(({ start, end }) => placeLink(path, start, end)),
+    4,
+  );
   if (!lines) return h("div.excerpt", h("p", places));
   const shown = new Map();
   for (const { start, end } of stretches) {
@@ -115,18 +124,25 @@ async function excerpt(stretches, context) {
       shown.set(line, shown.get(line) || (line >= start && line <= end));
     }
   }
-  const rows = [...shown].sort(([left], [right]) => left - right).map(([line, isChosen], index, all) => {
-    const follows = index === 0 || all[index - 1][0] === line - 1;
-    const tag = `div.line${isChosen && context ? ".chosen" : ""}${follows ? "" : ".after-gap"}`;
-    return h(tag, { "data-line": line }, h("span.number", `${line}`), h("code", lines[line - 1]));
-  });
+  const rows = [...shown]
+    .sort(([left], [right]) => left - right)
+    .map(([line, isChosen], index, all) => {
+      const follows = index === 0 || all[index - 1][0] === line - 1;
+      const tag = `div.line${isChosen && context ? ".chosen" : ""}${follows ? "" : ".after-gap"}`;
+      return h(tag, { "data-line": line }, h("span.number", `${line}`), h("code", lines[line - 1]));
+    });
   return h("div.excerpt", h("p", places), h("div.listing", { tabindex: 0 }, h("div.sheet", rows)));
 }
 
 async function filesView(route) {
   const results = ({ q }) => {
     const files = estate.files.filter((file) => hasTerms(searchTerms(q), file.path, file.language));
-    const cells = (file) => [link(address("source", file.path), file.path), file.language, number(file.lines), number(file.rules)];
+    const cells = (file) => [
+      link(address("source", file.path), file.path),
+      file.language,
+      number(file.lines),
+      number(file.rules),
+    ];
     return table(["File", "Language", "Lines:", "Rules:"], files, cells);
   };
   return [heading("Source files"), await filtered(route, [["q", "Path or language"]], results)];

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{assert_holds, bank, id_of, leaves};
+use crate::support::Project;
 
 #[test]
 fn the_first_screen_says_how_much_is_accounted_for_and_what_is_missing() {
@@ -32,6 +33,16 @@ fn a_precondition_is_stated_once_above_the_rules_that_it_holds_for() {
     assert_holds(paragraphs[2], &[&second, "(500.00)"]);
     assert_holds(paragraphs[3], &[&third]);
     assert_holds(&document, &["\n[WDRAW.cbl:43-45]: report/index.html#/source/WDRAW.cbl?lines=43-45\n"]);
+}
+
+#[test]
+fn a_long_condition_that_many_paragraphs_inherit_is_stated_once() {
+    let project = Project::new(&[("LONG.cbl", include_str!("long-condition.cbl"))]);
+    project.extract(&[]);
+    let document = project.artifact("requirements.md");
+    let (rules, conditions) = document.split_once("#### Long conditions of LONG\n\n").unwrap();
+    assert_eq!(rules.matches("Provided that condition C1 (below) holds:").count(), 3);
+    assert_holds(conditions.lines().next().unwrap(), &["- C1: ", "111", "222", "333"]);
 }
 
 #[test]

@@ -1,0 +1,27 @@
+       IDENTIFICATION DIVISION.
+       PROGRAM-ID. LONG.
+       DATA DIVISION.
+       LINKAGE SECTION.
+       01  ORDER-REQUEST.
+           05  CUSTOMER-OUTSTANDING-BALANCE    PIC 9(7).
+           05  CUSTOMER-PREVIOUS-ORDER-AMOUNT  PIC 9(7).
+           05  CUSTOMER-DELIVERY-DISTANCE      PIC 9(7).
+           05  ORDER-FEE                       PIC 99.
+           05  ORDER-DEPOSIT                   PIC 99.
+           05  ORDER-DELAY                     PIC 99.
+       PROCEDURE DIVISION USING ORDER-REQUEST.
+       MAIN.
+           IF CUSTOMER-OUTSTANDING-BALANCE > 111
+                   OR CUSTOMER-PREVIOUS-ORDER-AMOUNT > 222
+                   OR CUSTOMER-DELIVERY-DISTANCE > 333
+               PERFORM CHARGE-FEE
+               PERFORM TAKE-DEPOSIT
+               PERFORM DELAY-ORDER
+           END-IF
+           GOBACK.
+       CHARGE-FEE.
+           MOVE 5 TO ORDER-FEE.
+       TAKE-DEPOSIT.
+           MOVE 20 TO ORDER-DEPOSIT.
+       DELAY-ORDER.
+           MOVE 2 TO ORDER-DELAY.
