@@ -16,9 +16,10 @@ pub use self::escape::{Inert, inert};
 pub use self::page::FOLDER;
 use self::page::{Layout, Page};
 use self::sharing::Sharing;
-use crate::artifacts::validation::Validation;
+use crate::artifacts::validation::{Requirement, Validation};
 use crate::report::ReportSettings;
 use crate::report::outline::{Outline, is_rule};
+use crate::report::phrases::split_statement;
 
 const MAIN_FILE: &str = "requirements.md";
 
@@ -60,8 +61,14 @@ fn parts(outline: &Outline) -> Vec<&'static Part> {
 pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String, Vec<u8>)> {
     let outline = Outline::new(validation);
     let sharing = Sharing::new(&outline);
-    // Each rule takes at least its id, so a large estate is not rendered twice.
-    let least: usize = validation.requirements.iter().filter(|leaf| is_rule(leaf)).map(|leaf| leaf.id.len()).sum();
+    // What it takes at the least, so that a large estate is not rendered twice.
+    let size = |rule: &Requirement| match split_statement(&rule.statement) {
+        Some((_, outcome)) if sharing.original(rule).is_none() => rule.id.len() + outcome.len(),
+        _ => rule.id.len(),
+    };
+    let rules = validation.requirements.iter().filter(|leaf| is_rule(leaf)).map(size);
+    let items = validation.dictionary.iter().map(|item| item.name.len() + item.words.len() + item.data_type.len());
+    let least: usize = rules.chain(items).sum();
     if least <= settings.max_markdown_bytes {
         let whole = render_whole(&Layout::new(&outline, settings, false), &sharing);
         if whole.len() <= settings.max_markdown_bytes {

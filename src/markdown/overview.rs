@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::escape::{Inert, inert};
 use super::page::{Layout, Page};
 use super::{Part, appendix, parts, reference};
-use crate::report::outline::Outline;
+use crate::report::outline::{Outline, with_steps};
 use crate::report::phrases::{count, list, number, percent};
 use crate::report::purpose;
 
@@ -72,7 +72,7 @@ fn introduction(page: &Page) -> String {
     let mut text =
         format!("{} found in {files} ({}).", count(totals.rules, "business rule"), count(totals.lines, "line"));
     let mut kinds = std::collections::BTreeMap::<&str, usize>::new();
-    for entry in outline.validation.entry_points.iter().filter(|entry| &*entry.kind != "job_step") {
+    for (entry, _) in with_steps(&outline.validation.entry_points) {
         *kinds.entry(&entry.kind).or_default() += 1;
     }
     if !kinds.is_empty() {

@@ -7,6 +7,7 @@ use super::escape::{Inert, inert};
 use super::page::Page;
 use crate::artifacts::validation::CrudEntry;
 use crate::model::Text;
+use crate::report::outline::with_steps;
 use crate::report::phrases::{self, OPERATIONS, capitalised, list_of_at_most, number};
 
 /// A longer list in one cell is cut short; `validation.json` and the report hold all of it.
@@ -46,9 +47,8 @@ pub fn entry_kind(kind: &str) -> &str {
 
 fn write_entry_points(page: &mut Page) {
     page.paragraph("Where work starts, with what goes in, what comes out and how it can fail.");
-    // A job's steps follow it. Their own contracts are in `validation.json` and the report.
-    for entries in page.layout.outline.validation.entry_points.chunk_by(|_, next| &*next.kind == "job_step") {
-        let (entry, steps) = (&entries[0], &entries[1..]);
+    // The steps' own contracts are in `validation.json` and the report.
+    for (entry, steps) in with_steps(&page.layout.outline.validation.entry_points) {
         let source = page.cite(&entry.file_path, 0, 0);
         page.paragraph(format_args!("**{} {}** {source}", capitalised(entry_kind(&entry.kind)), Inert(&entry.symbol)));
         let steps = steps.iter().map(|step| match phrases::step_name(&step.symbol) {

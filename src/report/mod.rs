@@ -12,6 +12,7 @@ pub mod phrases;
 mod pictures;
 pub mod purpose;
 mod shards;
+mod words;
 
 use std::path::Path;
 

@@ -16,6 +16,11 @@ pub fn is_rule(requirement: &Requirement) -> bool {
     requirement.class == Class::Business && requirement.verdict == Verdict::Entailed
 }
 
+/// Each entry point that is not a step, with its steps, which follow it.
+pub fn with_steps(entries: &[EntryPoint]) -> impl Iterator<Item = (&EntryPoint, &[EntryPoint])> {
+    entries.chunk_by(|_, next| &*next.kind == "job_step").filter_map(<[_]>::split_first)
+}
+
 /// How many ledger entries have each disposition.
 #[derive(Debug, Clone, Copy, Default, serde::Serialize)]
 pub struct Tally {
@@ -97,6 +102,8 @@ pub struct File<'a> {
     /// Its own entries, and those of the lines that it copies in.
     pub ledger: Vec<&'a LedgerEntry>,
     pub started_by: Vec<&'a EntryPoint>,
+    /// Those that it defines, each with its steps.
+    pub entry_points: Vec<(&'a EntryPoint, &'a [EntryPoint])>,
     pub data: Vec<&'a CrudEntry>,
     /// Indexes into [`Outline::files`].
     pub calls: Vec<usize>,
@@ -114,6 +121,7 @@ impl<'a> File<'a> {
             requirements: Vec::new(),
             ledger: Vec::new(),
             started_by: Vec::new(),
+            entry_points: Vec::new(),
             data: Vec::new(),
             calls: Vec::new(),
             called_by: Vec::new(),
@@ -271,6 +279,11 @@ impl<'a> Outline<'a> {
         let mut by_program = FxHashMap::<&str, Vec<usize>>::default();
         for (index, file) in self.files.iter().enumerate().filter(|(_, file)| file.is_program()) {
             file.summary.programs.iter().for_each(|name| by_program.entry(name).or_default().push(index));
+        }
+        for (entry, steps) in with_steps(&self.validation.entry_points) {
+            if let Some(index) = self.file_index(&entry.file_path) {
+                self.files[index].entry_points.push((entry, steps));
+            }
         }
         for entry in &self.validation.entry_points {
             let own = self.file_index(&entry.file_path).filter(|&index| self.files[index].is_program());

@@ -6,17 +6,20 @@ use serde_json::{Value, json};
 
 use super::files::{self, Folder};
 use super::layout::Graph;
-use super::outline::{File, Outline, Tally, Totals};
+use super::outline::{File, Outline, Tally, Totals, with_steps};
 use super::shards::{self, Shard};
 use super::{ReportSettings, pictures, purpose};
 use crate::Result;
-use crate::artifacts::validation::{Disposition, Reduction};
+use crate::artifacts::validation::{DictionaryEntry, Disposition, EntryPoint, Reduction};
 use crate::diff::Stated;
+use crate::model::Text;
 
 /// The longest list of findings; `validation.json` gives all.
 const LONGEST_LIST: usize = 2_000;
 /// The dictionary is stored in runs of this many entries, so that its first page loads at once.
 const DICTIONARY_RUN: usize = 4_000;
+/// How much of its data the list of entry points names. An entry's own view has all.
+const DATA_OF_AN_ENTRY: usize = 40;
 
 /// Returns the name of the data that the page loads first, which names all the rest.
 pub fn write(folder: &Folder, outline: &Outline, shards: &[Shard], settings: &ReportSettings) -> Result<String> {
@@ -34,7 +37,12 @@ pub fn write(folder: &Folder, outline: &Outline, shards: &[Shard], settings: &Re
             "picture": picture.transpose()?,
         }))
     });
-    let dictionary = validation.dictionary.par_chunks(DICTIONARY_RUN).map(|run| folder.put("dictionary", &run));
+    let dictionary = validation
+        .dictionary
+        .par_chunks(DICTIONARY_RUN)
+        .map(|run| folder.put("dictionary", &run.iter().map(packed_data_item).collect::<Vec<_>>()));
+    let entry_points: Vec<_> =
+        with_steps(&validation.entry_points).map(|(entry, _)| packed_entry_point(entry)).collect();
     let unread = validation.skipped.iter().filter(|file| file.language.is_some()).count();
     let about = json!({
         "title": settings.title,
@@ -47,14 +55,13 @@ pub fn write(folder: &Folder, outline: &Outline, shards: &[Shard], settings: &Re
             "unread": unread,
             "passed_over": validation.skipped.len() - unread,
             "contradictions": validation.gates.contradictions.findings.len(),
-            "entry_points": validation.entry_points.iter().filter(|entry| &*entry.kind != "job_step").count(),
+            "entry_points": entry_points.len(),
             "dictionary": validation.dictionary.len(),
         },
         "subsystems": subsystems.collect::<Result<Vec<Value>>>()?,
         "shards": shards,
         "map": put_picture(folder, &pictures::subsystem_map(outline))?,
-        "entry_points": folder.put("entries", &validation.entry_points)?,
-        "jobs": write_jobs(folder, outline, settings.max_pictures)?,
+        "entry_points": folder.put("entries", &entry_points)?,
         "crud": folder.put("crud", &validation.crud)?,
         "dictionary": dictionary.collect::<Result<Vec<String>>>()?,
         "abbreviations": folder.put("abbreviations", &validation.unknown_abbreviations)?,
@@ -79,17 +86,18 @@ fn put_picture(folder: &Folder, graph: &Graph) -> Result<String> {
     folder.put_keyed("picture", shards::hash(graph), || files::json(&graph.picture()))
 }
 
-/// The name of a list of each job's file, name and picture.
-fn write_jobs(folder: &Folder, outline: &Outline, most: usize) -> Result<String> {
-    // A job's steps follow it.
-    let jobs = outline.validation.entry_points.chunk_by(|_, next| &*next.kind == "job_step");
-    let mut jobs: Vec<_> = jobs.filter_map(<[_]>::split_first).filter(|(_, steps)| !steps.is_empty()).collect();
-    jobs.sort_by_key(|(_, steps)| std::cmp::Reverse(steps.len()));
-    let graphs: Vec<_> =
-        jobs.iter().take(most).map(|(job, steps)| (&job.file_path, &job.symbol, pictures::job(steps))).collect();
-    folder.put_keyed("jobs", shards::hash(&graphs), || {
-        files::json(&graphs.par_iter().map(|(path, name, graph)| (path, name, graph.picture())).collect::<Vec<_>>())
-    })
+/// In the order in which `reference.js` unpacks it.
+fn packed_entry_point(entry: &EntryPoint) -> impl Serialize {
+    let mut data: Vec<&Text> = entry.data.iter().map(|(name, _)| name).collect();
+    data.dedup();
+    data.truncate(DATA_OF_AN_ENTRY);
+    (&entry.symbol, &entry.kind, &entry.file_path, &entry.runs, data)
+}
+
+/// In the order in which `reference.js` unpacks it.
+fn packed_data_item(item: &DictionaryEntry) -> impl Serialize {
+    let DictionaryEntry { name, words, record, data_type, size, valid_values, definition, set_in, used_in } = item;
+    (name, words, record, &definition.file_path, definition.start_line, data_type, size, valid_values, set_in, used_in)
 }
 
 fn findings(outline: &Outline) -> Value {

@@ -19,13 +19,18 @@ const MOST_JOB_BOXES: usize = 48;
 /// A longer job is drawn from the top down.
 const STEPS_ACROSS: usize = 3;
 
-/// For each file, whether it is among the programs that get a drawn flow.
+/// For each file, whether it is among the programs or the jobs that get a picture.
 pub fn choose(outline: &Outline, most: usize) -> Vec<bool> {
-    let mut programs: Vec<usize> =
-        (0..outline.files.len()).filter(|&index| outline.files[index].is_program()).collect();
-    programs.sort_by_key(|&index| Reverse(outline.files[index].totals.rules));
     let mut chosen = vec![false; outline.files.len()];
-    programs.into_iter().take(most).for_each(|index| chosen[index] = true);
+    let sizes: [fn(&File) -> usize; 2] = [
+        |file| usize::from(file.is_program()) * file.totals.rules,
+        |file| file.entry_points.iter().map(|(_, steps)| steps.len()).sum(),
+    ];
+    for size in sizes {
+        let mut files: Vec<_> = outline.files.iter().map(size).map(Reverse).zip(0..).collect();
+        files.sort_unstable();
+        files.into_iter().take(most).for_each(|(Reverse(size), index)| chosen[index] |= size > 0);
+    }
     chosen
 }
 

@@ -5,18 +5,19 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::ReportSettings;
 use super::files::{self, Folder};
+use super::layout::Graph;
 use super::outline::{File, Outline};
 use super::pictures::{self, Flow};
+use super::{ReportSettings, words};
 use crate::Result;
-use crate::artifacts::validation::{Class, CrudEntry, Disposition, LedgerKind, Requirement};
+use crate::artifacts::validation::{Class, CrudEntry, Disposition, EntryPoint, LedgerKind, Requirement};
 use crate::boundary::Verdict;
-use crate::model::{Snapshot, Text};
+use crate::model::{IoContract, Snapshot, Text};
 
 /// A shard ends between these sizes, in lines, at a file that its name picks. So a new file moves few borders.
 const SHARD_LINES: Range<usize> = 6_000..24_000;
@@ -30,6 +31,7 @@ pub struct Shard {
     rules: String,
     flows: String,
     words: String,
+    entries: String,
     source: Option<String>,
 }
 
@@ -59,8 +61,9 @@ pub fn write(folder: &Folder, outline: &Outline, snapshot: &Snapshot, settings: 
         let key = xxh3_64(&rules);
         Ok(Shard {
             end: range.end,
-            words: folder.put_keyed("words", key, || files::json(&words(files)))?,
+            words: folder.put_keyed("words", key, || files::json(&words::index(files)))?,
             rules: folder.put_keyed("rules", key, || rules)?,
+            entries: context.write_entries(folder, range.clone())?,
             flows: context.write_flows(folder, range)?,
             source: settings.include_source.then(|| context.write_source(folder, files)).transpose()?,
         })
@@ -92,19 +95,6 @@ fn citations<'a>(outline: &Outline<'a>) -> Vec<BTreeMap<Cited, Citations<'a>>> {
         }
     }
     cited
-}
-
-/// Every distinct word of some files' rules, in lower case. A search loads only the shards that hold its words.
-fn words(files: &[File]) -> String {
-    let mut texts = FxHashSet::<&str>::default();
-    for rule in files.iter().flat_map(|file| &file.requirements) {
-        let own = [&rule.id, &rule.statement, &rule.title, &rule.symbol, &rule.program, &rule.file_path];
-        texts.extend(own.into_iter().chain(&rule.preconditions).map(|text| &**text));
-    }
-    let words: FxHashSet<&str> = texts.into_iter().flat_map(|text| text.split(' ')).collect();
-    let mut words: Vec<&str> = words.into_iter().collect();
-    words.sort_unstable();
-    words.join(" ").to_lowercase()
 }
 
 /// Texts that many rules of a file repeat, stored once.
@@ -152,6 +142,20 @@ struct FileData<'a> {
     data: &'a [&'a CrudEntry],
     calls: &'a [Text],
     called_by: Vec<&'a str>,
+}
+
+#[derive(Hash, Serialize)]
+struct Contract<'a> {
+    symbol: &'a str,
+    kind: &'a str,
+    runs: &'a [Text],
+    io_contract: &'a IoContract,
+}
+
+impl<'a> Contract<'a> {
+    fn of(entry: &'a EntryPoint) -> Self {
+        Self { symbol: &entry.symbol, kind: &entry.kind, runs: &entry.runs, io_contract: &entry.io_contract }
+    }
 }
 
 impl<'a> Context<'a> {
@@ -216,6 +220,25 @@ impl<'a> Context<'a> {
         folder.put_keyed("flows", hash(&flows), || {
             let drawn = flows.par_iter().map(|(flow, has_picture)| (flow, has_picture.then(|| flow.picture())));
             files::json(&drawn.collect::<Vec<_>>())
+        })
+    }
+
+    /// For each file, its entry points, each with its steps and their picture.
+    fn write_entries(&self, folder: &Folder, range: Range<usize>) -> Result<String> {
+        let of_file = |index: usize| {
+            let graph =
+                |steps: &[EntryPoint]| (self.has_picture[index] && !steps.is_empty()).then(|| pictures::job(steps));
+            let entries = self.outline.files[index].entry_points.iter();
+            entries
+                .map(|(entry, steps)| (Contract::of(entry), steps.iter().map(Contract::of).collect(), graph(steps)))
+                .collect()
+        };
+        let files: Vec<Vec<(Contract, Vec<Contract>, Option<Graph>)>> = range.map(of_file).collect();
+        folder.put_keyed("entries", hash(&files), || {
+            let drawn = files.iter().map(|entries| {
+                entries.iter().map(|(entry, steps, graph)| (entry, steps, graph.as_ref().map(Graph::picture))).collect()
+            });
+            files::json(&drawn.collect::<Vec<Vec<_>>>())
         })
     }
 

@@ -1,7 +1,9 @@
 """The report, opened from disk in Chromium."""
 
+import random
 import shutil
 from pathlib import Path
+from urllib.parse import urlencode
 
 from harness import MARKUP_FILE, ROOT, Project
 from playwright.sync_api import Page, expect
@@ -115,6 +117,21 @@ def test_search_and_filters_are_kept_in_the_address(page: Page, bank: Project) -
     expect(results).to_have_count(len(bank.leaves()) - len(bank.rules()))
     page.get_by_label("Verdict").select_option("contradicted")
     expect(page.get_by_role("status")).to_have_text("0 rules")
+
+
+def test_a_search_over_many_shards_finds_what_a_plain_scan_does(page: Page, tmp_path: Path) -> None:
+    project = Project(tmp_path)
+    project.run("bench", "--lines", "30000", "--generate", "src")
+    project.extract("--set", "report.max_pictures=3")
+    assert len(list(tmp_path.glob("out/report/data/words-*"))) > 1
+    rules = project.rules()
+    fields = ("id", "statement", "title", "symbol", "program", "file_path")
+    texts = {rule["id"]: " ".join([*map(rule.get, fields), *rule["preconditions"]]).lower() for rule in rules}
+    for rule in random.Random(1).sample(rules, 6):
+        terms = [rule["id"][-2:], *rule["statement"].lower().split()[-2:]]
+        expected = [found for found, text in texts.items() if all(term in text for term in terms)]
+        open_view(page, project, f"search?{urlencode({'q': ' '.join(terms)})}")
+        expect(page.locator(".result .id")).to_have_text(expected[:50])
 
 
 def test_pictures_lead_one_level_down(page: Page, bank: Project) -> None:

@@ -88,6 +88,31 @@ async function linesOf(file) {
   return file.text;
 }
 
+/** Whether one rule of a shard holds all the terms, by the index that `words.rs` writes. */
+async function mayHold(shard, terms) {
+  const [words, holders] = await load(shard.words);
+  if (!terms.every((term) => words.includes(term))) return false;
+  if (terms.length === 1) return true;
+  shard.index ??= { words: words.split(" "), holders: holders.split(" ") };
+  const termsHeld = [];
+  terms.forEach((term, rank) => {
+    const mark = (rule) => (termsHeld[rule] ?? 0) === rank && (termsHeld[rule] = rank + 1);
+    shard.index.words.forEach((word, index) => word.includes(term) && eachHolder(shard.index.holders[index], mark));
+  });
+  return termsHeld.includes(terms.length);
+}
+
+function eachHolder(gaps, visit) {
+  const [capitalA, smallA] = ["A", "a"].map((letter) => letter.charCodeAt(0));
+  for (let index = 0, rule = 0, weight = 1; index < gaps.length; index++) {
+    const code = gaps.charCodeAt(index);
+    const isLast = code < smallA;
+    rule += weight * (code - (isLast ? capitalA : smallA));
+    weight = isLast ? 1 : weight * 26;
+    if (isLast) visit(rule);
+  }
+}
+
 /** An id starts with its program's name, which is tried before the words of every shard are. */
 async function ruleWithId(id) {
   const among = async (files) => {
@@ -97,7 +122,7 @@ async function ruleWithId(id) {
   let rule = await among((estate.byProgram.get(id.slice(0, id.lastIndexOf("-"))) ?? []).slice(0, 8));
   for (const shard of rule ? [] : estate.shards) load(shard.words).catch(() => {});
   for (const shard of estate.shards) {
-    if (!rule && (await load(shard.words)).includes(id.toLowerCase())) rule = await among(shard.files);
+    if (!rule && (await mayHold(shard, searchTerms(id)))) rule = await among(shard.files);
   }
   if (!rule) throw new Error(`No requirement has the id ${id}. An id changes when its rule does.`);
   return rule;

@@ -8,14 +8,14 @@ const ENOUGH_ENTRIES = 2000;
 const entryAddress = (path, name) => address("entry", path, { name });
 
 async function entriesView(route) {
-  const entries = (await load(estate.entry_points)).filter((entry) => entry.kind !== "job_step");
+  const unpackEntry = ([symbol, kind, path, runs, data]) => ({ symbol, kind, path, runs, data });
+  const entries = (await load(estate.entry_points)).map(unpackEntry);
   const kinds = [...new Set(entries.map((entry) => entry.kind))].map((kind) => [kind, capitalised(spaced(kind))]);
-  const dataOf = (entry) => [...new Set(entry.data.map(([name]) => name))];
   const cells = (entry) => [
-    h("b", link(entryAddress(entry.file_path, entry.symbol), entry.symbol)),
+    h("b", link(entryAddress(entry.path, entry.symbol), entry.symbol)),
     spaced(entry.kind),
     some(entry.runs.map(programLink), 5),
-    h("span.names", some(dataOf(entry), 3)),
+    h("span.names", some(entry.data, 3)),
   ];
   const results = ({ q, kind }) => {
     const isWanted = (entry) =>
@@ -30,16 +30,12 @@ async function entriesView(route) {
 }
 
 async function entryView({ name: path, query }) {
-  const inFile = (await load(estate.entry_points)).filter((entry) => entry.file_path === path);
-  let first = inFile.findIndex((entry) => !query.name || entry.symbol === query.name);
-  if (first < 0 && query.name) throw new Error(`${path} has no entry point named ${query.name}.`);
-  if (first < 0) return [heading(path), note("No job starts here. Its steps are shown with each job that uses them.")];
-  while (first > 0 && inFile[first].kind === "job_step") first--;
-  const [entry, ...later] = inFile.slice(first);
-  const end = later.findIndex((other) => other.kind !== "job_step");
-  const steps = later.slice(0, end < 0 ? undefined : end);
-  const jobs = steps.length ? await load(estate.jobs) : [];
-  const [, , drawn] = jobs.find(([file, symbol]) => file === path && symbol === entry.symbol) ?? [];
+  const { shard, place } = fileAt(path);
+  const entries = (await load(shard.entries))[place];
+  const isNamed = ([entry, steps]) => [entry, ...steps].some(({ symbol }) => !query.name || symbol === query.name);
+  const [entry, steps, drawn] = entries.find(isNamed) ?? [];
+  if (!entry && query.name) throw new Error(`${path} has no entry point named ${query.name}.`);
+  if (!entry) return [heading(path), note("No job starts here. Its steps are shown with each job that uses them.")];
   const caption = "The steps in order. A dashed arrow leads from data that is read, or to data that is changed.";
   const target = (node) =>
     node.kind === "step" && estate.byProgram.has(node.target) && fileAddress(estate.byProgram.get(node.target)[0]);
@@ -75,19 +71,19 @@ async function dictionaryView(route) {
       3,
     );
   };
-  const cells = (entry) => [
-    [h("b.names", entry.name), h("br"), entry.words],
-    [entry.type, h("br"), h("span.muted", count(entry.size, "byte"))],
-    some(entry.valid_values, 4),
-    places(entry.set_in),
-    places(entry.used_in),
-    placeLink(entry.definition.file_path, entry.definition.start_line),
+  const cells = ([name, words, , path, line, type, size, values, setIn, usedIn]) => [
+    [h("b.names", name), h("br"), words],
+    [type, h("br"), h("span.muted", count(size, "byte"))],
+    some(values, 4),
+    places(setIn),
+    places(usedIn),
+    placeLink(path, line),
   ];
   const results = async ({ q }) => {
     const [terms, found] = [searchTerms(q), []];
     for (const run of estate.dictionary) {
       if (found.length >= ENOUGH_ENTRIES) break;
-      const isWanted = (entry) => hasTerms(terms, entry.name, entry.words, entry.record, entry.definition.file_path);
+      const isWanted = ([name, words, record, path]) => hasTerms(terms, name, words, record, path);
       found.push(...(await load(run)).filter(isWanted));
     }
     const total = note(`${number(found.length)} of ${count(estate.counts.dictionary, "data item")}`);

@@ -1,8 +1,8 @@
 // Search and filters over all the rules. It loads only the shards that can hold a match, and stops when it has enough.
 
 const RESULTS_PAGE = 50;
-/** Once a page is full, counting goes on for no longer than this. */
-const COUNTING_MILLISECONDS = 150;
+/** After this long, what has been found is shown, and counting stops once the page is full. */
+const PATIENCE_MILLISECONDS = 250;
 const SHARDS_AHEAD = 16;
 
 const CLASSES = [
@@ -31,10 +31,7 @@ function criteria({ q, class: kind, verdict, status, cites }) {
     const possible = (verdict !== "entailed" && file.unsupported) + ((!verdict || verdict === "entailed") && entailed);
     return possible > 0 && (!reviewed || reviewed.has(file.path));
   };
-  const inShard = async (shard) => {
-    const words = terms.length ? await load(shard.words) : "";
-    return terms.every((term) => words.includes(term));
-  };
+  const inShard = (shard) => !terms.length || mayHold(shard, terms);
   const matches = (rule) =>
     (kind === "all" || rule.kind === kind) &&
     hasVerdict(rule) &&
@@ -76,20 +73,33 @@ async function searchResults(values, isCurrent) {
     const place = h("p.trail", fileLink(rule.file.path), ` › ${capitalised(rule.title || rule.symbol)}`);
     return h("div.result", place, ruleItem(rule, givenInBrief(rule.preconditions)));
   };
-  const showPage = async () => {
-    const [shown, started] = [list.childElementCount, performance.now()];
-    const wanted = shown + Math.max(RESULTS_PAGE, shown);
-    while (!isDone && isCurrent() && (found.length <= wanted || performance.now() - started < COUNTING_MILLISECONDS)) {
-      const { done, value = [] } = await source.next();
-      [found, isDone] = [found.concat(value), done];
-    }
+  const draw = (wanted) => {
     list.append(...found.slice(list.childElementCount, wanted).map(result));
     total.textContent = `${isDone ? "" : "At least "}${count(found.length, "rule")}`;
-    more.hidden = isDone && found.length <= wanted;
-    return list.children[shown];
+    more.hidden = found.length <= wanted;
   };
-  const more = button("Show more", async () => (await showPage())?.querySelector("a")?.focus(), { class: "more" });
-  await showPage();
+  /** Resolves when there is something to show. Matches that lie far apart go on arriving after that. */
+  const showPage = (resolve, reject) => {
+    const [shown, started] = [list.childElementCount, performance.now()];
+    const wanted = shown + Math.max(RESULTS_PAGE, shown);
+    const isLate = () => performance.now() - started > PATIENCE_MILLISECONDS;
+    const search = async () => {
+      while (!isDone && isCurrent() && (found.length <= wanted || !isLate())) {
+        const { done, value = [] } = await source.next();
+        [found, isDone] = [found.concat(value), done];
+        if (isLate() && found.length > shown) resolve(draw(wanted));
+      }
+      draw(wanted);
+    };
+    search().then(resolve, reject);
+  };
+  const showMore = async () => {
+    const shown = list.childElementCount;
+    await new Promise(showPage);
+    list.children[shown]?.querySelector("a")?.focus();
+  };
+  const more = button("Show more", showMore, { class: "more" });
+  await new Promise(showPage);
   const elsewhere =
     values.q &&
     note(
