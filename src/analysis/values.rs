@@ -166,7 +166,8 @@ impl Point {
             joined.current.extend(&path.current);
             joined.outdated.extend(&path.outdated);
         }
-        joined.outdated.sort_unstable();
+        // The paths share a long sorted start, which this sort only merges.
+        joined.outdated.sort();
         joined.outdated.dedup();
         joined.current.sort_unstable();
         joined.current.dedup();

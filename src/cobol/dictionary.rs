@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::cursor::keyword;
 use super::data::Area;
 use super::program::Program;
@@ -27,6 +29,12 @@ pub fn add(program: &Program, key: NodeKey, routines: &[NodeKey], errors: Vec<Te
     }
 
     let mut unknown: BTreeMap<&str, u32> = BTreeMap::new();
+    let mut texts: FxHashSet<Text> = FxHashSet::default();
+    let mut shared = |text: &str| {
+        let known = texts.get(text).cloned().unwrap_or_else(|| text.into());
+        texts.insert(known.clone());
+        known
+    };
     for (id, [set_in, used_in]) in named {
         let (data, field) = (&symbols.data, &symbols.fields[&id]);
         for part in symbols.unexplained.get(&id).into_iter().flatten() {
@@ -44,8 +52,8 @@ pub fn add(program: &Program, key: NodeKey, routines: &[NodeKey], errors: Vec<Te
         reading.data_items.push(DataItem {
             name: field.name.clone(),
             words: field.words.clone(),
-            record: data.items[data.record(id) as usize].name.into(),
-            data_type: if item.is_group { "group".into() } else { item.shape.words(item.usage).into() },
+            record: shared(data.items[data.record(id) as usize].name),
+            data_type: if item.is_group { shared("group") } else { shared(&item.shape.words(item.usage)) },
             size: u32::try_from(item.shape.size).unwrap_or(u32::MAX),
             valid_values: field.constant.iter().map(wording::literal).chain(states).map(Text::from).collect(),
             definition: definition.place.clone(),

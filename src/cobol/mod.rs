@@ -66,7 +66,8 @@ pub fn read(source: Expanded, context: &Context) -> Reading {
     reading.edges.sort_unstable();
     reading.edges.dedup();
     reading.unresolved.clone_from(&source.missing);
-    reading
+    // It is kept for the whole run, and a copy has no spare room in its lists.
+    reading.clone()
 }
 
 /// Where lines `first` to `last` of the expanded text stand, as far as they are in the file of the first.

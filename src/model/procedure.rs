@@ -131,7 +131,8 @@ impl Procedure {
         code.hash(&mut hasher);
         Self {
             support: vec![Vec::new(); code.rules.len()],
-            code: Arc::new(code),
+            // It is kept for the whole run, and a copy has no spare room in its lists.
+            code: Arc::new(code.clone()),
             content: hasher.digest128(),
             is_reachable: true,
             inherited: Arc::default(),

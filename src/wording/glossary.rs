@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::recent::Recent;
 use super::terms::read_terms;
 use crate::Result;
 use crate::model::Text;
@@ -46,9 +47,11 @@ pub struct WordingSettings {
 pub struct Glossary {
     /// By the name's parts in lower case, joined with hyphens.
     terms: FxHashMap<String, String>,
+    recent: Recent<Reading>,
 }
 
 /// A name in words, and the parts of it that nothing explains.
+#[derive(Debug, Clone)]
 pub struct Reading {
     pub words: Vec<String>,
     pub unknown: Vec<String>,
@@ -58,7 +61,10 @@ impl Glossary {
     /// The built-in abbreviations, and the user's glossary if one is set.
     pub fn load(settings: &WordingSettings) -> Result<Self> {
         let terms = if settings.glossary.is_empty() { Vec::new() } else { read_terms(settings.glossary.as_ref())? };
-        Ok(Self { terms: terms.into_iter().map(|(name, words)| (parts(&name).join("-"), words)).collect() })
+        Ok(Self {
+            terms: terms.into_iter().map(|(name, words)| (parts(&name).join("-"), words)).collect(),
+            ..Self::default()
+        })
     }
 
     /// Changes whenever the words for some name would.
@@ -96,6 +102,10 @@ impl Glossary {
     }
 
     pub fn read(&self, name: &str) -> Reading {
+        self.recent.get_or(name, || self.read_anew(name))
+    }
+
+    fn read_anew(&self, name: &str) -> Reading {
         let all = parts(name);
         if let Some(words) = self.terms.get(&all.join("-")) {
             return Reading { words: vec![words.clone()], unknown: Vec::new() };

@@ -4,6 +4,7 @@ mod action;
 mod condition;
 mod glossary;
 mod logic;
+mod recent;
 mod terms;
 mod value;
 
