@@ -1,12 +1,14 @@
 //! The files that a run writes.
 
 mod json;
+mod lazy_logic;
 mod metadata;
 mod output;
 pub mod stored;
 pub mod validation;
 
 pub use json::write_validation;
+pub use lazy_logic::LazyLogic;
 pub use metadata::{Count, Metadata, Requests, Stages};
 pub use output::{Output, state_folder};
 

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::LazyLogic;
 use crate::boundary::{Tier, Verdict};
-use crate::model::{Gap, IoContract, Logic, Operation, Place, ResourceKind, Skipped, Text};
+use crate::model::{Gap, IoContract, Operation, Place, ResourceKind, Skipped, Text};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -62,7 +63,7 @@ pub struct Requirement {
     pub row: Option<Box<TableRow>>,
     /// Business rules only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub logic: Option<Box<Logic>>,
+    pub logic: Option<Box<LazyLogic>>,
     /// On the first requirement of an entry point's program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub io_contract: Option<Box<IoContract>>,

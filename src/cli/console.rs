@@ -1,7 +1,7 @@
 //! What `extract` and `watch` show on stderr: a bar while they run, and a summary at the end.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -12,17 +12,21 @@ use crate::report::phrases::{count, number, percent, printable};
 
 const CHANGES_SHOWN: usize = 5;
 const DECLINED_SHOWN: usize = 3;
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
 const TICK: Duration = Duration::from_millis(120);
 
-/// Draws nothing unless stderr is a terminal.
+/// Draws nothing unless stderr is a terminal. A log gets a line for each stage of a model's run, which can take hours.
 pub struct Bar {
     bar: ProgressBar,
     stage: Option<Stage>,
+    is_logged: bool,
+    last_line: Instant,
 }
 
 impl Bar {
-    pub fn new() -> Self {
-        let mut bar = Self { bar: ProgressBar::new_spinner(), stage: None };
+    pub fn new(is_model: bool) -> Self {
+        let bar = ProgressBar::new_spinner();
+        let mut bar = Self { is_logged: is_model && bar.is_hidden(), bar, stage: None, last_line: Instant::now() };
         bar.wait("Reading");
         if !bar.bar.is_hidden() {
             bar.bar.enable_steady_tick(TICK);
@@ -36,7 +40,7 @@ impl Bar {
         self.stage = None;
     }
 
-    pub fn show(&mut self, Progress { stage, done, total }: Progress) {
+    pub fn show(&mut self, Progress { stage, done, reused, total }: Progress) {
         if self.stage.replace(stage) != Some(stage) {
             let message = match stage {
                 Stage::Extract => "Extracting units",
@@ -44,14 +48,21 @@ impl Bar {
                 Stage::Embed => "Embedding statements",
                 Stage::Reduce(Tier::Unit) => "Summing up units",
                 Stage::Reduce(Tier::File) => "Summing up files",
-                Stage::Reduce(Tier::Subsystem | Tier::System) => "Summing up the system",
+                Stage::Reduce(Tier::Subsystem) => "Summing up subsystems",
+                Stage::Reduce(Tier::System) => "Summing up the system",
                 Stage::Compare => "Comparing statements",
             };
-            self.restyle("{spinner} {msg} [{bar:30}] {human_pos}/{human_len} ({eta} left)", message);
+            self.restyle("{spinner} {msg} [{bar:30}] {human_pos}/{human_len}{prefix} ({eta} left)", message);
             self.bar.set_length(total as u64);
             self.bar.reset_eta();
         }
         self.bar.set_position(done as u64);
+        if !self.bar.is_hidden() {
+            self.bar.set_prefix(if reused == 0 { String::new() } else { format!(", {} reused", number(reused)) });
+        } else if self.is_logged && (done == total || self.last_line.elapsed() > LOG_INTERVAL) {
+            eprintln!("{}: {done} done ({reused} reused), {} left", self.bar.message(), total - done);
+            self.last_line = Instant::now();
+        }
     }
 
     fn restyle(&self, template: &str, message: &'static str) {

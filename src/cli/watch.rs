@@ -60,7 +60,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
 
 /// Nothing is published when the run is interrupted, or when no file turns out to have changed.
 fn update(job: &mut Job, change: &Change, watcher: &mut Watcher, has_published: bool) -> Result<Option<Outcome>> {
-    let mut bar = Bar::new();
+    let mut bar = Bar::new(job.session.is_model());
     // A model takes long enough for its requests to go out of date. `rules` finishes first, so it cannot be starved.
     let yields_to_changes = job.session.is_model();
     let mut observer = |progress| {

@@ -128,6 +128,24 @@ impl Asker<'_> {
         }
     }
 
+    /// What a request is about, for a message.
+    pub fn subject(&self, request: &Request) -> String {
+        let leaf = |id: &Id| self.answers.leaf(*id).map(|leaf| leaf.name.to_string()).unwrap_or_default();
+        match request {
+            Request::Extract(unit) => {
+                let paths = unit
+                    .members
+                    .iter()
+                    .filter_map(|(file, _)| self.catalog.files.get(file))
+                    .map(|file| &*file.source.path);
+                format!("unit-{:016x} in {}", unit.id, paths.min().unwrap_or_default())
+            }
+            Request::Entail(id) | Request::Embed(id) => leaf(id),
+            Request::Compare(one, other) => format!("{} and {}", leaf(one), leaf(other)),
+            Request::Reduce(group) => group.name().to_string(),
+        }
+    }
+
     pub fn bundle(&self, unit: &Unit) -> Bundle {
         bundle(&mut self.members(unit))
     }

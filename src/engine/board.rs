@@ -117,6 +117,10 @@ impl Board {
         self.open.get(&stage).and_then(|open| open.get(&key)).is_some_and(|open| open.task.is_some())
     }
 
+    pub fn request(&self, stage: Stage, key: RequestKey) -> Option<&Request> {
+        self.open.get(&stage)?.get(&key)?.requests.first()
+    }
+
     pub fn is_wanted(&self, key: RequestKey) -> bool {
         self.wanted.contains_key(&key)
     }

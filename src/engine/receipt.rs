@@ -25,8 +25,9 @@ pub struct Receipt {
 impl Receipt {
     /// All that a run depends on. `stamp` stands for the source files.
     pub fn inputs(stamp: u128, settings: &Settings) -> String {
-        let glossary = std::fs::read(&settings.wording.glossary).ok();
-        format!("{:032x}", hash128(&(stamp, format!("{settings:?}"), glossary, build_id())))
+        let named_files =
+            [&settings.wording.glossary, &settings.languages.call_graph].map(|path| std::fs::read(path).ok());
+        format!("{:032x}", hash128(&(stamp, format!("{settings:?}"), named_files, build_id())))
     }
 
     pub fn write(output: &Output, out: &Path, inputs: String, metadata: Metadata) -> Result<()> {

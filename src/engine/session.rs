@@ -36,6 +36,8 @@ const PULSE: Duration = Duration::from_millis(50);
 pub struct Progress {
     pub stage: Stage,
     pub done: usize,
+    /// How many of those that are done came from a store.
+    pub reused: usize,
     pub total: usize,
 }
 
@@ -352,9 +354,9 @@ impl Session {
 
     fn answer(&mut self, stage: Stage, observer: Observer) -> Result<ControlFlow<()>> {
         self.send(stage)?;
-        let total = self.board.open_count(stage);
+        let (total, mut reused) = (self.board.open_count(stage), 0);
         while let open @ 1.. = self.board.open_count(stage) {
-            if observer(Progress { stage, done: total - open, total }).is_break() {
+            if observer(Progress { stage, done: total - open, reused, total }).is_break() {
                 return Ok(ControlFlow::Break(()));
             }
             let Ok((answered, key, reply)) = self.replies.1.recv_timeout(PULSE) else {
@@ -366,11 +368,14 @@ impl Session {
             }
             let Received { answer, is_reused, declined } = reply?;
             self.answers.insert(key, answer, &mut self.updates)?;
+            if let Some((reason, request)) = declined.zip(self.board.request(answered, key)) {
+                self.declined.insert(key, format!("{} {}: {reason}", answered.name(), self.asker().subject(request)));
+            }
             self.board.close(answered, key);
-            self.declined.extend(declined.map(|reason| (key, format!("{}: {reason}", answered.name()))));
+            reused += usize::from(is_reused && answered == stage);
             answered.count(&mut self.run.computed).computed += u64::from(!is_reused);
         }
-        Ok(observer(Progress { stage, done: total, total }))
+        Ok(observer(Progress { stage, done: total, reused, total }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What became of every procedure and every decision.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use shallflow_operators::Key;
 
 use super::Sources;
@@ -25,8 +25,13 @@ pub fn size(catalog: &Catalog) -> usize {
 
 /// A file's entries in the order of its text, and the procedures with something that is not accounted for.
 pub fn entries(file: &File, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>) {
-    let mut texts: FxHashMap<&str, Text> = FxHashMap::default();
-    let mut shared = |text| texts.entry(text).or_insert_with(|| text.into()).clone();
+    let mut texts: FxHashSet<Text> = FxHashSet::default();
+    let mut shared = |text: &str| {
+        if !texts.contains(text) {
+            texts.insert(text.into());
+        }
+        texts.get(text).cloned().unwrap_or_default()
+    };
     let mut entry = |kind,
                      routine,
                      keyword: Option<&'static str>,
@@ -41,7 +46,7 @@ pub fn entries(file: &File, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>) {
         included_by: (place.file_path != file.source.path).then(|| file.source.path.clone()),
         disposition,
         requirements,
-        reason: reason.map(Text::from),
+        reason: reason.map(&mut shared),
     };
     let kind =
         if matches!(file.source.language, "cobol" | "copybook") { LedgerKind::Paragraph } else { LedgerKind::Function };

@@ -107,36 +107,23 @@ pub fn subsystems(sources: &Sources) -> Vec<Subsystem> {
 
 /// An item that several programs copy in stands once, with the uses of all.
 pub fn dictionary(catalog: &Catalog) -> Vec<DictionaryEntry> {
-    let mut entries: Vec<DictionaryEntry> =
-        catalog.files.par_iter().flat_map_iter(|(_, file)| data_items(file)).collect();
-    fn order(entry: &DictionaryEntry) -> impl Ord {
-        (&entry.definition, &entry.name, &entry.record, &entry.words, &entry.data_type, entry.size, &entry.valid_values)
+    let files =
+        catalog.files.par_iter().map(|(_, file)| file).filter(|file| !file.source.reading.data_items.is_empty());
+    let named: Vec<(&File, Names)> = files.map(|file| (&**file, procedure_names(file))).collect();
+    let mut uses: Vec<(&DataItem, &Text, &Names)> = Vec::new();
+    for (file, names) in &named {
+        uses.extend(file.source.reading.data_items.iter().map(|item| (item, &file.source.path, names)));
     }
-    entries.par_sort_unstable_by(|a, b| order(a).cmp(&order(b)));
-    entries.dedup_by(|later, first| {
-        let is_same = (&later.definition, &later.name) == (&first.definition, &first.name);
-        if is_same {
-            first.set_in.append(&mut later.set_in);
-            first.used_in.append(&mut later.used_in);
-        }
-        is_same
-    });
-    entries.par_iter_mut().flat_map_iter(|entry| [&mut entry.set_in, &mut entry.used_in]).for_each(|uses| {
-        uses.sort_unstable();
-        uses.dedup();
-    });
-    entries.shrink_to_fit();
-    entries
-}
-
-fn data_items(file: &File) -> impl Iterator<Item = DictionaryEntry> {
-    let items = &file.source.reading.data_items;
-    let routines = file.routines.iter().filter(|_| !items.is_empty());
-    let names: FxHashMap<u64, Text> = routines
-        .map(|routine| (routine.key, [&routine.program, ".", &file.owner(routine).symbol].concat().into()))
-        .collect();
-    items.iter().map(move |item: &DataItem| {
-        let named = |nodes: &[NodeKey]| nodes.iter().filter_map(|node| names.get(&node.0).cloned()).collect();
+    uses.par_sort_by_key(|&(item, path, _)| (&item.definition, &item.name, path));
+    let entry = |uses: &[(&DataItem, &Text, &Names)]| {
+        let named = |nodes: fn(&DataItem) -> &Vec<NodeKey>| {
+            let all = uses.iter().flat_map(|(item, _, names)| nodes(item).iter().filter_map(|node| names.get(&node.0)));
+            let mut all: Vec<&Text> = all.collect();
+            all.sort_unstable();
+            all.dedup();
+            all.into_iter().cloned().collect()
+        };
+        let item = uses[0].0;
         DictionaryEntry {
             name: item.name.clone(),
             words: item.words.clone(),
@@ -145,10 +132,21 @@ fn data_items(file: &File) -> impl Iterator<Item = DictionaryEntry> {
             size: item.size,
             valid_values: item.valid_values.clone(),
             definition: item.definition.clone(),
-            set_in: named(&item.set_in),
-            used_in: named(&item.used_in),
+            set_in: named(|item| &item.set_in),
+            used_in: named(|item| &item.used_in),
         }
-    })
+    };
+    uses.par_chunk_by(|(a, ..), (b, ..)| (&a.definition, &a.name) == (&b.definition, &b.name)).map(entry).collect()
+}
+
+/// `PROGRAM.PARAGRAPH`, by the key of its node.
+type Names = FxHashMap<u64, Text>;
+
+fn procedure_names(file: &File) -> Names {
+    let routines = file.routines.iter();
+    routines
+        .map(|routine| (routine.key, [&routine.program, ".", &file.owner(routine).symbol].concat().into()))
+        .collect()
 }
 
 pub fn crud(snapshot: &Snapshot) -> Vec<CrudEntry> {

@@ -7,6 +7,7 @@ use shallflow_operators::Key;
 use super::evidence::Citations;
 use super::{Sources, ledger, share};
 use crate::Result;
+use crate::artifacts::LazyLogic;
 use crate::artifacts::validation::{Class, Evidence, LedgerEntry, Requirement, TableRow};
 use crate::boundary::Verdict;
 use crate::engine::answers::Answered;
@@ -31,7 +32,13 @@ impl Section {
             Writer { file, sources, citations, sentences: FxHashMap::default(), reasons: FxHashMap::default() };
         let mut in_run_order: Vec<&Routine> = file.routines.iter().collect();
         in_run_order.sort_by_key(|routine| file.procedure(routine).run_order);
-        let (mut requirements, mut locked) = (Vec::new(), Vec::new());
+        let count = file
+            .routines
+            .iter()
+            .filter_map(|routine| sources.answers.of_node(routine.key))
+            .map(|node| node.leaves.len())
+            .sum();
+        let (mut requirements, mut locked) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for routine in in_run_order {
             let Some(extracted) = sources.answers.of_node(routine.key) else { continue };
             let (node_id, inherited) = (hex(routine.key), writer.sentences(&file.procedure(routine).inherited));
@@ -101,7 +108,11 @@ impl<'a> Writer<'a> {
             reason,
             filled: leaf.is_filled,
             row: rule.and_then(|rule| rule.row.as_ref()).map(table_row),
-            logic: rule.filter(|_| record.is_business).map(|rule| Box::new(wording::logic(rule, &procedure.inherited))),
+            logic: leaf
+                .rules
+                .first()
+                .filter(|_| record.is_business)
+                .map(|&rule| Box::new(LazyLogic::new(procedure, rule))),
             io_contract: None,
         }
     }

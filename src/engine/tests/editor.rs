@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::{fixed_format, program};
-
 /// Few names and values, so that calls close cycles, and rules repeat and contradict one another.
 const PROGRAMS: u8 = 5;
 const MODULES: u8 = 3;
@@ -124,11 +122,13 @@ impl Editor {
             _ => {
                 let (own, other) = (self.random.u8(..MODULES), self.random.u8(..MODULES));
                 let body = format!(
-                    "    if amount > {limit}:\n        raise ValueError(\"too much\")\n    return check{other}(amount)\n"
+                    "    if amount > LIMIT{other}:\n        raise ValueError(\"too much\")\n    return check{other}(amount)\n"
                 );
                 (
                     format!("app/part{own}.py"),
-                    format!("from part{other} import check{other}\n\ndef check{own}(amount):\n{body}"),
+                    format!(
+                        "from part{other} import check{other}, LIMIT{other}\n\nLIMIT{own} = {limit}\n\ndef check{own}(amount):\n{body}"
+                    ),
                 )
             }
         };
@@ -151,4 +151,18 @@ impl Program {
         let text = program(&format!("PROG{number}"), "    COPY LIMITS.", &(code + "    COPY AUDIT."));
         (format!("{}/PROG{number}.cbl", self.folder), "\n".repeat(self.blank_lines) + &text)
     }
+}
+
+/// A called program over an account, with these lines of working storage and of code.
+pub fn program(name: &str, storage: &str, code: &str) -> String {
+    let text = format!(
+        "IDENTIFICATION DIVISION.\nPROGRAM-ID. {name}.\nDATA DIVISION.\nWORKING-STORAGE SECTION.\n{storage}\n\
+         LINKAGE SECTION.\n01 ACCOUNT.\n    05 AMOUNT PIC 9(7).\n    05 BALANCE PIC 9(7).\n    05 AGE PIC 9(3).\n\
+         \x20   05 FEE PIC 9(7).\n    05 REASON-CODE PIC 9(3).\nPROCEDURE DIVISION USING ACCOUNT.\n{code}\n"
+    );
+    fixed_format(&text)
+}
+
+pub fn fixed_format(text: &str) -> String {
+    text.lines().map(|line| format!("       {line}\n")).collect()
 }

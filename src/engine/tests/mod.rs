@@ -8,6 +8,7 @@ mod model;
 mod random_edits;
 mod units;
 
+use self::editor::{fixed_format, program};
 use super::{Plugs, Session};
 use crate::artifacts::validation::{Class, Requirement, Validation};
 use crate::artifacts::{Requests, write_validation};
@@ -67,20 +68,6 @@ impl Bench {
         [json, markdown::render(validation, &self.settings.report).remove(0).1]
             .map(|bytes| String::from_utf8(bytes).unwrap())
     }
-}
-
-/// A called program over an account, with these lines of working storage and of code.
-fn program(name: &str, storage: &str, code: &str) -> String {
-    let text = format!(
-        "IDENTIFICATION DIVISION.\nPROGRAM-ID. {name}.\nDATA DIVISION.\nWORKING-STORAGE SECTION.\n{storage}\n\
-         LINKAGE SECTION.\n01 ACCOUNT.\n    05 AMOUNT PIC 9(7).\n    05 BALANCE PIC 9(7).\n    05 AGE PIC 9(3).\n\
-         \x20   05 FEE PIC 9(7).\n    05 REASON-CODE PIC 9(3).\nPROCEDURE DIVISION USING ACCOUNT.\n{code}\n"
-    );
-    fixed_format(&text)
-}
-
-fn fixed_format(text: &str) -> String {
-    text.lines().map(|line| format!("       {line}\n")).collect()
 }
 
 /// A program with one rule.

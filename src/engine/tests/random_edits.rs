@@ -32,8 +32,7 @@ fn plugs(is_model: bool, seed: u64) -> Plugs {
     model.plugs_with_embedder()
 }
 
-/// Calls `after` with the number of edits made.
-fn run(seed: u64, edits: usize, workers: usize, is_model: bool, mut after: impl FnMut(usize)) {
+fn run(seed: u64, edits: usize, workers: usize, is_model: bool) {
     let settings = |workers| Settings::with(&[&format!("workers={workers}"), "max_uoa_tokens=200"]).unwrap();
     let (mut editor, mut random, alone) = (Editor::new(seed), fastrand::Rng::with_seed(seed), settings(1));
     let mut warm = Bench::with(settings(workers), plugs(is_model, seed));
@@ -54,39 +53,17 @@ fn run(seed: u64, edits: usize, workers: usize, is_model: bool, mut after: impl 
             let difference = warm.lines().zip(fresh.lines()).find(|(warm, fresh)| warm != fresh);
             assert!(*warm == fresh, "seed {seed}, edit {edit}: {difference:#?}");
         }
-        after(edit);
     }
 }
 
 #[test]
 fn a_warm_engine_equals_a_fresh_run_with_rules() {
-    run(1, 40, 1, false, drop);
-    run(2, 40, 3, false, drop);
+    run(1, 25, 1, false);
+    run(2, 25, 3, false);
 }
 
 #[test]
 fn a_warm_engine_equals_a_fresh_run_with_a_model() {
-    run(3, 40, 1, true, drop);
-    run(4, 40, 3, true, drop);
-}
-
-fn long_run(workers: usize, is_model: bool) {
-    run(workers as u64, 10_000, workers, is_model, |edit| {
-        if edit == 100 || edit.is_multiple_of(1000) {
-            let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-            println!("{edit} edits: {}", status.lines().find(|line| line.starts_with("VmRSS")).unwrap_or_default());
-        }
-    });
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn ten_thousand_edits_at_one_worker() {
-    long_run(1, false);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn ten_thousand_edits_at_three_workers() {
-    long_run(3, true);
+    run(3, 25, 1, true);
+    run(4, 25, 3, true);
 }

@@ -109,7 +109,7 @@ async fn compute(job: Job, project: Uuid, progress: &Progress<'_>) -> Result<Opt
         let mut last = String::new();
         loop {
             tokio::time::sleep(PROGRESS_PAUSE).await;
-            let Some(engine::Progress { stage, done, total }) = *latest.borrow_and_update() else { continue };
+            let Some(engine::Progress { stage, done, total, .. }) = *latest.borrow_and_update() else { continue };
             let summary = format!("Stage {}: {done} of {total} done.", stage.name());
             if std::mem::replace(&mut last, summary.clone()) == summary {
                 continue;
