@@ -12,6 +12,8 @@ use crate::model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Pr
 
 const MAX_RULES_FOR_DECISION: usize = 16;
 const MAX_SUPPORT: usize = 8;
+/// A routine that always ends abnormally is an abend routine, unless it does more than this first.
+const MAX_RULES_OF_ABEND: usize = 4;
 
 /// `found` is `None` for a routine that control never gets to.
 pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inheritance)>) -> Procedure {
@@ -22,6 +24,12 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
         (walked, Inheritance { run_order: (program.routines.len() + index) as u32, ..Inheritance::default() })
     });
 
+    let is_entry = program.entries.iter().any(|entry| entry.first as usize == index);
+    let only_aborts = walked.aborts
+        && walked.exits.is_empty()
+        && walked.halts.is_empty()
+        && !is_entry
+        && walked.drafts.len() <= MAX_RULES_OF_ABEND;
     let (mut rules, mut support, mut used) = (Vec::new(), Vec::new(), Vec::new());
     // For each draft, how many rules come before it.
     let mut positions = Vec::with_capacity(walked.drafts.len() + 1);
@@ -31,7 +39,7 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
         if draft.steps.is_empty() {
             continue;
         }
-        draft.context = draft.context.or(inheritance.handles_fault.then_some(Plumbing::Abend));
+        draft.context = draft.context.or((inheritance.handles_fault || only_aborts).then_some(Plumbing::Abend));
         if inheritance.conditions.is_empty() {
             draft.demote_settings();
         }

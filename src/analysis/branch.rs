@@ -115,7 +115,7 @@ impl<'a> Walker<'_, 'a> {
 
     /// The paths on which `condition` holds here, and how it reads once values are followed.
     fn test(&mut self, condition: &Cond, lines: Lines) -> (Guard, Cond) {
-        if condition.is_always() {
+        if condition.is_always() || self.just_tested.as_ref() == Some(condition) {
             return (Guard::ALWAYS, Cond::ALWAYS);
         }
         // Flags stay in their rules, so they count as named even where they are replaced.

@@ -1,7 +1,9 @@
 //! The tests of one program, and guards turned back into conditions that can be read.
 
+use rustc_hash::FxHashMap;
+
 use super::guard::{Cube, Guard, Guards, TestId};
-use super::simplify::without_implied;
+use super::simplify::{without_implied, without_narrower};
 use super::storage::{StorageSet, variable_storage};
 use crate::model::{Cond, Lines, Storage};
 
@@ -32,12 +34,25 @@ impl Test {
 pub struct Conditions {
     pub guards: Guards,
     pub tests: Vec<Test>,
+    /// Each routine's place in a run, once that is known. Conditions are then listed in that order.
+    pub run_order: FxHashMap<u32, u32>,
 }
 
 /// Stands for the conditions under which control gets somewhere, when there are too many to list.
 pub fn reached(title: &str) -> Cond {
     let title = title.replace("{}", "");
     Cond::phrase(format!("the step \"{title}\" is reached"), format!("the step \"{title}\" is not reached"), [])
+}
+
+/// Stands for a step's coming back, when it may also end the program.
+pub fn returns(title: &str) -> Cond {
+    let words = |verb| format!("the step \"{}\" {verb} the program", title.replace("{}", ""));
+    Cond::phrase(words("does not end"), words("ends"), [])
+}
+
+/// Whether a precondition says only that control has come this far.
+pub fn goes_without_saying(condition: &Cond) -> bool {
+    matches!(condition, Cond::Phrase { yes, holds: true, .. } if yes.template.starts_with("the step \""))
 }
 
 pub fn led_here() -> Cond {
@@ -101,18 +116,27 @@ impl Conditions {
             let factor;
             (factor, guard) = self.guards.split(guard);
             match self.alternatives(factor, is_current) {
-                Some(condition) => parts.push(condition),
+                Some(condition) => parts.push((self.moment(factor), condition)),
                 None => is_whole = false,
             }
         }
         parts.reverse();
-        (parts, is_whole)
+        parts.sort_by_key(|(moment, _)| *moment);
+        (parts.into_iter().map(|(_, condition)| condition).collect(), is_whole)
+    }
+
+    /// When the last test of `factor` is made.
+    fn moment(&self, factor: Guard) -> Option<(u32, Lines)> {
+        let tests = (!self.run_order.is_empty()).then(|| self.guards.support(factor, MAX_FORKS))??;
+        let origins = tests.into_iter().filter_map(|test| self.tests[test as usize].origins.last());
+        origins.filter_map(|(routine, lines)| Some((*self.run_order.get(routine)?, *lines))).max()
     }
 
     fn alternatives(&mut self, factor: Guard, is_current: &dyn Fn(TestId) -> bool) -> Option<Cond> {
         let mut cubes = self.guards.cubes(factor, 4 * MAX_TESTS_IN_ALTERNATIVES)?;
         cubes.sort_unstable();
-        let condition = Cond::any(cubes.iter().map(|cube| self.conjunction(cube, is_current)));
+        let condition =
+            Cond::any(without_narrower(cubes.iter().map(|cube| self.conjunction(cube, is_current)).collect()));
         (cubes.len() == 1 || condition.test_count() <= MAX_TESTS_IN_ALTERNATIVES).then_some(condition)
     }
 

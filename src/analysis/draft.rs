@@ -1,6 +1,7 @@
 //! Rules in the making, and the choice between business rule and plumbing.
 
 use super::conditions::Origin;
+use super::simplify::subject_of;
 use super::status::{Echoes, is_end_of_data};
 use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Role, Rule, Verb};
 
@@ -49,16 +50,51 @@ impl Draft {
         let at_end = is_end_of_data(&self.rule.when);
         let makes_rule = |(action, weight): &(Action, Weight)| match (weight, action) {
             // Noting the end of a file in a flag is how a loop ends, not a rule.
-            (Weight::Business, _) => !(at_end && sets_working_flag(action)),
+            (Weight::Business, _) => !(at_end && sets_working_flag(action) || self.toggles(action)),
+            (Weight::IfSelected(_), Action::Set { target, .. }) if at_end => {
+                target.field().is_some_and(|field| field.role == Role::Data)
+            }
             (Weight::IfSelected(_), Action::Run(_)) => self.is_selected(),
             (Weight::IfSelected(_), Action::Abort(_) | Action::Report(_)) => {
                 self.is_selected() && !at_end && !self.only_loops()
             }
             // After the rules of its arm, leaving says no more than the preconditions of what follows.
-            (Weight::IfSelected(_), _) => self.is_selected() && !at_end && !self.only_loops() && self.opens_arm,
+            (Weight::IfSelected(_), _) => {
+                self.is_selected()
+                    && !at_end
+                    && !self.only_loops()
+                    && self.opens_arm
+                    && !self.steps.iter().any(|(action, _)| self.toggles(action))
+            }
             (Weight::Minor(_) | Weight::Hidden(_), _) => false,
         };
         self.context.is_none() && self.steps.iter().any(makes_rule)
+    }
+
+    pub fn only_reads(&self) -> bool {
+        let mut business = self
+            .steps
+            .iter()
+            .filter(|(_, weight)| matches!(weight, Weight::Business | Weight::IfSelected(Plumbing::Sequencing)));
+        business.all(|(action, _)| matches!(action, Action::Transfer(transfer) if transfer.verb == Verb::ReadNext))
+    }
+
+    /// Giving a field a new value after a step has used it starts the next use of that step.
+    pub fn is_repeated_by(&self, next: &Action) -> bool {
+        let Action::Set { target, value: Expr::Literal(Literal::Text(_)) } = next else { return false };
+        let mut since = self.steps.iter().skip_while(|(action, _)| action.target() != Some(target));
+        since.any(|(action, weight)| matches!((action, weight), (Action::Run(_), Weight::IfSelected(_))))
+    }
+
+    /// A first-time flag that is tested and at once turned over only tells one pass from the others.
+    fn toggles(&self, action: &Action) -> bool {
+        let mut is_tested = false;
+        self.rule.when.visit_tests(&mut |test| {
+            is_tested |= subject_of(test).is_some_and(|subject| Some(subject) == action.target())
+        });
+        is_tested
+            && sets_working_flag(action)
+            && action.target().and_then(Expr::field).is_some_and(|field| field.words.contains("first"))
     }
 
     /// Whether all that selects it is a loop, or that its file has not ended.

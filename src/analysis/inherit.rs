@@ -68,6 +68,7 @@ pub fn inherit(analysis: &mut Analysis) -> Vec<Option<Inheritance>> {
         }
     }
 
+    analysis.conditions.run_order.clone_from(&run_order);
     let inheritance = |(index, arrivals): (usize, &Arrivals)| {
         let run_order = *run_order.get(&(index as u32))?;
         let guard = combine(analysis, arrivals, index as u32);

@@ -20,6 +20,7 @@ mod walk;
 use std::rc::Rc;
 
 pub use chunk::chunks;
+pub use conditions::goes_without_saying;
 pub use ends::name_file_ends;
 pub use storage::StorageSet;
 

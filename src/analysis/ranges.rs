@@ -67,6 +67,8 @@ pub struct Summary {
     pub may_halt: bool,
     pub aborts: bool,
     pub has_business: bool,
+    /// All the business that it does is to read the next record.
+    pub only_reads: bool,
     pub inline_steps: Vec<(Action, Weight)>,
     pub writes: StorageSet,
     pub flags: Vec<Known>,
@@ -148,7 +150,7 @@ impl<'a> Analysis<'a> {
         };
         let members = self.entry_guards(range, &order);
         let normal = normal_members(range, &self.walked);
-        let mut summary = Summary { is_complete: true, ..Summary::default() };
+        let mut summary = Summary { is_complete: true, only_reads: true, ..Summary::default() };
         for ((routine, walked), (_, entry)) in order.iter().zip(&members) {
             let is_last = *routine == range.last;
             let runs_off = *routine as usize + 1 == self.program.routines.len() && !is_last;
@@ -160,6 +162,7 @@ impl<'a> Analysis<'a> {
                 && (runs_off && falls || walked.halts.iter().any(|halt| guards.and(*entry, *halt) != Guard::NEVER));
             summary.aborts |= walked.aborts;
             summary.has_business |= is_normal_path && walked.drafts.iter().any(|draft| self.tells_business(draft));
+            summary.only_reads &= walked.drafts.iter().all(|draft| draft.only_reads() || !self.tells_business(draft));
             summary.writes.add_all(&walked.writes);
         }
         summary.aborts &= !summary.returns && !summary.may_halt;

@@ -147,3 +147,13 @@ pub fn without_implied(parts: Vec<Cond>, known: &[Cond]) -> Vec<Cond> {
     kept.reverse();
     kept
 }
+
+/// Alternatives without those that another one takes in.
+pub fn without_narrower(mut parts: Vec<Cond>) -> Vec<Cond> {
+    for at in (0..parts.len()).rev() {
+        if parts.iter().enumerate().any(|(other, wider)| other != at && implies(&parts[at], wider)) {
+            parts.remove(at);
+        }
+    }
+    parts
+}

@@ -6,12 +6,13 @@ use super::guard::Guard;
 use super::ir::{Act, Kind, Range, Routine, Statement};
 use super::ranges::{Analysis, Transition, Walked};
 use super::simplify::without_implied;
+use super::status::is_end_of_data;
 use super::storage::{StorageSet, variable_storage};
 use super::substitute::Substitution;
 use super::values::Point;
 use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Rule};
 
-/// Enclosing conditions join a rule's own in its statement up to this many tests.
+/// Enclosing conditions join a rule's own in its statement when together they have at most this many tests.
 const MAX_TESTS_IN_STATEMENT: usize = 3;
 
 /// What surrounds a list of statements.
@@ -41,6 +42,8 @@ pub struct Walker<'w, 'a> {
     /// The paths that a fault ended. What follows is not said to depend on their absence.
     pub excused: Guard,
     pub tables: u32,
+    /// What the test of a loop has just shown, until something is written.
+    pub just_tested: Option<Cond>,
     leaving: Vec<(u32, Point)>,
     ends: Vec<Point>,
 }
@@ -59,6 +62,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             point: Point::new(Guard::ALWAYS),
             excused: Guard::NEVER,
             tables: 0,
+            just_tested: None,
             leaving: Vec::new(),
             ends: Vec::new(),
         };
@@ -170,6 +174,7 @@ impl<'w, 'a> Walker<'w, 'a> {
     }
 
     fn write(&mut self, writes: &StorageSet) {
+        self.just_tested = None;
         self.point.note_writes(writes, &self.analysis.conditions);
         self.found.writes.add_all(writes);
     }
@@ -201,6 +206,9 @@ impl<'w, 'a> Walker<'w, 'a> {
         let title = &self.analysis.program.routines[range.first as usize].title;
         let weight = match () {
             () if callee.aborts => Weight::IfSelected(Plumbing::Abend),
+            () if callee.only_reads && callee.returns && !scope.repeats.is_empty() => {
+                Weight::Hidden(Plumbing::Sequencing)
+            }
             () if callee.has_business || !callee.returns => Weight::IfSelected(Plumbing::Sequencing),
             () => Weight::Hidden(Plumbing::Sequencing),
         };
@@ -222,9 +230,8 @@ impl<'w, 'a> Walker<'w, 'a> {
         if !callee.returns {
             self.halt(callee.aborts, scope);
         } else if callee.may_halt && !scope.handles_fault {
-            let ends = |verb| format!("the step \"{title}\" {verb} the program");
             let conditions = &mut self.analysis.conditions;
-            let (_, returns) = conditions.add(Cond::phrase(ends("does not end"), ends("ends"), []), Vec::new());
+            let (_, returns) = conditions.add(super::conditions::returns(title), Vec::new());
             self.found.halts.push(conditions.guards.and_not(self.point.guard, returns));
             self.point.guard = conditions.guards.and(self.point.guard, returns);
         }
@@ -250,7 +257,11 @@ impl<'w, 'a> Walker<'w, 'a> {
         let mut inner = scope.clone();
         inner.repeats.push(repeat.clone());
         inner.opening.get_or_insert(Opening { lines: Lines::new(lines.first, lines.first), row: None });
+        if let Repeat::Until { end, at_least_once: false } = repeat {
+            self.just_tested = Some(end.negated()).filter(|_| is_end_of_data(end));
+        }
         self.block(body, &mut inner, &mut None);
+        self.just_tested = None;
 
         let after_pass = self.point.guard;
         self.point = match repeat {
@@ -300,6 +311,9 @@ impl<'w, 'a> Walker<'w, 'a> {
         scope: &mut Scope,
         open: &mut Open,
     ) -> &mut Draft {
+        if open.is_some_and(|draft| self.found.drafts[draft].is_repeated_by(&action)) {
+            *open = None;
+        }
         let index = *open.get_or_insert_with(|| {
             let draft = self.start_draft(lines, scope);
             self.found.drafts.push(draft);
@@ -332,13 +346,16 @@ impl<'w, 'a> Walker<'w, 'a> {
     fn conditions_here(&mut self, selectors: &[Guard]) -> (Vec<Cond>, Cond) {
         let (conditions, point) = (&mut self.analysis.conditions, &self.point);
         let is_current = |test| point.current.contains(&test);
-        let (mut selected, mut when) = (Guard::ALWAYS, Cond::ALWAYS);
-        for selector in selectors.iter().rev() {
-            let limit = if selected == Guard::ALWAYS { usize::MAX } else { MAX_TESTS_IN_STATEMENT };
-            let wider = conditions.guards.and(selected, *selector);
-            let Some(condition) = conditions.exactly(wider, limit, &is_current) else { break };
-            (selected, when) = (wider, condition);
-        }
+        let own = selectors.last().copied().unwrap_or(Guard::ALWAYS);
+        let all = selectors.iter().fold(Guard::ALWAYS, |all, selector| conditions.guards.and(all, *selector));
+        let is_present =
+            |condition: &Cond| !condition.clone().conjuncts().iter().any(|part| matches!(part, Cond::Earlier(_)));
+        let (selected, when) = match conditions.exactly(all, MAX_TESTS_IN_STATEMENT, &is_current).filter(is_present) {
+            Some(condition) => (all, condition),
+            None => conditions
+                .exactly(own, usize::MAX, &is_current)
+                .map_or((Guard::ALWAYS, Cond::ALWAYS), |when| (own, when)),
+        };
         let rest = conditions.guards.within(point.guard, selected);
         let given = conditions.listed(rest, &is_current, led_here);
         (without_implied(given, std::slice::from_ref(&when)), when)

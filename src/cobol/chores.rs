@@ -3,17 +3,19 @@
 use super::registers::is_clock;
 use super::symbols::Symbols;
 use crate::analysis::StorageSet;
-use crate::analysis::ir::{Act, Arm, Kind, Routine, change_all};
+use crate::analysis::ir::{Act, Arm, Kind, Routine, Statement, change_all};
 use crate::model::{Action, Cond, Expr, Literal, Plumbing, Role};
 
 /// A date is followed through this many copies.
 const CLOCK_COPIES: usize = 3;
+const MIN_KEYS: usize = 8;
 
 pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
     let chores = Chores { symbols, clock: clock_fields(symbols) };
     for routine in routines {
         change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
             Kind::Act(act) => act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm)),
+            Kind::Branch(arms) if is_key_table(arms) => arms.iter_mut().for_each(set_apart),
             Kind::Branch(arms) => chores.mark_screen_copy(arms),
             _ => {}
         });
@@ -42,10 +44,16 @@ impl Chores<'_, '_> {
             _ if [Some(target), source].into_iter().flatten().any(|field| &*field.name == "DFHCOMMAREA") => {
                 Some(Plumbing::Conversation)
             }
+            Role::Data if is_on_screen && target.record.is_empty() && source.is_none() => {
+                Some(Plumbing::ScreenHandling)
+            }
             _ if in_arm => None,
             Role::Working | Role::Scratch if self.is_in_time_stamp(target.id, value) => Some(Plumbing::Clock),
             Role::Data if is_on_screen && is_heading() => Some(Plumbing::ScreenHandling),
             _ if is_copy && self.symbols.message_parts.contains(&target.id) => Some(Plumbing::Logging),
+            Role::Working | Role::Scratch if target.words.ends_with("length") && adds_lengths(action) => {
+                Some(Plumbing::RunTime)
+            }
             Role::Working | Role::Scratch if is_unread && source.is_some() => Some(Plumbing::NoEffect),
             _ => None,
         }
@@ -88,29 +96,36 @@ impl Chores<'_, '_> {
         if self.symbols.on_screen.contains(id)
             && (only(first, &is_blank) && only(second, &is_field) || only(first, &is_field) && only(second, &is_blank))
         {
-            for arm in [first, second] {
-                change_all(&mut arm.body, true, &mut |kind, _| {
-                    if let Kind::Act(
-                        act @ Act {
-                            action:
-                                Action::Set {
-                                    value:
-                                        Expr::Field(_)
-                                        | Expr::Phrase(_)
-                                        | Expr::Stored { .. }
-                                        | Expr::Literal(Literal::Spaces | Literal::LowValues),
-                                    ..
-                                },
-                            ..
-                        },
-                    ) = kind
-                    {
-                        act.plumbing = Some(Plumbing::ScreenHandling);
-                    }
-                });
-            }
+            set_apart(first);
+            set_apart(second);
         }
     }
+}
+
+/// Marks the assignments of an arm as the handling of a screen, but not its messages.
+fn set_apart(arm: &mut Arm) {
+    change_all(&mut arm.body, true, &mut |kind, _| {
+        if let Kind::Act(act) = kind
+            && act.action.target().and_then(Expr::field).is_some_and(|field| field.role != Role::Message)
+        {
+            act.plumbing = Some(Plumbing::ScreenHandling);
+        }
+    });
+}
+
+/// A long decision that only copies the key pressed into one field.
+fn is_key_table(arms: &[Arm]) -> bool {
+    fn target(arm: &Arm) -> Option<&Expr> {
+        let Cond::Compare { left: Expr::Field(key), .. } = &arm.condition else { return None };
+        let [Statement { kind: Kind::Act(act), .. }] = arm.body.as_slice() else { return None };
+        act.action.target().filter(|_| &*key.name == "EIBAID")
+    }
+    arms.len() >= MIN_KEYS && arms.iter().all(|arm| target(arm).is_some() && target(arm) == target(&arms[0]))
+}
+
+/// The size of an area is summed from constants.
+fn adds_lengths(action: &Action) -> bool {
+    matches!(action, Action::Set { value, .. } | Action::Adjust { amount: value, .. } if plain(value).field().is_some_and(|field| field.constant.is_some()))
 }
 
 fn plain(value: &Expr) -> &Expr {

@@ -42,13 +42,23 @@ fn above(source: &Expanded, line: u32) -> &[super::text::Line] {
 
 fn joined<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Text> {
     let mut text = String::new();
-    for word in lines.flat_map(str::split_whitespace) {
-        if text.len() + word.len() > MAX_DESCRIPTION {
-            text.push('…');
-            break;
+    const RUNS_ON: [&str; 14] =
+        ["the", "a", "an", "of", "to", "and", "or", "for", "from", "in", "with", "by", "on", "into"];
+    'lines: for line in lines.map(str::trim) {
+        let starts_sentence =
+            line.starts_with(char::is_uppercase) && line.chars().nth(1).is_some_and(char::is_lowercase);
+        let last = text.rsplit(' ').next().unwrap_or_default();
+        if starts_sentence && last.ends_with(char::is_alphanumeric) && !RUNS_ON.contains(&last) {
+            text.push('.');
         }
-        text.push_str(if text.is_empty() { "" } else { " " });
-        text.push_str(word);
+        for word in line.split_whitespace() {
+            if text.len() + word.len() > MAX_DESCRIPTION {
+                text.push('…');
+                break 'lines;
+            }
+            text.push_str(if text.is_empty() { "" } else { " " });
+            text.push_str(word);
+        }
     }
     Some(text).filter(|text| text.contains(' ')).map(Text::from)
 }

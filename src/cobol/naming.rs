@@ -132,13 +132,20 @@ impl Namer<'_, '_> {
 
     /// An 88-level's words, without those that its field has already said.
     pub fn state_words(&self, id: u32, field_words: &str) -> Text {
-        const LINKS: [&str; 5] = ["of", "is", "flag", "switch", "the"];
+        const FLAGS: [&str; 4] = ["flag", "switch", "indicator", "is"];
+        const ANSWERS: [&str; 14] = [
+            "yes", "no", "on", "off", "true", "false", "valid", "invalid", "OK", "not", "blank", "found", "error",
+            "set",
+        ];
         let name = self.data.items[id as usize].name;
-        let reading = self.context.glossary.read(&name[self.record_prefix(id).map_or(0, str::len)..]);
-        let is_said = |word: &str| field_words.split(' ').any(|said| said == word);
-        let own = reading.words.iter().map(String::as_str).skip_while(|word| is_said(word) || LINKS.contains(word));
-        let mut own: Vec<&str> = own.collect();
-        own.pop_if(|word| matches!(*word, "flag" | "switch"));
+        let mut all = self.context.glossary.read(&name[self.record_prefix(id).map_or(0, str::len)..]).words;
+        all.pop_if(|word| FLAGS.contains(&word.as_str()));
+        let is_said = |word: &&String| field_words.split(' ').chain(FLAGS).any(|said| said == *word);
+        let (said, rest) = all.split_at(all.iter().take_while(is_said).count());
+        // A flag is named after its state, so what is left of the state's name must be an answer to it.
+        let is_flag = FLAGS.iter().any(|word| field_words.ends_with(word)) || said.iter().any(|word| word == "of");
+        let is_answer = rest.is_empty() || rest.iter().any(|word| ANSWERS.contains(&word.as_str()));
+        let own = if is_flag && !is_answer { &all } else { rest };
         own.join(" ").into()
     }
 }

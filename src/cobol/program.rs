@@ -88,7 +88,9 @@ fn routine(heading: &Heading, body: Vec<Statement>, outline: &Outline, symbols: 
     }
     // A paragraph that is named `010` or `START` says less than its section does.
     let own = glossary.title(heading.name);
-    let is_vague = !own.contains(char::is_alphabetic) || matches!(&*own, "start" | "begin" | "entry" | "main");
+    let is_code = !own.contains(char::is_lowercase)
+        || own.split(' ').count() == 2 && own.ends_with('0') && !glossary.read(heading.name).unknown.is_empty();
+    let is_vague = is_code || matches!(&*own, "start" | "begin" | "entry" | "main");
     let title = match heading.section.map(|section| &outline.headings[section as usize]) {
         _ if heading.name == UNNAMED => "main line".into(),
         Some(section) if is_vague => glossary.title(section.name),

@@ -38,10 +38,7 @@ pub fn data_type(name: &str) -> Option<FieldType> {
 /// Whether a value is the current date or time.
 pub fn is_clock(value: &Expr) -> bool {
     match value {
-        Expr::Phrase(phrase) => {
-            phrase.operands.is_empty()
-                && ["the current d", "the current time"].iter().any(|start| phrase.template.starts_with(start))
-        }
+        Expr::Phrase(phrase) => phrase.operands.is_empty() && phrase.template.starts_with("the system"),
         Expr::Field(field) => matches!(&*field.name, "EIBDATE" | "EIBTIME" | "CURRENT-DATE" | "TIME-OF-DAY"),
         _ => false,
     }
@@ -86,7 +83,7 @@ pub fn is_intrinsic(name: &str) -> bool {
 /// An intrinsic function as English, for the number of its arguments.
 pub fn function(name: &str, arguments: usize) -> Option<&'static str> {
     Some(match (name, arguments) {
-        ("CURRENT-DATE", 0) => "the current date and time",
+        ("CURRENT-DATE", 0) => "the system date and time",
         ("WHEN-COMPILED", 0) => "the time of compilation",
         ("RANDOM", 0) => "a random number",
         ("UPPER-CASE", 1) => "{} in upper case",

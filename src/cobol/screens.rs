@@ -32,9 +32,10 @@ impl Namer<'_, '_> {
         }
         let (end, letter) = item.name.char_indices().last().filter(|_| self.is_map_field(item.name))?;
         let (words, unknown) = self.field_words(map, &item.name[..end]);
+        let words = words.strip_suffix(" field").unwrap_or(&words);
         let (words, role) = match ATTRIBUTES.iter().find(|(attribute, _)| *attribute == letter) {
             Some((_, attribute)) => (format!("{attribute} of the {words} field"), Role::ScreenAttribute),
-            None => (format!("{words} field"), if is_message(&words) { Role::Message } else { Role::Data }),
+            None => (format!("{words} field"), if is_message(words) { Role::Message } else { Role::Data }),
         };
         Some(Naming { words: words.into(), record: screen, role, unknown, is_on_screen: true })
     }

@@ -105,6 +105,20 @@ impl<'a> Symbols<'a> {
         (!is_blank).then(|| self.state(state).1)
     }
 
+    /// A file whose name says nothing is known by its record. `written` is how the code names the file.
+    pub fn file_words(&self, name: &str, written: &str) -> Text {
+        let is_cryptic = !self.context.glossary.read(name).unknown.is_empty();
+        let record =
+            self.namer().filter(|_| is_cryptic).and_then(|namer| Some(namer.words(*namer.uses.records.get(written)?)));
+        match record.as_ref().and_then(|(words, unknown)| words.strip_suffix(" record").filter(|_| unknown.is_empty()))
+        {
+            Some(words) => {
+                format!("{} file ({})", words.trim_end_matches(" file"), name.trim_end_matches("-FILE")).into()
+            }
+            None => self.resource_words(name, "file"),
+        }
+    }
+
     /// A name in words, when the glossary explains all of it; otherwise as it is written.
     pub fn resource_words(&self, name: &str, noun: &str) -> Text {
         let reading = self.context.glossary.read(name);

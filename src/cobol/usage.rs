@@ -14,6 +14,8 @@ const MAX_SOURCES: usize = 64;
 pub struct Uses {
     pub written: StorageSet,
     pub read: StorageSet,
+    /// By a file's name, the record that it is read into or written from.
+    pub records: FxHashMap<Text, u32>,
     /// Where CICS puts the date and time.
     pub clock: StorageSet,
     /// By item, the first field that it is copied to.

@@ -3,7 +3,7 @@
 use super::condition::{named_values, state_values};
 use super::glossary::is_verb;
 use super::value::{list, literal, losses, message, phrase, told_apart, value};
-use crate::model::{Action, Expr, Field, FieldType, Literal, Operator, ResourceKind, Role, Transfer, Verb};
+use crate::model::{Action, Expr, Field, FieldType, Literal, Operator, Phrase, ResourceKind, Role, Transfer, Verb};
 
 /// From this many, copies into one record are told as one.
 const MIN_FOLDED_COPIES: usize = 4;
@@ -52,10 +52,15 @@ pub fn action(action: &Action) -> String {
 /// A rule's actions as one predicate, with runs of like assignments folded.
 pub fn actions(all: &[Action]) -> String {
     let mut told: Vec<String> = Vec::new();
+    let all = with_keys_folded(all);
     for group in all.chunk_by(|one, other| is_same_assignment(one, other) || is_copy_to_same_record(one, other)) {
         let targets = || distinct(&group.iter().filter_map(Action::target).collect::<Vec<_>>());
         let is_uniform = group.len() > 1 && group.iter().all(|other| is_same_assignment(&group[0], other));
         match &group[0] {
+            Action::Report(_) if is_uniform => {
+                let texts = group.iter().map(|report| action(report)["report ".len()..].to_owned());
+                told.push(format!("report {}", list(texts, " and ")));
+            }
             Action::Clear(_) if is_uniform => told.push(format!("clear {}", targets())),
             Action::Set { value: Expr::Literal(Literal::Spaces), .. } if is_uniform => {
                 told.push(format!("clear {}", targets()))
@@ -73,6 +78,26 @@ pub fn actions(all: &[Action]) -> String {
         Some((last, earlier)) if has_inner_list => format!("{}; and {last}", earlier.join("; ")),
         _ => list(told, " and "),
     }
+}
+
+/// "Set the key to X and read by the key" is "read by X".
+fn with_keys_folded(all: &[Action]) -> Vec<Action> {
+    let mut folded: Vec<Action> = Vec::with_capacity(all.len());
+    for next in all {
+        if let (Some(Action::Set { target, value }), Action::Transfer(transfer)) = (folded.last(), next)
+            && let Some(Phrase { template, operands }) = &transfer.selection
+            && transfer.verb == Verb::Read
+            && **operands == *std::slice::from_ref(target)
+            && value.field().is_some()
+        {
+            let selection = Some(Phrase::new(template.clone(), [value.clone()]));
+            folded.pop();
+            folded.push(Action::Transfer(Transfer { selection, ..(**transfer).clone() }.into()));
+        } else {
+            folded.push(next.clone());
+        }
+    }
+    folded
 }
 
 /// A list of fields, with their names in the source where their words are the same.
@@ -178,7 +203,7 @@ fn command(title: &str) -> Option<String> {
         return None;
     }
     let verb = match verb {
-        "lookup" => "look up",
+        "look" if next == "up" => return rest.strip_prefix("up ").map(|what| format!("look up the {what}")),
         "setup" => "set up",
         plain => plain,
     };
@@ -200,7 +225,7 @@ fn is_same_assignment(one: &Action, other: &Action) -> bool {
             value == second
                 && (message(value).is_none() || !has_role(target, Role::Message) && !has_role(next, Role::Message))
         }
-        (Action::Clear(_), Action::Clear(_)) => true,
+        (Action::Clear(_), Action::Clear(_)) | (Action::Report(_), Action::Report(_)) => true,
         _ => false,
     }
 }

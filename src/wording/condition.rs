@@ -10,7 +10,8 @@ pub fn clause(condition: &Cond) -> String {
 
 /// Conditions as sentences, in order.
 pub fn preconditions(conditions: &[Cond]) -> Vec<String> {
-    conditions.iter().map(|condition| super::sentence(&clause(condition))).collect()
+    let told = conditions.iter().filter(|condition| !crate::analysis::goes_without_saying(condition));
+    told.map(|condition| super::sentence(&clause(condition))).collect()
 }
 
 fn words(condition: &Cond, is: &str, is_nested: bool) -> String {
@@ -22,7 +23,7 @@ fn words(condition: &Cond, is: &str, is_nested: bool) -> String {
             if is_nested && told.len() > 1 { format!("({})", told.join(" and ")) } else { told.join(" and ") }
         }
         Cond::Any(parts) => {
-            let told = grouped(parts, is, Relation::Equal, is_nested);
+            let told = grouped(parts, is, Relation::Equal, true);
             if is_nested && told.len() > 1 { format!("({})", told.join(" or ")) } else { told.join(", or ") }
         }
         Cond::Earlier(inner) => words(inner, "was", is_nested),
@@ -59,7 +60,7 @@ fn grouped(parts: &[Cond], is: &str, listed: Relation, is_nested: bool) -> Vec<S
         _ => false,
     };
     let tell = |group: &[Cond]| match group {
-        [Cond::Compare { left, .. }, _, ..] => format!("{} {is} {}", value(left), predicates(group, listed)),
+        [Cond::Compare { left, .. }, _, ..] => format!("{} {is} {}", value(left), predicates(group, is, listed)),
         [Cond::InState { subject, .. }, _, ..] => {
             let states = group.iter().filter_map(|test| match test {
                 Cond::InState { state, .. } => Some(state_words(state)),
@@ -75,7 +76,7 @@ fn grouped(parts: &[Cond], is: &str, listed: Relation, is_nested: bool) -> Vec<S
     parts.chunk_by(belong_together).map(tell).collect()
 }
 
-fn predicates(comparisons: &[Cond], listed: Relation) -> String {
+fn predicates(comparisons: &[Cond], is: &str, listed: Relation) -> String {
     let sides: Vec<(&Expr, Relation, &Expr)> = comparisons
         .iter()
         .filter_map(|test| match test {
@@ -89,7 +90,7 @@ fn predicates(comparisons: &[Cond], listed: Relation) -> String {
     }
     let told =
         sides.iter().zip(objects).map(|((left, relation, right), object)| predicate(left, *relation, right, &object));
-    told.collect::<Vec<_>>().join(if listed == Relation::Equal { " or " } else { " and " })
+    told.collect::<Vec<_>>().join(&format!(" {} {is} ", if listed == Relation::Equal { "or" } else { "and" }))
 }
 
 /// One of `values`, or none of them.
@@ -160,7 +161,7 @@ fn outcome_words(subject: &Text, outcome: Outcome, holds: bool) -> String {
         (Outcome::Duplicate, true) => format!("the record already exists in the {subject}"),
         (Outcome::Duplicate, false) => format!("the record does not already exist in the {subject}"),
         (Outcome::EndOfData, true) => format!("the end of the {subject} is reached"),
-        (Outcome::EndOfData, false) => format!("the end of the {subject} is not reached"),
+        (Outcome::EndOfData, false) => format!("the {subject} has not ended"),
         (Outcome::Failure, true) => format!("access to the {subject} fails"),
         (Outcome::Failure, false) => format!("access to the {subject} does not fail"),
     }

@@ -20,6 +20,31 @@ const PARAGRAPH_SUFFIXES: [&str; 6] = ["para", "paragraph", "rtn", "routine", "s
 const MIN_PIECE: usize = 3;
 const SHORT_PIECES: [&str; 6] = ["id", "cd", "dt", "of", "no", "is"];
 const MAX_RUN_TOGETHER: usize = 24;
+/// After these, `NO` is a number rather than an answer.
+const NUMBERED: [&str; 22] = [
+    "account",
+    "batch",
+    "branch",
+    "card",
+    "cheque",
+    "claim",
+    "client",
+    "contract",
+    "customer",
+    "department",
+    "employee",
+    "house",
+    "invoice",
+    "item",
+    "line",
+    "member",
+    "order",
+    "page",
+    "part",
+    "phone",
+    "policy",
+    "sequence",
+];
 
 static ABBREVIATIONS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     include_str!("../../config/abbreviations.csv").lines().skip(1).filter_map(|row| row.split_once(',')).collect()
@@ -93,7 +118,8 @@ impl Glossary {
             [named @ .., last] if !named.is_empty() && PARAGRAPH_SUFFIXES.contains(&last.as_str()) => named,
             named => named,
         };
-        self.terms.get(&all.join("-")).cloned().unwrap_or_else(|| self.expand(named).words.join(" ")).into()
+        let title = self.terms.get(&all.join("-")).cloned().unwrap_or_else(|| self.expand(named).words.join(" "));
+        title.strip_prefix("lookup ").map_or_else(|| title.as_str().into(), |what| format!("look up {what}").into())
     }
 
     /// Whether the user's glossary has this very name.
@@ -123,11 +149,12 @@ impl Glossary {
     fn expand(&self, mut parts: &[String]) -> Reading {
         let mut reading = Reading { words: Vec::new(), unknown: Vec::new() };
         while let Some(part) = parts.first() {
-            let (taken, words) = self.longest_term(parts).unwrap_or_else(|| {
-                let words = self.meaning(part).map(str::to_owned).or_else(|| self.run_together(part));
-                let words = words.or_else(|| self.with_known_end(part, &mut reading.unknown));
-                (1, words.unwrap_or_else(|| unexplained(part, &mut reading.unknown)))
-            });
+            let (taken, words) =
+                self.longest_term(parts).or_else(|| self.by_neighbours(parts, &reading.words)).unwrap_or_else(|| {
+                    let words = self.meaning(part).map(str::to_owned).or_else(|| self.run_together(part));
+                    let words = words.or_else(|| self.with_known_end(part, &mut reading.unknown));
+                    (1, words.unwrap_or_else(|| unexplained(part, &mut reading.unknown)))
+                });
             for word in words.split_whitespace() {
                 // `ACCT-ACCT-ID` is the account ID.
                 if reading.words.last().is_none_or(|last| last != word || word.as_bytes()[0].is_ascii_digit()) {
@@ -137,6 +164,19 @@ impl Glossary {
             parts = &parts[taken..];
         }
         reading
+    }
+
+    /// An abbreviation that is clear only from the words beside it.
+    fn by_neighbours(&self, parts: &[String], before: &[String]) -> Option<(usize, String)> {
+        let (previous, next) = (before.last().map(String::as_str), parts.get(1).and_then(|next| self.meaning(next)));
+        let words = match (parts[0].as_str(), previous, next) {
+            (part, ..) if self.terms.contains_key(part) => return None,
+            ("no", Some(noun), _) if parts.len() == 1 && NUMBERED.contains(&noun) => "number",
+            ("exp", _, Some("date" | "year" | "month" | "day")) => "expiry",
+            ("mm" | "min", Some("hour" | "time"), _) => "minute",
+            _ => return None,
+        };
+        Some((1, words.to_owned()))
     }
 
     /// The longest run of several parts that is a term, as `DB` and `2` are.

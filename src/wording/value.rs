@@ -62,7 +62,7 @@ pub fn value(expr: &Expr) -> String {
     }
 }
 
-/// Text for a person, with each variable part in angle brackets; `None` when it has no fixed text.
+/// Text for a person, with each variable part in braces; `None` when it has no fixed text.
 pub fn message(expr: &Expr) -> Option<String> {
     let parts = match expr {
         Expr::Concat(parts) => parts,
@@ -74,7 +74,7 @@ pub fn message(expr: &Expr) -> Option<String> {
         _ => None,
     };
     parts.iter().find(|part| fixed(part).is_some_and(|text| !text.trim().is_empty()))?;
-    let variable = |part: &Expr| format!("<{}>", value(part).trim_start_matches("the "));
+    let variable = |part: &Expr| format!("{{{}}}", value(part).trim_start_matches("the "));
     let text: String = parts.iter().map(|part| fixed(part).unwrap_or_else(|| variable(part))).collect();
     Some(format!("\"{}\"", text.trim()))
 }

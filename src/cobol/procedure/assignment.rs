@@ -162,10 +162,10 @@ impl Parser<'_, '_> {
         let source = if self.cursor.eat("FROM") { self.cursor.word() } else { "" };
         self.skip_screen_options();
         let words = match source {
-            "DATE" => "the current date",
-            "DAY" => "the current day of the year",
-            "DAY-OF-WEEK" => "the current day of the week",
-            "TIME" => "the current time",
+            "DATE" => "the system date",
+            "DAY" => "the system date (year and day)",
+            "DAY-OF-WEEK" => "the system date's day of the week",
+            "TIME" => "the system time",
             "COMMAND-LINE" | "ARGUMENT-VALUE" => "what is given on the command line",
             "ARGUMENT-NUMBER" => "the number of arguments",
             "ENVIRONMENT" | "ENVIRONMENT-VALUE" => "a setting of the environment",

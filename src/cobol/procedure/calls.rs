@@ -4,7 +4,8 @@ use super::outcome::{Handler, Subject, outcome};
 use super::{Body, Parser, storages};
 use crate::analysis::ir::{Act, Kind};
 use crate::model::{
-    Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Operation, Outcome, Plumbing, Resource, ResourceKind, Text,
+    Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Operation, Outcome, Phrase, Plumbing, Resource,
+    ResourceKind, Text, Transfer, Verb,
 };
 
 /// The confidence of an edge to one of several names that a variable can hold.
@@ -41,31 +42,46 @@ impl Parser<'_, '_> {
         } else {
             names.iter().for_each(|name| self.note_access(name, &arguments));
             let reads = storages(&arguments);
-            self.act(Act { writes, reads, ..Act::new(Action::Call { program, arguments, returns: true }) }, body);
+            let queueing = names.first().filter(|_| names.len() == 1).and_then(|name| self.queueing(name, &arguments));
+            let action = queueing.unwrap_or(Action::Call { program, arguments, returns: true });
+            self.act(Act { writes, reads, ..Act::new(action) }, body);
         }
         self.finish("END-CALL", &[Handler::Exception, Handler::Overflow], |_| outcome(&words, Outcome::Failure), body);
         Some(())
     }
 
-    /// MQ and IMS are reached by calls, in which the queue or the segment is known only by its area in the program.
+    /// A call of MQ as what it does to its queue. Its last two arguments take its outcome.
+    fn queueing(&mut self, program: &str, arguments: &[Expr]) -> Option<Action> {
+        let verb = match program {
+            "MQCONN" | "MQOPEN" => Verb::Open,
+            "MQCLOSE" | "MQDISC" => Verb::Close,
+            "MQGET" => Verb::ReadNext,
+            "MQPUT" | "MQPUT1" => Verb::Add,
+            _ => return None,
+        };
+        storages(arguments.iter().rev().take(2)).into_iter().for_each(|status| self.found.uses.statuses.insert(status));
+        let resource = Resource { kind: ResourceKind::Queue, name: "MQ".into(), words: "message queue".into() };
+        let content = arguments
+            .get(5)
+            .filter(|_| matches!(verb, Verb::ReadNext | Verb::Add))
+            .map(|area| Phrase::new("{}", [area.clone()]));
+        Some(self.transfer(Transfer { verb, resource, content, selection: None }))
+    }
+
+    /// In a call of IMS, the segment is known only by its area in the program.
     fn note_access(&mut self, program: &str, arguments: &[Expr]) {
         let is_ims = matches!(program, "CBLTDLI" | "AIBTDLI" | "CEETDLI");
         let function = arguments.first().filter(|_| is_ims).map(|function| self.names_of(function)).unwrap_or_default();
-        let (kind, area, operation) = match (program, function.first().map_or("", |name| name)) {
-            ("MQGET", _) => (ResourceKind::Queue, 5, Operation::Read),
-            ("MQPUT" | "MQPUT1", _) => (ResourceKind::Queue, 5, Operation::Create),
-            (_, "GU" | "GN" | "GNP" | "GHU" | "GHN" | "GHNP") => (ResourceKind::Segment, 2, Operation::Read),
-            (_, "ISRT") => (ResourceKind::Segment, 2, Operation::Create),
-            (_, "REPL") => (ResourceKind::Segment, 2, Operation::Update),
-            (_, "DLET") => (ResourceKind::Segment, 2, Operation::Delete),
+        let operation = match function.first().map_or("", |name| name) {
+            "GU" | "GN" | "GNP" | "GHU" | "GHN" | "GHNP" => Operation::Read,
+            "ISRT" => Operation::Create,
+            "REPL" => Operation::Update,
+            "DLET" => Operation::Delete,
             _ => return,
         };
-        let Some(area) = arguments.get(area).and_then(Expr::field) else { return };
-        let (name, words) = match kind {
-            ResourceKind::Queue => ("MQ".into(), "message queue".into()),
-            _ => (area.name.clone(), format!("{} segment", area.words).into()),
-        };
-        self.access(&Resource { kind, name, words }, operation);
+        let Some(area) = arguments.get(2).and_then(Expr::field) else { return };
+        let (name, words) = (area.name.clone(), format!("{} segment", area.words).into());
+        self.access(&Resource { kind: ResourceKind::Segment, name, words }, operation);
     }
 
     /// What any called program may change.

@@ -185,12 +185,16 @@ impl<'a> Parser<'_, 'a> {
         ];
         let (named, kind, noun) =
             kinds.into_iter().find_map(|(options, kind, noun)| Some((self.argument(command, options)?, kind, noun)))?;
+        let written =
+            command.all("FILE").chain(command.all("DATASET")).flatten().next().map_or("", |name| name.text.as_str());
+        let record = self.argument(command, &["INTO", "FROM"]);
+        self.note_record(written, record.as_ref());
         let names = self.names_of(&named);
         let mut resources = names
             .iter()
             .map(|name| {
                 let words = if kind == ResourceKind::CicsFile {
-                    self.symbols.resource_words(name, noun)
+                    self.symbols.file_words(name, if names.len() == 1 { written } else { name })
                 } else {
                     format!("{name} {noun}").into()
                 };

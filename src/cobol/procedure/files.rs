@@ -27,7 +27,7 @@ impl<'a> Parser<'_, 'a> {
         let data = &self.symbols.data;
         let held = data.find(&name, &[]).and_then(|id| crate::cobol::layout::initial_texts(data, id).pop());
         let name = held.filter(|path| !path.is_empty()).unwrap_or(name);
-        Resource { kind: ResourceKind::File, name, words: self.symbols.resource_words(file, "file") }
+        Resource { kind: ResourceKind::File, name, words: self.symbols.file_words(file, file) }
     }
 
     /// Notes a use of a file, table, screen or queue, and returns it as an action.
@@ -64,6 +64,12 @@ impl<'a> Parser<'_, 'a> {
             Name { space, text: resource.name.clone() },
             crate::model::Edge::CERTAIN,
         ));
+    }
+
+    pub(super) fn note_record(&mut self, file: &str, record: Option<&Expr>) {
+        if let Some(record) = record.and_then(Expr::field).filter(|_| self.symbols.uses.is_none()) {
+            self.found.uses.records.entry(file.into()).or_insert(record.id);
+        }
     }
 
     fn status_of(&self, file: &str) -> Vec<Storage> {
@@ -179,6 +185,7 @@ impl<'a> Parser<'_, 'a> {
             .or(own_key.clone())
             .filter(|_| is_by_key || verb == Verb::Position)
             .map(|key| Phrase::new(template, [key]));
+        self.note_record(name, into.as_ref());
         let mut writes = self.status_of(name);
         if matches!(word, "READ" | "RETURN") {
             writes.extend(
@@ -209,6 +216,7 @@ impl<'a> Parser<'_, 'a> {
         let name = item.file.unwrap_or(item.name);
         let from = if self.cursor.eat("FROM") { Some(self.operand()?) } else { None };
         let reads = storages([&record].into_iter().chain(&from));
+        self.note_record(name, from.as_ref());
         self.skip_operands();
         let mut writes = self.status_of(name);
         writes.extend(storages(from.as_ref().and(Some(&record))));

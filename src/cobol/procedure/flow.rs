@@ -60,8 +60,7 @@ impl Parser<'_, '_> {
         let range = Range { first: first.first, last: last.unwrap_or(first).last };
         if let Some(uses) = &self.symbols.uses {
             let subject = (range.first..=range.last).rev().take(8).find_map(|routine| uses.subjects.get(&routine));
-            self.subject =
-                subject.filter(|subject| !subject.words.contains(" named by ")).cloned().or(self.subject.take());
+            self.subject = subject.and_then(|subject| self.with_final_words(subject)).or(self.subject.take());
         }
         self.push(Kind::Perform(range), body);
         Some(())

@@ -7,7 +7,7 @@ use super::{Body, Parser};
 use crate::analysis::ir::{Arm, Kind, Statement};
 use crate::cobol::cursor::Cursor;
 use crate::cobol::registers::function;
-use crate::model::{Cond, Expr, Literal, Outcome, Relation, Role, State, Text};
+use crate::model::{Cond, Expr, FieldType, Literal, Outcome, Relation, Role, State, Text};
 
 /// What a command worked on, in words.
 #[derive(Debug, Clone)]
@@ -56,7 +56,24 @@ pub fn cics_outcome(condition: &str) -> Option<Outcome> {
     })
 }
 
+fn mq_outcome(constant: &str) -> Option<Outcome> {
+    match constant {
+        "MQCC-OK" | "MQRC-NONE" => Some(Outcome::Success),
+        "MQCC-FAILED" => Some(Outcome::Failure),
+        "MQRC-NO-MSG-AVAILABLE" => Some(Outcome::EndOfData),
+        _ => None,
+    }
+}
+
 impl<'a> Parser<'_, 'a> {
+    /// A subject from the first parse, in which files had neither their constants nor their records.
+    pub(super) fn with_final_words(&self, subject: &Subject) -> Option<Subject> {
+        let mut files = self.environment.files.iter();
+        let file = files.find(|file| self.symbols.resource_words(file.name, "file") == subject.words);
+        let words = file.map_or_else(|| subject.words.clone(), |file| self.file_resource(file.name).words);
+        (!words.contains(" named by ")).then_some(Subject { words, ..*subject })
+    }
+
     /// The handler that starts here, whether NOT stands before it, and the cursor after it.
     pub(super) fn handler_ahead(&self) -> Option<(Handler, bool, Cursor<'a>)> {
         let mut ahead = self.cursor;
@@ -170,6 +187,11 @@ impl<'a> Parser<'_, 'a> {
         if let Expr::Phrase(phrase) = value {
             return Some(outcome(&last("resource"), cics_outcome(phrase.template.strip_prefix(RESPONSE)?)?));
         }
+        if let Expr::Field(constant) = value
+            && let Some(meaning) = mq_outcome(&constant.name)
+        {
+            return Some(outcome(&last("message queue"), meaning));
+        }
         let Expr::Field(field) = status else { return None };
         (field.role == Role::Status).then_some(())?;
         let code = match value.literal()? {
@@ -198,12 +220,16 @@ impl<'a> Parser<'_, 'a> {
                 },
             ));
         }
+        let is_response = !field.name.contains("SQL") && matches!(field.data_type, FieldType::Number(_));
         Some(outcome(
             &last("database"),
             match code {
                 _ if field.name.ends_with("RESP2") => return None,
                 "0" | "00" | "00000" | "" => Outcome::Success,
                 "100" | "02000" => nothing_found(),
+                "13" if is_response => Outcome::NotFound,
+                "14" | "15" if is_response => Outcome::Duplicate,
+                "20" if is_response => Outcome::EndOfData,
                 "GE" => Outcome::NotFound,
                 "GB" => Outcome::EndOfData,
                 "-803" | "23505" | "II" => Outcome::Duplicate,

@@ -117,7 +117,12 @@ impl<'a> Parser<'_, 'a> {
                 (TokenKind::Number, _) => words.operand(Expr::number(token.text.as_str())),
                 (TokenKind::Text | TokenKind::Hex, _) => words.operand(Expr::text(token.text.as_str())),
                 (_, ":") => {
-                    self.host_variable(&mut cursor).into_iter().for_each(|value| words.operand(value));
+                    if let Some(Expr::Field(field)) = self.host_variable(&mut cursor) {
+                        let reads_like_column = words.template.ends_with(&format!("the {} is", field.words));
+                        let name = reads_like_column.then(|| format!(" ({})", field.name));
+                        words.operand(Expr::Field(field));
+                        words.push(&name.unwrap_or_default());
+                    }
                     // An indicator variable says only whether the value is null.
                     if cursor.eat("INDICATOR") | cursor.eat(":") {
                         cursor.advance();
