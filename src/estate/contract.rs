@@ -6,6 +6,9 @@ use super::entry_points::Outline;
 use crate::mainframe::{DataSet, Step};
 use crate::model::{EntryPoint, IoContract, NodeKey, Operation, Resource, ResourceKind, Text};
 
+/// A job reaches hundreds of messages, each of which is a requirement already.
+const MAX_ERRORS: usize = 40;
+
 /// Where a program's own names for files lead.
 pub struct Names<'a> {
     pub step: Option<&'a Step>,
@@ -35,7 +38,9 @@ pub struct Contract {
     opened: BTreeSet<Text>,
     inputs: BTreeSet<String>,
     outputs: BTreeSet<String>,
-    errors: BTreeSet<Text>,
+    /// Those of the nearest programs first, up to the limit.
+    errors: Vec<Text>,
+    has_more_errors: bool,
 }
 
 impl Contract {
@@ -44,11 +49,21 @@ impl Contract {
             self.add_access(resource, *operation, names);
         }
         let Some(interface) = program.interface else { return };
-        self.errors.extend(interface.errors.iter().cloned());
+        self.add_errors(&interface.errors);
         for parameter in interface.parameters.iter().filter(|_| is_first) {
             let description = format!("parameter {}", parameter.name);
             self.inputs.extend(parameter.is_read.then(|| description.clone()));
             self.outputs.extend(parameter.is_written.then_some(description));
+        }
+    }
+
+    fn add_errors(&mut self, errors: &[Text]) {
+        for error in errors {
+            match self.errors.len() {
+                _ if self.errors.contains(error) => {}
+                MAX_ERRORS => return self.has_more_errors = true,
+                _ => self.errors.push(error.clone()),
+            }
         }
     }
 
@@ -139,7 +154,8 @@ impl Contract {
         }
         self.inputs.extend(step.inputs.iter().cloned());
         self.outputs.extend(step.outputs.iter().cloned());
-        self.errors.extend(step.errors.iter().cloned());
+        self.add_errors(&step.errors);
+        self.has_more_errors |= step.has_more_errors;
     }
 
     pub fn hand_over(&mut self, transaction: &str, program: &str) {
@@ -163,7 +179,8 @@ impl Contract {
         let is_read = |used: &&Use| used.operations.contains(&Operation::Read) && !(used.is_made_here && is_job);
         let inputs = self.uses.values().filter(is_read).map(Use::description).chain(self.inputs);
         let outputs = self.uses.values().filter_map(Use::as_output).chain(self.outputs);
-        let errors = self.errors.iter().map(ToString::to_string).collect();
+        let more = self.has_more_errors.then(|| "more, which the requirements of its programs state".to_owned());
+        let errors = self.errors.iter().map(ToString::to_string).chain(more).collect();
         let io_contract = IoContract { inputs: inputs.collect(), outputs: outputs.collect(), errors };
         let data = self
             .uses
@@ -181,7 +198,7 @@ impl Contract {
     }
 }
 
-/// Words that only repeat a name, such as "ACCTDAT file", tell nothing.
+/// Words that only repeat a name, such as "LOANMST file", tell nothing.
 fn telling(words: &Text, name: &str) -> Option<Text> {
     let stem: String = words.rsplit_once(' ').map_or(&**words, |(stem, _)| stem).split(' ').collect();
     (!stem.eq_ignore_ascii_case(name) || words.split(' ').count() > 2).then(|| words.clone())

@@ -52,8 +52,9 @@ impl Loaded {
             }
             _ => {
                 member.is_job = kind == Kind::Jcl && source::has_statement(&decoded.text, &["JOB"]);
+                let emptiness = decoded.text.trim().is_empty().then(|| (1, "the file is empty".to_owned()));
                 member.text = Some(decoded.text.into());
-                member.doubt = decoded.doubt.map(|(line, message)| Gap::new(path, line, message));
+                member.doubt = emptiness.or(decoded.doubt).map(|(line, message)| Gap::new(path, line, message));
             }
         }
         Self::Member(member)

@@ -6,6 +6,7 @@
 mod contract;
 mod entry_points;
 mod link;
+mod lookup;
 mod members;
 mod read;
 mod state;
@@ -162,24 +163,4 @@ fn no_source(path: &Path, snapshot: &Snapshot) -> Error {
     };
     Error::at(path, cause)
         .with_hint("give a folder with COBOL, JCL, Python, JavaScript, TypeScript, Go, Java, Rust, Ruby, C or C++")
-}
-
-/// Stands for a name that a reading looked up, whether or not it was found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Lookup(u64);
-
-impl Lookup {
-    fn member(name: &str) -> Self {
-        Self::of(("member", name))
-    }
-
-    fn map(name: &str) -> Self {
-        Self::of(("map", name))
-    }
-
-    fn of(name: impl Hash) -> Self {
-        let mut hasher = Xxh3Default::new();
-        name.hash(&mut hasher);
-        Self(hasher.finish())
-    }
 }

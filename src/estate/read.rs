@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Lookup;
+use super::lookup::Lookup;
 use super::members::{Member, Members, Wanted};
 use crate::cobol::text::{Found, Library, Options, Request};
 use crate::cobol::{self, Context};
@@ -35,6 +35,13 @@ pub struct Unit {
     pub included: Vec<Text>,
     /// It was read as a member that others take in.
     pub is_included: bool,
+}
+
+impl Unit {
+    /// The names that linking looks up for it.
+    pub fn targets(&self) -> impl Iterator<Item = Lookup> {
+        self.reading.references.iter().map(|reference| Lookup::of(&reference.target))
+    }
 }
 
 impl Readers {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::entry_points;
 use super::link::Definitions;
+use super::lookup::{Dependents, Lookup};
 use super::members::{Loaded, Member, Members};
 use super::read::{Readers, Screens, Unit};
-use super::{Lookup, entry_points};
 use crate::languages::Workspace;
 use crate::model::{EntryPoint, Name, Namespace, NodeKey, Skipped, Snapshot, SourceFile, Text};
 use crate::source::{self, Kind};
@@ -24,6 +25,9 @@ pub struct State {
     units: BTreeMap<Text, Unit>,
     /// How many units took in each member.
     inclusions: FxHashMap<Text, u32>,
+    /// The units whose reading looked up each name, and those whose links do.
+    readers_of: Dependents,
+    referrers: Dependents,
     screens: Screens,
     definitions: Definitions,
     files: BTreeMap<Text, Arc<SourceFile>>,
@@ -54,6 +58,8 @@ impl State {
             members: Members::default(),
             units: BTreeMap::new(),
             inclusions: FxHashMap::default(),
+            readers_of: Dependents::default(),
+            referrers: Dependents::default(),
             screens: Screens::default(),
             definitions: Definitions::default(),
             files: BTreeMap::new(),
@@ -155,8 +161,7 @@ impl State {
     }
 
     fn read_stale(&mut self, changes: &mut Changes, is_due: impl Fn(&Member) -> bool) {
-        let is_affected = |unit: &Unit| unit.lookups.iter().any(|lookup| changes.lookups.contains(lookup));
-        let affected = self.units.iter().filter(|(_, unit)| is_affected(unit)).map(|(path, _)| path);
+        let affected = changes.lookups.iter().flat_map(|lookup| self.readers_of.of(*lookup));
         let paths: BTreeSet<&Text> = changes.written.iter().chain(affected).collect();
         let members = paths.into_iter().filter_map(|path| self.members.by_path.get(path));
         let due = members.filter(|member| member.stands_alone() && is_due(member)).cloned().collect();
@@ -223,6 +228,8 @@ impl State {
 
     fn learn(&mut self, path: &Text, unit: Unit) {
         self.definitions.add(path, &unit.reading);
+        self.readers_of.add(path, unit.lookups.iter().copied());
+        self.referrers.add(path, unit.targets());
         for (name, labels) in &unit.wiring.maps {
             self.screens.entry(name.clone()).or_default().insert(path.clone(), labels.clone());
         }
@@ -234,6 +241,8 @@ impl State {
 
     fn forget(&mut self, path: &Text, unit: &Unit) {
         self.definitions.remove(path, &unit.reading);
+        self.readers_of.remove(path, unit.lookups.iter().copied());
+        self.referrers.remove(path, unit.targets());
         for (name, _) in &unit.wiring.maps {
             if self.screens.get_mut(name).is_some_and(|files| files.remove(path).is_some() && files.is_empty()) {
                 self.screens.remove(name);
@@ -248,12 +257,9 @@ impl State {
     }
 
     fn link(&mut self, changes: &Changes) {
-        let names_changed = |unit: &Unit| {
-            !changes.names.is_empty()
-                && unit.reading.references.iter().any(|reference| changes.names.contains(&reference.target))
-        };
-        let due: Vec<_> =
-            self.units.iter().filter(|(path, unit)| changes.read.contains(*path) || names_changed(unit)).collect();
+        let referrers = changes.names.iter().flat_map(|name| self.referrers.of(Lookup::of(name)));
+        let paths: BTreeSet<&Text> = changes.read.iter().chain(referrers).collect();
+        let due: Vec<_> = paths.into_iter().filter_map(|path| self.units.get_key_value(path)).collect();
         let linked: Vec<SourceFile> =
             due.into_par_iter().map(|(path, unit)| self.linked(&self.members.by_path[path], unit)).collect();
         for file in linked {

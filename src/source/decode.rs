@@ -1,11 +1,15 @@
 //! From bytes to text with line feeds.
 
+use std::sync::LazyLock;
+
 use encoding_rs::{SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use regex::bytes::Regex;
 
 use super::ebcdic::Page;
 use crate::{Error, Result};
 
 const CARD: usize = 80;
+const ESCAPE: u8 = 0x1b;
 /// How much of a file is looked at to tell its encoding.
 const SAMPLE: usize = 8192;
 
@@ -54,6 +58,9 @@ pub fn decode(mut bytes: Vec<u8>, encoding: &Encoding) -> Option<Decoded> {
         from_ebcdic(&bytes, encoding)
     } else {
         bytes.truncate(bytes.iter().rposition(|byte| !matches!(byte, 0 | 0x1a)).map_or(0, |last| last + 1));
+        if memchr::memchr(ESCAPE, &bytes).is_some() {
+            bytes = without_colours(&bytes);
+        }
         if is_binary(&bytes) {
             return None;
         }
@@ -61,6 +68,12 @@ pub fn decode(mut bytes: Vec<u8>, encoding: &Encoding) -> Option<Decoded> {
     };
     decoded.text = with_line_feeds(decoded.text);
     Some(decoded)
+}
+
+/// Text that was copied from a terminal keeps the codes that coloured it.
+fn without_colours(bytes: &[u8]) -> Vec<u8> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("a valid pattern"));
+    COLOUR.replace_all(bytes, b"").into_owned()
 }
 
 fn plain(text: String) -> Decoded {
@@ -128,7 +141,7 @@ fn from_ebcdic(bytes: &[u8], encoding: &Encoding) -> Decoded {
 
 /// The page under which the bytes that vary between pages read most like text, and the first such byte.
 fn guess_page(bytes: &[u8]) -> (Page, Option<usize>) {
-    static PAGES: std::sync::LazyLock<Vec<Page>> = std::sync::LazyLock::new(|| Page::all().collect());
+    static PAGES: LazyLock<Vec<Page>> = LazyLock::new(|| Page::all().collect());
     let usual = &PAGES[0];
     let varies: [bool; 256] =
         std::array::from_fn(|byte| PAGES.iter().any(|page| page.character(byte as u8) != usual.character(byte as u8)));

@@ -66,6 +66,7 @@ pub fn lex(text: &str, options: Options) -> Lexed {
     while index < cards.len() {
         index = scanner.scan_from(index);
     }
+    lexed.tokens.shrink_to_fit();
     copy::find_requests(&mut lexed);
     lexed
 }

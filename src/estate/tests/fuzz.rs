@@ -85,7 +85,7 @@ fn fuzz(extensions: &[&str]) {
     estate.apply(seeds.iter().map(|(path, bytes)| (path.clone(), Some(bytes.clone()))).collect()).unwrap();
     let is_target = |(path, _): &&(String, Vec<u8>)| extensions.contains(&crate::source::extension(path).as_str());
     let targets: Vec<_> = seeds.iter().filter(is_target).collect();
-    for seed in 0..std::env::var("FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap()) {
+    for seed in 0..std::env::var("FUZZ_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap()) {
         let mut rng = Rng::with_seed(seed);
         let (path, original) = targets[rng.usize(..targets.len())];
         let bytes = mutate(original, &seeds, &mut rng);

@@ -68,7 +68,7 @@ fn macros(cards: &[Card], gaps: &mut Vec<Gap>) -> Vec<Macro> {
         let (mut text, mut place) = (String::new(), card.place());
         let mut is_quoted = append_field(&mut text, rest, false);
         let goes_on = |next: &&Card| next.text.starts_with(char::is_whitespace) && !is_macro(next);
-        while let Some(next) = cards.next_if(|next| (is_marked || text.ends_with(',')) && goes_on(next)) {
+        while let Some(next) = cards.next_if(|next| (is_marked || is_quoted || text.ends_with(',')) && goes_on(next)) {
             let is_open = is_quoted || text.is_empty() || text.ends_with(',') || !line.ends_with(' ');
             (line, is_marked) = columns(next);
             place.end_line = next.number;

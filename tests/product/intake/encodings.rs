@@ -105,6 +105,17 @@ fn crlf_cr_and_a_final_ctrl_z() {
 }
 
 #[test]
+fn colour_codes_from_a_terminal() {
+    assert_clean_as(|text| each_line(text, |line| format!("\u{1b}[1;32m{line}\u{1b}[0m")));
+}
+
+#[test]
+fn an_empty_member_is_reported() {
+    let validation = extract(&[("FEES.cbl", PROGRAM), ("LOANREC.cpy", COPYBOOK), ("LOST.jcl", "")], &[]);
+    assert_eq!(gaps(&validation), ["LOST.jcl:1 the file is empty"]);
+}
+
+#[test]
 fn an_unknown_encoding_is_refused_with_a_hint() {
     let output =
         crate::support::Project::new(&[("FEES.cbl", PROGRAM)]).try_extract(&["--set", "source.encoding=ibm-9"]);
