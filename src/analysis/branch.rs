@@ -118,7 +118,6 @@ impl<'a> Walker<'_, 'a> {
         if condition.is_always() || self.just_tested.as_ref() == Some(condition) {
             return (Guard::ALWAYS, Cond::ALWAYS);
         }
-        // Flags stay in their rules, so they count as named even where they are replaced.
         self.through_flags(condition, lines).unwrap_or_else(|| self.new_test(condition, lines))
     }
 
@@ -148,7 +147,11 @@ impl<'a> Walker<'_, 'a> {
         }
         let paths = conditions.guards.within(paths, point.guard);
         let is_current = |test| point.current.contains(&test);
-        Some((paths, conditions.exactly(paths, MAX_TESTS_FOR_FLAG, &is_current)?))
+        let cause = conditions.exactly(paths, MAX_TESTS_FOR_FLAG, &is_current)?;
+        if matches!(cause, Cond::Outcome { .. }) {
+            condition.visit_values(&mut |value| self.analysis.replaced.extend(value.field().map(|field| field.id)));
+        }
+        Some((paths, cause))
     }
 
     fn paths_through_flags(&mut self, condition: &Cond, lines: Lines) -> Guard {

@@ -3,7 +3,7 @@
 use super::conditions::Origin;
 use super::simplify::subject_of;
 use super::status::{Echoes, is_end_of_data};
-use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Role, Rule, Verb};
+use crate::model::{Action, Cond, Expr, Field, Lines, Literal, Plumbing, Role, Rule, Verb};
 
 /// How much an action matters to someone who asks what the system does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -92,14 +92,23 @@ impl Draft {
         self.rule.when.visit_tests(&mut |test| {
             is_tested |= subject_of(test).is_some_and(|subject| Some(subject) == action.target())
         });
-        is_tested
-            && sets_working_flag(action)
-            && action.target().and_then(Expr::field).is_some_and(|field| field.words.contains("first"))
+        let is_about_passes = |words: &str| words.contains("first time") || words.contains("first pass") || words.replace(' ', "").contains("reenter");
+        let names_pass = matches!(action, Action::Mark { state, .. } if is_about_passes(&state.words))
+            || sets_working_flag(action) && action.target().and_then(Expr::field).is_some_and(|field| is_about_passes(&field.words));
+        is_tested && names_pass
     }
 
     /// Whether all that selects it is a loop, or that its file has not ended.
     fn only_loops(&self) -> bool {
         self.rule.row.is_none() && (self.rule.when.is_always() || is_end_of_data(&self.rule.when.negated()))
+    }
+
+    /// Whether it only notes in a flag how some input or output turned out.
+    pub fn only_notes_outcome(&self, is_replaced: impl Fn(&Field) -> bool) -> bool {
+        let mut business = self.steps.iter().filter(|(_, weight)| !matches!(weight, Weight::Hidden(_))).peekable();
+        matches!(self.rule.when, Cond::Outcome { .. })
+            && business.peek().is_some()
+            && business.all(|(action, _)| sets_working_flag(action) && action.target().and_then(Expr::field).is_some_and(|field| is_replaced(field)))
     }
 
     /// Where nothing at all selects them, codes that are put in working fields only start the program off.
@@ -124,7 +133,13 @@ impl Draft {
             Weight::Business => None,
         });
         let reason = self.context.or(reasons.min()).unwrap_or(Plumbing::StatusCheck);
-        let told = self.steps.into_iter().filter(|(_, weight)| !(is_business && matches!(weight, Weight::Hidden(_))));
+        let is_unselected = self.only_loops();
+        let is_noise = |(action, weight): &(Action, Weight)| match weight {
+            Weight::Hidden(_) => true,
+            Weight::IfSelected(Plumbing::Initialisation) => is_unselected && sets_working_flag(action) && !is_counter(action),
+            _ => false,
+        };
+        let told = self.steps.into_iter().filter(|step| !(is_business && is_noise(step)));
         let mut rule = Rule {
             actions: told.map(|(action, _)| action).collect(),
             plumbing: (!is_business).then_some(reason),
@@ -144,6 +159,12 @@ fn without_loop_tests(rule: &mut Rule) {
             rule.given.retain(|part| *part != going_on);
         }
     }
+}
+
+/// Where a total starts again is part of what it means.
+fn is_counter(action: &Action) -> bool {
+    let field = action.target().and_then(Expr::field);
+    field.is_some_and(|field| field.words.split(' ').any(|word| matches!(word, "total" | "count" | "sum" | "subtotal")))
 }
 
 fn sets_working_flag(action: &Action) -> bool {

@@ -54,12 +54,13 @@ impl Echoes {
         value.field().is_some_and(|field| field.role == Role::Status || self.0.contains(&field.id))
     }
 
-    /// Whether `condition` looks at nothing but statuses and the run-time system's own fields.
+    /// Whether `condition` looks at nothing but statuses, return codes and the run-time system's own fields.
     pub fn is_technical(&self, condition: &Cond) -> bool {
         let mut is_technical = true;
         condition.visit_values(&mut |value| {
             if let Expr::Field(field) = value {
-                is_technical &= field.role == Role::Technical || field.constant.is_some() || self.is_status(value);
+                let is_reply = ["return code", "response", "file status"].iter().any(|end| field.words.ends_with(end));
+                is_technical &= is_reply || field.role == Role::Technical || field.constant.is_some() || self.is_status(value);
             }
         });
         is_technical

@@ -4,17 +4,23 @@ use super::registers::is_clock;
 use super::symbols::Symbols;
 use crate::analysis::StorageSet;
 use crate::analysis::ir::{Act, Arm, Kind, Routine, Statement, change_all};
-use crate::model::{Action, Cond, Expr, Literal, Plumbing, Role};
+use crate::model::{Action, Cond, Expr, Literal, Outcome, Plumbing, Role};
 
 /// A date is followed through this many copies.
 const CLOCK_COPIES: usize = 3;
 const MIN_KEYS: usize = 8;
 
 pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
-    let chores = Chores { symbols, clock: clock_fields(symbols) };
+    let clock = clock_fields(symbols);
     for routine in routines {
+        let mut chores = Chores { symbols, clock: clock.clone() };
+        mark_logged_misses(&mut routine.body);
         change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
-            Kind::Act(act) => act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm)),
+            Kind::Act(act) => {
+                act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm));
+                let target = act.action.target().and_then(Expr::field).filter(|_| act.plumbing == Some(Plumbing::Clock));
+                target.into_iter().for_each(|field| chores.clock.insert(field.storage));
+            }
             Kind::Branch(arms) if is_key_table(arms) => arms.iter_mut().for_each(set_apart),
             Kind::Branch(arms) => chores.mark_screen_copy(arms),
             _ => {}
@@ -47,6 +53,8 @@ impl Chores<'_, '_> {
             Role::Data if is_on_screen && target.record.is_empty() && source.is_none() => {
                 Some(Plumbing::ScreenHandling)
             }
+            Role::Data if is_on_screen && value.is_none_or(is_blank) => Some(Plumbing::ScreenHandling),
+            Role::Working | Role::Scratch if is_index(&target.words) && is_step(action) => Some(Plumbing::Initialisation),
             _ if in_arm => None,
             Role::Working | Role::Scratch if self.is_in_time_stamp(target.id, value) => Some(Plumbing::Clock),
             Role::Data if is_on_screen && is_heading() => Some(Plumbing::ScreenHandling),
@@ -70,9 +78,7 @@ impl Chores<'_, '_> {
         });
         let group = items[id as usize].parent.filter(|_| is_punctuation).map(|parent| &items[parent as usize]);
         let is_time_stamp = group.is_some_and(|group| group.shape.size <= 26 && self.clock.overlaps(group.storage));
-        is_time_stamp
-            || self.clock.overlaps(items[id as usize].storage)
-                && value.is_none_or(|value| shows_clock(value, &self.clock))
+        is_time_stamp || value.map_or(self.clock.overlaps(items[id as usize].storage), |value| shows_clock(value, &self.clock))
     }
 
     /// "If the screen field is empty, clear the copy, else copy it" is one copy, not two rules.
@@ -91,7 +97,6 @@ impl Chores<'_, '_> {
             let acts = arm.body.iter().filter(|statement| !matches!(statement.kind, Kind::Branch(_)));
             acts.map(|statement| matches!(&statement.kind, Kind::Act(Act { action: Action::Set { value, .. }, .. }) if is_wanted(value))).reduce(|all, next| all && next) == Some(true)
         };
-        let is_blank = |value: &Expr| matches!(value, Expr::Literal(Literal::Spaces | Literal::LowValues));
         let is_field = |value: &Expr| value.field().is_some_and(|field| field.id == *id);
         if self.symbols.on_screen.contains(id)
             && (only(first, &is_blank) && only(second, &is_field) || only(first, &is_field) && only(second, &is_blank))
@@ -126,6 +131,34 @@ fn is_key_table(arms: &[Arm]) -> bool {
 /// The size of an area is summed from constants.
 fn adds_lengths(action: &Action) -> bool {
     matches!(action, Action::Set { value, .. } | Action::Adjust { amount: value, .. } if plain(value).field().is_some_and(|field| field.constant.is_some()))
+}
+
+fn is_blank(value: &Expr) -> bool {
+    matches!(value, Expr::Literal(Literal::Spaces | Literal::LowValues))
+}
+
+fn is_index(words: &str) -> bool {
+    matches!(words.trim_end_matches(|last: char| last == ' ' || last.is_ascii_digit()), "index" | "subscript")
+}
+
+fn is_step(action: &Action) -> bool {
+    matches!(action, Action::Set { value: Expr::Literal(_), .. } | Action::Adjust { amount: Expr::Literal(_), .. })
+}
+
+/// What INVALID KEY displays is for the log when a check of the file's status follows and does the deciding.
+fn mark_logged_misses(body: &mut [Statement]) {
+    for at in 1..body.len() {
+        let [Statement { kind: Kind::Branch(arms), .. }, Statement { kind: Kind::Branch(next), .. }] = &mut body[at - 1..=at] else { continue };
+        let mut checks_status = false;
+        next.iter().for_each(|arm| arm.condition.visit_tests(&mut |test| checks_status |= matches!(test, Cond::Outcome { outcome: Outcome::Success, .. })));
+        for arm in arms.iter_mut().filter(|arm| checks_status && matches!(arm.decisions[..], [("INVALID KEY", _)])) {
+            change_all(&mut arm.body, true, &mut |kind, _| {
+                if let Kind::Act(act @ Act { action: Action::Report(_), .. }) = kind {
+                    act.plumbing = Some(Plumbing::Logging);
+                }
+            });
+        }
+    }
 }
 
 fn plain(value: &Expr) -> &Expr {

@@ -138,7 +138,11 @@ impl Namer<'_, '_> {
             "set",
         ];
         let name = self.data.items[id as usize].name;
-        let mut all = self.context.glossary.read(&name[self.record_prefix(id).map_or(0, str::len)..]).words;
+        let name = &name[self.record_prefix(id).map_or(0, str::len)..];
+        // Here `NO` is an answer, never a number.
+        let question = name.strip_suffix("-NO").filter(|question| !question.is_empty());
+        let mut all = self.context.glossary.read(question.unwrap_or(name)).words;
+        all.extend(question.map(|_| "no".to_owned()));
         all.pop_if(|word| FLAGS.contains(&word.as_str()));
         let is_said = |word: &&String| field_words.split(' ').chain(FLAGS).any(|said| said == *word);
         let (said, rest) = all.split_at(all.iter().take_while(is_said).count());

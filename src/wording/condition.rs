@@ -31,6 +31,9 @@ fn words(condition: &Cond, is: &str, is_nested: bool) -> String {
             let (subject, object) = told_apart(left, right);
             format!("{subject} {is} {}", predicate(left, *relation, right, &object))
         }
+        Cond::InState { subject, state, holds: false } if state.words.starts_with("not ") => {
+            format!("{} {is} not {}", value(subject), state_values(&state.values))
+        }
         Cond::InState { subject, state, holds } => {
             format!("{} {is} {}{}", value(subject), if *holds { "" } else { "not " }, state_words(state))
         }

@@ -14,10 +14,16 @@ pub use glossary::{Glossary, WordingSettings, is_verb};
 pub use logic::logic;
 pub use value::{list, literal, value};
 
-use crate::model::{Code, Cond, Expr, Outcome, Repeat, Rule};
+use crate::model::{Action, Code, Cond, Expr, Outcome, Repeat, Rule, Verb};
 
 /// "When ..., the system shall ...", with its full stop.
 pub fn statement(rule: &Rule) -> String {
+    if let ([Repeat::Until { end: Cond::Outcome { subject, .. }, .. }], [Action::Transfer(read)]) = (&*rule.repeats, &*rule.actions)
+        && rule.when.is_always()
+        && (read.verb, &read.resource.words, &read.content) == (Verb::ReadNext, subject, &None)
+    {
+        return format!("The system shall read each record of the {subject} in turn.");
+    }
     let when = match &rule.row {
         _ if !rule.when.is_always() => Some(format!("when {}", clause(&rule.when))),
         Some(_) => Some("when no earlier case applies".to_owned()),

@@ -51,7 +51,10 @@ pub fn value(expr: &Expr) -> String {
         }
         Expr::Concat(parts) => match message(expr) {
             Some(text) if parts.len() > 1 => text,
-            _ => parts.iter().map(value).collect::<Vec<_>>().join(" followed by "),
+            _ => {
+                let told = parts.iter().map(value).map(|part| if part == "blank" { "a space".into() } else { part });
+                told.collect::<Vec<_>>().join(" followed by ")
+            }
         },
         Expr::Stored { value: inner, digits, rounded } => match losses(inner, *digits, *rounded) {
             Some(losses) => format!("{} ({losses})", value(inner)),

@@ -98,8 +98,15 @@ impl Parser<'_, '_> {
     /// The value is worked out once, so a receiver that it reads is set last.
     fn given(&self, mut receivers: Vec<Receiver>, value: &Expr) -> Vec<Action> {
         receivers.sort_by_key(|(target, _)| is_read_by(target, value));
-        let set =
-            |(target, rounded): Receiver| Action::Set { value: self.stored(&target, value.clone(), rounded), target };
+        let set = |(target, rounded): Receiver| {
+            let result = self.stored(&target, value.clone(), rounded);
+            match value {
+                Expr::Binary(operator @ (Operator::Add | Operator::Subtract), pair) if pair.0 == target && !matches!(pair.1, Expr::Binary(..)) => {
+                    Action::Adjust { target, operator: *operator, amount: pair.1.clone(), result }
+                }
+                _ => Action::Set { target, value: result },
+            }
+        };
         receivers.into_iter().map(set).collect()
     }
 
