@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::answers::{Answers, Failure, Outcome, damaged};
 use super::client::{Api, Call, Client};
-use super::fault::excerpt;
+use super::fault::{Fault, Kind, excerpt};
 use super::prompt::{Prompt, without_bounds};
 use super::{LlmSettings, lock, reply};
 use crate::boundary::Answer;
@@ -112,11 +112,11 @@ impl Chat {
         let model = prompt.model(settings);
         let dialect = &self.dialects[usize::from(model != settings.model)];
         let body = || lock(dialect).request(prompt, settings, limit);
-        let adapt = |refused: &Value, message: &str| {
+        let adapt = |refused: &Value, fault: &Fault| {
             let mut dialect = lock(dialect);
             // Another request may have learnt the same lesson first.
             if dialect.request(prompt, settings, limit) == *refused {
-                dialect.learn(&message.to_lowercase());
+                dialect.learn(fault);
             }
             dialect.request(prompt, settings, limit) != *refused
         };
@@ -154,9 +154,12 @@ impl Dialect {
     }
 
     /// Each lesson gives something up for good, so there is an end to them.
-    fn learn(&mut self, refusal: &str) {
+    fn learn(&mut self, fault: &Fault) {
+        let refusal = fault.message.to_lowercase();
         let names = |words: &[&str]| words.iter().any(|word| refusal.contains(word));
-        if names(&["max_completion_tokens"]) && !self.wants_completion_tokens {
+        if fault.kind == Kind::NoRoomForReply {
+            self.refuses_limit = true;
+        } else if names(&["max_completion_tokens"]) && !self.wants_completion_tokens {
             self.wants_completion_tokens = true;
         } else if names(&["max_tokens", "max_completion_tokens"]) {
             self.refuses_limit = true;

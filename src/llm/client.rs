@@ -36,7 +36,7 @@ pub struct Call<'a> {
     /// Made anew for each attempt.
     pub body: &'a (dyn Fn() -> Value + Sync),
     /// Given a body and why it was refused, says whether the next body will be different.
-    pub adapt: &'a (dyn Fn(&Value, &str) -> bool + Sync),
+    pub adapt: &'a (dyn Fn(&Value, &Fault) -> bool + Sync),
 }
 
 /// A reply. Its request counts as in flight until this is dropped, so keep it until the answer is stored.
@@ -112,12 +112,12 @@ impl Client {
                         faults += 1;
                         tokio::time::sleep(self.wait(&fault, faults).ok_or_else(resume)?).await;
                     }
-                    Kind::Invalid if (call.adapt)(&request, &fault.message) => {}
+                    Kind::Invalid | Kind::NoRoomForReply if (call.adapt)(&request, &fault) => {}
                     Kind::Invalid => {
                         return Err(stop("check the [llm] settings against what this model accepts").into());
                     }
                     Kind::Lasting(hint) => return Err(stop(hint).into()),
-                    Kind::TooLong => {
+                    Kind::TooLong | Kind::NoRoomForReply => {
                         return Err(Failure::TooLong(format!("too long for the model ({})", fault.message)));
                     }
                     Kind::Filtered => {

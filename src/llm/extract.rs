@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::answers::{Failure, Outcome, joined};
 use super::chat::Chat;
-use super::check::{self, Extent, Objection};
+use super::check::{self, Accepted, Objection};
 use super::prompt::{Prompt, object, one_line, quote, quote_definitions, tokens_in};
 use crate::boundary::{Answer, Bundle, Claim, Question, Verdict};
 use crate::model::{Code, Lines, Rule};
@@ -50,6 +50,12 @@ fn lenient_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::
     Ok(number.filter(|number| number.is_finite()).unwrap_or_default())
 }
 
+struct Checked {
+    claim: Claim,
+    /// It states this rule in full.
+    settles: Option<RuleId>,
+}
+
 /// A node's index in the bundle, and a rule's in that node.
 type RuleId = (usize, usize);
 
@@ -73,6 +79,10 @@ pub async fn extract(chat: &Chat, bundle: &Bundle) -> Outcome<Answer<Vec<Claim>>
         Err(_) => answer.is_reused = false,
     }
     let skipped = work.skipped_by(&answer.value).rules;
+    let mut answer = Answer {
+        value: answer.value.into_iter().map(|checked| checked.claim).collect::<Vec<_>>(),
+        is_reused: answer.is_reused,
+    };
     let unworded = rules_of(bundle).filter(|(id, rule)| rule.plumbing.is_some() || skipped.contains(id));
     answer.value.extend(unworded.map(|(id, rule)| worded_by_rules(&bundle.nodes[id.0].code, id, rule)));
     answer
@@ -82,7 +92,7 @@ pub async fn extract(chat: &Chat, bundle: &Bundle) -> Outcome<Answer<Vec<Claim>>
     Ok(answer)
 }
 
-fn ask<'a>(chat: &'a Chat, work: &'a Work) -> BoxFuture<'a, Outcome<Answer<Vec<Claim>>>> {
+fn ask<'a>(chat: &'a Chat, work: &'a Work) -> BoxFuture<'a, Outcome<Answer<Vec<Checked>>>> {
     Box::pin(async move {
         if work.rules.is_empty() {
             return Ok(Answer { value: Vec::new(), is_reused: true });
@@ -161,14 +171,8 @@ impl<'a> Work<'a> {
     }
 
     /// The rules that no sound claim states in full.
-    fn skipped_by(&self, claims: &[Claim]) -> Self {
-        let is_stated = |&(node, index): &RuleId| {
-            let about = claims.iter().filter(|claim| claim.node == node as u32 && claim.rules == [index as u32]);
-            let mut sound = about.filter(|claim| claim.verdict == Verdict::Entailed);
-            sound.any(|claim| {
-                check::check(&claim.statement, self.rule((node, index)), self.code(node)) == Ok(Extent::Whole)
-            })
-        };
+    fn skipped_by(&self, claims: &[Checked]) -> Self {
+        let is_stated = |id: &RuleId| claims.iter().any(|checked| checked.settles == Some(*id));
         let rules: Vec<RuleId> = self.rules.iter().copied().filter(|id| !is_stated(id)).collect();
         let mut nodes: Vec<usize> = rules.iter().map(|id| id.0).collect();
         nodes.dedup();
@@ -245,10 +249,12 @@ impl<'a> Work<'a> {
         if longest_statement <= LONGEST_BOUNDED_STATEMENT {
             statement["maxLength"] = longest_statement.into();
         }
+        let last_line = self.nodes.last().map_or(1, |node| self.numbers(*node).end - 1);
+        let line = json!({ "type": "integer", "minimum": 1, "maximum": last_line });
         let claim = object(json!({
             "rule": { "type": "integer", "minimum": 1, "maximum": self.rules.len() },
-            "first_line": { "type": "integer" },
-            "last_line": { "type": "integer" },
+            "first_line": line,
+            "last_line": line,
             "statement": statement,
             "rationale": { "type": "string", "maxLength": LONGEST_RATIONALE },
             "confidence": { "type": "number" },
@@ -256,11 +262,11 @@ impl<'a> Work<'a> {
         object(json!({ "claims": { "type": "array", "items": claim, "maxItems": self.rules.len() } }))
     }
 
-    fn claims(&self, said: &Said) -> Vec<Claim> {
+    fn claims(&self, said: &Said) -> Vec<Checked> {
         said.claims.iter().filter(|claim| !claim.statement.trim().is_empty()).map(|claim| self.checked(claim)).collect()
     }
 
-    fn checked(&self, said: &SaidClaim) -> Claim {
+    fn checked(&self, said: &SaidClaim) -> Checked {
         let statement = one_line(&said.statement);
         let id = (said.rule as usize).checked_sub(1).and_then(|index| self.rules.get(index)).copied();
         let (first, last) = (said.first_line as u32, said.last_line as u32);
@@ -270,18 +276,22 @@ impl<'a> Work<'a> {
         let cited = (first <= last && numbers.contains(&first) && numbers.contains(&last))
             .then(|| Lines::new(first - numbers.start, last - numbers.start));
         let rule = id.map(|id| self.rule(id));
-        let objection = match (rule, cited) {
-            (None, _) => Some(Objection::unsupported("it states no rule of the code")),
-            (_, None) => Some(Objection::unsupported("it cites lines outside the procedure that holds its rule")),
+        let outcome = match (rule, cited) {
+            (None, _) => Err(Objection::unsupported("it states no rule of the code")),
+            (_, None) => Err(Objection::unsupported("it cites lines outside the procedure that holds its rule")),
             (Some(rule), Some(cited)) if cited.last < rule.lines.first || rule.lines.last < cited.first => {
-                Some(Objection::unsupported("it cites other lines than those of its rule"))
+                Err(Objection::unsupported("it cites other lines than those of its rule"))
             }
-            (Some(rule), Some(_)) => check::check(&statement, rule, self.code(node)).err(),
+            (Some(rule), Some(_)) => check::check(&statement, rule, self.code(node)),
+        };
+        let (statement, settles, objection) = match outcome {
+            Ok(Accepted { statement, is_whole }) => (statement, id.filter(|_| is_whole), None),
+            Err(objection) => (statement, None, Some(objection)),
         };
         // The parser knows a rule's lines better than the model does.
         let lines = rule.map(|rule| rule.lines).or(cited).unwrap_or_default();
         let percent = if said.confidence > 1.0 { said.confidence } else { said.confidence * 100.0 };
-        Claim {
+        let claim = Claim {
             node: node as u32,
             lines: (lines.first, lines.last),
             rules: id.iter().map(|id| id.1 as u32).collect(),
@@ -292,6 +302,7 @@ impl<'a> Work<'a> {
             is_filled: false,
             verdict: objection.as_ref().map_or(Verdict::Entailed, |objection| objection.verdict),
             objection: objection.map(|objection| objection.reason),
-        }
+        };
+        Checked { claim, settles }
     }
 }

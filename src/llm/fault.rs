@@ -22,6 +22,7 @@ const TOO_LONG: &[&str] = &[
     "maximum model length",
     "batch size",
 ];
+const REPLY_LIMIT: &[&str] = &["max_tokens", "max_completion_tokens", "in the completion", "output tokens"];
 const FILTERED: &[&str] = &["content_filter", "content_policy", "content management policy", "invalid_prompt"];
 const NO_MODEL: &[&str] = &["model_not_found", "deploymentnotfound", "unknown model", "invalid model", "no such model"];
 
@@ -31,6 +32,8 @@ pub enum Kind {
     /// It may be gone at the next attempt.
     Passing,
     TooLong,
+    /// The prompt may fit, but not with a reply of the greatest length that was asked for.
+    NoRoomForReply,
     Filtered,
     /// The request is not in a form that this server takes.
     Invalid,
@@ -79,6 +82,7 @@ fn classify(status: u16, body: &str) -> Kind {
             "check the model's name (on Azure, the deployment's), and that OAI_BASE_URL is the API's root, such as .../v1",
         ),
         413 => Kind::TooLong,
+        400 | 422 if says(TOO_LONG) && says(REPLY_LIMIT) => Kind::NoRoomForReply,
         400 | 422 | 429 | 500 if says(TOO_LONG) => Kind::TooLong,
         429 => Kind::RateLimit,
         _ if says(FILTERED) => Kind::Filtered,

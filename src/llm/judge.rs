@@ -16,7 +16,7 @@ const EXPECTED_OUTPUT: u64 = 60;
 const COMMENT_STARTS: [&str; 4] = ["*", "#", "//", "/*"];
 
 #[derive(Serialize, Deserialize)]
-struct Said {
+pub struct Said {
     #[serde(default)]
     reason: String,
     verdict: SaidVerdict,

@@ -20,7 +20,7 @@ const MOST_STATEMENTS: usize = 200;
 const LONGEST_SUMMARY: usize = 400;
 
 #[derive(Serialize, Deserialize)]
-struct Said {
+pub struct Said {
     summaries: Vec<SaidSummary>,
 }
 

@@ -177,3 +177,55 @@ impl Drop for FileStore {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde::de::DeserializeOwned;
+
+    use super::*;
+    use crate::llm::{extract, judge, reduce};
+
+    fn sample() -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(FILE_NAME), include_bytes!("../../tests/product/llm/answers-v1.redb"))
+            .unwrap();
+        folder
+    }
+
+    fn is_read_as<T: DeserializeOwned>(store: &FileStore, name: &str) -> bool {
+        serde_json::from_slice::<T>(&store.read(&AnswerKey::of(&[name])).unwrap().unwrap()).is_ok()
+    }
+
+    #[test]
+    fn a_store_of_format_1_still_opens() {
+        let folder = sample();
+        let store = FileStore::open(folder.path()).unwrap();
+        assert!(is_read_as::<extract::Said>(&store, "claims"));
+        assert!(is_read_as::<judge::Said>(&store, "verdict"));
+        assert!(is_read_as::<reduce::Said>(&store, "summaries"));
+        assert_eq!(
+            store.read(&AnswerKey::of(&["vector"])).unwrap(),
+            Some([0.6f32, 0.8].map(f32::to_le_bytes).concat())
+        );
+    }
+
+    #[test]
+    fn a_store_of_a_later_format_is_refused() {
+        let folder = sample();
+        let (database, _) = open_database(&folder.path().join(FILE_NAME)).unwrap();
+        let transaction = database.begin_write().unwrap();
+        transaction.open_table(FORMAT).unwrap().insert("version", FORMAT_VERSION + 1).unwrap();
+        transaction.commit().unwrap();
+        drop(database);
+        assert!(FileStore::open(folder.path()).err().unwrap().to_string().contains("has format 2"));
+    }
+
+    #[tokio::test]
+    async fn of_two_runs_the_first_to_store_an_answer_wins() {
+        let folder = tempfile::tempdir().unwrap();
+        let [one, other] = [(); 2].map(|()| FileStore::open(folder.path()).unwrap());
+        let key = AnswerKey::of(&["question"]);
+        assert_eq!(one.put(&key, b"first".to_vec()).await.unwrap(), b"first");
+        assert_eq!(other.put(&key, b"second".to_vec()).await.unwrap(), b"first");
+    }
+}

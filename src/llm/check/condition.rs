@@ -1,13 +1,18 @@
 //! Holds the clauses of a statement against the tests of its rule.
 
 use super::Objection;
+use super::enclosing::is_in_own_lines;
 use super::facts::{Against, Facts, Test};
 use super::lexicon::{PREPOSITIONS, REMAINDER, SCENERY, has};
 use super::meaning::{affinity, meaning};
 use super::order::Order;
 use super::sentence::{Clause, Joint};
 use super::token::{Kind, Token, is_denial, shared};
-use crate::model::Cond;
+use crate::model::{Code, Cond};
+use crate::wording;
+
+/// A statement is likelier to speak of its condition than of a precondition. Less than one shared word.
+const OWN_TEST_BONUS: usize = 3;
 
 /// A clause that was found to speak of a test.
 struct Mention {
@@ -26,6 +31,10 @@ impl<'a> Condition<'a> {
     pub fn read(clauses: &[Clause], facts: &'a Facts) -> Result<Self, Objection> {
         let mut condition = Self { facts, mentions: Vec::new(), says_otherwise: false };
         for clause in clauses {
+            if facts.is_remainder() && says_otherwise(clause) {
+                condition.says_otherwise = true;
+                continue;
+            }
             match condition.mention(clause) {
                 Some(mention) if clause.is_borrowed && !condition.is_news(&mention) => {
                     condition.ensure_values_known(clause)?
@@ -60,14 +69,30 @@ impl<'a> Condition<'a> {
                 return Err(Objection::contradicted(format!("the code needs {wanted} of: {one}; {other}")));
             }
         }
-        if !follows(when, 0, &|test| self.is_stated(test)) {
-            let missing = self.unstated().map_or("", |test| &test.text);
-            return Err(Objection::unsupported(format!("it does not say that {missing}")));
-        }
         if self.facts.is_remainder() && !self.says_otherwise && !has_remainder_word && self.mentions.is_empty() {
             return Err(Objection::unsupported("it does not say that no earlier case applies"));
         }
         Ok(())
+    }
+
+    /// The parts of the condition that it leaves out. Only those of enclosing decisions may be, and never all.
+    pub fn taken_for_granted(&self, code: &Code) -> Result<Vec<Cond>, Objection> {
+        let parts = self.facts.rule.when.clone().conjuncts();
+        let missing = numbered(&parts, 0).filter(|(first, part)| !follows(part, *first, &|test| self.is_stated(test)));
+        let missing: Vec<Cond> = missing.map(|(_, part)| part.clone()).collect();
+        let is_needed = |part: &&Cond| missing.len() == parts.len() || is_in_own_lines(part, self.facts.rule, code);
+        match missing.iter().rfind(is_needed) {
+            Some(part) => Err(Objection::unsupported(format!("it does not say that {}", wording::clause(part)))),
+            None => Ok(missing),
+        }
+    }
+
+    /// Whether each part of the condition that it speaks of is given in full.
+    pub fn has_every_alternative(&self) -> bool {
+        numbered(&self.facts.rule.when.clone().conjuncts(), 0).all(|(first, part)| {
+            (first..first + part.test_count()).all(|test| self.is_stated(test))
+                || !follows(part, first, &|test| self.is_stated(test))
+        })
     }
 
     /// The first of the rule's own tests that no clause gives.
@@ -85,16 +110,22 @@ impl<'a> Condition<'a> {
                 && is_outcome(&tests[mention.test])
                 && tests[test].subject == tests[mention.test].subject
         };
-        self.mentions.iter().any(|mention| self.are_one(mention.test, test) || is_other_outcome(mention))
+        self.says_otherwise
+            || self.mentions.iter().any(|mention| self.are_one(mention.test, test) || is_other_outcome(mention))
     }
 
-    /// Spaces and low-values are both "blank" to a reader.
+    /// To a reader, spaces and low-values are one test, and so are 'U' and 'u', or "not on" and "off".
     fn are_one(&self, one: usize, other: usize) -> bool {
         let (first, second) = (&self.facts.tests[one], &self.facts.tests[other]);
-        let are_blank = matches!((&first.against, &second.against), (Against::Blank, Against::Blank));
-        one == other
-            || first.text == second.text
-            || are_blank && first.subject == second.subject && first.order == second.order
+        let are_alike = match (&first.against, &second.against) {
+            (Against::Blank, Against::Blank) => first.order == second.order,
+            (Against::Literal(one), Against::Literal(other)) => one.stem == other.stem && first.order == second.order,
+            (Against::State(_), Against::State(_)) => {
+                is_denial(&first.object) != is_denial(&second.object) && first.order != second.order
+            }
+            _ => false,
+        };
+        first.text == second.text || are_alike && first.subject == second.subject
     }
 
     fn agrees(&self, mention: &Mention) -> bool {
@@ -113,6 +144,7 @@ impl<'a> Condition<'a> {
             let order = meaning(&clause.tokens, test)?.negated_if(clause.is_inverted);
             let mention = Mention { test: index, order, joint: clause.joint };
             let fits = self.stray_value(clause, &mention).is_none();
+            let affinity = affinity + if index < own { OWN_TEST_BONUS } else { 0 };
             Some(((affinity, fits, index < own && !self.is_stated(index), self.agrees(&mention), index < own), mention))
         });
         candidates.rev().max_by_key(|(rank, _)| *rank).map(|(_, mention)| mention)
@@ -162,20 +194,10 @@ impl<'a> Condition<'a> {
     }
 
     /// A clause that states no test may only set the scene: "when a transaction is posted".
-    fn ensure_harmless(&mut self, clause: &Clause) -> Result<(), Objection> {
+    fn ensure_harmless(&self, clause: &Clause) -> Result<(), Objection> {
         self.ensure_values_known(clause)?;
         let tokens = &clause.tokens;
         let values = || tokens.iter().filter(|token| token.is_value());
-        if self.facts.is_remainder() && values().next().is_none() {
-            let is_other = tokens.iter().any(|token| token.is("other otherwise else another")) && !is_denial(tokens);
-            if is_other
-                || is_denial(tokens)
-                || tokens.iter().any(|token| token.is(REMAINDER) && token.text.starts_with("un"))
-            {
-                self.says_otherwise = true;
-                return Ok(());
-            }
-        }
         let is_counting = values().next().is_some()
             && values().all(|value| self.facts.loop_values.iter().any(|own| value.gives(own)));
         let is_claim = |token: &Token| match token.kind {
@@ -193,6 +215,20 @@ impl<'a> Condition<'a> {
         }
         Ok(())
     }
+}
+
+/// "Holds any other value", "is not recognised", "no earlier case applies".
+fn says_otherwise(clause: &Clause) -> bool {
+    let tokens = &clause.tokens;
+    let has = |list| tokens.iter().any(|token| token.is_like(list));
+    let is_denial = is_denial(tokens) != clause.is_inverted;
+    let is_worded_so = if has("case condition rule recognise recognize support expect valid invalid known unknown list")
+    {
+        is_denial || has("other") && tokens.iter().any(|token| token.is("any all every"))
+    } else {
+        !is_denial && tokens.iter().any(|token| token.is(REMAINDER))
+    };
+    is_worded_so && !tokens.iter().any(Token::is_value)
 }
 
 /// Whether the condition holds when the stated tests do. Its tests are numbered from `first`.

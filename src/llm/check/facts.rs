@@ -4,8 +4,11 @@ use super::lexicon::Quality;
 use super::order::Order;
 use super::scan;
 use super::token::{Kind, Token};
-use crate::model::{Action, Code, Cond, Expr, Literal, Outcome, Repeat, Rule, State};
+use crate::model::{Action, Code, Cond, Expr, Literal, Outcome, Relation, Repeat, Rule, State};
 use crate::wording;
+
+/// How drafts speak of what programmers call the COMMAREA.
+const PASSED_IN: &str = "passed in";
 
 /// What a test holds its subject against.
 pub enum Against {
@@ -84,7 +87,7 @@ impl<'a> Facts<'a> {
 
     /// It is the last row of a decision, for all that the others leave.
     pub fn is_remainder(&self) -> bool {
-        self.rule.row.is_some() && self.rule.when.is_always()
+        self.rule.row.as_ref().is_some_and(|row| row.test.is_always())
     }
 }
 
@@ -119,12 +122,15 @@ impl Test {
                     Outcome::Duplicate => ("duplicate", &[Quality::Repeated, Quality::Present]),
                     Outcome::EndOfData => ("end", &[Quality::Unfinished]),
                 };
-                (
-                    scan::words(&format!("{subject} record access read write update")),
-                    scan::words(name),
-                    Against::Answer(qualities),
-                    holding(holds),
-                )
+                (scan::words(subject), scan::words(name), Against::Answer(qualities), holding(holds))
+            }
+            Cond::Phrase { yes, holds, .. } if yes.template.ends_with(PASSED_IN) => {
+                let length = Cond::compare(
+                    Expr::phrase(format!("the length of the data {PASSED_IN}"), []),
+                    Relation::Equal,
+                    Expr::number("0"),
+                );
+                return Self { text, order: holding(holds), possible: Order::AT_LEAST, ..Self::new(&length) };
             }
             Cond::Phrase { yes, holds, .. } => {
                 let subject = yes.operands.iter().flat_map(named).collect();
@@ -169,7 +175,7 @@ impl Deed {
                 Some(Cond::InState { subject: target.clone(), state: state.clone(), holds: true })
             }
             Action::Set { target, value } if value.literal().is_some() => {
-                Some(Cond::compare(target.clone(), crate::model::Relation::Equal, value.clone()))
+                Some(Cond::compare(target.clone(), Relation::Equal, value.clone()))
             }
             _ => None,
         };
@@ -206,7 +212,11 @@ fn state_name(state: &State) -> Vec<Token> {
 
 /// The words for a value, and those of its fields' names in the source and of their records.
 fn named(value: &Expr) -> Vec<Token> {
-    let mut words = spelled_out(&wording::value(value));
+    let text = wording::value(value);
+    let mut words = spelled_out(&text);
+    if text.contains(PASSED_IN) {
+        words.extend(scan::words("commarea communication area"));
+    }
     value.visit(&mut |part| {
         if let Expr::Field(field) = part {
             let others = scan::words(&format!("{} {}", field.name, field.record));

@@ -120,6 +120,9 @@ pub const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 pub const SCALES: [(&str, f64); 4] = [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("billion", 1e9)];
 
 pub fn has(list: &str, word: &str) -> bool {
+    if word.is_empty() || !list.contains(word) {
+        return false;
+    }
     list.split(' ').any(|entry| entry == word)
 }
 
@@ -129,7 +132,9 @@ pub fn stem(word: &str) -> String {
 
 /// Whether a word of the list has this stem.
 pub fn has_stem(list: &str, wanted: &str) -> bool {
-    list.split(' ').any(|entry| entry.get(..1) == wanted.get(..1) && stem(entry) == wanted)
+    // A stem is the start of its word, but for its last letter.
+    let start = wanted.trim_end_matches(['e', 'i']);
+    list.contains(start) && list.split(' ').any(|entry| entry.starts_with(start) && stem(entry) == wanted)
 }
 
 /// The quality that a stem speaks of, and whether it denies it.

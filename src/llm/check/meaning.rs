@@ -13,9 +13,10 @@ pub fn affinity(said: &[Token], test: &Test) -> usize {
     let is_answer = |quality| match test.against {
         Against::Answer(qualities) if qualities.contains(&quality) => true,
         Against::Blank => quality == Quality::Present,
+        Against::Variable => quality == Quality::Unchanged,
         _ => qualities(&test.subject).chain(qualities(&test.object)).any(|own| own == quality),
     };
-    4 * names + 3 * values.min(1) + 2 * usize::from(qualities(said).any(is_answer))
+    4 * names + 5 * values.min(1) + 2 * usize::from(qualities(said).any(is_answer))
 }
 
 /// The outcomes of the test's comparison that the clause allows. Nothing if it does not say.
@@ -26,6 +27,7 @@ pub fn meaning(said: &[Token], test: &Test) -> Option<Order> {
     match (&test.against, direction) {
         (Against::Answer(_), _) if test.object.iter().any(|token| token.order().is_some()) => by_phrase(said, test),
         (Against::State(ranges), Some(at)) => bound_of_state(said, at, ranges),
+        (Against::Blank, Some(_)) if !test.order.has_direction() => None,
         (Against::Variable | Against::Literal(_) | Against::Blank, Some(at)) => ordering(said, at, test),
         (Against::Variable, None) => {
             let is_comparing = said.iter().any(|token| token.order().is_some());
@@ -98,7 +100,8 @@ fn ordering(said: &[Token], at: usize, test: &Test) -> Option<Order> {
         (1.0, Order::LESS) if test.is_whole_number => Some(Order::AT_MOST),
         (-1.0, Order::AT_MOST) if test.is_whole_number => Some(Order::LESS),
         (-1.0, Order::GREATER) if test.is_whole_number => Some(Order::AT_LEAST),
-        _ => None,
+        // Another limit leaves the outcome open.
+        _ => Some(Order::ANY),
     }
 }
 
@@ -170,10 +173,16 @@ fn by_state(said: &[Token], ranges: &[(Token, Option<Token>)], test: &Test) -> O
     }
     let has_polarity = qualities(&test.object).next().is_some()
         || test.object.iter().any(|word| word.is("on") || word.kind == Kind::Not);
+    // "There is a next page" gives the flag of that name.
+    let named = shared(said, &test.subject);
+    let names_only_subject = named > 1 || named == said.iter().filter(|token| token.is_content()).count();
     let says = shared(said, &test.object) > 0
         || said.iter().any(|value| ranges.iter().any(|(own, _)| value.gives(own)))
         || has_polarity
-            && (qualities(said).next().is_some() || is_negated(said) || said.iter().any(|token| token.is("on set")));
+            && (qualities(said).next().is_some()
+                || is_negated(said)
+                || said.iter().any(|token| token.is("on set"))
+                || names_only_subject);
     // "No" in "is no ('N')" is the state's name.
     says.then(|| by_denial(said, is_denial(&test.object), test))
 }

@@ -4,6 +4,7 @@
 //! numbers, literals, comparison and negation must then be that test's or that action's.
 
 mod condition;
+mod enclosing;
 mod facts;
 mod lexicon;
 mod meaning;
@@ -14,7 +15,7 @@ mod sentence;
 mod token;
 
 use crate::boundary::Verdict;
-use crate::model::{Action, Code, Expr, Rule};
+use crate::model::{Action, Code, Cond, Expr, Rule};
 use condition::Condition;
 use facts::Facts;
 use sentence::Sentence;
@@ -39,18 +40,19 @@ impl Objection {
     }
 }
 
-/// How much of its rule a true statement gives.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
-    Whole,
-    /// It leaves out an alternative, or a code that the rule sets.
-    Part,
+/// A statement that the facts bear out.
+#[derive(Debug, PartialEq)]
+pub struct Accepted {
+    /// With the tests of the enclosing decisions in front, if it took them for granted.
+    pub statement: String,
+    /// It leaves out no alternative, and no number that the rule sets.
+    pub is_whole: bool,
 }
 
-pub fn check(statement: &str, rule: &Rule, code: &Code) -> Result<Extent, Objection> {
+pub fn check(statement: &str, rule: &Rule, code: &Code) -> Result<Accepted, Objection> {
     let draft = crate::wording::statement(rule);
     if statement == draft {
-        return Ok(Extent::Whole);
+        return Ok(Accepted { statement: draft, is_whole: true });
     }
     if statement.len() > LONGEST_STATEMENT.max(2 * draft.len()) {
         return Err(Objection::unsupported("it is too long to be one requirement"));
@@ -73,9 +75,18 @@ pub fn check(statement: &str, rule: &Rule, code: &Code) -> Result<Extent, Object
         }
     }
     condition.verify(tokens.iter().any(|token| token.is(lexicon::REMAINDER)))?;
+    let granted = condition.taken_for_granted(code)?;
     response::verify(&response, &facts)?;
-    let is_whole = condition.unstated().is_none() && gives_codes(&response.concat(), &facts);
-    Ok(if is_whole { Extent::Whole } else { Extent::Part })
+    let is_whole = condition.has_every_alternative() && gives_codes(&response.concat(), &facts);
+    Ok(Accepted { statement: provided(granted, statement), is_whole })
+}
+
+fn provided(conditions: Vec<Cond>, statement: &str) -> String {
+    if conditions.is_empty() {
+        return statement.to_owned();
+    }
+    let (first, rest) = statement.split_at(statement.ceil_char_boundary(1));
+    format!("Provided that {}: {}{rest}", crate::wording::clause(&Cond::all(conditions)), first.to_lowercase())
 }
 
 /// Whether the response has each number that the rule sets or calculates with. A 0 or a 1 can go without saying.
@@ -158,3 +169,6 @@ fn quoted(tokens: &[Token]) -> String {
     let words = tokens.iter().filter(|token| token.kind != Kind::Mark).take(MOST_WORDS);
     words.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ")
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,15 +1,16 @@
 //! Holds the response of a statement against what its rule does.
 
 use super::Objection;
-use super::facts::{Against, Deed, Facts};
+use super::facts::{Against, Deed, Facts, Test};
 use super::lexicon::{MODALS, OPPOSITES, PREPOSITIONS, Quality, SCENERY, has};
-use super::meaning::meaning;
+use super::meaning::{affinity, meaning};
 use super::order::Order;
 use super::token::{Kind, Token, is_negated, shared};
 use crate::model::{Action, FieldType};
 
 /// What a rule that reports a fault or stops may be said to do, in so many words.
-const REFUSING: &str = "reject refuse decline deny fail error invalid stop flag mark treat";
+const REFUSING: &str = "reject refuse decline deny fail error invalid stop skip flag mark treat";
+const LONGEST_CODE: usize = 10;
 const GOING_ON: &str = "continue proceed go process carry further accept allow";
 
 pub fn verify(phrases: &[Vec<Token>], facts: &Facts) -> Result<(), Objection> {
@@ -39,7 +40,10 @@ pub fn verify(phrases: &[Vec<Token>], facts: &Facts) -> Result<(), Objection> {
         }
     }
     let gives_value = |deed: &Deed| said.iter().any(|value| deed.values.iter().any(|own| value.gives(own)));
-    if !facts.deeds.is_empty() && shared(&said, &done) == 0 && !facts.deeds.iter().any(gives_value) {
+    if !facts.deeds.is_empty()
+        && shared(&said, &done) == 0
+        && !facts.deeds.iter().any(|deed| gives_value(deed) || is_about_flag(&said, deed))
+    {
         return Err(Objection::unsupported("it names nothing that the rule does"));
     }
     Ok(())
@@ -61,6 +65,7 @@ fn verify_values(phrase: &[Token], facts: &Facts) -> Result<(), Objection> {
         let is_closer = |deed: &&Deed| deed.result.is_some() && !deed.values.is_empty() && closeness(deed) > closest;
         if let Some(other) = facts.deeds.iter().find(is_closer).and_then(|deed| deed.result.as_ref())
             && is_only_value
+            && facts.deeds.iter().filter(has_it).all(|deed| deed.result.is_some())
             && value.text.len() <= LONGEST_CODE
         {
             return Err(Objection::contradicted(format!(
@@ -72,8 +77,6 @@ fn verify_values(phrase: &[Token], facts: &Facts) -> Result<(), Objection> {
     }
     Ok(())
 }
-
-const LONGEST_CODE: usize = 10;
 
 /// A value that no action has, but that is true of the rule all the same.
 fn is_incidental(value: &Token, next: Option<&Token>, phrase: &[Token], facts: &Facts) -> bool {
@@ -156,13 +159,16 @@ fn is_affirmed(word: Option<&Token>, done: &[Token]) -> bool {
     places.any(|(at, _)| !done[at.saturating_sub(REACH)..at].iter().any(|token| token.kind == Kind::Not))
 }
 
-fn is_about_flag(phrase: &[Token], deed: &Deed) -> bool {
-    let is_flag = |against: &Against| match against {
+fn is_flag(result: &Test) -> bool {
+    match &result.against {
         Against::Literal(value) => has("y n true false", &value.stem),
         Against::State(ranges) => ranges.iter().all(|(value, _)| value.text.len() <= LONGEST_CODE),
         _ => false,
-    };
-    deed.result.as_ref().is_some_and(|result| is_flag(&result.against) && shared(phrase, &deed.target) > 0)
+    }
+}
+
+fn is_about_flag(phrase: &[Token], deed: &Deed) -> bool {
+    deed.result.as_ref().is_some_and(|result| is_flag(result) && affinity(phrase, result) > 0)
 }
 
 /// "Mark the input as valid" must agree with the state that the rule sets.
@@ -176,18 +182,8 @@ fn verify_flags(phrase: &[Token], facts: &Facts) -> Result<(), Objection> {
     if !is_setting || !phrase.iter().any(is_polar) {
         return Ok(());
     }
-    let closest = facts.deeds.iter().map(|deed| shared(phrase, &deed.target)).max().unwrap_or_default();
-    let named = facts.deeds.iter().filter(|deed| shared(phrase, &deed.target) == closest);
-    let mut wrong = None;
-    for deed in named {
-        match deed
-            .result
-            .as_ref()
-            .filter(|result| is_about_flag(phrase, deed) && meaning(phrase, result) == Some(Order::UNEQUAL))
-        {
-            Some(result) => wrong = Some(result),
-            None => return Ok(()),
-        }
-    }
+    let flags = facts.deeds.iter().filter_map(|deed| deed.result.as_ref()).filter(|result| is_flag(result));
+    let rank = |result: &&Test| (affinity(phrase, result), meaning(phrase, result) != Some(Order::UNEQUAL));
+    let wrong = flags.max_by_key(rank).filter(|result| matches!(rank(result), (1.., false)));
     wrong.map_or(Ok(()), |result| Err(Objection::contradicted(format!("after the rule {}", result.text))))
 }

@@ -59,12 +59,24 @@ pub fn sentence(text: &str, names: &[Vec<Token>]) -> Vec<Token> {
     let mut read: Vec<Token> = Vec::new();
     let mut rest = tokens.as_slice();
     while let Some(first) = rest.first() {
-        let (token, length) =
-            number(rest).or_else(|| comparison(rest, read.last())).unwrap_or_else(|| (first.clone(), 1));
+        let (token, length) = number(rest)
+            .filter(|_| !is_pronoun(first, &read))
+            .or_else(|| comparison(rest, read.last()))
+            .unwrap_or_else(|| (first.clone(), 1));
         read.push(token);
         rest = &rest[length..];
     }
     read
+}
+
+/// The "one" of "the one on file" and "a new one" counts nothing.
+fn is_pronoun(token: &Token, before: &[Token]) -> bool {
+    token.is("one")
+        && match before {
+            [.., last] if last.is("a an the that this which no each") => true,
+            [.., article, last] => article.is("a an the") && last.is_content(),
+            _ => false,
+        }
 }
 
 fn quotation(text: &str, tokens: &mut Vec<Token>) -> Option<usize> {
@@ -139,6 +151,9 @@ fn mark_names(tokens: &mut [Token], names: &[Vec<Token>]) {
 
 /// The length of the phrase, if the tokens start with it.
 fn starts_with(tokens: &[Token], phrase: &str) -> Option<usize> {
+    if !phrase.starts_with(&tokens.first()?.text) {
+        return None;
+    }
     let mut tokens = tokens.iter();
     phrase.split(' ').try_fold(0, |length, word| tokens.next()?.is(word).then_some(length + 1))
 }
@@ -149,8 +164,8 @@ fn comparison(tokens: &[Token], previous: Option<&Token>) -> Option<(Token, usiz
         previous.is_some_and(Token::is_value)
             && !tokens.get(length).is_some_and(|next| next.is("than the zero") || next.is_value())
     };
-    let phrases =
-        COMPARISONS.iter().flat_map(|(order, phrases)| phrases.split(',').map(move |phrase| (*order, phrase)));
+    let lists = COMPARISONS.iter().filter(|(_, phrases)| phrases.contains(&tokens[0].text));
+    let phrases = lists.flat_map(|(order, phrases)| phrases.split(',').map(move |phrase| (*order, phrase)));
     let fitting = phrases.filter_map(|(order, phrase)| Some((starts_with(tokens, phrase)?, order, phrase)));
     let (length, order, phrase): (_, Order, _) = fitting
         .filter(|(length, ..)| !tokens[0].is("or and") || is_postfix(*length))

@@ -118,7 +118,7 @@ fn without_asides(tokens: &[Token]) -> (Vec<Token>, Vec<Vec<Token>>) {
             asides.push([subject, inside].concat());
         } else {
             let is_kept = |token: &&Token| token.is_value() || token.is_content();
-            main.extend(inside.iter().filter(is_kept).map(|token| Token { is_gloss: true, ..token.clone() }));
+            main.extend(inside.iter().filter(is_kept).map(Token::as_gloss));
         }
     }
     (main, asides)
@@ -131,7 +131,9 @@ fn fragments(tokens: &[Token]) -> Vec<Clause> {
     let mut rest = tokens;
     while let Some((token, after)) = rest.split_first() {
         let last = all.len() - 1;
-        if let Some((low, high, length)) = range(rest) {
+        let is_position =
+            all[last].tokens.last().is_some_and(|word| word.is_like("character position digit byte column"));
+        if let Some((low, high, length)) = range(rest).filter(|_| !is_position) {
             let mut subject = std::mem::take(&mut all[last].tokens);
             let is_outside = is_negated(&subject) ^ subject.iter().any(|token| token.is("outside out"));
             subject
@@ -222,7 +224,10 @@ fn completed(fragments: Vec<Clause>, names: &[Token]) -> Vec<Clause> {
     let mut done: Vec<Clause> = Vec::new();
     for (at, fragment) in fragments.iter().enumerate() {
         let mut clause = fragment.clone();
-        let is_predicate = starts_predicate(&clause.tokens);
+        // In "a key other than PF3 or PF4 is pressed", the verb comes after the list.
+        let ends_list = clause.tokens[0].is_value()
+            && done.last().is_some_and(|previous| !previous.tokens.iter().any(|token| token.is(VERBS)));
+        let is_predicate = ends_list || starts_predicate(&clause.tokens);
         if is_predicate || !has_verb(&clause.tokens) {
             let later =
                 fragments[at + 1..].iter().find(|later| has_verb(&later.tokens) && !starts_predicate(&later.tokens));
@@ -248,11 +253,12 @@ fn continue_from(previous: &Clause, clause: &mut Clause) {
     let (subject, predicate) = previous.tokens.split_at(predicate(&previous.tokens));
     let own = &clause.tokens;
     let is_nor = own[0].is("nor");
-    let has_own_verb = own.iter().any(|token| token.is(VERBS) || token.kind == Kind::Not && !token.is("nor"));
+    let has_own_verb =
+        !own[0].is_value() && own.iter().any(|token| token.is(VERBS) || token.kind == Kind::Not && !token.is("nor"));
     let has_own_comparison = own.iter().any(|token| token.order().is_some());
     let shares_negation = !has_own_verb && (!has_own_comparison || clause.joint == Joint::Or);
     let is_shared = |token: &&Token| match token.kind {
-        Kind::Not => shares_negation && !is_nor,
+        Kind::Not => shares_negation && !is_nor && !token.is("non"),
         Kind::Comparison(order) => !has_own_verb && !has_own_comparison && !order.has_direction(),
         _ => token.is(VERBS),
     };

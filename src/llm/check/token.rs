@@ -26,13 +26,18 @@ pub struct Token {
     pub stem: String,
     /// It stands in brackets, to explain the words before it.
     pub is_gloss: bool,
+    is_small_word: bool,
 }
 
 impl Token {
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
         let text = text.into();
         let stem = if kind == Kind::Word { lexicon::stem(&text) } else { text.to_lowercase() };
-        Self { kind, text, stem, is_gloss: false }
+        Self { kind, is_small_word: has(FILLERS, &text) || has(VERBS, &text), text, stem, is_gloss: false }
+    }
+
+    pub fn as_gloss(&self) -> Self {
+        Self { is_gloss: true, ..self.clone() }
     }
 
     pub fn number(digits: &str) -> Self {
@@ -53,7 +58,7 @@ impl Token {
     }
 
     pub fn is_content(&self) -> bool {
-        matches!(self.kind, Kind::Word | Kind::Name) && !has(FILLERS, &self.text) && !has(VERBS, &self.text)
+        matches!(self.kind, Kind::Word | Kind::Name) && !self.is_small_word
     }
 
     pub fn order(&self) -> Option<Order> {
@@ -62,7 +67,8 @@ impl Token {
 
     pub fn quality(&self) -> Option<(Quality, bool)> {
         // "Validation" shares its stem with "valid", but says nothing of the result.
-        lexicon::quality(&self.stem).filter(|_| self.is_content() && !self.text.starts_with("validat"))
+        lexicon::quality(&self.stem)
+            .filter(|_| self.is_content() && !self.is_gloss && !self.text.starts_with("validat"))
     }
 
     pub fn amount(&self) -> Option<f64> {
