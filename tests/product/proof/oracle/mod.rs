@@ -13,7 +13,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, example_estate, stderr};
+use crate::support::{Project, example_estate, shallflow, stderr};
 use judge::{Case, Tally};
 
 const PROGRAMS_PER_COMPILATION: u64 = 100;
@@ -26,7 +26,12 @@ fn cases(seeds: Range<u64>) -> Vec<Case> {
     for program in &programs {
         project.write(&format!("{}.cbl", program.name), program.source());
     }
-    let validation = project.extract(&["--workers", "1"]);
+    // A long run is quicker with a release build.
+    let mut extract = std::env::var_os("ORACLE_SHALLFLOW").map_or_else(shallflow, Command::new);
+    extract.arg("extract").arg(project.source()).arg("--out").arg(project.out()).args(["--workers", "1"]);
+    let output = extract.output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    let validation = project.json("validation.json");
     let leaves = validation["requirements"].as_array().unwrap();
     let runs = compiler::run(&programs);
     programs.into_iter().zip(runs).map(|(program, runs)| Case::new(program, runs, leaves)).collect()
