@@ -24,9 +24,9 @@ pub const METADATA: &str = "run-metadata.json";
 pub fn publish(output: &Output, validation: &Validation, metadata: &mut Metadata, settings: &Settings) -> Result<()> {
     let start = std::time::Instant::now();
     let staging = output.stage()?;
-    for (path, bytes) in markdown::render(validation, &settings.report) {
-        staging.write(&path, |file| std::io::Write::write_all(file, &bytes))?;
-    }
+    markdown::write(validation, &settings.report, &|path, bytes| {
+        staging.write(path, |file| std::io::Write::write_all(file, &bytes))
+    })?;
     staging.write(VALIDATION, |file| write_validation(validation, file))?;
     metadata.stages.add("write", start.elapsed());
     metadata.finish();

@@ -9,6 +9,7 @@ mod program;
 mod reference;
 mod rules;
 mod sharing;
+mod volumes;
 
 use rayon::prelude::*;
 
@@ -20,6 +21,7 @@ use crate::artifacts::validation::{Requirement, Validation};
 use crate::report::ReportSettings;
 use crate::report::outline::{Outline, is_rule};
 use crate::report::phrases::split_statement;
+use crate::{Error, Result};
 
 const MAIN_FILE: &str = "requirements.md";
 
@@ -56,9 +58,23 @@ fn parts(outline: &Outline) -> Vec<&'static Part> {
     all.into_iter().filter(|part| (part.is_present)(outline)).collect()
 }
 
-/// The files of the document, by their paths within the output folder. The first is `requirements.md`;
-/// any others lie in [`FOLDER`].
+/// Takes a file's path within the output folder, and its bytes.
+type Sink<'a> = &'a (dyn Fn(&str, Vec<u8>) -> Result<()> + Sync);
+
+/// The files of the document. The first is `requirements.md`; any others lie in [`FOLDER`].
 pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String, Vec<u8>)> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let kept = write(validation, settings, &|path, bytes| {
+        sender.send((path.to_owned(), bytes)).map_err(|cause| Error::new(cause.to_string()))
+    });
+    kept.expect("the receiver is still there");
+    let mut files: Vec<_> = receiver.try_iter().collect();
+    files[1..].sort_unstable();
+    files
+}
+
+/// The same, handed over one by one, so that a large document is never in memory at once.
+pub fn write(validation: &Validation, settings: &ReportSettings, sink: Sink) -> Result<()> {
     let outline = Outline::new(validation);
     let sharing = Sharing::new(&outline);
     // What it takes at the least, so that a large estate is not rendered twice.
@@ -72,10 +88,10 @@ pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String
     if least <= settings.max_markdown_bytes {
         let whole = render_whole(&Layout::new(&outline, settings, false), &sharing);
         if whole.len() <= settings.max_markdown_bytes {
-            return vec![(MAIN_FILE.to_owned(), whole)];
+            return sink(MAIN_FILE, whole);
         }
     }
-    render_split(&Layout::new(&outline, settings, true), &sharing)
+    write_split(&Layout::new(&outline, settings, true), &sharing, sink)
 }
 
 /// Each subsystem and each part after them, with the name of its file.
@@ -85,11 +101,16 @@ fn chapters<'a>(layout: &'a Layout<'a>, sharing: &'a Sharing<'a>) -> impl Parall
         program::write_subsystem(&mut page, index, sharing);
         (layout.subsystem_files[index].clone(), page)
     });
-    subsystems.chain(parts(layout.outline).into_par_iter().map(move |part| {
+    subsystems.chain(parts(layout.outline).into_par_iter().flat_map(move |part| {
+        let volumes = volumes::of(part, layout);
         let mut page = Page::new(layout, layout.is_split);
         page.heading(2, part.heading);
-        (part.write)(&mut page);
-        (part.file(), page)
+        if volumes.is_empty() {
+            (part.write)(&mut page)
+        } else {
+            volumes::write_index(&mut page, &volumes)
+        }
+        rayon::iter::once((part.file(), page)).chain(volumes.into_par_iter().map(move |volume| volume.render(layout)))
     }))
 }
 
@@ -100,11 +121,47 @@ fn render_whole<'a>(layout: &'a Layout<'a>, sharing: &'a Sharing<'a>) -> Vec<u8>
     page.into_bytes()
 }
 
-fn render_split<'a>(layout: &'a Layout<'a>, sharing: &'a Sharing<'a>) -> Vec<(String, Vec<u8>)> {
-    let mut files = vec![(MAIN_FILE.to_owned(), overview::page(layout).into_bytes())];
-    files.par_extend(chapters(layout, sharing).map(|(name, mut page)| {
+fn write_split<'a>(layout: &'a Layout<'a>, sharing: &'a Sharing<'a>, sink: Sink) -> Result<()> {
+    sink(MAIN_FILE, overview::page(layout).into_bytes())?;
+    chapters(layout, sharing).try_for_each(|(name, mut page)| {
         page.paragraph(format_args!("[Back to the overview](../{MAIN_FILE})"));
-        (format!("{FOLDER}/{name}"), page.into_bytes())
-    }));
-    files
+        sink(&format!("{FOLDER}/{name}"), page.into_bytes())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_a_model_could_not_prove_stands_apart_and_its_summary_comes_first() {
+        let claim = json!({
+            "id": "PAY-1", "identity": "", "statement": "The system shall pay 9.", "preconditions": ["It is due."],
+            "rationale": "", "confidence": 0.5, "class": "business", "verdict": "contradicted", "evidence": [],
+            "file_path": "PAY.cbl", "program": "PAY", "symbol": "MAIN", "title": "main", "reason": "the code pays 7",
+        });
+        let summary = |statement: &str, assumption: bool| {
+            json!({
+                "id": "", "tier": crate::boundary::Tier::System, "group": "system", "statement": statement,
+                "confidence": 0.5, "sources": [], "synthesised": true, "assumption": assumption,
+            })
+        };
+        let file = json!({ "file_path": "PAY.cbl", "language": "cobol", "lines": 9, "programs": ["PAY"], "calls": [] });
+        let validation = Validation {
+            requirements: serde_json::from_value(json!([claim])).unwrap(),
+            reduction: serde_json::from_value(json!([summary("It pays.", false), summary("It is a bank.", true)]))
+                .unwrap(),
+            files: serde_json::from_value(json!([file])).unwrap(),
+            ..Validation::default()
+        };
+        let settings = ReportSettings { max_markdown_bytes: usize::MAX, ..ReportSettings::default() };
+        let document = String::from_utf8(render(&validation, &settings).remove(0).1).unwrap();
+        let (body, apart) = document.split_once("## Unsupported claims").unwrap();
+        assert!(body.contains("It pays.\n\n| Subsystem") && body.contains("[1 claim](#unsupported-claims)"), "{body}");
+        assert!(!body.contains("PAY-1") && !body.contains("a bank"), "{body}");
+        assert!(apart.contains("Provided that it is due. *Contradicted:* the code pays 7"), "{apart}");
+        assert!(apart.contains("- *Assumption:* It is a bank."), "{apart}");
+    }
 }

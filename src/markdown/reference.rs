@@ -1,6 +1,7 @@
 //! The parts that are for looking things up: entry points, data and words.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::Part;
 use super::escape::{Inert, inert};
@@ -18,7 +19,7 @@ const ABBREVIATIONS_SHOWN: usize = 100;
 pub const ENTRY_POINTS: Part = Part {
     heading: "Entry points",
     is_present: |outline| !outline.validation.entry_points.is_empty(),
-    write: write_entry_points,
+    write: |page| write_entry_points(page, 0..page.layout.outline.validation.entry_points.len()),
 };
 
 pub const CRUD: Part =
@@ -27,7 +28,7 @@ pub const CRUD: Part =
 pub const DICTIONARY: Part = Part {
     heading: "Data dictionary",
     is_present: |outline| !outline.validation.dictionary.is_empty(),
-    write: write_dictionary,
+    write: |page| write_dictionary(page, 0..page.layout.outline.validation.dictionary.len()),
 };
 
 pub const ABBREVIATIONS: Part = Part {
@@ -45,10 +46,10 @@ pub fn entry_kind(kind: &str) -> &str {
     }
 }
 
-fn write_entry_points(page: &mut Page) {
+pub fn write_entry_points(page: &mut Page, range: Range<usize>) {
     page.paragraph("Where work starts, with what goes in, what comes out and how it can fail.");
     // The steps' own contracts are in `validation.json` and the report.
-    for (entry, steps) in with_steps(&page.layout.outline.validation.entry_points) {
+    for (entry, steps) in with_steps(&page.layout.outline.validation.entry_points[range]) {
         let source = page.cite(&entry.file_path, 0, 0);
         page.paragraph(format_args!("**{} {}** {source}", capitalised(entry_kind(&entry.kind)), Inert(&entry.symbol)));
         let steps = steps.iter().map(|step| match phrases::step_name(&step.symbol) {
@@ -91,10 +92,9 @@ fn write_crud(page: &mut Page) {
     page.blank();
 }
 
-fn write_dictionary(page: &mut Page) {
+pub fn write_dictionary(page: &mut Page, range: Range<usize>) {
     page.paragraph("The data items that the code uses, by the file that defines them.");
-    let mut entries: Vec<_> = page.layout.outline.validation.dictionary.iter().collect();
-    entries.sort_by_key(|entry| &entry.definition);
+    let entries = &page.layout.outline.validation.dictionary[range];
     for file in entries.chunk_by(|left, right| left.definition.file_path == right.definition.file_path) {
         page.heading(3, &format!("Defined in {}", file[0].definition.file_path));
         page.table_head(&["Name", "In words", "Type", "Valid values", "Set in", "Used in", "Defined at"]);

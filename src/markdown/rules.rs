@@ -128,7 +128,9 @@ fn write_table<'a>(page: &mut Page<'a>, rules: &[&'a Requirement], sharing: &Sha
     let mut elsewhere: Vec<String> = rules.iter().map(|rule| other_places(page, rule, sharing)).collect();
     let is_uniform = elsewhere.iter().all(|places| *places == elsewhere[0]);
     let footnote = if is_uniform { std::mem::take(&mut elsewhere).swap_remove(0) } else { String::new() };
-    let repeats = rules[0].logic.as_ref().map(|logic| list(&logic.repeats)).filter(|repeats| !repeats.is_empty());
+    // Logic is costly to make, and a statement that opens with its condition is in no loop.
+    let logic = rules[0].logic.as_ref().filter(|_| !rules[0].statement.starts_with("When "));
+    let repeats = logic.map(|logic| list(&logic.repeats)).filter(|repeats| !repeats.is_empty());
     match repeats {
         Some(repeats) => {
             page.paragraph(format_args!("{}, the first row that matches applies:", Inert(capitalised(&repeats))))

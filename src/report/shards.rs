@@ -144,6 +144,9 @@ struct FileData<'a> {
     called_by: Vec<&'a str>,
 }
 
+/// An entry point, its steps and their picture.
+type Entry<'a> = (Contract<'a>, Vec<Contract<'a>>, Option<Graph>);
+
 #[derive(Hash, Serialize)]
 struct Contract<'a> {
     symbol: &'a str,
@@ -223,7 +226,6 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// For each file, its entry points, each with its steps and their picture.
     fn write_entries(&self, folder: &Folder, range: Range<usize>) -> Result<String> {
         let of_file = |index: usize| {
             let graph =
@@ -233,7 +235,7 @@ impl<'a> Context<'a> {
                 .map(|(entry, steps)| (Contract::of(entry), steps.iter().map(Contract::of).collect(), graph(steps)))
                 .collect()
         };
-        let files: Vec<Vec<(Contract, Vec<Contract>, Option<Graph>)>> = range.map(of_file).collect();
+        let files: Vec<Vec<Entry>> = range.map(of_file).collect();
         folder.put_keyed("entries", hash(&files), || {
             let drawn = files.iter().map(|entries| {
                 entries.iter().map(|(entry, steps, graph)| (entry, steps, graph.as_ref().map(Graph::picture))).collect()

@@ -96,6 +96,18 @@ fn a_rule_that_programs_share_stands_once_with_all_its_places() {
 }
 
 #[test]
+fn one_rule_with_two_limits_is_shown_as_a_possible_contradiction() {
+    let project = bank();
+    let loan = fs::read_to_string(project.source().join("LOAN.cbl")).unwrap();
+    project.write("LEASE.cbl", loan.replace("PROGRAM-ID. LOAN", "PROGRAM-ID. LEASE").replace("< 18", "< 25"));
+    project.extract(&[]);
+    let document = project.artifact("requirements.md");
+    let (body, findings) = document.split_once("## Contradictions").unwrap();
+    assert_holds(body, &["[1 possible contradiction](#contradictions)"]);
+    assert_holds(findings, &["- **LOAN-", "less than 18", "- **LEASE-", "less than 25"]);
+}
+
+#[test]
 fn past_the_stated_size_it_is_an_overview_linked_to_a_file_for_each_subsystem() {
     let project = bank();
     let id = id_of(&project, "code to 51");
@@ -107,6 +119,19 @@ fn past_the_stated_size_it_is_an_overview_linked_to_a_file_for_each_subsystem() 
     assert_holds(&chapters.concat(), &[&id, ": ../report/index.html#/source/WDRAW.cbl", "# Data dictionary"]);
     project.extract(&[]);
     assert!(project.artifact("requirements.md").contains(&id) && !project.out().join("requirements").exists());
+}
+
+#[test]
+fn a_long_dictionary_is_split_between_the_files_that_define_its_items() {
+    let project = bank();
+    project.extract(&["--set", "report.max_markdown_bytes=2000"]);
+    let index = project.artifact("requirements/data-dictionary.md");
+    let volumes = index.split("](data-").skip(1).map(|rest| rest.split('#').next().unwrap());
+    let volumes: Vec<String> = volumes.map(|file| project.artifact(&format!("requirements/data-{file}"))).collect();
+    assert!(volumes.len() > 1);
+    let items = project.json("validation.json")["dictionary"].as_array().unwrap().len();
+    assert_eq!(volumes.concat().lines().filter(|line| line.ends_with("] |")).count(), items);
+    assert_eq!(volumes.concat().matches("# Defined in WDRAW.cbl").count(), 1);
 }
 
 #[test]
