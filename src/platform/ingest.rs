@@ -16,6 +16,9 @@ use crate::settings::Settings;
 use crate::source::{self, Encoding, Entry, Folder};
 use crate::{Error, Result, languages};
 
+/// The platform calls every other language `other`.
+const LANGUAGES: [&str; 3] = ["cobol", "java", "javascript"];
+
 /// Returns the fingerprint, the counts and the task's id.
 pub fn run(path: &Path, project_id: &str, enqueue: bool, settings: &Settings) -> Result<Value> {
     let project = Uuid::parse_str(project_id).map_err(|_| {
@@ -66,7 +69,7 @@ fn sources(path: &Path, snapshot: &Snapshot, settings: &Settings) -> Result<Vec<
         Some(Source {
             path,
             sha256,
-            language: language.unwrap_or("other").to_owned(),
+            language: LANGUAGES.into_iter().find(|known| Some(*known) == language).unwrap_or("other"),
             is_double_width: decoded.as_ref().is_some_and(|decoded| decoded.double_width),
             text: decoded.map(|decoded| decoded.text),
         })

@@ -23,7 +23,7 @@ const OUTSIDE: &str = "_outside/";
 pub struct Source {
     pub path: Text,
     pub sha256: String,
-    pub language: String,
+    pub language: &'static str,
     /// `None` for a file that is no code, and so stays out of the graph.
     pub text: Option<String>,
     pub is_double_width: bool,
@@ -33,7 +33,7 @@ pub struct Source {
 pub(super) struct FileRow {
     file_path: String,
     sha256: String,
-    language: String,
+    language: &'static str,
     line_count: u32,
     encoding: Option<&'static str>,
 }
@@ -41,7 +41,7 @@ pub(super) struct FileRow {
 #[derive(Serialize)]
 pub(super) struct NodeRow {
     node_id: String,
-    language: String,
+    language: &'static str,
     kind: &'static str,
     symbol: Option<Text>,
     file_path: String,
@@ -61,7 +61,7 @@ pub struct Ingestion {
 
 /// The lines of one file, and what its nodes have in common.
 struct Sheet<'a> {
-    language: &'a str,
+    language: &'static str,
     lines: Vec<&'a str>,
     /// The id of the node that holds them all.
     root: String,
@@ -111,11 +111,11 @@ impl Ingestion {
         self.files.push(FileRow {
             file_path: inside(&source.path),
             sha256: source.sha256.clone(),
-            language: source.language.clone(),
+            language: source.language,
             line_count,
             encoding: source.is_double_width.then(|| DOUBLE_WIDTH.name()),
         });
-        let mut sheet = Sheet { language: &source.language, lines, root: String::new() };
+        let mut sheet = Sheet { language: source.language, lines, root: String::new() };
         let kind = if source.language == "cobol" { "program" } else { "module" };
         let first = snapshot.files.get(&source.path).and_then(|file| file.reading.nodes.first());
         let symbol = first.filter(|node| is_whole_file(node.kind)).map(|node| &node.symbol);
@@ -216,7 +216,7 @@ impl Ingestion {
             let trimmed: Vec<&str> = text.split('\n').map(str::trim_end).collect();
             NodeRow {
                 node_id: node_id.clone(),
-                language: sheet.language.to_owned(),
+                language: sheet.language,
                 kind,
                 symbol: symbol.cloned(),
                 snippet_hash: sha256(format!("{file_path}|{start_line}|{end_line}|\n{}", trimmed.join("\n"))),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::Scope;
+use super::{Scope, sha256};
 use super::assemble::{Lines, Texts, cover, uncovered};
 use super::form::DOUBLE_WIDTH;
 use super::stored::{Span, StoredEdge, StoredFile, StoredGraph, StoredNode, Target, relative_path};
@@ -21,6 +21,7 @@ const FILES: &str = "
     MATCH (file:__File__ {project_id: $project_id, repo_fingerprint: $repo_fingerprint})
     WHERE file.file_path IS NOT NULL
     RETURN toString(file.file_path) AS file_path, toStringOrNull(file.language) AS language,
+           toStringOrNull(file.sha256) AS sha256,
            toIntegerOrNull(file.line_count) AS line_count, toStringOrNull(file.encoding) AS encoding";
 
 const NODES: &str = "
@@ -49,6 +50,7 @@ const EDGES: &str = "
 struct FileRow {
     file_path: String,
     language: Option<String>,
+    sha256: Option<String>,
     line_count: Option<i64>,
     encoding: Option<String>,
 }
@@ -159,7 +161,7 @@ impl StoredGraph {
     }
 
     fn describe_files(&mut self, rows: Vec<FileRow>) {
-        let mut line_counts = BTreeMap::new();
+        let (mut line_counts, blank) = (BTreeMap::new(), ["", "\n", "\r\n"].map(sha256));
         for row in rows {
             let Some(path) = relative_path(&row.file_path) else { continue };
             let lines = line_number(row.line_count).unwrap_or_default();
@@ -168,6 +170,11 @@ impl StoredGraph {
                     file.bytes = DOUBLE_WIDTH.encode(&String::from_utf8_lossy(&file.bytes)).0.into_owned();
                 }
                 Some(_) => {}
+                // An empty file has no node, and may still make its folder a package.
+                None if row.sha256.is_some_and(|hash| blank.contains(&hash)) => {
+                    self.files.insert(path, StoredFile::default());
+                    continue;
+                }
                 None => self.skipped.push(Skipped {
                     file_path: path.clone(),
                     reason: "no node of the graph holds its text".into(),

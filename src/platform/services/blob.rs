@@ -1,5 +1,6 @@
 //! Blob storage, where the artifacts go.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -58,12 +59,18 @@ impl Blob {
     }
 
     pub async fn ping(&self) -> Served<()> {
-        self.allowing(StatusCode::NotFound, self.container.get_properties()).await.map(drop)
+        self.has_container().await.map(drop)
+    }
+
+    /// By listing, since a signature for one container may not read its properties.
+    async fn has_container(&self) -> Served<bool> {
+        let mut pages = self.container.list_blobs().max_results(NonZeroU32::MIN).into_stream();
+        Ok(self.allowing(StatusCode::NotFound, pages.try_next()).await?.is_some())
     }
 
     /// Makes `files` the whole content of the folder. Each blob carries `run_id` in its metadata.
     pub async fn replace_folder(&self, folder: &str, files: Vec<(String, Vec<u8>)>, run_id: &str) -> Served<()> {
-        if self.allowing(StatusCode::NotFound, self.container.get_properties()).await?.is_none() {
+        if !self.has_container().await? {
             self.allowing(StatusCode::Conflict, self.container.create()).await?;
         }
         let files = files.into_iter().map(|(path, bytes)| (format!("{folder}{path}"), bytes));

@@ -37,16 +37,20 @@ impl Neo4j {
         Ok(Self { graph, timeout: settings.request_timeout(), page_size: settings.page_size })
     }
 
+    /// Other requests begin with this: outside a transaction, the driver retries a refused connection or password
+    /// for a minute before it names the cause.
     pub async fn ping(&self) -> Served<()> {
-        self.run("RETURN 1", &Value::Null).await
+        within(NAME, self.timeout, async { self.graph.start_txn().await?.rollback().await }).await
     }
 
     pub async fn run(&self, text: &'static str, parameters: &Value) -> Served<()> {
+        self.ping().await?;
         within(NAME, self.timeout, self.graph.run(query(text, parameters))).await
     }
 
     /// The server sends the rows a page at a time.
     pub async fn rows<T: DeserializeOwned>(&self, text: &'static str, parameters: &Value) -> Served<Vec<T>> {
+        self.ping().await?;
         let mut stream = within(NAME, self.timeout, self.graph.execute(query(text, parameters))).await?;
         let mut rows = Vec::new();
         let decode = |row: neo4rs::Row| row.to_strict().map_err(|cause| super::Outage::new(NAME, cause));

@@ -75,7 +75,7 @@ impl Postgres {
 
     pub async fn repo_index(&self, project: Uuid, fingerprint: &str) -> Served<Option<Value>> {
         let select = sqlx::query_scalar::<_, Option<Value>>(
-            "SELECT repo_index_json FROM project_repo_indexes WHERE project_id = $1 AND repo_fingerprint = $2",
+            "SELECT repo_index_json::jsonb FROM project_repo_indexes WHERE project_id = $1 AND repo_fingerprint = $2",
         );
         let row = within(NAME, self.timeout, select.bind(project).bind(fingerprint).fetch_optional(&self.pool));
         Ok(row.await?.flatten())

@@ -18,7 +18,7 @@ use crate::artifacts::{self, METADATA, Metadata, Output, REQUIREMENTS, VALIDATIO
 use crate::engine::{self, STACK_BYTES, Stage};
 use crate::platform::celery::{Exception, State};
 use crate::platform::graph::{self, RepoIndex, Scope, StoredGraph};
-use crate::platform::services::{Outage, persistently};
+use crate::platform::services::Outage;
 use crate::{Error, Result, report};
 
 /// The platform's page drops a client that falls 100 messages behind.
@@ -54,7 +54,7 @@ pub async fn run(project: Uuid, progress: &Progress<'_>) -> std::result::Result<
     let (worker, scope) = (progress.worker, progress.scope);
     let (start, started_at) = (Instant::now(), Timestamp::now());
     progress.step("analyzing_prompt", "The extraction has started.").await;
-    let index = RepoIndex::new(persistently(|| worker.postgres.repo_index(project, &scope.repo_fingerprint)).await);
+    let index = RepoIndex::new(worker.postgres.repo_index(project, &scope.repo_fingerprint).await?);
     progress.step("retrieving_context", "Reading the code graph.").await;
     let graph = graph::read(&worker.neo4j, scope).await?;
     progress.step("drafting_requirements", &format!("Analysing {} files.", graph.files.len())).await;

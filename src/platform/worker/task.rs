@@ -137,6 +137,9 @@ impl Task<'_> {
             () = self.worker.leaving() => Ending::Returned,
             ending = self.attempt(deaths, withdrawal, terminations) => ending,
         };
+        if matches!(ending, Ending::Returned) {
+            tracing::warn!("the task goes back to the queue");
+        }
         persistently(|| lease.release(matches!(ending, Ending::Finished))).await;
         match ending {
             Ending::Finished => persistently(|| broker.acknowledge(delivery)).await,
@@ -145,7 +148,6 @@ impl Task<'_> {
                 self.postpone(self.worker.settings.worker.retry_delay(retries), Some(retries + 1)).await;
             }
             Ending::Returned => {
-                tracing::warn!("the task goes back to the queue");
                 if persistently(|| lease.is_forgotten()).await {
                     persistently(|| broker.resend(delivery)).await;
                 }

@@ -124,6 +124,15 @@ def test_an_unknown_project_and_an_empty_graph_fail_with_their_cause(platform: P
     assert platform.artifacts(other) == {}
 
 
+def test_a_query_that_postgres_refuses_does_not_hold_the_task_for_ever(platform: Platform) -> None:
+    scope = platform.ingest()
+    platform.sql("DROP TABLE project_repo_indexes")
+    platform.worker(*QUICK_RETRIES)
+    with pytest.raises(ConnectionError, match="project_repo_indexes"):
+        platform.finish(scope)
+    platform.assert_failed(scope, "Postgres")
+
+
 def test_a_failed_gate_fails_the_project_and_leaves_the_artifacts(platform: Platform, model: HeldModel) -> None:
     scope = platform.ingest()
     model.reply = "No."

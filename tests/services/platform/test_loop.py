@@ -7,9 +7,11 @@ import os
 import posixpath
 import re
 import uuid
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from urllib.parse import unquote
 
+from azure.storage.blob import generate_container_sas
 from harness import ARTIFACTS, CONTAINER, ESTATE, PATIENCE, Platform, Scope, leaves, replace_in
 
 NODES = "MATCH (n:__CodeNode__ {project_id: $project_id, repo_fingerprint: $repo_fingerprint}) RETURN n"
@@ -131,6 +133,7 @@ def test_other_encodings_languages_and_outside_copybooks_come_through(platform: 
     cards = (f"       {line}".encode("shift_jis").ljust(72) + b"KANJI001\n" for line in lines)
     (folder / "cbl/KANJI.cbl").write_bytes(b"".join(cards))
     (folder / "fee.py").write_text("def fee(amount):\n    if amount > 70:\n        return 3\n    return 0\nfee(1)\n")
+    (folder / "__init__.py").touch()
     (folder / "OLD.pli").write_text(" OLD: PROC OPTIONS(MAIN);\n END OLD;\n")
     platform.worker()
     scope = platform.ingest(folder)
@@ -154,6 +157,18 @@ def test_a_configured_container_makes_the_usual_one_a_prefix(platform: Platform)
     name = "/".join([CONTAINER, *scope, "requirements.md"])
     assert (result["container"], result["artifacts"]["requirements.md"]) == ("documents", name)
     assert platform.blobs.get_blob_client("documents", name).exists()
+
+
+def test_a_signature_for_one_container_is_enough(platform: Platform) -> None:
+    scope, account = platform.ingest(), platform.blobs.credential
+    container = platform.blobs.create_container(scope.project_id)
+    expiry = datetime.now(timezone.utc) + timedelta(hours=1)
+    signature = generate_container_sas(
+        account.account_name, scope.project_id, account.account_key, permission="rwdl", expiry=expiry
+    )
+    connection = f"BlobEndpoint={platform.blobs.url};SharedAccessSignature={signature}"
+    platform.worker(AZURE_STORAGE_CONNECTION_STRING=connection, AZURE_STORAGE_CONTAINER_NAME=scope.project_id)
+    assert set(platform.finish(scope)["artifacts"].values()) <= set(container.list_blob_names())
 
 
 def test_two_workers_drain_fifty_tasks_over_ten_projects(platform: Platform) -> None:
