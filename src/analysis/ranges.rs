@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::conditions::{Conditions, reached};
+use super::conditions::{Conditions, MAX_FORKS, reached};
 use super::draft::{DecisionDraft, Draft, Weight};
 use super::guard::{Guard, TestId};
 use super::ir::{Kind, Program, Range};
@@ -229,12 +229,14 @@ impl<'a> Analysis<'a> {
         let mut side_entered = vec![false; order.len()];
         loop {
             let mut entries = vec![Guard::NEVER; order.len()];
+            // Many ways into one routine can double the size of its guard with each one.
+            let mut is_tangled = vec![false; order.len()];
             let mut is_settled = true;
             for (at, (routine, walked)) in order.iter().enumerate() {
                 let summary = || reached(&self.program.routines[*routine as usize].title);
                 entries[at] = match at {
                     0 => Guard::ALWAYS,
-                    _ if side_entered[at] || entries[at] == Guard::NEVER => {
+                    _ if side_entered[at] || is_tangled[at] || entries[at] == Guard::NEVER => {
                         self.conditions.add(summary(), Vec::new()).1
                     }
                     _ => self.conditions.bounded(entries[at], summary),
@@ -243,7 +245,11 @@ impl<'a> Analysis<'a> {
                     let (Some(&to), guards) = (position.get(&next), &mut self.conditions.guards) else { continue };
                     let path = guards.and(entries[at], exit.guard);
                     if to > at {
-                        entries[to] = guards.or(entries[to], path);
+                        let is_large = |guard| guards.support(guard, MAX_FORKS).is_none();
+                        is_tangled[to] = is_tangled[to] || is_large(entries[to]) || is_large(path);
+                        if !is_tangled[to] {
+                            entries[to] = guards.or(entries[to], path);
+                        }
                     } else if !side_entered[to] && guards.and_not(path, entries[to]) != Guard::NEVER {
                         (side_entered[to], is_settled) = (true, false);
                     }
