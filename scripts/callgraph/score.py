@@ -42,7 +42,17 @@ def main(shallflow: str, folder: str, truth_path: str, *flags: str) -> None:
     callers = {ids[index] for index in truth.get("callers", range(len(ids)))}
     calls = [edge for edge in graph["edges"] if edge["type"] == "CALLS" and edge["target"] in functions]
     confidence = {(edge["source"], edge["target"]): edge["confidence"] for edge in calls}
-    found = {edge for edge in confidence if edge[0] in callers}
+    known = set(ids)
+
+    def can_be_judged(callee: str) -> bool:
+        """Compiled code has no trace of a method without a body, such as an interface's."""
+        node = functions[callee]
+        lines = Path(folder, node["file_path"]).read_text(errors="replace").split("\n")
+        text = "".join(lines[node["start_line"] - 1 : node["end_line"]])
+        return callee in known or node["language"] not in ("go", "java", "rust", "cpp") or "}" in text
+
+    judged = set(filter(can_be_judged, {callee for _, callee in confidence}))
+    found = {edge for edge in confidence if edge[0] in callers and edge[1] in judged}
     # A trace knows only some callers in full, and recall is still taken over all that it saw.
     precision = 100 * len(found & (true | allowed)) / max(len(found), 1)
     recall = 100 * len(confidence.keys() & true) / max(len(true), 1)

@@ -12,7 +12,8 @@ const checker = program.getTypeChecker();
 /** A callback has no name, and is part of the function around it. */
 function isNamed(node) {
   if (ts.isArrowFunction(node) || ts.isFunctionExpression(node)) {
-    return Boolean(ts.getNameOfDeclaration(node)) || ts.isPropertyDeclaration(node.parent);
+    const holder = ts.walkUpParenthesizedExpressions(node.parent);
+    return Boolean(ts.getNameOfDeclaration(node)) || ts.isPropertyDeclaration(holder) || ts.isVariableDeclaration(holder);
   }
   return ts.isMethodSignature(node) || ts.isAccessor(node) || isDeclared(node);
 }
@@ -44,7 +45,9 @@ const calls = [];
 function visit(node, caller) {
   caller = indexOf(node) ?? caller;
   if (ts.isCallExpression(node) || ts.isNewExpression(node)) {
-    calls.push([caller, indexOf(checker.getResolvedSignature(node)?.declaration)]);
+    // A function that is declared with a type resolves to that type's signature, which is no function.
+    const initializer = checker.getSymbolAtLocation(node.expression)?.valueDeclaration?.initializer;
+    calls.push([caller, indexOf(checker.getResolvedSignature(node)?.declaration) ?? indexOf(initializer)]);
   } else if (ts.isPropertyAccessExpression(node)) {
     const isWritten = ts.isAssignmentTarget(node);
     const declarations = checker.getSymbolAtLocation(node.name)?.declarations ?? [];

@@ -124,7 +124,8 @@ def llvm(folder: str, *dumps: str) -> None:
     named: list[tuple[str, str]] = []
     for dump in dumps:
         text = Path(dump).read_text()
-        files = dict(re.findall(r'^(!\d+) = !DIFile\(filename: "([^"]*)"', text, re.M))
+        listed = re.findall(r'^(!\d+) = !DIFile\(filename: "([^"]*)", directory: "([^"]*)"', text, re.M)
+        files = {key: os.path.join(directory, name) for key, name, directory in listed}
         pattern = r"^(!\d+) = distinct !DISubprogram\(.*? file: (!\d+), line: (\d+)"
         subprograms = {key: inside(folder, files[file], line) for key, file, line in re.findall(pattern, text, re.M)}
         for symbol, key, body in re.findall(r'^define .*?@("[^"]+"|[\w.$]+)\(.*!dbg (!\d+) \{\n((?s:.*?))^\}', text, re.M):

@@ -43,7 +43,9 @@ pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
     if args.cost {
         let (parsing, building) = crate::languages::measure_cost(&graph.snapshot, &settings)?;
         let ratio = building.div_duration_f64(parsing);
-        return to_stdout(|out| writeln!(out, "parsing {parsing:.0?}, parsing and building {building:.0?}, ratio {ratio:.2}"));
+        return to_stdout(|out| {
+            writeln!(out, "parsing {parsing:.0?}, parsing and building {building:.0?}, ratio {ratio:.2}")
+        });
     }
     // A folder with no history still has a graph.
     let history = (args.format == Format::Json && !args.no_history).then(|| graph.co_changes().ok()).flatten();
@@ -64,7 +66,9 @@ pub(super) fn write_json(out: &mut impl Write, value: &impl serde::Serialize) ->
 pub(super) fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<ExitCode> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("could not write the output: {cause}"))),
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("could not write the output: {cause}")))
+        }
         _ => Ok(ExitCode::SUCCESS),
     }
 }

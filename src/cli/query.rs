@@ -59,7 +59,9 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     if findings.is_empty() {
         eprintln!("None found.");
     }
-    to_stdout(|out| findings.iter().try_for_each(|finding| writeln!(out, "{}", printable(&line(&args.question, finding)))))
+    to_stdout(|out| {
+        findings.iter().try_for_each(|finding| writeln!(out, "{}", printable(&line(&args.question, finding))))
+    })
 }
 
 fn line(question: &Question, finding: &Finding) -> String {
@@ -79,7 +81,9 @@ fn line(question: &Question, finding: &Finding) -> String {
 
 fn answer_coupling(coupling: &Coupling, as_json: bool) -> Result<ExitCode> {
     if coupling.history.is_shallow {
-        eprintln!("warning: the clone is shallow, so only part of the history counts; `git fetch --unshallow` gets the rest");
+        eprintln!(
+            "warning: the clone is shallow, so only part of the history counts; `git fetch --unshallow` gets the rest"
+        );
     }
     if as_json {
         return to_stdout(|out| write_json(out, &json!({ "question": "coupling", "results": coupling })));

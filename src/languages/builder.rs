@@ -309,11 +309,13 @@ impl Builder {
         if let Form::Name(name) = &pattern.form {
             let (is_new, is_local) = (!self.current().names.contains_key(&Symbol::of(name)), self.is_in_function());
             let literal = (is_final || literals::is_upper_case(name)).then(|| literals::fold(&value, self)).flatten();
+            let choices = if is_local { Vec::new() } else { literals::choices(name, &value) };
             let variable = self.variable(name, span);
             // A second declaration in another block, or under another #ifdef, may have another value.
             variable.is_shared |= !is_new && variable.is_constant && variable.literal != literal;
             if is_new {
-                (variable.is_constant, variable.literal) = (literal.is_some(), literal);
+                (variable.is_constant, variable.literal) = (literal.is_some() || !choices.is_empty(), literal);
+                variable.choices = choices;
             }
             if !is_local && declared.is_some() {
                 variable.declared.clone_from(&declared);

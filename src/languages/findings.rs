@@ -292,6 +292,7 @@ impl Collector<'_> {
             let constant = Constant {
                 name: variable.name.as_str().into(),
                 literal: variable.literal.clone(),
+                choices: variable.choices.clone(),
                 is_choice: scope.is_class_of(ClassKind::Enum),
                 place: Place::new(&file.path, start_line, end_line),
                 text: variable.span.of(&file.text).trim().chars().take(MAX_DEFINITION).collect::<String>().into(),

@@ -146,6 +146,29 @@ pub fn fold(term: &Term, builder: &Builder) -> Option<Literal> {
     }
 }
 
+/// The members of a short list or set of literals whose name says that it is constant.
+pub fn choices(name: &str, term: &Term) -> Vec<Literal> {
+    const MAX_CHOICES: usize = 30;
+    let is_collection = matches!(term.last_name(), "of" | "asList" | "Set" | "set" | "frozenset" | "freeze");
+    let items = match &term.form {
+        _ if !is_upper_case(name) => return Vec::new(),
+        Form::Call(callee, given)
+            if let (Form::Member(list, _), true) = (&callee.form, is_collection && given.is_empty()) =>
+        {
+            return choices(name, list);
+        }
+        Form::Call(_, items) | Form::New(_, items) if is_collection => match items.as_slice() {
+            [list @ Term { form: Form::List(_), .. }] => return choices(name, list),
+            _ => items,
+        },
+        Form::Cast(_, list) => return choices(name, list),
+        Form::List(items) => items,
+        _ => return Vec::new(),
+    };
+    let literal = |item: &Term| if let Form::Literal(literal) = &item.form { Some(literal.clone()) } else { None };
+    items.iter().map(literal).collect::<Option<Vec<_>>>().filter(|all| all.len() <= MAX_CHOICES).unwrap_or_default()
+}
+
 /// `Decimal("1.5")`, `new BigDecimal("1.5")` or `BigDecimal.valueOf(1.5)`.
 pub fn wrapped_number(term: &Term) -> Option<Literal> {
     let (path, arguments) = match &term.form {

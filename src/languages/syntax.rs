@@ -247,6 +247,8 @@ pub struct Variable {
     pub is_shared: bool,
     pub is_constant: bool,
     pub literal: Option<Literal>,
+    /// The members of a constant list or set of literals.
+    pub choices: Vec<Literal>,
 }
 
 #[derive(Debug, Default)]
@@ -372,7 +374,7 @@ impl Trigger {
 impl Type {
     pub const LIST: &str = "[]";
     pub const TUPLE: &str = "()";
-    /// Its argument is what the function returns.
+    /// Its arguments are the types of its parameters, where they are known, and last that of its result.
     pub const FUNCTION: &str = "=>";
 
     pub fn new(span: Span, name: &str, arguments: Vec<Type>) -> Self {

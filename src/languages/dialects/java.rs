@@ -77,8 +77,8 @@ fn translate(builder: &mut Builder, node: Node) -> Form {
         }
         "import_declaration" => {
             let words: Vec<&str> = node.first().map_or("", Node::text).split('.').map(str::trim).collect();
-            let (package, members) =
-                words.split_at(words.iter().position(|word| literals::is_capitalised(word)).unwrap_or(words.len()));
+            let (package, members) = words
+                .split_at(words.iter().position(|word| !word.starts_with(char::is_lowercase)).unwrap_or(words.len()));
             let is_glob = node.has("asterisk");
             let binding = members.last().filter(|_| !is_glob).copied().unwrap_or_default();
             let members = members.iter().map(Word::new).collect();

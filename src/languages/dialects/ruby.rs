@@ -228,6 +228,9 @@ fn assignment(builder: &mut Builder, node: Node) -> Form {
                 let variable = &mut builder.file.variables[index];
                 (variable.is_constant, variable.literal) = (true, Some(literal));
             }
+            let variable = &mut builder.file.variables[index];
+            variable.choices = literals::choices(name, &value);
+            variable.is_constant |= !variable.choices.is_empty();
             Form::Declare(Box::new(target), None, value)
         }
         Form::List(_) => builder.declare(node.span(), target, None, *value, false).form,

@@ -93,6 +93,11 @@ impl<'a> Lowering<'a> {
         if matches!(callee.form, Form::Super | Form::This) || name.is_empty() {
             return vec![plumbing(Action::phrase("carry out {}", [self.quoted(call)]), Plumbing::Sequencing)];
         }
+        if let [value] = arguments
+            && let Some(target) = self.set_by(callee)
+        {
+            return vec![Kind::Act(Act::new(Action::Set { target, value: self.value(value) }))];
+        }
         let receiver = self.receiver(callee).map(|receiver| self.value(receiver));
         let mut writes = Vec::from_iter(receiver.as_ref().and_then(Expr::field).map(|field| field.storage));
         writes.extend((is_own && receiver.is_none()).then(|| self.shared_storage()));
@@ -111,9 +116,6 @@ impl<'a> Lowering<'a> {
             }
             (Some(collection), 1) if !is_own && lists("remove delete erase", name) => {
                 Action::phrase("remove {} from {}", [operands.remove(0), collection])
-            }
-            (Some(object), 1) if let Some(member) = title.strip_prefix("set ") => {
-                Action::phrase(format!("set the {member} of {{}} to {{}}"), [object, operands.remove(0)])
             }
             (None, 0) => Action::Run(title),
             (receiver, count) => {

@@ -95,6 +95,7 @@ impl<'a> Lowering<'a> {
 
     /// The receiver, if there is one, and then the arguments.
     pub(super) fn operands(&mut self, callee: &'a Term, arguments: &'a [Term]) -> Vec<Expr> {
+        self.name_parameter(callee, arguments);
         let receiver = self.receiver(callee).map(|receiver| self.value(receiver));
         receiver.into_iter().chain(self.values(arguments)).collect()
     }

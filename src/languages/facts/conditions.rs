@@ -196,6 +196,10 @@ impl<'a> Lowering<'a> {
                     .collect::<Vec<_>>(),
             ),
             None if matches!(collection.form, Form::Range(..)) => self.matching(&value, collection),
+            None if let Some(Expr::Phrase(listed)) = self.constant(collection) => {
+                let template = |is: &str| format!("{{}} {is} among {}", listed.template);
+                Cond::phrase(template("is"), template("is not"), [&[value], &*listed.operands].concat())
+            }
             None => Cond::phrase("{} contains {}", "{} does not contain {}", [self.value(collection), value]),
         }
     }
@@ -211,12 +215,41 @@ impl<'a> Lowering<'a> {
         )
     }
 
+    /// `any(...)` over a generator, or `items.every(...)` with a callback of one expression.
+    fn quantified(&mut self, callee: &'a Term, arguments: &'a [Term]) -> Option<Cond> {
+        let is_universal = lists("all all? every allMatch", callee.last_name());
+        let [given] = arguments else { return None };
+        let (collection, test) = match &given.form {
+            _ if !is_universal && !lists("any any? some anyMatch", callee.last_name()) => return None,
+            Form::List(only) if let [Term { form: Form::Spread(each), .. }] = only.as_slice() => {
+                let Form::Each(parts) = &each.form else { return None };
+                self.name_item(&parts[0], &parts[1]);
+                let test = match &parts[2].form {
+                    Form::If(_) | Form::Each(_) => return None,
+                    _ => self.condition(&parts[2]),
+                };
+                (self.value(&parts[1]), test)
+            }
+            Form::Definition(_) => match <[Expr; 2]>::try_from(self.operands(callee, arguments)).ok()? {
+                [collection, Expr::Truth(test)] => (collection, Arc::unwrap_or_clone(test)),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let (yes, no) = if is_universal { ("every", "not every") } else { ("some", "no") };
+        let template = |how_many| format!("{how_many} entry of {{}} passes the test of {{}}");
+        Some(Cond::phrase(template(yes), template(no), [collection, Expr::Truth(Arc::new(test))]))
+    }
+
     fn tested_call(&mut self, call: &'a Term, callee: &'a Term, arguments: &'a [Term]) -> Cond {
         let (name, receiver) = (callee.last_name(), self.receiver(callee));
         if let (Some(collection), [item]) = (receiver, arguments)
-            && lists("contains includes include? cover?", name)
+            && lists("contains includes include? cover? has", name)
         {
             return self.membership(item, collection);
+        }
+        if let Some(test) = self.quantified(callee, arguments) {
+            return test;
         }
         let mut operands = self.operands(callee, arguments);
         match (name, operands.len()) {
@@ -322,6 +355,9 @@ impl<'a> Lowering<'a> {
                 Cond::all(tests)
             }
             Form::Spread(_) => Cond::ALWAYS,
+            Form::Name(name) if is_capitalised(name) && name != "None" && self.constant(pattern).is_none() => {
+                Cond::compare(subject.clone(), Relation::Equal, Expr::phrase(self.glossary.words(name), []))
+            }
             _ => Cond::compare(subject.clone(), Relation::Equal, self.value(pattern)),
         }
     }

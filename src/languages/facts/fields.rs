@@ -43,8 +43,12 @@ impl<'a> Lowering<'a> {
     pub(super) fn constant(&mut self, term: &Term) -> Option<Expr> {
         let constants = &self.knowledge.constants;
         let (_, constant) = &constants[constants.binary_search_by_key(&term.span, |(span, _)| *span).ok()?];
-        let Constant { name, literal: value, is_choice, place, text } = constant;
+        let Constant { name, literal: value, choices, is_choice, place, text } = constant;
         let words = self.glossary.words(name.strip_prefix('k').filter(|rest| is_capitalised(rest)).unwrap_or(name));
+        if !choices.is_empty() {
+            let choices: Vec<Expr> = choices.iter().cloned().map(Expr::Literal).collect();
+            return Some(Expr::phrase(format!("the {words} ({})", super::values::holes(choices.len())), choices));
+        }
         let Some(value) = value.as_ref().filter(|_| !is_choice) else {
             let told = value.as_ref().map(literal).map_or(words.to_string(), |value| named_values(&words, &value));
             return Some(Expr::phrase(told, []));
@@ -91,7 +95,13 @@ impl<'a> Lowering<'a> {
                 (Form::Member(_, name), []) if super::calls::is_measure(name) => None,
                 (Form::Member(base, name), []) => extended(base, self.getter(name)?),
                 (Form::Name(name), []) if self.file.language.family.has_implicit_this => {
-                    Some(vec!["", self.getter(name)?])
+                    let classes = self
+                        .file
+                        .around(self.scope)
+                        .filter_map(|scope| self.file.scopes[scope].names.get(&Symbol::of(name)));
+                    let is_attribute =
+                        classes.into_iter().any(|variable| self.file.variables[*variable].definitions.is_empty());
+                    Some(vec!["", if is_attribute { name } else { self.getter(name)? }])
                 }
                 _ => None,
             },
@@ -153,11 +163,67 @@ impl<'a> Lowering<'a> {
 
     /// A variable's name in words. One that is a letter or two goes by its type.
     pub(super) fn noun(&self, name: &str) -> Text {
+        if let Some(noun) = self.nouns.get(name) {
+            return noun.clone();
+        }
+        if matches!(name, "i" | "j" | "k") {
+            return match name {
+                "i" => "index",
+                "j" => "second index",
+                _ => "third index",
+            }
+            .into();
+        }
         let class = self
             .parameter_type(name)
             .flatten()
             .filter(|class| name.len() <= 2 && name != "id" && is_capitalised(class) && class.len() > 2);
         self.glossary.words(class.filter(|class| !lists("String Integer Long Double Object", class)).unwrap_or(name))
+    }
+
+    /// Calls the `l` of `for l in lines` the line.
+    pub(super) fn name_item(&mut self, item: &Term, collection: &Term) {
+        let item = if let Form::Is(name, _) = &item.form { name } else { item };
+        let mut plural = collection;
+        while let Form::Call(callee, _) = &plural.form
+            && let Form::Member(base, name) = &callee.form
+            && (super::calls::is_conversion(name) || lists("filter select values", name))
+        {
+            plural = base;
+        }
+        if let Form::Name(name) = &item.form
+            && name.len() <= 2
+            && name != "id"
+        {
+            let words = self.glossary.words(self.getter(plural.last_name()).unwrap_or_default()).to_lowercase();
+            let singular =
+                words.strip_suffix("ies").map(|stem| format!("{stem}y")).or(words.strip_suffix('s').map(str::to_owned));
+            self.nouns
+                .insert(name.clone(), singular.filter(|_| !words.ends_with("ss")).unwrap_or("entry".into()).into());
+            self.fields.retain(|key, _| key.split('.').next() != Some(name));
+        }
+    }
+
+    /// The same for the parameter of a callback that a collection's method is given.
+    pub(super) fn name_parameter(&mut self, callee: &Term, arguments: &[Term]) {
+        if let (Form::Member(collection, _), Some(Term { form: Form::Definition(callback), .. })) =
+            (&callee.form, arguments.last())
+            && let Some([only]) = self.file.scopes[*callback].function().map(|function| function.parameters.as_slice())
+            && !self.nouns.contains_key(only.pattern.last_name())
+        {
+            self.name_item(&only.pattern, collection);
+        }
+    }
+
+    /// The member that a setter such as `order.setStatus` assigns to.
+    pub(super) fn set_by(&mut self, callee: &'a Term) -> Option<Expr> {
+        let Form::Member(owner, name) = &callee.form else { return None };
+        let member = name
+            .strip_prefix("set_")
+            .or_else(|| name.strip_prefix("set").or(name.strip_prefix("Set")).filter(|rest| is_capitalised(rest)))?;
+        let mut trail = if matches!(owner.form, Form::This) { vec![""] } else { self.trail(owner)? };
+        trail.push(member);
+        Some(Expr::Field(self.field_at(&trail)))
     }
 
     fn words_of(&self, owner: &str, name: &str) -> Text {

@@ -6,6 +6,7 @@ mod conditions;
 mod decisions;
 mod fields;
 mod messages;
+mod responses;
 mod statements;
 mod values;
 
@@ -23,6 +24,7 @@ use crate::wording::Glossary;
 pub struct Constant {
     pub name: Text,
     pub literal: Option<Literal>,
+    pub choices: Vec<Literal>,
     /// A member of an enum.
     pub is_choice: bool,
     pub place: Place,
@@ -67,6 +69,8 @@ struct Lowering<'a> {
     callbacks: Vec<usize>,
     /// What each name that a pattern binds stands for.
     bound: Vec<(Word, crate::model::Expr)>,
+    /// What each loop variable of a letter or two is called instead.
+    nouns: FxHashMap<Word, Text>,
     /// The call whose error Go's `err` holds.
     last_call: Text,
 }
@@ -126,9 +130,12 @@ fn procedure(context: &Context, index: usize, lines: &[u32]) -> Vec<Procedure> {
         loop_name: Word::default(),
         callbacks: Vec::new(),
         bound: Vec::new(),
+        nouns: FxHashMap::default(),
         last_call: "the last step".into(),
     };
-    let (body, mut decides) = (lowering.body(&scope.body), false);
+    let (mut body, mut decides) = (lowering.body(&scope.body), false);
+    // Leaving at the very end skips nothing.
+    body.pop_if(|last| matches!(last.kind, ir::Kind::Exit(None)));
     body.iter()
         .for_each(|statement| statement.visit(&mut |inner| decides |= matches!(inner.kind, ir::Kind::Branch(_))));
     if index == 0 && !decides {

@@ -76,6 +76,7 @@ impl<'a> Lowering<'a> {
             (Form::Try(body, handlers, last), _) => return self.attempt(body, handlers, last, sink, out),
             (Form::While(parts, tests_last), _) => return self.repeat_while(span, parts, *tests_last, None, out),
             (Form::Each(parts), Sink::Unused) => {
+                self.name_item(&parts[0], &parts[1]);
                 let repeat = Repeat::Each { item: self.value(&parts[0]), collection: self.value(&parts[1]) };
                 return self.repeat(span, repeat, out, |lowering, out| lowering.lower(&parts[2], Sink::Unused, out));
             }
@@ -104,6 +105,16 @@ impl<'a> Lowering<'a> {
                 if self.iteration(term, callee, arguments, out) =>
             {
                 return;
+            }
+            (Form::Call(variant, content), Sink::Returned)
+                if let [choice @ Term { form: Form::If(_) | Form::Switch(..), .. }] = content.as_slice()
+                    && matches!(variant.last_name(), "Ok" | "Some") =>
+            {
+                return self.statement(choice, sink, out);
+            }
+            (_, Sink::Returned | Sink::Unused) if let Some(response) = self.response(term) => {
+                let leaves = matches!(sink, Sink::Returned) || term.last_name() == "abort";
+                vec![if leaves { self.exit(Some(response)) } else { Kind::Act(Act::new(response)) }]
             }
             (_, Sink::Returned) => self.leave_with(term),
             (Form::Nothing, _) => Vec::new(),
@@ -253,6 +264,7 @@ impl<'a> Lowering<'a> {
             Form::Name(name) if name == "loop" => Repeat::Forever,
             Form::Member(count, name) if name == "times" => Repeat::Times(self.value(count)),
             Form::Member(items, name) if lists("each each_with_index each_pair find_each forEach for_each", name) => {
+                self.name_parameter(callee, arguments);
                 let collection = self.value(items);
                 self.scope = callback;
                 let item = parameters.first().map_or(Expr::phrase("the entry", []), |first| self.value(&first.pattern));

@@ -115,6 +115,7 @@ impl<'a> Lowering<'a> {
             }
             Form::Each(parts) => {
                 let [item, collection, body] = &**parts;
+                self.name_item(item, collection);
                 let (item, collection) = (self.value(item), self.value(collection));
                 match &body.form {
                     Form::If(arms) if arms.len() == 1 => {

@@ -180,9 +180,11 @@ impl<'a> Linker<'a> {
             (Value::Class(class), "new") if !self.is_typed() => self.construct(call, class, 0),
             (Value::Holder(_), _) if let Some(effect) = effect_of(name) => {
                 add_all(&mut call.results, &self.apply(owner, effect, call.arguments, at));
-                if self.is_typed() || self.family.has_explicit_receiver || self.family.has_implicit_this {
-                    return true;
-                }
+                // A JavaScript object may have a method of its own by that name.
+                let own = self.slot(owner, Symbol::of(name));
+                let own = self.read(own);
+                self.invoke(call, &own, Some(owner));
+                return true;
             }
             _ => {}
         }
@@ -401,6 +403,7 @@ impl<'a> Linker<'a> {
             };
             let Some(parameter) = index.and_then(|index| function.parameters.get(index)) else { continue };
             let cell = self.parameter_cell(scope, parameter);
+            self.give_context(cell, &argument.values);
             if !parameter.is_rest || home.file.language.name == "ruby" && argument.values[0].function().is_some() {
                 self.cells.write(cell, &argument.values);
             } else if !home.file.language.is_typed {
@@ -426,7 +429,14 @@ impl<'a> Linker<'a> {
     }
 
     fn finish(&mut self, call: Call<'a, '_>) -> Values {
-        let Call { term, callee, targets, results, is_broken, .. } = call;
+        let Call { term, callee, mut targets, results, is_broken, .. } = call;
+        targets.sort_unstable_by_key(|(target, confidence)| (*target, std::cmp::Reverse(*confidence)));
+        targets.dedup_by_key(|(target, _)| *target);
+        let is_sure =
+            |(target, confidence): &(ScopeId, u8)| *confidence == HIGH && self.home(*target).scope.function().is_some();
+        if targets.iter().filter(|target| is_sure(target)).count() > 1 {
+            targets.iter_mut().for_each(|(_, confidence)| *confidence = MEDIUM.min(*confidence));
+        }
         let (qualifier, is_member) = match &callee.form {
             Form::Member(base, _) if matches!(base.form, Form::Name(_) | Form::Member(..)) => (base.last_name(), true),
             form => ("", matches!(form, Form::Member(..))),

@@ -123,7 +123,9 @@ impl<'a> Linker<'a> {
             let Value::Constant(cell) = values.remove(position) else { continue };
             self.here().constants.push((span, cell));
             if values.is_empty() {
-                values.extend(self.variable(cell).1.literal.as_ref().and_then(|literal| self.literal(literal)));
+                let constant = self.variable(cell).1;
+                values.extend(constant.literal.as_ref().and_then(|literal| self.literal(literal)));
+                values.extend((!constant.choices.is_empty()).then_some(Value::FOREIGN));
             }
         }
     }
@@ -324,6 +326,7 @@ impl<'a> Linker<'a> {
             }
             Form::Return(value) => {
                 let values = self.evaluate(value);
+                self.give_context(home.result, &values);
                 self.cells.write(home.result, &values);
                 Values::new()
             }

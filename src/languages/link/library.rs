@@ -2,7 +2,7 @@
 
 use super::Linker;
 use super::calls::Argument;
-use super::cells::{ScopeId, Value, Values, add_all};
+use super::cells::{CellId, ScopeId, Value, Values, add_all};
 use crate::languages::syntax::Symbol;
 
 /// The slot of a holder that has all of its entries.
@@ -83,6 +83,33 @@ impl<'a> Linker<'a> {
         let holder = self.holder(scope, at);
         entries.iter().enumerate().for_each(|(position, entry)| self.store(holder, position_key(position), entry));
         holder
+    }
+
+    /// The type of a function, whose entry is what it returns.
+    pub(super) fn signature(&mut self, scope: ScopeId, at: u32, parameters: &[Values], result: &[Value]) -> Value {
+        let holder = self.holder_of(scope, at, result);
+        for (position, values) in parameters.iter().enumerate() {
+            let cell = self.slot(holder, Symbol(position as u64));
+            self.cells.write(cell, values);
+        }
+        holder
+    }
+
+    /// A callback with no types of its own has those of the place that it is given to.
+    pub(super) fn give_context(&mut self, place: CellId, given: &[Value]) {
+        let is_callback =
+            |scope: &ScopeId| self.home(*scope).file.language.is_typed && !self.home(*scope).scope.is_node();
+        let Some(callback) = given.iter().filter_map(|value| value.function()).find(is_callback) else { return };
+        for signature in self.cells.at(place).values.clone() {
+            let typed = (0..).map_while(|position| self.members.get(&(signature, Symbol(position))));
+            let arguments: Vec<Argument> =
+                typed.map(|cell| Argument::of(self.cells.all[*cell as usize].values.clone())).collect();
+            if !arguments.is_empty()
+                && arguments.iter().flat_map(|argument| &argument.values).all(|value| value.function().is_none())
+            {
+                self.pass(callback, &arguments);
+            }
+        }
     }
 
     pub(super) fn store(&mut self, holder: Value, key: Option<Symbol>, values: &[Value]) {

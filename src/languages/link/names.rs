@@ -135,13 +135,20 @@ impl Linker<'_> {
             return None;
         }
         seen.push(scope);
-        home.scope.globs.iter().rev().find_map(|glob| {
-            self.read(self.imports[home.first_import + glob].cell).into_iter().find_map(|source| match source {
-                Value::Module(module) => self.exported(module, name, seen),
-                Value::Class(_) => self.class_member(source, name, 0),
-                _ => self.declared(source, name),
-            })
-        })
+        // A barrel's files often import from the barrel, and such a name is empty until its own file is reached.
+        let mut is_named = false;
+        let found = home.scope.globs.iter().rev().find_map(|glob| {
+            self.read(self.imports[home.first_import + glob].cell)
+                .into_iter()
+                .find_map(|source| match source {
+                    Value::Module(module) => self.exported(module, name, seen),
+                    Value::Class(_) => self.class_member(source, name, 0),
+                    _ => self.declared(source, name),
+                })
+                .inspect(|_| is_named = true)
+                .filter(|values| !values.is_empty())
+        });
+        found.or(is_named.then(Values::new))
     }
 
     fn exported(&mut self, module: ScopeId, name: Symbol, seen: &mut Vec<ScopeId>) -> Option<Values> {

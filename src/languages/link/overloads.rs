@@ -152,7 +152,8 @@ impl<'a> Linker<'a> {
                 return Vec::new();
             }
             (1, _) => (near, if is_common { LOW } else { MEDIUM }),
-            (0, _) => (far, LOW),
+            // A name that is also a field's, or that several unrelated files have, points nowhere.
+            (0, 1) if !self.assigned.contains(&Symbol::of(name)) => (far, LOW),
             _ => (near, LOW),
         };
         if methods.len() > MAX_GUESSES {

@@ -1,6 +1,7 @@
 //! Assignments and patterns: where values go.
 
 use super::Linker;
+use super::calls::Argument;
 use super::cells::{Value, Values, add_all};
 use super::library::{key_of, position_key};
 use super::names::Meaning;
@@ -39,6 +40,16 @@ impl<'a> Linker<'a> {
             Form::Member(base, name) if !declares || self.family.overloads => {
                 let owners = self.evaluate(base);
                 self.attach(values, &owners);
+                if self.family.has_implicit_this
+                    && !self.is_typed()
+                    && !pattern.span.of(&self.home(scope).file.text).starts_with('@')
+                {
+                    let mut setters = self.members_of(&owners, &format!("{name}="));
+                    setters.retain(|setter| setter.function().is_some());
+                    if !setters.is_empty() {
+                        self.call_values(pattern, pattern, &setters, &[Argument::of(values.to_vec())]);
+                    }
+                }
                 owners.iter().for_each(|owner| self.set_member(*owner, name, pattern, values));
             }
             Form::Index(base, index) => {
@@ -170,7 +181,7 @@ impl<'a> Linker<'a> {
                 let accessors = declared.map(|cell| self.cells.at(cell).values.clone()).unwrap_or_default();
                 self.use_properties(&accessors, target, 1);
                 if self.home(class).file.language.is_typed {
-                    declared
+                    declared.filter(|cell| self.variable(*cell).1.definitions.is_empty())
                 } else {
                     Some(self.slot(Value::Instance(class), symbol))
                 }

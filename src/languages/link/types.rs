@@ -47,7 +47,7 @@ impl Linker<'_> {
     fn pin(&mut self, scope: ScopeId, cell: CellId, declared: &Type, is_many: bool) {
         let mut values = self.annotated(scope, declared);
         if is_many {
-            values = vec![self.holder_of(scope, declared.span.end, &values)];
+            values = vec![self.holder_of(scope, declared.span.end + 1, &values)];
         }
         let is_typed = self.home(scope).file.language.is_typed;
         let cell = self.cells.at(cell);
@@ -109,6 +109,9 @@ impl Linker<'_> {
         if name == Type::TUPLE {
             return vec![self.tuple_of(scope, declared.span.start, &arguments)];
         }
+        if let (Type::FUNCTION, [parameters @ .., result]) = (name, arguments.as_slice()) {
+            return vec![self.signature(scope, declared.span.end, parameters, result)];
+        }
         let named = if matches!(name, "" | Type::LIST | Type::FUNCTION) {
             Values::new()
         } else {
@@ -139,7 +142,7 @@ impl Linker<'_> {
             }
             [promised] if name == "Promise" => [promised.as_slice(), &[Value::FOREIGN]].concat(),
             [.., content] if !content.iter().all(|value| value.is_foreign()) => {
-                vec![self.holder_of(scope, declared.span.start, content)]
+                vec![self.holder_of(scope, declared.span.end, content)]
             }
             _ => vec![Value::Foreign(Symbol::of(name))],
         }

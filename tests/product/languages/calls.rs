@@ -118,6 +118,16 @@ fn typescript_calls_follow_types_and_barrels() {
 }
 
 #[test]
+fn a_callback_takes_its_types_from_its_place_and_a_barrel_may_be_imported_by_its_own_files() {
+    let graph = Graph::of(&[
+        ("all.ts", "export * from './cart';\nexport * from './use';\n"),
+        ("cart.ts", "export class Cart { add() {} }\nexport function open(work: (cart: Cart) => void) {}\n"),
+        ("use.ts", "import { open } from './all';\nfunction run() { open((cart) => cart.add()); }\n"),
+    ]);
+    assert_eq!(graph.edges("CALLS"), ["run -> Cart.add", "run -> open"]);
+}
+
+#[test]
 fn go_calls_follow_embedding_and_interfaces() {
     let graph = Graph::of(&[
         ("go.mod", "module shop\n"),

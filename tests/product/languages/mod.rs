@@ -4,6 +4,7 @@ mod calls;
 mod entry_points;
 mod history;
 mod imports;
+mod incremental;
 mod input;
 mod queries;
 mod requirements;

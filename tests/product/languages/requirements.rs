@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Project, business_statements};
 
 /// A guard, a constant, a calculation and a decision.
-const SHIPPING: [(&str, &str); 9] = [
+pub const SHIPPING: [(&str, &str); 9] = [
     (
         "fee.py",
         "FREE_LIMIT = 100\ndef shipping_fee(order_total, weight):\n    if weight <= 0:\n        raise ValueError('Weight must be positive')\n    if order_total >= FREE_LIMIT:\n        return 0\n    return weight * 2 + 5\n",
@@ -143,6 +143,35 @@ fn a_handler_is_told_even_when_the_body_returns() {
     assert_eq!(
         rules("a.py", source),
         ["When a key error occurs, the system shall return 0.", "The system shall return the key plus 1."]
+    );
+}
+
+#[test]
+fn a_response_is_told_with_its_status() {
+    let files = [
+        ("a.js", "app.get('/a', (req, res) => { if (req.age < 18) return res.status(403).send('Too young'); });\n"),
+        ("a.py", "def show(age):\n  if age < 18: abort(403, 'Too young')\n"),
+        (
+            "A.java",
+            "class A { Object show(int age) { if (age < 18) return ResponseEntity.status(403).body(\"Too young\"); } }\n",
+        ),
+        ("a.go", "package a\nfunc show(w Writer, age int) { if age < 18 { http.Error(w, \"Too young\", 403) } }\n"),
+    ];
+    let validation = Project::new(&files).extract(&[]);
+    for (path, _) in files {
+        let expected = "When the age is less than 18, the system shall respond with status 403 and \"Too young\".";
+        assert_eq!(rules_of(&validation, path), [expected], "{path}");
+    }
+}
+
+#[test]
+fn a_constant_set_shows_its_members_and_a_loop_names_its_item() {
+    let source = "ZONES = {'A', 'B'}\ndef count(parcels):\n  for p in parcels:\n    if p.zone in ZONES: p.fee += 1\n";
+    assert_eq!(
+        rules("a.py", source),
+        [
+            "For each parcel in the parcels, when the parcel zone is among the zones ('A' and 'B'), the system shall add 1 to the parcel fee."
+        ]
     );
 }
 

@@ -80,10 +80,20 @@ pub fn class(builder: &mut Builder, node: Node) -> Form {
             }
             // In a class it is one of several overloads, whose one body follows.
             (ClassKind::Class, "method_signature") => None,
+            (_, "method_signature") if let Some(first) = overloaded(builder, member.field_text("name")) => {
+                builder.file.scopes[first].span.end = member.span().end;
+                None
+            }
             _ => Some(builder.term(member)),
         };
         Term::new(node.span(), Form::Block(members.filter_map(member).collect()))
     })
+}
+
+/// The signature of this name that an interface has just declared.
+fn overloaded(builder: &Builder, name: &str) -> Option<usize> {
+    let last = builder.file.scopes.last()?;
+    (last.name == name && last.parent == Some(builder.scope)).then(|| builder.file.scopes.len() - 1)
 }
 
 pub fn field(builder: &mut Builder, node: Node) -> Form {
@@ -291,7 +301,15 @@ pub fn translate_type(builder: &mut Builder, node: Node) -> Type {
         "generic_type" => builder.generic(node.field_text("name"), inside(node.field("type_arguments"))),
         "array_type" => builder.generic(Type::LIST, node.children()),
         "tuple_type" => builder.generic(Type::TUPLE, node.children()),
-        "function_type" | "constructor_type" => builder.generic(Type::FUNCTION, node.field("return_type").into_iter()),
+        "function_type" | "constructor_type" => {
+            let parameters = inside(node.field("parameters")).filter(|first| first.field_text("pattern") != "this");
+            let types = parameters.map(|parameter| parameter.field("type")).chain([node.field("return_type")]);
+            Type::new(
+                node.span(),
+                Type::FUNCTION,
+                types.map(|part| builder.type_of(part).unwrap_or_default()).collect(),
+            )
+        }
         "call_expression" => builder.generic("dynamic base", inside(None)),
         "object_type" | "conditional_type" | "literal_type" | "lookup_type" | "index_type_query" => Type::default(),
         "type_predicate" | "asserts" => builder.generic("boolean", inside(None)),

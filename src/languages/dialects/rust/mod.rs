@@ -194,7 +194,11 @@ fn translate_type(builder: &mut Builder, node: Node) -> Type {
         }
         "array_type" => builder.generic(Type::LIST, node.fields("element")),
         "tuple_type" => builder.generic(Type::TUPLE, node.children()),
-        "function_type" => builder.generic(Type::FUNCTION, node.fields("return_type")),
+        "function_type" => {
+            let mut signature = builder.generic(Type::FUNCTION, inside(node.field("parameters")));
+            signature.arguments.push(builder.type_of(node.field("return_type")).unwrap_or_default());
+            signature
+        }
         "type_binding" => builder.generic("", node.fields("type")),
         "unit_type" => builder.generic("unit", inside(None)),
         "lifetime" => Type::default(),
