@@ -1,7 +1,6 @@
 //! Reads a code base, above all a COBOL estate, and writes the requirements that it implements.
 
 #![deny(missing_docs)]
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 mod artifacts;

@@ -40,7 +40,9 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
             continue;
         }
         draft.context = draft.context.or((inheritance.handles_fault || only_aborts).then_some(Plumbing::Abend));
-        if draft.only_notes_outcome(|flag| analysis.replaced.contains(&flag.id) && !analysis.named.overlaps(flag.storage)) {
+        if draft
+            .only_notes_outcome(|flag| analysis.replaced.contains(&flag.id) && !analysis.named.overlaps(flag.storage))
+        {
             draft.context = draft.context.or(Some(Plumbing::StatusCheck));
         }
         if inheritance.conditions.is_empty() {

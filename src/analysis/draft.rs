@@ -92,9 +92,12 @@ impl Draft {
         self.rule.when.visit_tests(&mut |test| {
             is_tested |= subject_of(test).is_some_and(|subject| Some(subject) == action.target())
         });
-        let is_about_passes = |words: &str| words.contains("first time") || words.contains("first pass") || words.replace(' ', "").contains("reenter");
+        let is_about_passes = |words: &str| {
+            words.contains("first time") || words.contains("first pass") || words.replace(' ', "").contains("reenter")
+        };
         let names_pass = matches!(action, Action::Mark { state, .. } if is_about_passes(&state.words))
-            || sets_working_flag(action) && action.target().and_then(Expr::field).is_some_and(|field| is_about_passes(&field.words));
+            || sets_working_flag(action)
+                && action.target().and_then(Expr::field).is_some_and(|field| is_about_passes(&field.words));
         is_tested && names_pass
     }
 
@@ -108,7 +111,10 @@ impl Draft {
         let mut business = self.steps.iter().filter(|(_, weight)| !matches!(weight, Weight::Hidden(_))).peekable();
         matches!(self.rule.when, Cond::Outcome { .. })
             && business.peek().is_some()
-            && business.all(|(action, _)| sets_working_flag(action) && action.target().and_then(Expr::field).is_some_and(|field| is_replaced(field)))
+            && business.all(|(action, _)| {
+                sets_working_flag(action)
+                    && action.target().and_then(Expr::field).is_some_and(|field| is_replaced(field))
+            })
     }
 
     /// Where nothing at all selects them, codes that are put in working fields only start the program off.
@@ -136,7 +142,9 @@ impl Draft {
         let is_unselected = self.only_loops();
         let is_noise = |(action, weight): &(Action, Weight)| match weight {
             Weight::Hidden(_) => true,
-            Weight::IfSelected(Plumbing::Initialisation) => is_unselected && sets_working_flag(action) && !is_counter(action),
+            Weight::IfSelected(Plumbing::Initialisation) => {
+                is_unselected && sets_working_flag(action) && !is_counter(action)
+            }
             _ => false,
         };
         let told = self.steps.into_iter().filter(|step| !(is_business && is_noise(step)));

@@ -60,7 +60,8 @@ impl Echoes {
         condition.visit_values(&mut |value| {
             if let Expr::Field(field) = value {
                 let is_reply = ["return code", "response", "file status"].iter().any(|end| field.words.ends_with(end));
-                is_technical &= is_reply || field.role == Role::Technical || field.constant.is_some() || self.is_status(value);
+                is_technical &=
+                    is_reply || field.role == Role::Technical || field.constant.is_some() || self.is_status(value);
             }
         });
         is_technical

@@ -18,7 +18,8 @@ pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
         change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
             Kind::Act(act) => {
                 act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm));
-                let target = act.action.target().and_then(Expr::field).filter(|_| act.plumbing == Some(Plumbing::Clock));
+                let target =
+                    act.action.target().and_then(Expr::field).filter(|_| act.plumbing == Some(Plumbing::Clock));
                 target.into_iter().for_each(|field| chores.clock.insert(field.storage));
             }
             Kind::Branch(arms) if is_key_table(arms) => arms.iter_mut().for_each(set_apart),
@@ -54,7 +55,9 @@ impl Chores<'_, '_> {
                 Some(Plumbing::ScreenHandling)
             }
             Role::Data if is_on_screen && value.is_none_or(is_blank) => Some(Plumbing::ScreenHandling),
-            Role::Working | Role::Scratch if is_index(&target.words) && is_step(action) => Some(Plumbing::Initialisation),
+            Role::Working | Role::Scratch if is_index(&target.words) && is_step(action) => {
+                Some(Plumbing::Initialisation)
+            }
             _ if in_arm => None,
             Role::Working | Role::Scratch if self.is_in_time_stamp(target.id, value) => Some(Plumbing::Clock),
             Role::Data if is_on_screen && is_heading() => Some(Plumbing::ScreenHandling),
@@ -78,7 +81,8 @@ impl Chores<'_, '_> {
         });
         let group = items[id as usize].parent.filter(|_| is_punctuation).map(|parent| &items[parent as usize]);
         let is_time_stamp = group.is_some_and(|group| group.shape.size <= 26 && self.clock.overlaps(group.storage));
-        is_time_stamp || value.map_or(self.clock.overlaps(items[id as usize].storage), |value| shows_clock(value, &self.clock))
+        is_time_stamp
+            || value.map_or(self.clock.overlaps(items[id as usize].storage), |value| shows_clock(value, &self.clock))
     }
 
     /// "If the screen field is empty, clear the copy, else copy it" is one copy, not two rules.
@@ -148,9 +152,17 @@ fn is_step(action: &Action) -> bool {
 /// What INVALID KEY displays is for the log when a check of the file's status follows and does the deciding.
 fn mark_logged_misses(body: &mut [Statement]) {
     for at in 1..body.len() {
-        let [Statement { kind: Kind::Branch(arms), .. }, Statement { kind: Kind::Branch(next), .. }] = &mut body[at - 1..=at] else { continue };
+        let [Statement { kind: Kind::Branch(arms), .. }, Statement { kind: Kind::Branch(next), .. }] =
+            &mut body[at - 1..=at]
+        else {
+            continue;
+        };
         let mut checks_status = false;
-        next.iter().for_each(|arm| arm.condition.visit_tests(&mut |test| checks_status |= matches!(test, Cond::Outcome { outcome: Outcome::Success, .. })));
+        next.iter().for_each(|arm| {
+            arm.condition.visit_tests(&mut |test| {
+                checks_status |= matches!(test, Cond::Outcome { outcome: Outcome::Success, .. })
+            })
+        });
         for arm in arms.iter_mut().filter(|arm| checks_status && matches!(arm.decisions[..], [("INVALID KEY", _)])) {
             change_all(&mut arm.body, true, &mut |kind, _| {
                 if let Kind::Act(act @ Act { action: Action::Report(_), .. }) = kind {

@@ -18,7 +18,8 @@ use crate::model::{Action, Code, Cond, Expr, Outcome, Repeat, Rule, Verb};
 
 /// "When ..., the system shall ...", with its full stop.
 pub fn statement(rule: &Rule) -> String {
-    if let ([Repeat::Until { end: Cond::Outcome { subject, .. }, .. }], [Action::Transfer(read)]) = (&*rule.repeats, &*rule.actions)
+    if let ([Repeat::Until { end: Cond::Outcome { subject, .. }, .. }], [Action::Transfer(read)]) =
+        (&*rule.repeats, &*rule.actions)
         && rule.when.is_always()
         && (read.verb, &read.resource.words, &read.content) == (Verb::ReadNext, subject, &None)
     {

@@ -1,5 +1,4 @@
 //! Tests of the product as its users run it. None needs a server.
-#![allow(dead_code)]
 
 mod bench;
 mod engine;

@@ -101,7 +101,9 @@ impl Parser<'_, '_> {
         let set = |(target, rounded): Receiver| {
             let result = self.stored(&target, value.clone(), rounded);
             match value {
-                Expr::Binary(operator @ (Operator::Add | Operator::Subtract), pair) if pair.0 == target && !matches!(pair.1, Expr::Binary(..)) => {
+                Expr::Binary(operator @ (Operator::Add | Operator::Subtract), pair)
+                    if pair.0 == target && !matches!(pair.1, Expr::Binary(..)) =>
+                {
                     Action::Adjust { target, operator: *operator, amount: pair.1.clone(), result }
                 }
                 _ => Action::Set { target, value: result },

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{Scope, sha256};
 use super::assemble::{Lines, Texts, cover, uncovered};
 use super::form::DOUBLE_WIDTH;
 use super::stored::{Span, StoredEdge, StoredFile, StoredGraph, StoredNode, Target, relative_path};
+use super::{Scope, sha256};
 use crate::model::{EdgeType, Gap, Skipped, Text};
 use crate::platform::services::{Neo4j, Served};
 use crate::source::limits;

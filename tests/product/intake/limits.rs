@@ -117,7 +117,8 @@ fn no_nesting_overflows_the_stack() {
 fn many_ways_to_one_paragraph_do_not_multiply() {
     let each = |line: fn(u32) -> String| (0..60).map(line).collect::<String>();
     let choices = each(|n| format!("           IF LOAN-DAYS-LATE = {n} GO TO CASE-{n}.\n"));
-    let cases = each(|n| format!("       CASE-{n}.\n           IF LOAN-BALANCE > {n} GO TO WAIVE.\n           GOBACK.\n"));
+    let cases =
+        each(|n| format!("       CASE-{n}.\n           IF LOAN-BALANCE > {n} GO TO WAIVE.\n           GOBACK.\n"));
     let statements = format!("{choices}{cases}       WAIVE.\n           MOVE 'Waived' TO FEE-MESSAGE");
     let validation = beside_the_clean_program(&project(), &edited("           GOBACK", &statements));
     assert!(requirements(&validation).concat().contains("Waived"));
