@@ -26,13 +26,8 @@ pub use storage::StorageSet;
 
 use crate::model::Procedure;
 
-/// The facts of each routine, in the order of `program.routines`.
-pub fn analyse(program: ir::Program) -> Vec<Procedure> {
-    analyse_flow(&program).0
-}
-
-/// The same, and for each routine whether control ever falls from it into the next.
-pub fn analyse_flow(program: &ir::Program) -> (Vec<Procedure>, Vec<bool>) {
+/// The facts of each routine, in the order of `program.routines`, and whether control ever falls from it into the next.
+pub fn analyse(program: &ir::Program) -> (Vec<Procedure>, Vec<bool>) {
     let mut analysis = ranges::Analysis::new(program);
     let inherited = inherit::inherit(&mut analysis);
 

@@ -28,8 +28,6 @@ pub struct BundleNode {
     pub file_path: Text,
     pub language: &'static str,
     pub code: Arc<Code>,
-    /// The hash of `code`.
-    pub content: u128,
 }
 
 /// One "shall" statement about one node of a bundle.

@@ -7,7 +7,7 @@ use super::program::Program;
 use super::text::Expanded;
 use super::{comments, dictionary, place};
 use crate::analysis::ir::Kind;
-use crate::analysis::{analyse_flow, chunks};
+use crate::analysis::{analyse, chunks};
 use crate::model::{
     Access, Edge, EdgeType, Gap, Lines, Name, Namespace, Node, NodeKey, NodeKind, Place, Procedure, Reading, Reference,
     Text,
@@ -50,7 +50,7 @@ impl<'a> Graph<'a> {
         self.programs.push(key);
         self.define(&name, key);
 
-        let (procedures, falls) = analyse_flow(&program.flow);
+        let (procedures, falls) = analyse(&program.flow);
         let is_reachable: Vec<bool> = procedures.iter().map(|procedure| procedure.is_reachable).collect();
         let errors = dictionary::errors(&procedures);
         let keys = self.add_routines(&program, key, procedures);

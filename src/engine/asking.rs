@@ -259,7 +259,6 @@ fn bundle(members: &mut [Member]) -> Bundle {
             file_path: file.source.path.clone(),
             language: file.source.language,
             code: procedure.code.clone(),
-            content: procedure.content,
         });
         let inner = routine
             .edges

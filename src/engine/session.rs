@@ -213,12 +213,6 @@ impl Session {
         Ok(&self.document.validation)
     }
 
-    pub fn into_validation(mut self) -> Result<Validation> {
-        self.stop()?;
-        self.validation()?;
-        Ok(std::mem::take(&mut self.document.validation))
-    }
-
     /// Ends the dataflow and frees its memory. The result can still be read, and a later snapshot starts afresh.
     pub fn stop(&mut self) -> Result<()> {
         self.workers.take().map_or(Ok(()), |(mut workers, _)| workers.finish())

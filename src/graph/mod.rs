@@ -17,7 +17,6 @@ pub use git::Checkout;
 pub use history::{History, HistorySettings};
 pub use index::{CallSite, ClassEntry, FileIndex, FunctionEntry, ImportSite};
 pub use questions::Finding;
-pub use view::View;
 
 use crate::Result;
 use crate::estate::Estate;

@@ -19,8 +19,8 @@ mod throttle;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use estimate::{Estimate, estimate};
-pub use meter::{Meter, Usage};
+pub use estimate::estimate;
+pub use meter::Meter;
 pub use settings::{ENVIRONMENT, LlmSettings};
 pub use store::{AnswerKey, AnswerStore, Store};
 

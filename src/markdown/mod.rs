@@ -13,7 +13,7 @@ mod volumes;
 
 use rayon::prelude::*;
 
-pub use self::escape::{Inert, inert};
+pub use self::escape::Inert;
 pub use self::page::FOLDER;
 use self::page::{Layout, Page};
 use self::sharing::Sharing;

@@ -136,7 +136,6 @@ pub enum Namespace {
     Copybook,
     Program,
     Transaction,
-    JclProcedure,
     CicsFile,
     DataSet,
     Table,

@@ -1,6 +1,6 @@
 //! Small pieces of English that the documents, the report and the exports share.
 
-use crate::artifacts::validation::{Class, Disposition, Evidence};
+use crate::artifacts::validation::{Class, Evidence};
 use crate::boundary::Verdict;
 use crate::model::{Operation, ResourceKind};
 
@@ -146,15 +146,6 @@ pub fn verdict(verdict: Verdict) -> &'static str {
         Verdict::Entailed => "entailed",
         Verdict::NotSupported => "not supported",
         Verdict::Contradicted => "contradicted",
-    }
-}
-
-pub fn disposition(disposition: Disposition) -> &'static str {
-    match disposition {
-        Disposition::Captured => "captured",
-        Disposition::Plumbing => "plumbing",
-        Disposition::Unreachable => "unreachable",
-        Disposition::Unaccounted => "unaccounted",
     }
 }
 

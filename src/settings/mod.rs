@@ -97,6 +97,7 @@ impl Default for Settings {
 
 impl Settings {
     /// The defaults, changed by assignments such as `max_uoa_tokens=4000`.
+    #[cfg(test)]
     pub fn with(assignments: &[&str]) -> Result<Self> {
         let mut layers = Layers::defaults();
         assignments.iter().try_for_each(|assignment| layers.assign(assignment))?;

@@ -1,10 +1,8 @@
 //! Names as words.
 
-use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::Xxh3Default;
 
 use super::recent::Recent;
 use super::terms::read_terms;
@@ -90,15 +88,6 @@ impl Glossary {
             terms: terms.into_iter().map(|(name, words)| (parts(&name).join("-"), words)).collect(),
             ..Self::default()
         })
-    }
-
-    /// Changes whenever the words for some name would.
-    pub fn fingerprint(&self) -> u64 {
-        let mut terms: Vec<_> = self.terms.iter().collect();
-        terms.sort_unstable();
-        let mut hasher = Xxh3Default::new();
-        terms.hash(&mut hasher);
-        hasher.finish()
     }
 
     /// `WS-ACCT-BAL` or `acctBal` as "account balance".

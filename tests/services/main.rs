@@ -1,7 +1,7 @@
 //! Tests against real servers, which the scripts in `scripts/` start.
-#![allow(dead_code)]
 
 mod model;
 mod platform;
+#[allow(dead_code, reason = "the other test binary uses the rest")]
 #[path = "../product/support.rs"]
 mod support;

@@ -112,18 +112,3 @@ impl Token {
         self.is_symbol(",") || self.is_symbol(";")
     }
 }
-
-/// Expands the first of `files`, each a path and its text, with the others as its copybooks.
-#[cfg(test)]
-pub fn expand_files(files: &[(&str, &str)]) -> Expanded {
-    struct Files<'a>(&'a [(&'a str, &'a str)]);
-    impl Library for Files<'_> {
-        fn find(&mut self, request: &Request, _from: &Text, debugging: bool) -> Option<Found> {
-            let wanted = crate::source::member_name(&request.name);
-            let (path, text) = self.0[1..].iter().find(|(path, _)| crate::source::member_name(path) == wanted)?;
-            let lexed = lex(text, Options { debugging, ..Options::default() }).into();
-            Some(Found { path: (*path).into(), lexed, choice: None })
-        }
-    }
-    expand(&files[0].0.into(), lex(files[0].1, Options::default()), &mut Files(files))
-}

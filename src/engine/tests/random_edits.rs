@@ -24,7 +24,7 @@ fn plugs(is_model: bool, seed: u64) -> Plugs {
         _ => Verdict::Entailed,
     };
     let model = Model {
-        reword: |bundle, claims| (!bundle.nodes[0].content.is_multiple_of(11)).then_some(claims),
+        reword: |bundle, claims| (!hash64(&bundle.nodes[0].code).is_multiple_of(11)).then_some(claims),
         verdict,
         random,
         ..Model::default()

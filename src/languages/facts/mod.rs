@@ -165,8 +165,7 @@ fn procedure(context: &Context, index: usize, lines: &[u32]) -> Vec<Procedure> {
         entries: vec![ir::Range::single(0)],
         handlers: Vec::new(),
     };
-    let whole =
-        analysis::analyse_flow(&program).0.into_iter().map(|whole| Procedure { run_order: index as u32, ..whole });
+    let whole = analysis::analyse(&program).0.into_iter().map(|whole| Procedure { run_order: index as u32, ..whole });
     whole.flat_map(|whole| analysis::chunks(&program, 0, whole, max_tokens)).collect()
 }
 

@@ -9,10 +9,8 @@ use super::{Running, artifacts, loan, wait_until};
 use crate::support::{Project, example_estate, shallflow, stderr};
 
 fn hostfile(project: &Project, processes: usize) -> PathBuf {
-    let free: Vec<_> = (0..processes).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
     let path = project.root.path().join("hosts");
-    fs::write(&path, free.iter().map(|port| format!("{}\r\n", port.local_addr().unwrap())).collect::<String>())
-        .unwrap();
+    fs::write(&path, crate::running::hosts(processes)).unwrap();
     path
 }
 

@@ -6,7 +6,7 @@ mod embeddings;
 mod faults;
 mod paraphrases;
 mod replies;
-mod server;
+pub mod server;
 mod spending;
 mod store;
 
