@@ -93,7 +93,9 @@ class Estate:
     def add_unused_field(self, copybook: str) -> None:
         lines = self.lines(copybook)
         last = max(at for at, line in enumerate(lines) if re.match(rb".{6} +(0[2-9]|[1-4]\d) ", line))
-        self.write(copybook, [*lines[:last], b"           " + lines[last][7:].split()[0] + b" SPARE PIC X.", *lines[last:]])
+        self.write(
+            copybook, [*lines[:last], b"           " + lines[last][7:].split()[0] + b" SPARE PIC X.", *lines[last:]]
+        )
 
     def change_constant(self, generator: random.Random, paragraph: dict[str, Any]) -> bool:
         lines = self.lines(paragraph["file_path"])

@@ -22,9 +22,13 @@ def main(shallflow: str, snippets: str, *flags: str) -> None:
         graph = graph_of(shallflow, folder)
         nodes = {node["id"]: node for node in graph["nodes"]}
         # An edge to a class stands for a constructor that the class does not have, which PyCG leaves out.
-        calls = [edge for edge in graph["edges"] if edge["type"] == "CALLS" and nodes[edge["target"]]["kind"] != "class"]
+        calls = [
+            edge for edge in graph["edges"] if edge["type"] == "CALLS" and nodes[edge["target"]]["kind"] != "class"
+        ]
         found: set[Edge] = {(dotted(nodes[edge["source"]]), dotted(nodes[edge["target"]])) for edge in calls}
-        true = {(caller, callee) for caller, callees in json.loads(truth_path.read_text()).items() for callee in callees}
+        true = {
+            (caller, callee) for caller, callees in json.loads(truth_path.read_text()).items() for callee in callees
+        }
         modules = {path.stem for path in folder.iterdir()}
         own = {edge for edge in true if edge[1].split(".")[0] in modules}
         programs, right, found_count = programs + 1, right + len(found & true), found_count + len(found)
@@ -33,7 +37,7 @@ def main(shallflow: str, snippets: str, *flags: str) -> None:
             print(folder.relative_to(snippets), "wrong", sorted(found - true), "missed", sorted(own - found))
     print(f"precision {100 * right / found_count:.1f}  recall {100 * right / all_count:.1f}", end="  ")
     print(f"({found_count} edges judged, {all_count} true, {programs} programs)")
-    print(f"  recall of the {own_count} edges that do not lead to built-in or external code: {100 * right / own_count:.1f}")
+    print(f"  recall of the {own_count} edges that stay in the program: {100 * right / own_count:.1f}")
 
 
 if __name__ == "__main__":

@@ -48,7 +48,9 @@ def java(classes: str) -> None:
         heading = re.sub(r"<.*?>+", "", re.findall(r'Compiled from ".*"\n(.*)', text)[0])
         bases[name] = [base.replace(".", "/") for base in re.findall(r"[\w$]+\.[\w.$]+", heading)[1:]]
         path = name.rsplit("/", 1)[0] + "/" + re.findall(r'Compiled from "(.*)"', text)[0]
-        for head, descriptor, flags, code in re.findall(r"\n  (\S.*\).*);\n +descriptor: (\S+)\n +flags: (.*)((?:\n   .*)*)", text):
+        for head, descriptor, flags, code in re.findall(
+            r"\n  (\S.*\).*);\n +descriptor: (\S+)\n +flags: (.*)((?:\n   .*)*)", text
+        ):
             method = head.split("(")[0].split()[-1]
             key = (name, ("<init>" if "." in method else method) + ":" + descriptor)
             lines = [int(line) for line in re.findall(r"\n +line (\d+):", code)]
@@ -86,9 +88,8 @@ def java(classes: str) -> None:
 
 def go(folder: str) -> None:
     """A closure's calls are those of the function around it, and a call of a closure is none."""
-    template = (
-        "{{.Caller}}\t{{.Caller.Prog.Fset.Position .Caller.Pos}}\t{{.Callee}}\t{{.Callee.Prog.Fset.Position .Callee.Pos}}"
-    )
+    caller = "{{.Caller}}\t{{.Caller.Prog.Fset.Position .Caller.Pos}}"
+    template = caller + "\t" + caller.replace("Caller", "Callee")
     functions, calls = set(), []
     for row in output(["callgraph", "-algo=vta", f"-format={template}", "./..."], folder).splitlines():
         _, caller_at, callee, callee_at = row.split("\t")
@@ -128,7 +129,9 @@ def llvm(folder: str, *dumps: str) -> None:
         files = {key: os.path.join(directory, name) for key, name, directory in listed}
         pattern = r"^(!\d+) = distinct !DISubprogram\(.*? file: (!\d+), line: (\d+)"
         subprograms = {key: inside(folder, files[file], line) for key, file, line in re.findall(pattern, text, re.M)}
-        for symbol, key, body in re.findall(r'^define .*?@("[^"]+"|[\w.$]+)\(.*!dbg (!\d+) \{\n((?s:.*?))^\}', text, re.M):
+        for symbol, key, body in re.findall(
+            r'^define .*?@("[^"]+"|[\w.$]+)\(.*!dbg (!\d+) \{\n((?s:.*?))^\}', text, re.M
+        ):
             place = subprograms.get(key)
             if place and re.search(r"\bfn\b|\|", Path(folder, place[0]).read_text().splitlines()[place[1] - 1]):
                 places[symbol] = place

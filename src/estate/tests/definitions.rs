@@ -43,7 +43,7 @@ ALTER TABLE BANK.LOAN ADD CONSTRAINT SIZE CHECK (AMOUNT BETWEEN 100 AND 5000.50)
             "The system shall delete, with a row of the customer table, the rows of the loan table that refer to it.",
             "When the kind is neither 'F' nor 'V', the system shall refuse the row of the loan table.",
             "The system shall refuse a second row of the loan table with the same loan ID.",
-            "When the amount is less than 100 or greater than 5000.50, the system shall refuse the row of the loan table.",
+            "When the amount is less than 100 or is greater than 5000.50, the system shall refuse the row of the loan table.",
         ]
     );
     let columns = &snapshot.files["loan.sql"].reading.data_items;

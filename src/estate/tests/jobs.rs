@@ -18,7 +18,7 @@ fn cond_is_turned_into_the_condition_under_which_a_step_runs() {
         ("(8,GE,A)", "the return code of step A is greater than 8"),
         ("(0,NE)", "the return code of every earlier step is 0"),
         ("(12,EQ)", "no earlier step has returned 12"),
-        ("((4,EQ,A),(8,LT,A))", "the return code of step A is not 4 and at most 8"),
+        ("((4,EQ,A),(8,LT,A))", "the return code of step A is not 4 and is at most 8"),
         ("ONLY", "an earlier step has ended abnormally"),
     ] {
         let snapshot = job(&format!("//A EXEC PGM=ONE\n//B EXEC PGM=TWO,COND={cond}"));

@@ -23,7 +23,7 @@ fn sort_cards_are_stated_in_the_order_in_which_they_take_effect() {
     assert_eq!(
         told(&step("SORT", FILES, cards)),
         [
-            "When the field in position 9 is 'X', or the field in positions 30 to 34 is less than -10 and the field in position 9 is not 'R', t_leave out the record of IN.",
+            "When the field in position 9 is 'X', or (the field in positions 30 to 34 is less than -10 and the field in position 9 is not 'R'), t_leave out the record of IN.",
             "T_sort IN into OUT by the field in positions 1 to 8 in ascending order, then by the field in positions 20 to 23 in descending order.",
             "T_combine the records of IN that have the same sort key into one, adding up the field in positions 30 to 34.",
             "T_build each record for OUT from the field in positions 1 to 8, 'EUR' and the field in positions 30 to 34 at position 20 [TO=ZD].",

@@ -3,7 +3,7 @@
 use super::lexicon::Quality;
 use super::order::Order;
 use super::scan;
-use super::token::{Kind, Token};
+use super::token::{Kind, Token, shared};
 use crate::model::{Action, Code, Cond, Expr, Literal, Outcome, Relation, Repeat, Rule, State};
 use crate::wording;
 
@@ -28,6 +28,8 @@ pub struct Test {
     /// The name of what it is held against.
     pub object: Vec<Token>,
     pub against: Against,
+    /// The words that only its opposite has, as "fits" for "is too large for".
+    pub opposite: Vec<Token>,
     /// `EQUAL` for a test that holds, and `UNEQUAL` for one that does not.
     pub order: Order,
     /// A field with no sign is never less than 0.
@@ -148,7 +150,12 @@ impl Test {
         let possible =
             if is_against_zero && digits.is_some_and(|digits| !digits.signed) { Order::AT_LEAST } else { Order::ANY };
         let is_whole_number = digits.is_some_and(|digits| digits.decimal == 0);
-        Self { text, subject, object, against, order, possible, is_whole_number, values }
+        let mut opposite = Vec::new();
+        if let Cond::Phrase { no, .. } = test {
+            opposite = scan::sentence(&no.replace("{}", ""), &[]);
+            opposite.retain(|word| word.is_content() && shared(std::slice::from_ref(word), &object) == 0);
+        }
+        Self { text, subject, object, against, opposite, order, possible, is_whole_number, values }
     }
 
     pub fn is_met_by(&self, order: Order) -> bool {

@@ -120,6 +120,9 @@ fn bound_of_state(said: &[Token], at: usize, ranges: &[(Token, Option<Token>)]) 
 
 /// A test in words that hold a comparison, such as "is positive".
 fn by_phrase(said: &[Token], test: &Test) -> Option<Order> {
+    if shared(said, &test.opposite) > 0 {
+        return Some(Order::UNEQUAL.negated_if(is_negated(said)));
+    }
     let order = |tokens: &[Token]| {
         let direction = tokens.iter().filter_map(Token::order).find(|order| order.has_direction());
         direction.unwrap_or(Order::EQUAL).negated_if(is_negated(tokens))

@@ -42,7 +42,16 @@ def test_priorities_eta_and_expiry_are_kept(platform: Platform) -> None:
 
 def test_bad_messages_are_set_aside_and_the_worker_goes_on(platform: Platform) -> None:
     scope = platform.ingest()
-    junk = [b"", b"\xff\x00", b"[]", b"{}", b'{"body": "!", "headers": 3}', b'{"a":' * 5000, b'{"a": NaN}', b"7" * 2**21]
+    junk = [
+        b"",
+        b"\xff\x00",
+        b"[]",
+        b"{}",
+        b'{"body": "!", "headers": 3}',
+        b'{"a":' * 5000,
+        b'{"a": NaN}',
+        b"7" * 2**21,
+    ]
     platform.redis.lpush(QUEUE, *junk)
     unknown = platform.celery.send_task("tasks.other", queue=QUEUE)
     pickled = platform.send(scope, serializer="pickle")

@@ -112,7 +112,9 @@ def test_the_repo_index_is_used_when_it_says_something(platform: Platform) -> No
         assert not any(len(programs) > 1 for programs in merged_programs(validation))
         graph.index()
     endpoints = [{"method": "GET", "path": "/parcels", "symbol": "SIDE"}]
-    graph.index(entrypoints=[{"node_id": back}, "GONE"], endpoints=endpoints, symbol_map={"BASKET-VALUE": "ORDER-TOTAL"})
+    graph.index(
+        entrypoints=[{"node_id": back}, "GONE"], endpoints=endpoints, symbol_map={"BASKET-VALUE": "ORDER-TOTAL"}
+    )
     validation, metadata = graph.run()
     assert metadata["repo_index"] == {**dict.fromkeys(inferred, "repo_index"), "row_found": True, "not_found": ["GONE"]}
     entries = {entry["symbol"]: entry for entry in validation["entry_points"]}
@@ -140,7 +142,7 @@ def test_what_the_graph_lacks_is_reported(platform: Platform) -> None:
 
 
 def test_odd_names_stay_text_and_inside_the_projects_folder(platform: Platform) -> None:
-    graph = Graph(platform, "zip:it's \"100%\" {x}) %2e%2e?a=#;--")
+    graph = Graph(platform, 'zip:it\'s "100%" {x}) %2e%2e?a=#;--')
     graph.program("it's 100% #1/A.cbl", program("A", "DISPLAY '\"}) RETURN 1 //'."))
     graph.program("../../OUTSIDE.cbl", program("OUTSIDE"))
     container = platform.blobs.get_container_client("odd-names")

@@ -86,7 +86,9 @@ def test_the_schema_is_the_specified_one(platform: Platform, folder: Path) -> No
     platform.command("index", folder)
     unique = rows(platform, "SHOW CONSTRAINTS YIELD labelsOrTypes, properties")
     assert all(([label], ["id"]) in unique for label in LABELS.split("|"))
-    assert (["CallSite"], ["call_name", "call_module"]) in rows(platform, "SHOW INDEXES YIELD labelsOrTypes, properties")
+    assert (["CallSite"], ["call_name", "call_module"]) in rows(
+        platform, "SHOW INDEXES YIELD labelsOrTypes, properties"
+    )
     method = "MATCH (c:Class)-[:CONTAINS]->(f {name: 'balance'}) RETURN c.docstring, f.is_method, f.class_id = c.id"
     assert rows(platform, method) == [("Holds money.", True, True)]
     assert rows(platform, "MATCH (:Function {name: 'interest'})-[c:CALLS]->(f) RETURN f.name, c.line_numbers") == [
