@@ -5,6 +5,8 @@ use super::simplify::subject_of;
 use super::status::{Echoes, is_end_of_data};
 use crate::model::{Action, Cond, Expr, Field, Lines, Literal, Plumbing, Role, Rule, Verb};
 
+const MAX_STEPS_BEFORE_CALCULATION: usize = 2;
+
 /// How much an action matters to someone who asks what the system does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Weight {
@@ -84,6 +86,13 @@ impl Draft {
         let Action::Set { target, value: Expr::Literal(Literal::Text(_)) } = next else { return false };
         let mut since = self.steps.iter().skip_while(|(action, _)| action.target() != Some(target));
         since.any(|(action, weight)| matches!((action, weight), (Action::Run(_), Weight::IfSelected(_))))
+    }
+
+    /// Whether a further calculation is better stated apart. A row of a table stays whole.
+    pub fn is_full(&self) -> bool {
+        let told = || self.steps.iter().filter(|(_, weight)| *weight == Weight::Business);
+        self.rule.row.is_none()
+            && (told().any(|(action, _)| is_calculation(action)) || told().count() > MAX_STEPS_BEFORE_CALCULATION)
     }
 
     /// A first-time flag that is tested and at once turned over only tells one pass from the others.
@@ -167,6 +176,13 @@ fn without_loop_tests(rule: &mut Rule) {
             rule.given.retain(|part| *part != going_on);
         }
     }
+}
+
+/// A formula for a field whose name means something.
+pub fn is_calculation(action: &Action) -> bool {
+    let Action::Set { target, value } = action else { return false };
+    let formula = if let Expr::Stored { value, .. } = value { value } else { value };
+    matches!(formula, Expr::Binary(..)) && target.field().is_some_and(|field| field.role != Role::Scratch)
 }
 
 /// Where a total starts again is part of what it means.

@@ -114,8 +114,10 @@ enum Visit {
     Done(Range, Rc<Summary>),
 }
 
+type Summaries = Vec<(Range, Rc<Summary>)>;
+
 /// The reachable ranges with callers before callees, and each reachable routine's place in a run.
-fn order(analysis: &mut Analysis, roots: &[Range]) -> (Vec<(Range, Rc<Summary>)>, FxHashMap<u32, u32>) {
+fn order(analysis: &mut Analysis, roots: &[Range]) -> (Summaries, FxHashMap<u32, u32>) {
     let (mut finished, mut seen, mut run_order) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
     let mut pending: Vec<Visit> = roots.iter().rev().map(|root| Visit::Range(*root)).collect();
     while let Some(visit) = pending.pop() {

@@ -1,7 +1,7 @@
 //! The walk through one routine, which follows its paths and drafts its rules.
 
 use super::conditions::{Origin, led_here};
-use super::draft::{DecisionDraft, Draft, Weight, weigh};
+use super::draft::{DecisionDraft, Draft, Weight, is_calculation, weigh};
 use super::guard::Guard;
 use super::ir::{Act, Kind, Range, Routine, Statement};
 use super::ranges::{Analysis, Transition, Walked};
@@ -14,6 +14,9 @@ use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Ru
 
 /// Enclosing conditions join a rule's own in its statement when together they have at most this many tests.
 const MAX_TESTS_IN_STATEMENT: usize = 3;
+
+/// In a longer run of statements each calculation is a rule of its own.
+const MAX_CALCULATIONS_IN_RULE: usize = 3;
 
 /// What surrounds a list of statements.
 #[derive(Clone, Default)]
@@ -73,11 +76,20 @@ impl<'w, 'a> Walker<'w, 'a> {
     }
 
     pub fn block(&mut self, body: &'a [Statement], scope: &mut Scope, open: &mut Open) {
-        for statement in body {
-            if self.point.is_reachable() {
+        let is_plain = |statement: &Statement| matches!(statement.kind, Kind::Act(_) | Kind::Perform(_));
+        let calculates =
+            |statement: &Statement| matches!(&statement.kind, Kind::Act(act) if is_calculation(&act.action));
+        for run in body.chunk_by(|one, next| is_plain(one) && is_plain(next)) {
+            let is_long = run.iter().filter(|statement| calculates(statement)).count() > MAX_CALCULATIONS_IN_RULE;
+            for statement in run {
+                if !self.point.is_reachable() {
+                    self.found.decisions.extend(unreached_decisions(std::slice::from_ref(statement)));
+                    continue;
+                }
+                if is_long && calculates(statement) {
+                    open.take_if(|draft| self.found.drafts[*draft].is_full());
+                }
                 self.statement(statement, scope, open);
-            } else {
-                self.found.decisions.extend(unreached_decisions(std::slice::from_ref(statement)));
             }
         }
     }
@@ -270,11 +282,12 @@ impl<'w, 'a> Walker<'w, 'a> {
             _ => Point::with_guard(before, after_pass),
         };
         // Whatever way the loop goes on, it is left only by a jump: that jump is certain.
-        if matches!(repeat, Repeat::Forever) && after_pass != Guard::NEVER {
-            if let Some((_, left)) = self.leaving.last_mut() {
-                left.guard = self.analysis.conditions.guards.or(left.guard, after_pass);
-                left.values.clear();
-            }
+        if matches!(repeat, Repeat::Forever)
+            && after_pass != Guard::NEVER
+            && let Some((_, left)) = self.leaving.last_mut()
+        {
+            left.guard = self.analysis.conditions.guards.or(left.guard, after_pass);
+            left.values.clear();
         }
     }
 

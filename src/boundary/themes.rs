@@ -21,7 +21,8 @@ pub struct Themes {
 
 impl Themes {
     pub fn of<'a>(title: &Text, rules: impl Iterator<Item = &'a Rule>) -> Self {
-        let mut themes = Self { steps: vec![title.clone()], ..Self::default() };
+        let mut themes = Self::default();
+        themes.steps.extend(Some(title.clone()).filter(|title| !matches!(&**title, "main" | "main line")));
         for action in rules.flat_map(|rule| &rule.actions) {
             let Action::Transfer(transfer) = action else { continue };
             let list = match transfer.verb {

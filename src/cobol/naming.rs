@@ -1,6 +1,7 @@
 //! The words for an item, and what it is for.
 
 use super::Context;
+use super::comments::FieldComments;
 use super::data::{Area, Data};
 use super::picture::Usage;
 use super::registers::register;
@@ -31,6 +32,7 @@ pub struct Namer<'n, 'a> {
     pub source: &'a Expanded,
     pub context: &'a Context<'a>,
     pub uses: &'n Uses,
+    pub comments: &'n FieldComments,
 }
 
 #[derive(Default)]
@@ -76,6 +78,7 @@ impl Namer<'_, '_> {
         let name = plain
             .filter(|_| item.usage == Usage::Binary && item.shape.digits.is_some_and(|digits| digits.decimal == 0));
         let name = name.filter(|_| !glossary.defines(item.name)).unwrap_or(item.name);
+        let name = self.spelling(named, name);
         let mut reading = glossary.read(name);
         if let Some(prefix) =
             self.record_prefix(named).filter(|prefix| prefix.len() < name.len() && !glossary.defines(name))
@@ -85,10 +88,20 @@ impl Namer<'_, '_> {
                 reading = shorter;
             }
         }
-        let comment = || super::comments::of_field(self.source, item.lines.start).filter(|_| !item.lines.is_empty());
+        let comment = || self.comments.of(self.source, self.data, named);
         match (!reading.unknown.is_empty() && !item.is_group).then(comment).flatten() {
             Some(comment) => (comment, Vec::new()),
             None => (reading.words.join(" "), reading.unknown),
+        }
+    }
+
+    /// `name`, which is the item's name or its start, with the capitals that part its words in the source.
+    fn spelling<'s>(&'s self, id: u32, name: &'s str) -> &'s str {
+        let lines = &self.data.items[id as usize].lines;
+        if lines.is_empty() || self.context.glossary.defines(name) {
+            name
+        } else {
+            self.source.spelling(lines.start, name)
         }
     }
 
@@ -117,8 +130,9 @@ impl Namer<'_, '_> {
         let is_status =
             self.uses.statuses.overlaps(item.storage) && item.shape.size <= 8 || self.uses.copies_status(id);
         let is_text = !matches!(self.data.data_type(id), FieldType::Number(_)) && item.shape.size >= MIN_MESSAGE;
-        let is_empty_word =
-            |word: &str| SCRATCH_WORDS.contains(&word) || word.len() == 1 || word.parse::<u32>().is_ok();
+        let is_empty_word = |word: &str| {
+            SCRATCH_WORDS.contains(&word) || word.trim_end_matches(|last: char| last.is_ascii_digit()).len() <= 1
+        };
         match item.area {
             _ if is_status => Role::Status,
             _ if item.usage == Usage::Pointer => Role::Technical,
@@ -137,7 +151,7 @@ impl Namer<'_, '_> {
             "yes", "no", "on", "off", "true", "false", "valid", "invalid", "OK", "not", "blank", "found", "error",
             "set",
         ];
-        let name = self.data.items[id as usize].name;
+        let name = self.spelling(id, self.data.items[id as usize].name);
         let name = &name[self.record_prefix(id).map_or(0, str::len)..];
         // Here `NO` is an answer, never a number.
         let question = name.strip_suffix("-NO").filter(|question| !question.is_empty());

@@ -45,7 +45,7 @@ impl<'a> Graph<'a> {
             self.add_node(NodeKind::Program, name.clone(), parent, place(source, first_line, divisions.last_line));
         let first_entry =
             divisions.data.iter().chain(divisions.procedure).next().map_or(first_line, |token| token.line);
-        node.description = comments::of_program(source, first_line, first_entry);
+        node.description = comments::of_program(source, &name, first_line, first_entry);
         let key = node.key;
         self.programs.push(key);
         self.define(&name, key);

@@ -87,13 +87,20 @@ fn routine(heading: &Heading, body: Vec<Statement>, outline: &Outline, symbols: 
         text.extend([if line.is_comment { "*> " } else { "" }, source.line_text(line), "\n"]);
     }
     // A paragraph that is named `010` or `START` says less than its section does.
-    let own = glossary.title(heading.name);
+    let title = |heading: &Heading| {
+        glossary.title(if glossary.defines(heading.name) {
+            heading.name
+        } else {
+            source.spelling(heading.line, heading.name)
+        })
+    };
+    let own = title(heading);
     let is_code = !own.contains(char::is_lowercase)
         || own.split(' ').count() == 2 && own.ends_with('0') && !glossary.read(heading.name).unknown.is_empty();
     let is_vague = is_code || matches!(&*own, "start" | "begin" | "entry" | "main");
     let title = match heading.section.map(|section| &outline.headings[section as usize]) {
         _ if heading.name == UNNAMED => "main line".into(),
-        Some(section) if is_vague => glossary.title(section.name),
+        Some(section) if is_vague => title(section),
         _ => own,
     };
     Routine { symbol: heading.name.into(), title, text, line_map, body, plumbing: None }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
+use super::comments::FieldComments;
 use super::data::{Area, Data};
 use super::literal::fitted;
 use super::naming::{Namer, is_message};
@@ -25,12 +26,14 @@ pub struct Symbols<'a> {
     pub on_screen: FxHashSet<u32>,
     /// The pieces from which a message is put together.
     pub message_parts: FxHashSet<u32>,
+    comments: FieldComments,
 }
 
 impl<'a> Symbols<'a> {
     pub fn new(data: Data<'a>, source: &'a Expanded, context: &'a Context<'a>) -> Self {
         let (fields, states, unexplained, on_screen, message_parts) = Default::default();
-        Self { data, source, context, uses: None, fields, states, unexplained, on_screen, message_parts }
+        let comments = FieldComments::new(source, &data);
+        Self { data, source, context, uses: None, fields, states, unexplained, on_screen, message_parts, comments }
     }
 
     pub fn learn(&mut self, uses: Uses) {
@@ -40,7 +43,13 @@ impl<'a> Symbols<'a> {
     }
 
     fn namer(&self) -> Option<Namer<'_, 'a>> {
-        Some(Namer { data: &self.data, source: self.source, context: self.context, uses: self.uses.as_ref()? })
+        Some(Namer {
+            data: &self.data,
+            source: self.source,
+            context: self.context,
+            uses: self.uses.as_ref()?,
+            comments: &self.comments,
+        })
     }
 
     pub fn field(&mut self, id: u32) -> Arc<Field> {

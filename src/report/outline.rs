@@ -135,9 +135,14 @@ impl<'a> File<'a> {
         &self.summary.file_path
     }
 
-    /// Its first program, or else its file's name.
+    /// Its only program, or the one that it is named after, or else its file's name.
     pub fn name(&self) -> &'a str {
-        self.summary.programs.first().map_or(phrases::file_name(self.path()), |name| name)
+        let file_name = phrases::file_name(self.path());
+        let stem = file_name.split('.').next().unwrap_or(file_name);
+        match self.summary.programs.as_slice() {
+            [only] => only,
+            several => several.iter().find(|name| name.eq_ignore_ascii_case(stem)).map_or(file_name, |name| name),
+        }
     }
 
     pub fn has_procedures(&self) -> bool {

@@ -5,20 +5,30 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::outline::{Outline, Role, Subsystem};
-use super::phrases::{capitalised, number, split_statement};
+use super::phrases::{capitalised, list_of_at_most, number, split_statement};
 
 const MOST_PURPOSES: usize = 6;
 const LONGEST_PURPOSE: usize = 120;
 
-/// A model's summary; or else the header comments of its largest programs; or else the data that it works on.
+/// A model's summary; or else the header comments of its largest programs; or else the data that it works on;
+/// or else the names of those programs.
 pub fn of(outline: &Outline, subsystem: &Subsystem) -> String {
     let summary = subsystem.reductions.first();
     let stated = summary.map(|summary| match split_statement(&summary.statement) {
+        Some(("", duties)) if !summary.synthesised && duties.starts_with("apply its rules") => {
+            names(outline, subsystem)
+        }
         Some(("", duties)) if !summary.synthesised => format!("{}.", capitalised(duties)),
         _ => summary.statement.to_string(),
     });
     let comments = summary.is_none_or(|summary| !summary.synthesised).then(|| from_comments(outline, subsystem));
     comments.flatten().or(stated).unwrap_or_default()
+}
+
+fn names(outline: &Outline, subsystem: &Subsystem) -> String {
+    let mut files: Vec<_> = subsystem.files.iter().map(|&index| &outline.files[index]).collect();
+    files.sort_by_key(|file| Reverse(file.totals.rules));
+    format!("The rules of {}.", list_of_at_most(MOST_PURPOSES, files.iter().map(|file| file.name())))
 }
 
 fn from_comments(outline: &Outline, subsystem: &Subsystem) -> Option<String> {

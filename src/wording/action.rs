@@ -252,8 +252,11 @@ fn is_copy_to_same_record(one: &Action, other: &Action) -> bool {
 fn copies(pairs: &[(&Field, &Field)]) -> String {
     let lead = pairs[0].0.words.split_inclusive(' ').next().unwrap_or_default();
     let is_shared = pairs.iter().all(|(target, _)| target.words.len() > lead.len() && target.words.starts_with(lead));
-    let names = pairs.iter().map(|(target, _)| target.words[if is_shared { lead.len() } else { 0 }..].to_owned());
-    let more = pairs.len().checked_sub(MAX_FIELDS_LISTED + 1).map(|more| format!("{} more fields", more + 1));
-    let names = list(names.take(MAX_FIELDS_LISTED).chain(more), " and ");
+    let mut names: Vec<String> =
+        pairs.iter().map(|(target, _)| target.words[if is_shared { lead.len() } else { 0 }..].to_owned()).collect();
+    // The entries of one table have one name.
+    names.dedup();
+    let more = names.len().checked_sub(MAX_FIELDS_LISTED + 1).map(|more| format!("{} more fields", more + 1));
+    let names = list(names.into_iter().take(MAX_FIELDS_LISTED).chain(more), " and ");
     format!("fill the {names} of the {} from the {}", pairs[0].0.record, pairs[0].1.record)
 }

@@ -17,6 +17,8 @@ const PARAGRAPH_SUFFIXES: [&str; 6] = ["para", "paragraph", "rtn", "routine", "s
 /// A word that is run together with others is recognised from this length.
 const MIN_PIECE: usize = 3;
 const SHORT_PIECES: [&str; 6] = ["id", "cd", "dt", "of", "no", "is"];
+/// These mean what the built-in list says only beside a word that is known.
+const NEED_COMPANY: [&str; 14] = ["cr", "dr", "gt", "lt", "eq", "hi", "ht", "op", "ph", "pg", "fb", "gl", "tx", "dir"];
 const MAX_RUN_TOGETHER: usize = 24;
 /// After these, `NO` is a number rather than an answer.
 const NUMBERED: [&str; 22] = [
@@ -125,9 +127,15 @@ impl Glossary {
         if let Some(words) = self.terms.get(&all.join("-")) {
             return Reading { words: vec![words.clone()], unknown: Vec::new() };
         }
+        let has_digits = name.contains(|letter: char| letter.is_ascii_digit());
+        let all =
+            if has_digits { name.split(['-', '_']).flat_map(|piece| self.parts_or_code(piece)).collect() } else { all };
         let is_prefix = |part: &&String| STORAGE_PREFIXES.contains(&part.as_str()) && !self.terms.contains_key(*part);
         let mut skipped = all.iter().take_while(is_prefix).count();
-        skipped += all[skipped..].iter().take_while(|part| skipped > 0 && part.as_bytes()[0].is_ascii_digit()).count();
+        skipped += all[skipped..]
+            .iter()
+            .take_while(|part| skipped > 0 && part.bytes().all(|digit| digit.is_ascii_digit()))
+            .count();
         let mut reading = self.expand(if skipped < all.len() { &all[skipped..] } else { &all });
         if reading.words.is_empty() {
             reading.words.push(name.to_owned());
@@ -135,12 +143,29 @@ impl Glossary {
         reading
     }
 
+    /// A piece such as `MBX3A` is a code that the reader must know by sight, so it is not cut at its digits.
+    fn parts_or_code(&self, piece: &str) -> Vec<String> {
+        let all = parts(piece);
+        let is_explained = |part: &String| {
+            part.as_bytes()[0].is_ascii_digit() || self.meaning(part).is_some() || self.run_together(part).is_some()
+        };
+        let is_words = all.len() < 2
+            || piece.contains(char::is_lowercase)
+            || all.len() == 2 && STORAGE_PREFIXES.contains(&all[0].as_str())
+            || all.iter().all(is_explained)
+            || self.longest_term(&all).is_some();
+        if is_words { all } else { vec![all.concat()] }
+    }
+
     fn expand(&self, mut parts: &[String]) -> Reading {
         let mut reading = Reading { words: Vec::new(), unknown: Vec::new() };
         while let Some(part) = parts.first() {
             let (taken, words) =
                 self.longest_term(parts).or_else(|| self.by_neighbours(parts, &reading.words)).unwrap_or_else(|| {
-                    let words = self.meaning(part).map(str::to_owned).or_else(|| self.run_together(part));
+                    let neighbours = reading.words.last().into_iter().chain(parts.get(1));
+                    let words = self.meaning(part).filter(|_| self.is_clear(part, neighbours));
+                    let words =
+                        words.map(str::to_owned).or_else(|| self.run_together(part).filter(|_| part.len() > MIN_PIECE));
                     let words = words.or_else(|| self.with_known_end(part, &mut reading.unknown));
                     (1, words.unwrap_or_else(|| unexplained(part, &mut reading.unknown)))
                 });
@@ -153,6 +178,12 @@ impl Glossary {
             parts = &parts[taken..];
         }
         reading
+    }
+
+    fn is_clear<'a>(&self, part: &str, mut neighbours: impl Iterator<Item = &'a String>) -> bool {
+        !NEED_COMPANY.contains(&part)
+            || self.terms.contains_key(part)
+            || neighbours.any(|word| self.meaning(&word.to_lowercase()).is_some())
     }
 
     /// An abbreviation that is clear only from the words beside it.
@@ -229,7 +260,8 @@ fn unexplained(part: &str, unknown: &mut Vec<String>) -> String {
     if letters > 1 {
         unknown.push(capitals.clone());
     }
-    if letters > 4 && vowels * 4 > letters && !starts_oddly { part.to_owned() } else { capitals }
+    let is_word = letters > 4 && letters == part.chars().count() && vowels * 4 > letters && !starts_oddly;
+    if is_word { part.to_owned() } else { capitals }
 }
 
 /// A name's parts in lower case, split at punctuation, at digits and at a change of case.
@@ -266,6 +298,12 @@ mod tests {
             ("W01-MONTANT-TTC", "montant TTC"),
             ("DB2-POLICYNUM", "Db2 policy number"),
             ("WS", "WS"),
+            ("ADDR1", "address 1"),
+            ("W-F800FRS", "F800FRS"),
+            ("ZONE-MBAGE3", "zone MBAGE3"),
+            ("CYC-CR", "cycle credit"),
+            ("CR", "CR"),
+            ("T-GT-XYZ", "T GT XYZ"),
         ] {
             assert_eq!(&*glossary.words(name), words);
         }

@@ -14,7 +14,7 @@ pub use glossary::{Glossary, WordingSettings, is_verb};
 pub use logic::logic;
 pub use value::{list, literal, value};
 
-use crate::model::{Action, Code, Cond, Expr, Outcome, Repeat, Rule, Verb};
+use crate::model::{Action, Code, Cond, Expr, Outcome, Relation, Repeat, Rule, Verb};
 
 /// "When ..., the system shall ...", with its full stop.
 pub fn statement(rule: &Rule) -> String {
@@ -83,6 +83,15 @@ fn repetition(repeat: &Repeat) -> String {
         Repeat::Until { end, at_least_once: true } => format!("at least once and until {}", clause(end)),
         Repeat::Until { end, .. } => format!("repeatedly until {}", clause(end)),
         Repeat::Times(count) => format!("for a number of times given by {}", value(count)),
+        Repeat::Counting {
+            counter,
+            from,
+            by,
+            end: Cond::Compare { left, relation: Relation::Greater, right },
+            at_least_once: false,
+        } if left == counter && value(by) == "1" => {
+            format!("for each value of {} from {} to {}", value(counter), value(from), value(right))
+        }
         Repeat::Counting { counter, from, by, end, at_least_once } => {
             let step = Some(value(by)).filter(|step| step != "1").map(|step| format!(" in steps of {step}"));
             let (counter, from, step) = (value(counter), value(from), step.unwrap_or_default());

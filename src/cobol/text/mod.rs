@@ -89,6 +89,19 @@ pub struct Expanded {
 }
 
 impl Expanded {
+    /// A word as this line writes it, if its capitals part it as in `AssertOk`; otherwise as it is given.
+    pub fn spelling<'a>(&'a self, line: u32, word: &'a str) -> &'a str {
+        let text = self.line_text(&self.lines[line as usize]);
+        let has_hump = |text: &str| {
+            text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+        };
+        if word.is_empty() || !has_hump(text) {
+            return word;
+        }
+        let start = text.as_bytes().windows(word.len()).position(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+        start.and_then(|start| text.get(start..start + word.len())).filter(|found| has_hump(found)).unwrap_or(word)
+    }
+
     pub fn line_text(&self, line: &Line) -> &str {
         &self.text[line.bytes.start as usize..line.bytes.end as usize]
     }

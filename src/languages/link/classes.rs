@@ -162,9 +162,8 @@ impl Linker<'_> {
             classes.iter().filter(|class| self.homes[**class as usize].scope.is_class_of(ClassKind::Structural))
         {
             let lineage = self.hierarchy.lineage(interface);
-            let wanted = lineage
-                .iter()
-                .flat_map(|part| self.home(*part).scope.names.iter().map(move |(name, _)| (*part, *name)));
+            let wanted =
+                lineage.iter().flat_map(|part| self.home(*part).scope.names.keys().map(move |name| (*part, *name)));
             let arity = |class: ScopeId, name: Symbol| {
                 let cell = self
                     .hierarchy

@@ -25,6 +25,7 @@ pub fn meaning(said: &[Token], test: &Test) -> Option<Order> {
     let stated = |own: &Token| said.iter().any(|value| value.gives(own) && !value.is_gloss);
     let plainly = Order::EQUAL.negated_if(is_negated(said));
     match (&test.against, direction) {
+        (Against::Answer(_), _) if shared(said, &test.opposite) > 0 => Some(plainly.negated_if(true)),
         (Against::Answer(_), _) if test.object.iter().any(|token| token.order().is_some()) => by_phrase(said, test),
         (Against::State(ranges), Some(at)) => bound_of_state(said, at, ranges),
         (Against::Blank, Some(_)) if !test.order.has_direction() => None,
@@ -120,9 +121,6 @@ fn bound_of_state(said: &[Token], at: usize, ranges: &[(Token, Option<Token>)]) 
 
 /// A test in words that hold a comparison, such as "is positive".
 fn by_phrase(said: &[Token], test: &Test) -> Option<Order> {
-    if shared(said, &test.opposite) > 0 {
-        return Some(Order::UNEQUAL.negated_if(is_negated(said)));
-    }
     let order = |tokens: &[Token]| {
         let direction = tokens.iter().filter_map(Token::order).find(|order| order.has_direction());
         direction.unwrap_or(Order::EQUAL).negated_if(is_negated(tokens))

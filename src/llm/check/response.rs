@@ -99,7 +99,7 @@ fn verify_comparisons(phrase: &[Token], done: &[Token]) -> Result<(), Objection>
     for (at, token) in phrase.iter().enumerate() {
         let Some(order) = token.order().filter(|order| order.has_direction()) else { continue };
         let is_preposition = token.text.split(' ').any(|word| has(PREPOSITIONS, word))
-            && !phrase.get(at + 1).is_some_and(|next| next.amount().is_some());
+            && phrase.get(at + 1).is_none_or(|next| next.amount().is_none());
         let order = order.negated_if(is_negated(&phrase[at.saturating_sub(2)..at]));
         if (has_direction || !is_preposition) && !done.iter().any(|own| own.order() == Some(order)) {
             return Err(Objection::unsupported(format!(

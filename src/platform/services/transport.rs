@@ -20,7 +20,13 @@ impl Transport {
         for (name, value) in request.headers().iter() {
             outgoing = outgoing.header(name.as_str(), value.as_str());
         }
-        let response = outgoing.send().await.map_err(without_address)?;
+        // A server may close an idle connection just as it is used again. Every request here can be repeated.
+        let again = outgoing.try_clone();
+        let response = match (outgoing.send().await, again) {
+            (Err(cause), Some(again)) if !cause.is_connect() => again.send().await,
+            (outcome, _) => outcome,
+        };
+        let response = response.map_err(without_address)?;
         let status = StatusCode::try_from(response.status().as_u16())
             .map_err(|_| Error::message(ErrorKind::Io, format!("HTTP status {}", response.status())))?;
         let headers: HashMap<HeaderName, HeaderValue> = (response.headers().iter())

@@ -41,7 +41,9 @@ fn ascii_as_bare_records() {
     assert_clean_as(records);
 }
 
-const PAGES: [(&str, &str, &[(char, u8)]); 7] = [
+type Page = (&'static str, &'static str, &'static [(char, u8)]);
+
+const PAGES: [Page; 7] = [
     ("ibm-037", "Pay [now] 5¢", &[('[', 0xba), (']', 0xbb), ('¢', 0x4a)]),
     ("cp1047", "Pay [now] please", &[('[', 0xad), (']', 0xbd)]),
     ("1140", "Pay 5 € now", &[('€', 0x9f)]),

@@ -67,7 +67,8 @@ fn a_batch_that_is_too_large_is_halved() {
 
 #[test]
 fn embeddings_of_the_wrong_count_order_or_form_are_reported_and_not_stored() {
-    let tamperings: [(fn(&mut Vec<Value>), &str); 3] = [
+    type Tampering = fn(&mut Vec<Value>);
+    let tamperings: [(Tampering, &str); 3] = [
         (|data| drop(data.pop()), "0 embeddings for 1 statements"),
         (|data| data[0]["index"] = 7.into(), "order"),
         (|data| data[0]["embedding"] = json!([0, 0]), "no vector"),

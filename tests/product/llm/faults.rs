@@ -60,7 +60,8 @@ fn concurrency_is_bounded_and_falls_to_what_the_server_allows() {
 
 #[test]
 fn an_outage_stops_the_run_after_the_limit_of_retries() {
-    let outages: [(fn(&Request) -> Reply, &str); 4] = [
+    type Outage = fn(&Request) -> Reply;
+    let outages: [(Outage, &str); 4] = [
         (|_| Reply::error(503, "overloaded", "Try later"), "HTTP 503: Try later"),
         (|_| rate_limit("retry-after", "0"), "HTTP 429"),
         (|_| Reply::Break, "body"),

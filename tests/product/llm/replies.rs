@@ -56,7 +56,8 @@ fn a_verdict_that_is_cut_off_is_asked_for_again_with_more_room() {
 
 #[test]
 fn a_unit_without_an_answer_is_reported_and_asked_about_in_the_next_run() {
-    let failures: [(fn() -> Reply, &str); 7] = [
+    type Failure = fn() -> Reply;
+    let failures: [(Failure, &str); 7] = [
         (|| Reply::choice(&json!({ "content": null, "refusal": "I cannot help" }), "stop"), "refused: I cannot help"),
         (|| Reply::choice(&json!({ "content": null }), "content_filter"), "content filter"),
         (|| Reply::error(400, "content_filter", "The prompt was filtered"), "content filter"),

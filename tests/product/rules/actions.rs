@@ -68,3 +68,17 @@ fn a_screen_program_reads_as_its_validations() {
         ]
     );
 }
+
+#[test]
+fn in_a_long_run_each_calculation_is_a_rule_of_its_own() {
+    let fields = "DATA DIVISION.\nLINKAGE SECTION.\n01 NET PIC 9.\n01 TAX PIC 9(4).\n01 FEE PIC 9(4).\n01 COST PIC 9(4).\n01 TIP PIC 9(4).";
+    let run = |targets: &[&str]| {
+        let steps: String =
+            (2..).zip(targets).map(|(factor, target)| format!("COMPUTE {target} = NET * {factor}\n")).collect();
+        rules(&extract(fields, &format!("IF NET > 1\n{steps}END-IF.")))
+    };
+    assert_eq!(run(&["TAX", "FEE", "COST"]).len(), 1);
+    let apart = run(&["TAX", "FEE", "COST", "TIP"]);
+    assert_eq!(apart.len(), 4);
+    assert_eq!(apart[1], "When the net is greater than 1, the system shall calculate the fee as the net times 3.");
+}

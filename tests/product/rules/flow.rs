@@ -87,3 +87,13 @@ fn a_call_through_a_table_of_names_is_resolved_and_an_unknown_one_reported() {
     let gaps = validation["gaps"].to_string();
     assert!(gaps.contains("program PAY2 was not found") && gaps.contains("the program that TYPED names is not known"));
 }
+
+#[test]
+fn a_counting_loop_gives_its_last_value_only_when_that_is_reached() {
+    let told = |end: &str| {
+        let steps = format!("PERFORM VARYING MONTH FROM 1 BY 1 UNTIL MONTH {end} ADD MONTH TO TOTAL END-PERFORM.");
+        rules(&extract(&working("01 MONTH PIC 99.\n01 TOTAL PIC 999."), &steps)).remove(0)
+    };
+    assert_eq!(told("> 12"), "For each value of the month from 1 to 12, the system shall add the month to the total.");
+    assert!(told(">= 12").starts_with("For each value of the month from 1, until the month is at least 12,"));
+}

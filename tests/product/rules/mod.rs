@@ -3,6 +3,7 @@
 mod actions;
 mod conditions;
 mod flow;
+mod names;
 
 use serde_json::Value;
 

@@ -63,7 +63,7 @@ def test_the_four_queries_agree_with_query(platform: Platform, folder: Path) -> 
     platform.command("index", folder, "--set=worker.page_size=9")
 
     def ask(*question: str) -> Any:
-        return platform.command("query", folder, *question, "--json")
+        return platform.command("query", folder, *question, "--json")["results"]
 
     def name(found: Any) -> str:
         return str(found["symbol"].split(".")[-1])
