@@ -160,7 +160,11 @@ impl<'a> Condition<'a> {
             _ => false,
         };
         let is_own = |value: &Token| super::is_among(value, &test.values, &[&test.subject[..], &test.object].concat());
-        clause.tokens.iter().find(|value| value.is_value() && !is_own(value) && !is_next_number(value))
+        // In "the two-digit year is 0", the two only describes what is tested.
+        let has_own = clause.tokens.iter().any(|value| value.is_value() && is_own(value));
+        let is_width = |at: usize| has_own && clause.tokens.get(at + 1).is_some_and(|next| next.is_like("digit"));
+        let values = clause.tokens.iter().enumerate().filter(|(at, value)| value.is_value() && !is_width(*at));
+        values.map(|(_, value)| value).find(|value| !is_own(value) && !is_next_number(value))
     }
 
     fn add(&mut self, mention: Mention, clause: &Clause) -> Result<(), Objection> {

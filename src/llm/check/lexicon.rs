@@ -53,6 +53,8 @@ pub const COMPARISONS: [(Order, &str); 6] = [
         "differ,differs,differed,different,differing,other than,anything but,except,unequal,apart from,! =,< >,≠",
     ),
 ];
+/// These comparisons are verbs too, so no "is not" before them reaches them.
+pub const COMPARING_VERBS: &str = "exceeds surpasses precedes predates equals differs";
 /// Outside a test, these comparisons are usually plain prepositions.
 pub const PREPOSITIONS: &str = "over under after before later past beyond within up above below cover covers";
 
@@ -78,7 +80,7 @@ const QUALITIES: [(Quality, &str, &str); 6] = [
     ),
     (
         Quality::Present,
-        "found find exist present known available locate enter supply provide given fill specify populate",
+        "found find exist present known available locate enter supply provide given fill specify populate choose chosen",
         "missing absent unknown nonexistent unavailable lack blank empty space low null omit unset unspecified notfnd",
     ),
     (Quality::Unfinished, "more remain further", "end eof exhaust"),

@@ -101,7 +101,8 @@ fn verify_comparisons(phrase: &[Token], done: &[Token]) -> Result<(), Objection>
         let is_preposition = token.text.split(' ').any(|word| has(PREPOSITIONS, word))
             && phrase.get(at + 1).is_none_or(|next| next.amount().is_none());
         let order = order.negated_if(is_negated(&phrase[at.saturating_sub(2)..at]));
-        if (has_direction || !is_preposition) && !done.iter().any(|own| own.order() == Some(order)) {
+        let is_division = token.text == "over" && done.iter().any(|own| own.is("divided"));
+        if (has_direction || !is_preposition) && !is_division && !done.iter().any(|own| own.order() == Some(order)) {
             return Err(Objection::unsupported(format!(
                 "the rule has no comparison \"{}\"",
                 super::quoted(&phrase[at..])

@@ -9,7 +9,7 @@ use super::order::Order;
 use super::token::{Kind, Token};
 
 /// Phrases that are read as simpler ones.
-const REWRITES: [(&str, &str); 22] = [
+const REWRITES: [(&str, &str); 23] = [
     ("greater than or equal to", "at least"),
     ("more than or equal to", "at least"),
     ("equal to or greater than", "at least"),
@@ -29,6 +29,7 @@ const REWRITES: [(&str, &str); 22] = [
     ("except when", "unless"),
     ("except if", "unless"),
     ("one of", "any of"),
+    ("yes / no", "answer"),
     ("nonzero", "not zero"),
     ("positive", "above zero"),
     ("negative", "below zero"),

@@ -1,6 +1,6 @@
 //! The parts of a statement: the clauses of its condition, and the phrases of its response.
 
-use super::lexicon::{INVERTING_OPENERS, MODALS, OPENERS, RELATIVES, VERBS};
+use super::lexicon::{COMPARING_VERBS, INVERTING_OPENERS, MODALS, OPENERS, RELATIVES, VERBS, has};
 use super::order::Order;
 use super::token::{Kind, Token, is_negated, shared};
 
@@ -253,8 +253,9 @@ fn continue_from(previous: &Clause, clause: &mut Clause) {
     let (subject, predicate) = previous.tokens.split_at(predicate(&previous.tokens));
     let own = &clause.tokens;
     let is_nor = own[0].is("nor");
-    let has_own_verb =
-        !own[0].is_value() && own.iter().any(|token| token.is(VERBS) || token.kind == Kind::Not && !token.is("nor"));
+    let has_own_verb = !own[0].is_value()
+        && own.iter().any(|token| token.is(VERBS) || token.kind == Kind::Not && !token.is("nor"))
+        || has(COMPARING_VERBS, &own[0].text);
     let has_own_comparison = own.iter().any(|token| token.order().is_some());
     let shares_negation = !has_own_verb && (!has_own_comparison || clause.joint == Joint::Or);
     let is_shared = |token: &&Token| match token.kind {
