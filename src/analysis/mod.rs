@@ -21,6 +21,7 @@ use std::rc::Rc;
 
 pub use chunk::chunks;
 pub use conditions::goes_without_saying;
+pub use draft::is_calculation;
 pub use ends::name_file_ends;
 pub use storage::StorageSet;
 

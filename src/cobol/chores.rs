@@ -1,13 +1,17 @@
 //! Marks the statements that every program of its kind has, and that say nothing of the business.
 
+use rustc_hash::FxHashSet;
+
 use super::registers::is_clock;
 use super::symbols::Symbols;
-use crate::analysis::StorageSet;
 use crate::analysis::ir::{Act, Arm, Kind, Routine, Statement, change_all};
-use crate::model::{Action, Cond, Expr, Literal, Outcome, Plumbing, Role};
+use crate::analysis::{StorageSet, is_calculation};
+use crate::model::{Action, Cond, Expr, Field, Literal, Outcome, Plumbing, Role};
 
 /// A date is followed through this many copies.
 const CLOCK_COPIES: usize = 3;
+/// One header is a record of a file. Several are the top of a printed page.
+const MIN_HEADINGS: usize = 2;
 const MIN_KEYS: usize = 8;
 
 pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
@@ -15,6 +19,7 @@ pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
     for routine in routines {
         let mut chores = Chores { symbols, clock: clock.clone() };
         mark_logged_misses(&mut routine.body);
+        routine.plumbing = routine.plumbing.or(prints_headings(routine).then_some(Plumbing::PageHeadings));
         change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
             Kind::Act(act) => {
                 act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm));
@@ -58,13 +63,17 @@ impl Chores<'_, '_> {
             Role::Working | Role::Scratch if is_index(&target.words) && is_step(action) => {
                 Some(Plumbing::Initialisation)
             }
+            Role::Working | Role::Scratch
+                if is_length(target)
+                    && matches!(action, Action::Adjust { amount: Expr::Field(part), .. } if is_length(part) && part.constant.is_some()) =>
+            {
+                Some(Plumbing::RunTime)
+            }
             _ if in_arm => None,
             Role::Working | Role::Scratch if self.is_in_time_stamp(target.id, value) => Some(Plumbing::Clock),
             Role::Data if is_on_screen && is_heading() => Some(Plumbing::ScreenHandling),
             _ if is_copy && self.symbols.message_parts.contains(&target.id) => Some(Plumbing::Logging),
-            Role::Working | Role::Scratch if target.words.ends_with("length") && adds_lengths(action) => {
-                Some(Plumbing::RunTime)
-            }
+            Role::Working | Role::Scratch if is_length(target) && adds_lengths(action) => Some(Plumbing::RunTime),
             Role::Working | Role::Scratch if is_unread && source.is_some() => Some(Plumbing::NoEffect),
             _ => None,
         }
@@ -130,6 +139,33 @@ fn is_key_table(arms: &[Arm]) -> bool {
         act.action.target().filter(|_| &*key.name == "EIBAID")
     }
     arms.len() >= MIN_KEYS && arms.iter().all(|arm| target(arm).is_some() && target(arm) == target(&arms[0]))
+}
+
+/// A paragraph that is named for its headings, and decides and calculates nothing.
+fn prints_headings(routine: &Routine) -> bool {
+    let is_heading =
+        |words: &str| words.split(' ').any(|word| matches!(word.trim_end_matches('s'), "header" | "heading"));
+    if !is_heading(&routine.title) {
+        return false;
+    }
+    let mut headings = FxHashSet::default();
+    for statement in &routine.body {
+        match &statement.kind {
+            Kind::Act(act) if is_calculation(&act.action) => return false,
+            Kind::Act(act) => {
+                let sources = act.action.operands().into_iter().filter_map(Expr::field);
+                let lines = sources.filter(|field| field.record.is_empty() && is_heading(&field.words));
+                headings.extend(lines.map(|field| field.id));
+            }
+            Kind::Branch(_) | Kind::Loop { .. } | Kind::Block { .. } => return false,
+            _ => {}
+        }
+    }
+    headings.len() >= MIN_HEADINGS
+}
+
+fn is_length(field: &Field) -> bool {
+    field.words.ends_with("length")
 }
 
 /// The size of an area is summed from constants.

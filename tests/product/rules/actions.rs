@@ -1,6 +1,6 @@
 //! Arithmetic, SQL and CICS, and what is set apart as plumbing.
 
-use super::{dispositions, extract, rules, working};
+use super::{ACCOUNT_FILE, dispositions, extract, rules, working};
 
 #[test]
 fn arithmetic_states_rounding_truncation_and_size_errors() {
@@ -81,4 +81,13 @@ fn in_a_long_run_each_calculation_is_a_rule_of_its_own() {
     let apart = run(&["TAX", "FEE", "COST", "TIP"]);
     assert_eq!(apart.len(), 4);
     assert_eq!(apart[1], "When the net is greater than 1, the system shall calculate the fee as the net times 3.");
+}
+
+#[test]
+fn the_headings_of_a_page_are_plumbing_and_the_header_of_a_file_is_not() {
+    let items = format!("{ACCOUNT_FILE}01 HEADER-1 PIC X(9).\n01 HEADER-2 PIC X(9).");
+    let told =
+        |steps: &str| rules(&extract(&items, &format!("WRITE-HEADERS.\nWRITE ACCT-REC FROM HEADER-1\n{steps}.")));
+    assert_eq!(told("WRITE ACCT-REC FROM HEADER-2"), [""; 0]);
+    assert_eq!(told("CONTINUE").len(), 1);
 }
