@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Scores shallflow on PyCG's micro-benchmark, whose programs each come with their true `callgraph.json`.
 
 Usage: pycg.py SHALLFLOW SNIPPETS_FOLDER [--list]
