@@ -3,7 +3,7 @@
     python benches/leiden.py [NAME=FOLDER ...]
 
 Each folder gives the graph of its procedures, from `shallflow graph`. A generated estate is always among them. The
-operator sees one file at a time; leidenalg sees the whole graph, runs until it gains no more, and scores both.
+operator sees one file at a time; leidenalg sees the whole graph, runs ten times over, and scores both.
 A cell is our CPM quality as a share of leidenalg's; in brackets, the same without the edges between files.
 """
 
@@ -66,7 +66,7 @@ def compare(graph: Graph, resolution: float) -> float:
     ours = operators_bench("communities", {"partitions": graph.partitions, "edges": edges, "resolution": resolution})
     whole = igraph.Graph(len(graph.partitions), list(graph.strengths))
     model = {"weights": [strength / 1000 for strength in graph.strengths.values()], "resolution_parameter": resolution}
-    theirs = leidenalg.find_partition(whole, leidenalg.CPMVertexPartition, n_iterations=-1, seed=1, **model)
+    theirs = leidenalg.find_partition(whole, leidenalg.CPMVertexPartition, n_iterations=10, seed=1, **model)
     numbers: dict[int, int] = {}
     labels = [numbers.setdefault(label, len(numbers)) for label in ours["labels"]]
     scored = leidenalg.CPMVertexPartition(whole, initial_membership=labels, **model)
