@@ -66,10 +66,12 @@ fn read_field(layout: &[(&str, usize, usize)], record: &str, name: &str) -> Opti
     Some(Rational::parse(&format!("{whole}.{fraction}")).map_or_else(|| Datum::Text(text.into()), Datum::Number))
 }
 
-/// The 88-level name or the literal by which a test is found in the source. A comparison may be told by an 88-level.
-fn keys(test: &Value) -> [Option<&str>; 2] {
+/// The 88-level name or the literal by which a test is found in the source. A comparison may be told by the one
+/// 88-level that stands for its literal.
+fn keys<'a>(test: &'a Value, program: &Program) -> [Option<&'a str>; 2] {
     let literal = test.pointer("/compare/2").or(test.pointer("/state/values/0/0")).unwrap_or(&Value::Null);
-    [test["state"]["name"].as_str(), literal["number"].as_str().or(literal["text"].as_str())]
+    let (state, literal) = (test["state"]["name"].as_str(), literal["number"].as_str().or(literal["text"].as_str()));
+    [state, literal.filter(|_| state.is_none_or(|state| !program.has_twin(state)))]
 }
 
 impl Context<'_> {
@@ -91,8 +93,12 @@ impl Context<'_> {
     }
 
     fn traced_test(&self, test: &Value, now: Option<usize>) -> Outcome<Truth> {
-        let sources: Vec<usize> =
-            keys(test).into_iter().flatten().flat_map(|key| self.program.deciding(key)).copied().collect();
+        let sources: Vec<usize> = keys(test, self.program)
+            .into_iter()
+            .flatten()
+            .flat_map(|key| self.program.deciding(key))
+            .copied()
+            .collect();
         if sources.is_empty() {
             return Err(format!("no decision in the source makes the test {test}"));
         }

@@ -56,23 +56,22 @@ impl Program {
                 keys.iter().for_each(|key| decisions.entry(key.clone()).or_default().push(number));
             }
         }
-        // Two 88-levels of one field with the same values make one test, which may be told by either name.
-        let states: Vec<Option<(&str, &str)>> =
-            lines.iter().map(|line| line.text.trim_start().strip_prefix("88 ")?.split_once(' ')).collect();
-        let own = decisions.clone();
-        for of_field in states.split(Option::is_none) {
-            for (state, values) in of_field.iter().flatten() {
-                let twins = of_field.iter().flatten().filter(|(other, same)| other != state && same == values);
-                let made = twins.filter_map(|(other, _)| own.get(*other)).flatten();
-                decisions.entry((*state).into()).or_default().extend(made);
-            }
-        }
         Self { name, lines, inputs, decisions }
     }
 
     /// The lines of the decisions that hold this key.
     pub fn deciding(&self, key: &str) -> &[usize] {
         self.decisions.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether another 88-level of the same field has the same values.
+    pub fn has_twin(&self, state: &str) -> bool {
+        let states: Vec<Option<(&str, &str)>> =
+            self.lines.iter().map(|line| line.text.trim_start().strip_prefix("88 ")?.split_once(' ')).collect();
+        states.split(Option::is_none).any(|of_field| {
+            let all = || of_field.iter().flatten();
+            all().any(|(name, values)| *name == state && all().any(|(other, same)| other != name && same == values))
+        })
     }
 
     /// Lines are counted from 1.
