@@ -26,8 +26,8 @@ impl Servers {
         let mut command = shallflow();
         command.arg("extract").arg(example_estate()).arg("--out").arg(project.out());
         command.envs(self.0.as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
-        // The server answers one request at a time, on a slow machine.
-        for setting in ["llm.concurrency=1", "llm.timeout_seconds=1800"].iter().chain(settings) {
+        // The server answers one request at a time, on a slow machine, where a long prompt takes minutes.
+        for setting in ["llm.concurrency=1", "llm.timeout_seconds=1800", "max_uoa_tokens=450"].iter().chain(settings) {
             command.args(["--set", setting]);
         }
         command
