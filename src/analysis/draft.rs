@@ -181,8 +181,7 @@ fn without_loop_tests(rule: &mut Rule) {
 /// A formula for a field whose name means something.
 pub fn is_calculation(action: &Action) -> bool {
     let Action::Set { target, value } = action else { return false };
-    let formula = if let Expr::Stored { value, .. } = value { value } else { value };
-    matches!(formula, Expr::Binary(..)) && target.field().is_some_and(|field| field.role != Role::Scratch)
+    matches!(value.unstored(), Expr::Binary(..)) && target.field().is_some_and(|field| field.role != Role::Scratch)
 }
 
 /// Where a total starts again is part of what it means.

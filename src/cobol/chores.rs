@@ -43,7 +43,7 @@ impl Chores<'_, '_> {
     fn of(&self, action: &Action, in_arm: bool) -> Option<Plumbing> {
         let target = action.target()?.field()?;
         let value = action.operands().pop();
-        let source = value.map(plain).and_then(Expr::field);
+        let source = value.map(Expr::unstored).and_then(Expr::field);
         let is_on_screen = self.symbols.on_screen.contains(&target.id);
         let is_copy = value.is_none_or(|value| source.is_some() || value.literal().is_some());
         let is_unread = self.symbols.uses.as_ref().is_some_and(|uses| !uses.read.overlaps(target.storage));
@@ -141,7 +141,7 @@ fn is_key_table(arms: &[Arm]) -> bool {
     arms.len() >= MIN_KEYS && arms.iter().all(|arm| target(arm).is_some() && target(arm) == target(&arms[0]))
 }
 
-/// A paragraph that is named for its headings, and decides and calculates nothing.
+/// A paragraph that is named for its headings, and has no decision or formula. It may count pages.
 fn prints_headings(routine: &Routine) -> bool {
     let is_heading =
         |words: &str| words.split(' ').any(|word| matches!(word.trim_end_matches('s'), "header" | "heading"));
@@ -170,7 +170,7 @@ fn is_length(field: &Field) -> bool {
 
 /// The size of an area is summed from constants.
 fn adds_lengths(action: &Action) -> bool {
-    matches!(action, Action::Set { value, .. } | Action::Adjust { amount: value, .. } if plain(value).field().is_some_and(|field| field.constant.is_some()))
+    matches!(action, Action::Set { value, .. } | Action::Adjust { amount: value, .. } if value.unstored().field().is_some_and(|field| field.constant.is_some()))
 }
 
 fn is_blank(value: &Expr) -> bool {
@@ -209,16 +209,9 @@ fn mark_logged_misses(body: &mut [Statement]) {
     }
 }
 
-fn plain(value: &Expr) -> &Expr {
-    match value {
-        Expr::Stored { value, .. } => value,
-        other => other,
-    }
-}
-
 /// Whether a value is the date or time, as it is or in pieces, with no arithmetic.
 fn shows_clock(value: &Expr, clock: &StorageSet) -> bool {
-    match plain(value) {
+    match value.unstored() {
         Expr::Slice(slice) => shows_clock(&slice.0, clock),
         Expr::Concat(parts) => {
             parts.iter().any(|part| shows_clock(part, clock))

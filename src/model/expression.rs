@@ -254,6 +254,11 @@ impl Expr {
         Self::Phrase(Phrase::new(template, operands))
     }
 
+    /// The value before its field rounds or cuts it.
+    pub(crate) fn unstored(&self) -> &Self {
+        if let Self::Stored { value, .. } = self { value } else { self }
+    }
+
     /// The field that this names, or names a part of.
     pub fn field(&self) -> Option<&Arc<Field>> {
         match self {

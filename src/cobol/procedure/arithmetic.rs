@@ -132,10 +132,7 @@ fn too_large(actions: &[Action]) -> Cond {
     let [Action::Set { target, value: result } | Action::Adjust { target, result, .. }] = actions else {
         return Cond::phrase("a result is too large for its field", "each result fits its field", []);
     };
-    let value = match result {
-        Expr::Stored { value, .. } => (**value).clone(),
-        plain => plain.clone(),
-    };
+    let value = result.unstored().clone();
     let mut divides = false;
     value.visit(&mut |part| {
         divides |= matches!(part, Expr::Binary(Operator::Divide, pair) if pair.1.literal().is_none())
