@@ -244,9 +244,9 @@ records! {
 }
 
 impl Claim {
-    /// The request by which a judge confirms it.
+    /// The request by which a judge confirms it. The id is no part of it, since a refused claim gives its id up.
     pub fn entailment(&self) -> Option<RequestKey> {
-        self.question.map(|question| hash128(&("entail", self.id, question)))
+        self.question.map(|question| hash128(&("entail", self.text, question)))
     }
 }
 

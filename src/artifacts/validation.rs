@@ -56,7 +56,7 @@ pub struct Requirement {
     /// Why it is plumbing, or why it is not entailed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<Text>,
-    /// A model skipped it, so it is in the words of `rules`.
+    /// No claim of the model's stands for its rule, so it is in the words of `rules`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub filled: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -44,8 +44,10 @@ pub struct Claim {
     /// In hundredths.
     pub confidence: u8,
     pub is_plumbing: bool,
-    /// The model skipped this rule twice, so it is in the words of `rules`.
+    /// No claim of the model's stands for this rule, so it is in the words of `rules`.
     pub is_filled: bool,
+    /// It leaves out nothing of its rules.
+    pub is_whole: bool,
     /// What the facts say of it. Only an entailed claim goes on to be judged.
     pub verdict: Verdict,
     /// Why it is not entailed.

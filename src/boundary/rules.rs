@@ -1,7 +1,7 @@
 //! The `rules` extractor: it words the facts that the readers found, and needs no model.
 
 use super::{Answer, Bundle, Claim, Extractor, Group, Judgement, Question, Reply, Summary, Tier, Verdict};
-use crate::model::{Code, Rule, Text};
+use crate::model::{Code, Text};
 use crate::report::phrases::list;
 use crate::wording;
 
@@ -11,6 +11,24 @@ pub struct Rules;
 
 impl Rules {
     pub const NAME: &str = "rules";
+
+    /// The words of `rules` for one rule of the node at this index of a bundle.
+    pub fn claim(node: u32, code: &Code, index: u32) -> Claim {
+        let rule = &code.rules[index as usize];
+        Claim {
+            node,
+            lines: (rule.lines.first, rule.lines.last),
+            rules: vec![index],
+            statement: wording::statement(rule),
+            rationale: wording::rationale(rule, code),
+            confidence: CERTAIN,
+            is_plumbing: rule.plumbing.is_some(),
+            is_filled: false,
+            is_whole: true,
+            verdict: Verdict::Entailed,
+            objection: None,
+        }
+    }
 
     /// One statement for the whole group, made of the data and the steps that its rules name.
     pub fn summary(group: &Group) -> Summary {
@@ -36,21 +54,6 @@ impl Rules {
     }
 }
 
-fn claim(node: u32, code: &Code, index: u32, rule: &Rule) -> Claim {
-    Claim {
-        node,
-        lines: (rule.lines.first, rule.lines.last),
-        rules: vec![index],
-        statement: wording::statement(rule),
-        rationale: wording::rationale(rule, code),
-        confidence: CERTAIN,
-        is_plumbing: rule.plumbing.is_some(),
-        is_filled: false,
-        verdict: Verdict::Entailed,
-        objection: None,
-    }
-}
-
 fn reply<'a, T>(work: impl FnOnce() -> T + Send + 'a) -> Reply<'a, T> {
     Box::pin(async move { Ok(Ok(Answer { value: work(), is_reused: false })) })
 }
@@ -64,7 +67,7 @@ impl Extractor for Rules {
         reply(move || {
             let nodes = (0..).zip(&bundle.nodes).map(|(at, node)| (at, &*node.code));
             nodes
-                .flat_map(|(at, code)| (0..).zip(&code.rules).map(move |(index, rule)| claim(at, code, index, rule)))
+                .flat_map(|(at, code)| (0..code.rules.len() as u32).map(move |index| Self::claim(at, code, index)))
                 .collect()
         })
     }

@@ -49,7 +49,7 @@ impl Answered {
 #[derive(Default)]
 pub struct Answers {
     by_request: FxHashMap<RequestKey, Answered>,
-    by_node: FxHashMap<Key, Arc<Extracted>>,
+    by_node: FxHashMap<Key, (RequestKey, Arc<Extracted>)>,
     /// Each leaf's node, and its index there.
     by_leaf: FxHashMap<Id, (Key, u32)>,
 }
@@ -67,7 +67,7 @@ impl Answers {
                         ));
                     }
                 }
-                self.by_node.insert(*node, extracted.clone());
+                self.by_node.insert(*node, (key, extracted.clone()));
             }
         }
         updates.extend(answer.inputs(key).into_iter().map(|input| (input, 1)));
@@ -75,15 +75,29 @@ impl Answers {
         Ok(())
     }
 
-    pub fn remove(&mut self, key: RequestKey, updates: &mut Updates) {
-        let Some(answer) = self.by_request.remove(&key) else { return };
+    pub fn remove(&mut self, key: RequestKey, updates: &mut Updates) -> Option<Answered> {
+        let answer = self.by_request.remove(&key)?;
         updates.extend(answer.inputs(key).into_iter().map(|input| (input, -1)));
-        if let Answered::Extracted(nodes) = answer {
+        if let Answered::Extracted(nodes) = &answer {
             for (node, extracted) in nodes {
-                self.by_node.remove(&node);
+                self.by_node.remove(node);
                 extracted.record.claims.iter().for_each(|claim| _ = self.by_leaf.remove(&claim.id));
             }
         }
+        Some(answer)
+    }
+
+    /// Puts other leaves in the place of those that a node has.
+    pub fn amend(&mut self, node: Key, amended: Extracted, updates: &mut Updates) -> Result<()> {
+        let key = self.by_node.get(&node).map(|(key, _)| *key);
+        let Some((key, Answered::Extracted(mut nodes))) = key.and_then(|key| Some((key, self.remove(key, updates)?)))
+        else {
+            return Err(invariants::violation(Invariant::UnionAggregation, "leaves that no unit has were amended"));
+        };
+        if let Some((_, extracted)) = nodes.iter_mut().find(|(member, _)| *member == node) {
+            *extracted = Arc::new(amended);
+        }
+        self.insert(key, Answered::Extracted(nodes), updates)
     }
 
     pub fn get(&self, key: RequestKey) -> Option<&Answered> {
@@ -95,7 +109,7 @@ impl Answers {
     }
 
     pub fn of_node(&self, node: Key) -> Option<&Arc<Extracted>> {
-        self.by_node.get(&node)
+        self.by_node.get(&node).map(|(_, extracted)| extracted)
     }
 
     pub fn leaf_count(&self) -> usize {
@@ -104,8 +118,7 @@ impl Answers {
 
     /// A leaf's node, that node's leaves, and the leaf's index in them.
     pub fn locate(&self, id: Id) -> Result<(Key, &Arc<Extracted>, usize)> {
-        let found =
-            self.by_leaf.get(&id).and_then(|&(node, index)| Some((node, self.by_node.get(&node)?, index as usize)));
+        let found = self.by_leaf.get(&id).and_then(|&(node, index)| Some((node, self.of_node(node)?, index as usize)));
         found.ok_or_else(|| {
             invariants::violation(Invariant::UnionAggregation, format_args!("no source has the leaf {id:016x}"))
         })

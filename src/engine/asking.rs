@@ -33,6 +33,8 @@ pub struct Plugs {
     /// Without one, similarity is lexical.
     pub embedder: Option<Arc<dyn Embedder>>,
     pub meter: Option<Meter>,
+    /// How many requests the extractor serves at once. With 0 it never waits, so stages gain nothing by overlapping.
+    pub slots: usize,
     /// Puts canonical names into a statement before it is compared with others. What is shown stays as it is.
     pub rename: Option<Rename>,
     /// Where the requests run, if not on a runtime of the engine's own.
@@ -41,7 +43,7 @@ pub struct Plugs {
 
 impl Plugs {
     pub fn rules() -> Self {
-        Self { extractor: Arc::new(Rules), embedder: None, meter: None, rename: None, runtime: None }
+        Self { extractor: Arc::new(Rules), embedder: None, meter: None, slots: 0, rename: None, runtime: None }
     }
 
     /// Those that the settings ask for. Nothing is sent yet.
@@ -49,7 +51,8 @@ impl Plugs {
         let needs = Needs { extractor: settings.extractor == ExtractorKind::Llm };
         let llm::Connection { extractor, embedder, meter, .. } = llm::connect(&settings.llm, needs, store)?;
         let meter = (extractor.is_some() || embedder.is_some()).then_some(meter);
-        Ok(Self { extractor: extractor.unwrap_or_else(|| Arc::new(Rules)), embedder, meter, ..Self::rules() })
+        let slots = if needs.extractor { settings.llm.concurrency } else { 0 };
+        Ok(Self { extractor: extractor.unwrap_or_else(|| Arc::new(Rules)), embedder, meter, slots, ..Self::rules() })
     }
 
     pub fn is_model(&self) -> bool {

@@ -8,7 +8,7 @@ use tokio::task::AbortHandle;
 
 use crate::artifacts::{Count, Requests};
 
-/// Requests are sent one stage at a time, so that nothing is paid for on inputs that are still arriving.
+/// A kind of request. Its inputs come only from stages before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stage {
     Extract,
@@ -27,6 +27,23 @@ impl Stage {
             Request::Reduce(group) => Self::Reduce(group.scope.tier()),
             Request::Compare(..) => Self::Compare,
         }
+    }
+
+    /// Whether answers of the other stage can change its requests.
+    pub(super) fn awaits(self, other: Self) -> bool {
+        match self {
+            // A claim is judged as it stands, whatever else arrives.
+            Self::Extract | Self::Entail => false,
+            // No embedding changes, but a batch sent early would be half empty.
+            Self::Embed => other < self,
+            Self::Reduce(_) => other < self && other != Self::Embed,
+            Self::Compare => other <= Self::Embed,
+        }
+    }
+
+    /// Embeddings share their calls, so their number says nothing of how busy the server is.
+    fn takes_a_slot(self) -> bool {
+        self != Self::Embed
     }
 
     /// Its name in `run-metadata.json`.
@@ -71,6 +88,7 @@ pub struct Board {
     wanted: FxHashMap<RequestKey, u32>,
     distinct: BTreeMap<Stage, u64>,
     open: BTreeMap<Stage, FxHashMap<RequestKey, Open>>,
+    slots_taken: usize,
 }
 
 impl Board {
@@ -106,7 +124,8 @@ impl Board {
 
     pub fn close(&mut self, stage: Stage, key: RequestKey) {
         let Some(open) = self.open.get_mut(&stage) else { return };
-        open.remove(&key);
+        let was_sent = open.remove(&key).is_some_and(|open| open.task.is_some());
+        self.slots_taken -= usize::from(was_sent && stage.takes_a_slot());
         if open.is_empty() {
             self.open.remove(&stage);
         }
@@ -130,8 +149,18 @@ impl Board {
         self.distinct.iter().map(|(stage, total)| (*stage, *total))
     }
 
-    pub fn earliest_open(&self) -> Option<Stage> {
-        self.open.keys().next().copied()
+    /// The earliest first.
+    pub fn open_stages(&self) -> impl Iterator<Item = Stage> {
+        self.open.keys().copied()
+    }
+
+    pub fn open_requests(&self, stage: Stage) -> impl Iterator<Item = &Request> {
+        self.open.get(&stage).into_iter().flat_map(FxHashMap::values).flat_map(|open| &open.requests)
+    }
+
+    /// How many requests are with the server or queued for it.
+    pub fn slots_taken(&self) -> usize {
+        self.slots_taken
     }
 
     pub fn open_count(&self, stage: Stage) -> usize {
@@ -145,12 +174,13 @@ impl Board {
 
     pub fn mark_sent(&mut self, stage: Stage, key: RequestKey, task: Task) {
         if let Some(open) = self.open.get_mut(&stage).and_then(|open| open.get_mut(&key)) {
-            open.task = Some(task);
+            self.slots_taken += usize::from(open.task.replace(task).is_none() && stage.takes_a_slot());
         }
     }
 
     /// Cancels all that is on its way. The requests stay open.
     pub fn recall(&mut self) {
         self.open.values_mut().flat_map(FxHashMap::values_mut).for_each(|open| open.task = None);
+        self.slots_taken = 0;
     }
 }

@@ -1,5 +1,6 @@
 //! An extractor's claims as leaves: each with its id, and locked from then on.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{File, Routine, condition_hashes};
 use super::{Plugs, fingerprint, hex};
-use crate::boundary::{Claim, Themes, Verdict};
+use crate::boundary::{Claim, Rules, Themes, Verdict};
 use crate::model::{Code, Lines, Rule, Text};
 
 const LONGEST_PREFIX: usize = 30;
@@ -29,6 +30,9 @@ pub struct Leaf {
     pub lines: Lines,
     pub rules: Box<[u32]>,
     pub is_filled: bool,
+    is_whole: bool,
+    /// The judge refused it, and it has given way.
+    is_overruled: bool,
 }
 
 impl Leaf {
@@ -43,6 +47,45 @@ impl Leaf {
 
 impl Extracted {
     pub fn new(file: &File, routine: &Routine, unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Self {
+        Self::of(file, routine, unit, claims.into_iter().map(|claim| (claim, false)), plugs)
+    }
+
+    /// Whether the leaf at this index stands only as long as the judge does not refuse it.
+    pub fn is_on_trial(&self, index: usize) -> bool {
+        self.record.claims[index].question.is_some() && !self.leaves[index].is_overruled
+    }
+
+    /// The same leaves, with the words of `rules` for each rule that the refused ones leave unstated.
+    pub fn overruled(&self, file: &File, routine: &Routine, is_refused: impl Fn(Id) -> bool, plugs: &Plugs) -> Self {
+        let is_overruled = |index: usize| {
+            self.leaves[index].is_overruled || self.is_on_trial(index) && is_refused(self.record.claims[index].id)
+        };
+        let mut claims: Vec<(Claim, bool)> = self.claims(0).zip((0..self.leaves.len()).map(is_overruled)).collect();
+        let mut unstated: BTreeSet<u32> = claims
+            .iter()
+            .filter(|(_, is_overruled)| *is_overruled)
+            .flat_map(|(claim, _)| claim.rules.clone())
+            .collect();
+        for (claim, is_overruled) in &claims {
+            if claim.is_whole && claim.verdict == Verdict::Entailed && !is_overruled {
+                claim.rules.iter().for_each(|rule| _ = unstated.remove(rule));
+            }
+        }
+        let code = &file.procedure(routine).code;
+        claims
+            .extend(unstated.into_iter().map(|rule| (Claim { is_filled: true, ..Rules::claim(0, code, rule) }, false)));
+        claims.sort_by(|(a, _), (b, _)| a.rules.cmp(&b.rules));
+        Self::of(file, routine, self.record.unit, claims.into_iter(), plugs)
+    }
+
+    /// From claims, each with whether it is overruled.
+    fn of(
+        file: &File,
+        routine: &Routine,
+        unit: Id,
+        claims: impl ExactSizeIterator<Item = (Claim, bool)>,
+        plugs: &Plugs,
+    ) -> Self {
         let procedure = file.procedure(routine);
         let code = &*procedure.code;
         let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
@@ -51,12 +94,12 @@ impl Extracted {
         let mut ordinals: FxHashMap<Id, u32> = FxHashMap::default();
         let (mut records, mut leaves) = (Vec::with_capacity(claims.len()), Vec::<Leaf>::with_capacity(claims.len()));
         let mut last_given = (&[][..], Vec::new());
-        for mut claim in claims {
+        for (mut claim, is_overruled) in claims {
             hold_against(&mut claim, code, procedure.line_map.len());
             let text = xxh3_64(claim.statement.as_bytes());
             let rule = claim.rules.first().map(|&index| &code.rules[index as usize]);
-            // A claim that the facts refute must not take the id of the rule's true statement.
-            let stated = claim.rules.first().filter(|_| claim.verdict == Verdict::Entailed);
+            // A claim that does not stand must not take the id of the rule's true statement.
+            let stated = claim.rules.first().filter(|_| claim.verdict == Verdict::Entailed && !is_overruled);
             let base = stated.map_or_else(|| hash64(&(routine.key, text)), |&index| routine.rule_ids[index as usize]);
             let ordinal = ordinals.entry(base).or_default();
             let id = if *ordinal == 0 { base } else { hash64(&(base, "again", *ordinal)) };
@@ -74,6 +117,8 @@ impl Extracted {
                 lines: Lines::new(claim.lines.0, claim.lines.1),
                 rules: claim.rules.into(),
                 is_filled: claim.is_filled,
+                is_whole: claim.is_whole,
+                is_overruled,
             };
             let is_business = !claim.is_plumbing;
             let renamed = plugs.rename.as_ref().map(|rename| rename(&leaf.statement));
@@ -108,6 +153,7 @@ impl Extracted {
             confidence: (record.confidence / (CERTAIN / 100)) as u8,
             is_plumbing: !record.is_business,
             is_filled: leaf.is_filled,
+            is_whole: leaf.is_whole,
             verdict: record.verdict,
             objection: leaf.objection.as_deref().map(str::to_owned),
         })

@@ -10,7 +10,7 @@ use super::answers::{Failure, Outcome, joined};
 use super::chat::Chat;
 use super::check::{self, Accepted, Objection};
 use super::prompt::{Prompt, object, one_line, quote, quote_definitions, tokens_in};
-use crate::boundary::{Answer, Bundle, Claim, Question, Verdict};
+use crate::boundary::{Answer, Bundle, Claim, Question, Rules, Verdict};
 use crate::model::{Code, Lines, Rule};
 use crate::wording;
 
@@ -50,12 +50,6 @@ fn lenient_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::
     Ok(number.filter(|number| number.is_finite()).unwrap_or_default())
 }
 
-struct Checked {
-    claim: Claim,
-    /// It states this rule in full.
-    settles: Option<RuleId>,
-}
-
 /// A node's index in the bundle, and a rule's in that node.
 type RuleId = (usize, usize);
 
@@ -79,12 +73,11 @@ pub async fn extract(chat: &Chat, bundle: &Bundle) -> Outcome<Answer<Vec<Claim>>
         Err(_) => answer.is_reused = false,
     }
     let skipped = work.skipped_by(&answer.value).rules;
-    let mut answer = Answer {
-        value: answer.value.into_iter().map(|checked| checked.claim).collect::<Vec<_>>(),
-        is_reused: answer.is_reused,
-    };
     let unworded = rules_of(bundle).filter(|(id, rule)| rule.plumbing.is_some() || skipped.contains(id));
-    answer.value.extend(unworded.map(|(id, rule)| worded_by_rules(&bundle.nodes[id.0].code, id, rule)));
+    answer.value.extend(unworded.map(|((node, index), rule)| Claim {
+        is_filled: rule.plumbing.is_none(),
+        ..Rules::claim(node as u32, &bundle.nodes[node].code, index as u32)
+    }));
     answer
         .value
         .sort_by(|a, b| (a.node, &a.rules, &a.statement, a.verdict).cmp(&(b.node, &b.rules, &b.statement, b.verdict)));
@@ -92,7 +85,7 @@ pub async fn extract(chat: &Chat, bundle: &Bundle) -> Outcome<Answer<Vec<Claim>>
     Ok(answer)
 }
 
-fn ask<'a>(chat: &'a Chat, work: &'a Work) -> BoxFuture<'a, Outcome<Answer<Vec<Checked>>>> {
+fn ask<'a>(chat: &'a Chat, work: &'a Work) -> BoxFuture<'a, Outcome<Answer<Vec<Claim>>>> {
     Box::pin(async move {
         if work.rules.is_empty() {
             return Ok(Answer { value: Vec::new(), is_reused: true });
@@ -113,21 +106,6 @@ fn ask<'a>(chat: &'a Chat, work: &'a Work) -> BoxFuture<'a, Outcome<Answer<Vec<C
 fn rules_of(bundle: &Bundle) -> impl Iterator<Item = (RuleId, &Rule)> {
     let nodes = bundle.nodes.iter().enumerate();
     nodes.flat_map(|(at, node)| node.code.rules.iter().enumerate().map(move |(index, rule)| ((at, index), rule)))
-}
-
-fn worded_by_rules(code: &Code, (node, index): RuleId, rule: &Rule) -> Claim {
-    Claim {
-        node: node as u32,
-        lines: (rule.lines.first, rule.lines.last),
-        rules: vec![index as u32],
-        statement: wording::statement(rule),
-        rationale: wording::rationale(rule, code),
-        confidence: CERTAIN,
-        is_plumbing: rule.plumbing.is_some(),
-        is_filled: rule.plumbing.is_none(),
-        verdict: Verdict::Entailed,
-        objection: None,
-    }
 }
 
 impl<'a> Work<'a> {
@@ -171,8 +149,10 @@ impl<'a> Work<'a> {
     }
 
     /// The rules that no sound claim states in full.
-    fn skipped_by(&self, claims: &[Checked]) -> Self {
-        let is_stated = |id: &RuleId| claims.iter().any(|checked| checked.settles == Some(*id));
+    fn skipped_by(&self, claims: &[Claim]) -> Self {
+        let is_stated = |&(node, index): &RuleId| {
+            claims.iter().any(|claim| claim.is_whole && claim.node as usize == node && claim.rules == [index as u32])
+        };
         let rules: Vec<RuleId> = self.rules.iter().copied().filter(|id| !is_stated(id)).collect();
         let mut nodes: Vec<usize> = rules.iter().map(|id| id.0).collect();
         nodes.dedup();
@@ -262,11 +242,11 @@ impl<'a> Work<'a> {
         object(json!({ "claims": { "type": "array", "items": claim, "maxItems": self.rules.len() } }))
     }
 
-    fn claims(&self, said: &Said) -> Vec<Checked> {
+    fn claims(&self, said: &Said) -> Vec<Claim> {
         said.claims.iter().filter(|claim| !claim.statement.trim().is_empty()).map(|claim| self.checked(claim)).collect()
     }
 
-    fn checked(&self, said: &SaidClaim) -> Checked {
+    fn checked(&self, said: &SaidClaim) -> Claim {
         let statement = one_line(&said.statement);
         let id = (said.rule as usize).checked_sub(1).and_then(|index| self.rules.get(index)).copied();
         let (first, last) = (said.first_line as u32, said.last_line as u32);
@@ -284,14 +264,14 @@ impl<'a> Work<'a> {
             }
             (Some(rule), Some(_)) => check::check(&statement, rule, self.code(node)),
         };
-        let (statement, settles, objection) = match outcome {
-            Ok(Accepted { statement, is_whole }) => (statement, id.filter(|_| is_whole), None),
-            Err(objection) => (statement, None, Some(objection)),
+        let (statement, is_whole, objection) = match outcome {
+            Ok(Accepted { statement, is_whole }) => (statement, is_whole, None),
+            Err(objection) => (statement, false, Some(objection)),
         };
         // The parser knows a rule's lines better than the model does.
         let lines = rule.map(|rule| rule.lines).or(cited).unwrap_or_default();
         let percent = if said.confidence > 1.0 { said.confidence } else { said.confidence * 100.0 };
-        let claim = Claim {
+        Claim {
             node: node as u32,
             lines: (lines.first, lines.last),
             rules: id.iter().map(|id| id.1 as u32).collect(),
@@ -300,9 +280,9 @@ impl<'a> Work<'a> {
             confidence: (percent.round() as u8).min(CERTAIN),
             is_plumbing: false,
             is_filled: false,
+            is_whole,
             verdict: objection.as_ref().map_or(Verdict::Entailed, |objection| objection.verdict),
             objection: objection.map(|objection| objection.reason),
-        };
-        Checked { claim, settles }
+        }
     }
 }

@@ -162,7 +162,14 @@ fn checks(page: &Page) -> String {
         "to look at",
         "no contradictions found",
     );
-    format!("{coverage}; {unsupported}; {contradictions}.")
+    let filled = match outline.validation.requirements.iter().filter(|rule| rule.filled).count() {
+        0 => String::new(),
+        total => format!(
+            " For {} the model gave no sound wording, so the parser's stands, marked *(filled)*.",
+            count(total, "rule")
+        ),
+    };
+    format!("{coverage}; {unsupported}; {contradictions}.{filled}")
 }
 
 fn write_subsystems(page: &mut Page, indexes: &[usize]) {

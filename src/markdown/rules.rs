@@ -104,13 +104,17 @@ fn write_scope<'a>(
 
 fn write_block<'a>(page: &mut Page<'a>, block: &Block<'a>, sharing: &Sharing<'a>) {
     let [rule] = block.rules[..] else { return write_table(page, &block.rules, sharing) };
-    let (lines, elsewhere) = (own_lines(page, rule), other_places(page, rule, sharing));
+    let (lines, elsewhere) = (marked_lines(page, rule), other_places(page, rule, sharing));
     let space = if elsewhere.is_empty() { "" } else { " " };
     page.paragraph(format_args!("**{}** {} {lines}{space}{elsewhere}", Inert(&rule.id), Inert(&rule.statement)));
 }
 
 pub fn own_lines<'a>(page: &mut Page<'a>, rule: &'a Requirement) -> String {
     rule.evidence.first().map(|evidence| page.cite_evidence(evidence)).unwrap_or_default()
+}
+
+fn marked_lines<'a>(page: &mut Page<'a>, rule: &'a Requirement) -> String {
+    own_lines(page, rule) + if rule.filled { " *(filled)*" } else { "" }
 }
 
 /// Lines of a copybook are the same in every program, so there the programs are named instead.
@@ -151,7 +155,7 @@ fn write_table<'a>(page: &mut Page<'a>, rules: &[&'a Requirement], sharing: &Sha
         let source = format!(
             "**{}** {} {}",
             Inert(&rule.id),
-            own_lines(page, rule),
+            marked_lines(page, rule),
             elsewhere.get(index).map_or("", |text| text)
         );
         page.row([inert(test), inert(outcome), source.trim_end().to_owned()]);

@@ -126,6 +126,7 @@ struct PackedRule<'a>(
     f64,
     Option<(u32, u32, Option<&'a str>, u32)>,
     Option<(usize, &'a [Text])>,
+    u8,
 );
 
 /// Whether it is a decision, its symbol, lines, disposition and reason.
@@ -213,6 +214,7 @@ impl<'a> Context<'a> {
                 .get(&*rule.id)
                 .filter(|_| rule.class == Class::Business)
                 .map(|ids| (ids.len(), &ids[..ids.len().min(LINKS)])),
+            rule.filled.into(),
         )
     }
 

@@ -86,7 +86,7 @@ impl<'a> Writer<'a> {
             plumbing.map(|plumbing| self.reasons.entry(plumbing).or_insert_with(|| plumbing.reason().into()).clone())
         } else {
             match record.entailment().and_then(|key| self.sources.answers.get(key)) {
-                Some(Answered::Entailment(judgement)) => Some(judgement.reason.as_str().into()),
+                Some(Answered::Entailment(judgement)) => Some(refusal(&judgement.reason)),
                 _ => leaf.objection.clone(),
             }
         };
@@ -134,6 +134,12 @@ impl<'a> Writer<'a> {
         evidence.extend(support.into_iter().map(|place| self.citations.support(place, node_id)));
         evidence
     }
+}
+
+/// A reader weighs a model's opinion otherwise than a fact, so the reason says whose it is.
+fn refusal(reason: &str) -> Text {
+    let colon = if reason.is_empty() { "" } else { ": " };
+    ["the model, as judge, refuses it", colon, reason].concat().into()
 }
 
 fn table_row(row: &Row) -> Box<TableRow> {

@@ -56,13 +56,45 @@ fn gate_1_does_not_count_unreachable_code_against_a_run() {
 fn gate_2_keeps_a_refuted_claim_apart() {
     let mut bench = with_model(Model { verdict: |_| Verdict::Contradicted, ..Model::default() });
     let leaf = bench.business().remove(0);
-    assert_eq!((leaf.verdict, leaf.reason.as_deref()), (Verdict::Contradicted, Some("the judge says so")));
+    assert_eq!(
+        (leaf.verdict, leaf.reason.as_deref()),
+        (Verdict::Contradicted, Some("the model, as judge, refuses it: it reads otherwise"))
+    );
     let validation = bench.validation();
     assert_eq!(
         (validation.gates.entailment.passed, &validation.gates.entailment.findings[0].requirements),
-        (false, &vec![leaf.id])
+        (false, &vec![leaf.id.clone()])
     );
-    assert_eq!(validation.reduction, []);
+    assert!(validation.reduction.iter().all(|entry| !entry.sources.contains(&leaf.id)));
+}
+
+#[test]
+fn a_rule_whose_claim_the_judge_refuses_is_filled_and_keeps_its_id() {
+    let id = with_model(Model::default()).business().remove(0).id;
+    let mut bench = with_model(Model { verdict: |_| Verdict::NotSupported, ..Model::default() });
+    let [refused, filled] = &bench.business()[..] else { panic!("{:#?}", bench.business()) };
+    assert_eq!((refused.verdict, refused.filled), (Verdict::NotSupported, false));
+    assert_eq!((filled.verdict, filled.filled, &filled.id), (Verdict::Entailed, true, &id));
+    assert_eq!(bench.session.requests().judge.computed, 1);
+    let validation = bench.validation();
+    assert_eq!((validation.gates.coverage.coverage, &validation.reduction[0].sources), (1.0, &vec![id]));
+}
+
+#[test]
+fn a_refused_rule_is_filled_only_if_no_other_claim_states_all_of_it() {
+    fn twins(claims: &[Claim], is_whole: bool) -> Option<Vec<Claim>> {
+        let twin = Claim { statement: "The system shall give reason 51.".into(), is_whole, ..claims[0].clone() };
+        Some(vec![claims[0].clone(), twin])
+    }
+    let verdict = |question: &Question| match question {
+        Question::Entailment { statement, .. } if statement.contains("500") => Verdict::NotSupported,
+        _ => Verdict::Entailed,
+    };
+    let filled = |reword| {
+        let leaves = with_model(Model { reword, verdict, ..Model::default() }).business();
+        leaves.iter().filter(|leaf| leaf.filled).count()
+    };
+    assert_eq!((filled(|_, claims| twins(&claims, true)), filled(|_, claims| twins(&claims, false))), (0, 1));
 }
 
 #[test]

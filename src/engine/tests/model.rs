@@ -12,6 +12,8 @@ use crate::engine::Plugs;
 use crate::model::Text;
 
 const DIMENSIONS: usize = 64;
+/// Enough for the stages of a small estate to overlap.
+const SLOTS: usize = 6;
 
 pub struct Model {
     pub name: &'static str,
@@ -56,7 +58,7 @@ impl Model {
 
     pub fn plugs_with_embedder(self) -> Plugs {
         let model = Arc::new(self);
-        Plugs { extractor: model.clone(), embedder: Some(model), ..Plugs::rules() }
+        Plugs { extractor: model.clone(), embedder: Some(model), slots: SLOTS, ..Plugs::rules() }
     }
 
     /// Lets a random number of other answers go first.
@@ -95,7 +97,7 @@ impl Extractor for Model {
     }
 
     fn judge(&self, question: Question) -> Reply<'_, Judgement> {
-        self.reply(Some(Judgement { verdict: (self.verdict)(&question), reason: "the judge says so".into() }))
+        self.reply(Some(Judgement { verdict: (self.verdict)(&question), reason: "it reads otherwise".into() }))
     }
 }
 

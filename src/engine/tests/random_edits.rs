@@ -57,6 +57,20 @@ fn run(seed: u64, edits: usize, workers: usize, is_model: bool) {
 }
 
 #[test]
+fn stages_that_overlap_ask_for_no_more_than_stages_in_turn() {
+    for seed in 0..10 {
+        let mut editor = Editor::new(seed);
+        (0..10).for_each(|_| drop(editor.edit()));
+        let [in_turn, some, all] = [0, 4, usize::MAX].map(|slots| {
+            let mut bench = Bench::new(&["max_uoa_tokens=200"], Plugs { slots, ..plugs(true, seed) });
+            (bench.apply(editor.files()), bench.artifacts())
+        });
+        assert_eq!((some.0, all.0), (in_turn.0, in_turn.0), "seed {seed}");
+        assert!(some == in_turn && all == in_turn, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_warm_engine_equals_a_fresh_run_with_rules() {
     run(1, 25, 1, false);
     run(2, 25, 3, false);

@@ -65,7 +65,8 @@ async function detailsOf(file) {
 
 function unpack(file, packed) {
   const text = (index) => packed.texts[index];
-  const rules = packed.rules.map(([id, statement, given, kind, verdict, about, evidence, confidence, row, twins]) => {
+  const rules = packed.rules.map((rule) => {
+    const [id, statement, given, kind, verdict, about, evidence, confidence, row, twins, filled] = rule;
     const [program, symbol, title, rationale, reason] = about.map(text);
     return {
       ...{ id, statement, kind, verdict, confidence, file, program, symbol, title, rationale, reason },
@@ -73,6 +74,7 @@ function unpack(file, packed) {
       evidence: evidence.map(([path, start, end]) => ({ path: text(path), start, end })),
       row: row && { table: row[0], position: row[1], test: row[2], implied: row[3] },
       twins: twins && { total: twins[0], ids: twins[1] },
+      isFilled: Boolean(filled),
     };
   });
   const ledger = packed.ledger.map(([isDecision, symbol, start, end, disposition, reason]) => {

@@ -32,7 +32,7 @@ function givenInBrief(preconditions) {
 function ruleBadges(rule) {
   const status = statusOf(rule);
   const kinds = [rule.kind !== "business" && rule.kind, rule.verdict !== "entailed" && rule.verdict];
-  return [...kinds, status !== "unreviewed" && status].filter(Boolean).map((kind) => badge(kind));
+  return [...kinds, rule.isFilled && "filled", status !== "unreviewed" && status].filter(Boolean).map((kind) => badge(kind));
 }
 
 function ruleReferences(rule) {
@@ -126,6 +126,7 @@ function ruleFacts(rule, isReworded) {
   return facts(
     ["As extracted", isReworded && rule.statement],
     ["Why", rule.rationale],
+    ["Wording", rule.isFilled && "The parser's, since the model gave no sound one."],
     ["Finding", rule.verdict !== "entailed" && rule.reason],
     ["Checked", `${capitalised(spaced(rule.verdict))}, with confidence ${rule.confidence.toFixed(2)}`],
     ["Also stated as", twins.length && [joined(twins.map(ruleLink)), unlisted && ` and ${number(unlisted)} more`]],

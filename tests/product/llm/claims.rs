@@ -95,9 +95,17 @@ fn the_judge_can_fail_a_claim_that_the_facts_let_through() {
         (request.task() == Task::Entail && request.prompt().contains("loan fee to 25")).then(doubt)
     });
     let project = programs(1);
-    try_run(&project, &server, &[]);
-    let validation = project.json("validation.json");
+    let validation = run(&project, &server, &[]);
     assert!(matches!(failed(&validation)[..], [leaf] if leaf["reason"].as_str().unwrap().contains("not a fee")));
+    assert_eq!((accepted(&validation), filled(&validation)), (2, 1));
+    let text = project.artifact("requirements.md");
+    let marked: Vec<&str> = text.lines().filter(|line| line.ends_with(" *(filled)*")).collect();
+    assert!(matches!(marked[..], [line] if line.contains("the system shall set the loan fee to 25.")), "{text}");
+    assert!(text.contains("For 1 rule the model gave no sound wording"), "{text}");
+
+    let asked = server.requests().len();
+    assert_eq!(run(&project, &server, &["llm.retries=5"]), validation);
+    assert_eq!(server.requests().len(), asked);
 
     let unjudged = Server::honest();
     assert_eq!(accepted(&run(&programs(1), &unjudged, &["llm.judge_claims=false"])), RULES_PER_PROGRAM);

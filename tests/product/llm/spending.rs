@@ -100,12 +100,25 @@ fn every_slot_is_used_and_no_more() {
     assert_eq!(server.requests().len(), 5);
 }
 
+#[test]
+fn a_slow_unit_holds_up_only_what_stands_on_it() {
+    let server = Server::faulty(|request| request.prompt().contains("in FEES0.cbl").then_some(Reply::Stall));
+    let project = programs(3);
+    let mut child = command(&project, &server, &[]).stderr(Stdio::null()).spawn().unwrap();
+    let expected = [(Task::Extract, 3), (Task::Entail, 2 * RULES_PER_PROGRAM), (Task::Reduce, 2)];
+    server.wait_for(expected.iter().map(|(_, count)| count).sum());
+    std::thread::sleep(Duration::from_millis(200));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(expected.map(|(task, _)| (task, server.asked(task).len())), expected);
+}
+
 /// No schedule beats the requests spread over all slots, nor the longest chain of stages that wait for each other.
 #[test]
 #[ignore = "a measurement: run it alone, on an idle machine"]
 fn wall_time_is_near_the_bound_with_a_slow_server() {
     const LATENCY: Duration = Duration::from_millis(200);
-    for (count, concurrency) in [(40, 8), (40, 32), (4, 64)] {
+    for (count, concurrency) in [(40, 8), (40, 32), (200, 32), (200, 64), (4, 64)] {
         let server = Server::start(|request| {
             std::thread::sleep(LATENCY);
             honest(request)

@@ -1,19 +1,19 @@
 //! One warm dataflow, from snapshot to snapshot.
 
-use std::collections::BTreeMap;
+mod dispatch;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use futures_util::FutureExt;
 use shallflow_dataflows::{Config, Request, RequestKey, hash64};
 use tokio::runtime::{Handle, Runtime};
 
 use super::answers::{Answered, Answers};
 use super::asking::{Asker, Plugs, Received};
-use super::board::{Board, Stage, Task};
+use super::board::{Board, Stage};
 use super::catalog::{Catalog, Updates};
 use super::document::{Document, Sources};
 use super::memo::Memo;
@@ -27,22 +27,7 @@ use crate::llm::Store;
 use crate::model::Snapshot;
 use crate::settings::{SeedScope, Settings};
 use crate::{Error, Result};
-
-/// How long an observer may wait to be called.
-const PULSE: Duration = Duration::from_millis(50);
-
-/// How far the requests of one stage have been answered.
-#[derive(Debug, Clone, Copy)]
-pub struct Progress {
-    pub stage: Stage,
-    pub done: usize,
-    /// How many of those that are done came from a store.
-    pub reused: usize,
-    pub total: usize,
-}
-
-/// Is told of progress, and may interrupt the wait.
-pub type Observer<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
+pub use dispatch::{Observer, Progress};
 
 type Reply = (Stage, RequestKey, Result<Received>);
 
@@ -161,32 +146,6 @@ impl Session {
         self.start_workers()?;
         self.run.stages.add("prepare", start.elapsed());
         self.step()
-    }
-
-    /// Answers requests until there are none, or until the observer interrupts. What is on its way then stays so.
-    pub fn settle(&mut self, observer: Observer) -> Result<ControlFlow<()>> {
-        loop {
-            match self.board.earliest_open() {
-                // A unit's old leaves go in the same step in which its new ones come, so the unchanged ones cancel.
-                Some(stage) if stage == Stage::Extract || self.updates.is_empty() => {
-                    let start = Instant::now();
-                    let flow = self.answer(stage, observer).inspect_err(|_| self.board.recall())?;
-                    self.run.stages.add(stage.name(), start.elapsed());
-                    if flow.is_break() {
-                        return Ok(flow);
-                    }
-                }
-                _ if !self.updates.is_empty() => self.step()?,
-                _ => break,
-            }
-        }
-        for key in std::mem::take(&mut self.orphans) {
-            if !self.board.is_wanted(key) {
-                self.forget(key);
-            }
-        }
-        (self.memo, self.run.is_settled) = (Arc::default(), true);
-        Ok(ControlFlow::Continue(()))
     }
 
     /// The bundles of a snapshot that would be sent for extraction. None is sent.
@@ -313,7 +272,23 @@ impl Session {
                 self.document.stale.extend(unit.members.iter().map(|(file, _)| file));
             }
         }
+        self.fill_refused()?;
         self.run.stages.add("dataflow", start.elapsed());
+        Ok(())
+    }
+
+    /// A claim that the judge refuses must not take its rule with it.
+    fn fill_refused(&mut self) -> Result<()> {
+        let doubted = &self.results.doubted;
+        let leaves = doubted.keys().filter_map(|id| self.answers.locate(*id).ok());
+        let nodes: BTreeSet<_> =
+            leaves.filter(|(_, extracted, index)| extracted.is_on_trial(*index)).map(|(node, ..)| node).collect();
+        for node in nodes {
+            let Some(extracted) = self.answers.of_node(node) else { continue };
+            let file = &self.catalog.files[&extracted.record.file];
+            let amended = extracted.overruled(file, file.routine(node), |id| doubted.contains_key(&id), &self.plugs);
+            self.answers.amend(node, amended, &mut self.updates)?;
+        }
         Ok(())
     }
 
@@ -330,46 +305,6 @@ impl Session {
             self.document.stale.extend(unit.members.iter().map(|(file, _)| file));
             self.board.reopen(key, Request::Extract(unit));
         }
-    }
-
-    fn send(&mut self, stage: Stage) -> Result<()> {
-        let mut requests = self.board.unsent(stage);
-        self.asker().schedule(&mut requests);
-        for (key, request) in requests {
-            let (asked, replies) = (self.asker().ask(key, &request)?, self.replies.0.clone());
-            let task = self.runtime.0.spawn(async move {
-                let fault = |_| Err(Error::new("a request stopped on the internal fault above; nothing was published"));
-                let _ = replies.send((stage, key, AssertUnwindSafe(asked).catch_unwind().await.unwrap_or_else(fault)));
-            });
-            self.board.mark_sent(stage, key, Task(task.abort_handle()));
-        }
-        Ok(())
-    }
-
-    fn answer(&mut self, stage: Stage, observer: Observer) -> Result<ControlFlow<()>> {
-        self.send(stage)?;
-        let (total, mut reused) = (self.board.open_count(stage), 0);
-        while let open @ 1.. = self.board.open_count(stage) {
-            if observer(Progress { stage, done: total - open, reused, total }).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
-            let Ok((answered, key, reply)) = self.replies.1.recv_timeout(PULSE) else {
-                self.workers.iter_mut().try_for_each(|(workers, _)| workers.check())?;
-                continue;
-            };
-            if !self.board.is_sent(answered, key) {
-                continue;
-            }
-            let Received { answer, is_reused, declined } = reply?;
-            self.answers.insert(key, answer, &mut self.updates)?;
-            if let Some((reason, request)) = declined.zip(self.board.request(answered, key)) {
-                self.declined.insert(key, format!("{} {}: {reason}", answered.name(), self.asker().subject(request)));
-            }
-            self.board.close(answered, key);
-            reused += usize::from(is_reused && answered == stage);
-            answered.count(&mut self.run.computed).computed += u64::from(!is_reused);
-        }
-        Ok(observer(Progress { stage, done: total, reused, total }))
     }
 }
 
