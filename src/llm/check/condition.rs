@@ -24,15 +24,16 @@ struct Mention {
 pub struct Condition<'a> {
     facts: &'a Facts<'a>,
     mentions: Vec<Mention>,
-    says_otherwise: bool,
+    /// It says "otherwise", or has the draft's whole condition.
+    is_all_stated: bool,
 }
 
 impl<'a> Condition<'a> {
-    pub fn read(clauses: &[Clause], facts: &'a Facts) -> Result<Self, Objection> {
-        let mut condition = Self { facts, mentions: Vec::new(), says_otherwise: false };
+    pub fn read(clauses: &[Clause], facts: &'a Facts, is_all_stated: bool) -> Result<Self, Objection> {
+        let mut condition = Self { facts, mentions: Vec::new(), is_all_stated };
         for clause in clauses {
             if facts.is_remainder() && says_otherwise(clause) {
-                condition.says_otherwise = true;
+                condition.is_all_stated = true;
                 continue;
             }
             match condition.mention(clause) {
@@ -69,7 +70,7 @@ impl<'a> Condition<'a> {
                 return Err(Objection::contradicted(format!("the code needs {wanted} of: {one}; {other}")));
             }
         }
-        if self.facts.is_remainder() && !self.says_otherwise && !has_remainder_word && self.mentions.is_empty() {
+        if self.facts.is_remainder() && !self.is_all_stated && !has_remainder_word && self.mentions.is_empty() {
             return Err(Objection::unsupported("it does not say that no earlier case applies"));
         }
         Ok(())
@@ -110,7 +111,7 @@ impl<'a> Condition<'a> {
                 && is_outcome(&tests[mention.test])
                 && tests[test].subject == tests[mention.test].subject
         };
-        self.says_otherwise
+        self.is_all_stated
             || self.mentions.iter().any(|mention| self.are_one(mention.test, test) || is_other_outcome(mention))
     }
 

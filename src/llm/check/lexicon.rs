@@ -9,6 +9,7 @@ use super::order::Order;
 
 pub const NEGATORS: &str = "not no never cannot neither nor none non without nothing";
 pub const MODALS: [&str; 4] = ["shall", "must", "will", "should"];
+pub const SUBJECTS: &str = "system program application job";
 /// They start a condition wherever they stand.
 pub const OPENERS: &str = "when whenever if while once unless until";
 pub const INVERTING_OPENERS: &str = "unless until";

@@ -4,6 +4,7 @@
 //! numbers, literals, comparison and negation must then be that test's or that action's.
 
 mod condition;
+mod draft;
 mod enclosing;
 mod facts;
 mod lexicon;
@@ -17,6 +18,7 @@ mod token;
 use crate::boundary::Verdict;
 use crate::model::{Action, Code, Cond, Expr, Rule};
 use condition::Condition;
+use draft::Gist;
 use facts::Facts;
 use sentence::Sentence;
 use token::{Kind, Token};
@@ -60,9 +62,18 @@ pub fn check(statement: &str, rule: &Rule, code: &Code) -> Result<Accepted, Obje
     let facts = Facts::new(rule, code);
     let tokens = scan::sentence(statement, &facts.names);
     let names = facts.names.concat();
-    let Sentence { clauses, mut response } =
-        Sentence::read(&tokens, &names).ok_or_else(|| Objection::unsupported("it is not a \"shall\" statement"))?;
-    let mut condition = Condition::read(&clauses, &facts)?;
+    let read = |tokens: &[Token]| {
+        Sentence::read(tokens, &names).ok_or_else(|| Objection::unsupported("it is not a \"shall\" statement"))
+    };
+    let Sentence { opening, provisos, mut response } = read(&tokens)?;
+    let draft = scan::sentence(&draft, &facts.names);
+    let (gist, own_gist, own) = (Gist::new(&tokens), Gist::new(&draft), read(&draft)?);
+    if gist == own_gist {
+        return Ok(Accepted { statement: statement.to_owned(), is_whole: true });
+    }
+    let is_copied = Gist::new(&opening) == Gist::new(&own.opening);
+    let clauses = if is_copied { provisos } else { [sentence::clauses(&opening, &names), provisos].concat() };
+    let mut condition = Condition::read(&clauses, &facts, is_copied)?;
     for phrase in &mut response {
         if let Some(at) = sentence::restriction(phrase)
             && condition.unstated().is_some()
@@ -76,7 +87,8 @@ pub fn check(statement: &str, rule: &Rule, code: &Code) -> Result<Accepted, Obje
     }
     condition.verify(tokens.iter().any(|token| token.is(lexicon::REMAINDER)))?;
     let granted = condition.taken_for_granted(code)?;
-    response::verify(&response, &facts)?;
+    response::verify(&response, &own.response, &facts)?;
+    gist.verify(&own_gist)?;
     let is_whole = condition.has_every_alternative() && gives_codes(&response.concat(), &facts);
     Ok(Accepted { statement: provided(granted, statement), is_whole })
 }

@@ -27,6 +27,17 @@ impl Order {
         self != self.mirrored()
     }
 
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::LESS => "less than",
+            Self::AT_MOST => "at most",
+            Self::GREATER => "greater than",
+            Self::AT_LEAST => "at least",
+            Self::EQUAL => "equal to",
+            _ => "other than",
+        }
+    }
+
     pub fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

@@ -1,6 +1,7 @@
 //! Holds the response of a statement against what its rule does.
 
 use super::Objection;
+use super::draft::Gist;
 use super::facts::{Against, Deed, Facts, Test};
 use super::lexicon::{MODALS, OPPOSITES, PREPOSITIONS, Quality, SCENERY, has};
 use super::meaning::{affinity, meaning};
@@ -13,10 +14,11 @@ const REFUSING: &str = "reject refuse decline deny fail error invalid stop skip 
 const LONGEST_CODE: usize = 10;
 const GOING_ON: &str = "continue proceed go process carry further accept allow";
 
-pub fn verify(phrases: &[Vec<Token>], facts: &Facts) -> Result<(), Objection> {
+pub fn verify(phrases: &[Vec<Token>], drafted: &[Vec<Token>], facts: &Facts) -> Result<(), Objection> {
     let done: Vec<Token> = facts.deeds.iter().flat_map(|deed| &deed.words).cloned().collect();
     let said = phrases.concat();
-    for phrase in phrases {
+    let drafted: Vec<Gist> = drafted.iter().map(|phrase| Gist::of_phrase(phrase)).collect();
+    for phrase in phrases.iter().filter(|phrase| !drafted.contains(&Gist::of_phrase(phrase))) {
         verify_values(phrase, facts)?;
         verify_comparisons(phrase, &done)?;
         verify_negations(phrase, facts, &done)?;

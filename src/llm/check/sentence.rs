@@ -1,6 +1,6 @@
 //! The parts of a statement: the clauses of its condition, and the phrases of its response.
 
-use super::lexicon::{COMPARING_VERBS, INVERTING_OPENERS, MODALS, OPENERS, RELATIVES, VERBS, has};
+use super::lexicon::{COMPARING_VERBS, INVERTING_OPENERS, MODALS, OPENERS, RELATIVES, SUBJECTS, VERBS, has};
 use super::order::Order;
 use super::token::{Kind, Token, is_negated, shared};
 
@@ -25,7 +25,10 @@ pub struct Clause {
 }
 
 pub struct Sentence {
-    pub clauses: Vec<Clause>,
+    /// All that stands before the subject.
+    pub opening: Vec<Token>,
+    /// The conditions that stand in the response.
+    pub provisos: Vec<Clause>,
     pub response: Vec<Vec<Token>>,
 }
 
@@ -45,15 +48,15 @@ impl Sentence {
         let modal = MODALS.iter().find_map(|modal| tokens.iter().position(|token| token.is(modal)))?;
         let head = &tokens[..modal];
         let subject = match head {
-            [.., the, system] if the.is("the") && system.is("system program application job") => modal - 2,
+            [.., the, system] if the.is("the") && system.is(SUBJECTS) => modal - 2,
             _ => head.iter().rposition(|token| token.is(", then")).map_or(0, |comma| comma + 1),
         };
-        let mut sentence = Self { clauses: clauses(&head[..subject], names), response: Vec::new() };
+        let mut sentence = Self { opening: head[..subject].to_vec(), provisos: Vec::new(), response: Vec::new() };
         for part in tokens[subject..].split(|token| token.is("; .")) {
             let (response, condition) = part.split_at(opener(part).unwrap_or(part.len()));
             let resumed = condition.windows(2).position(|pair| pair[0].is(", and") && pair[1].is("shall then"));
             let (condition, more) = condition.split_at(resumed.unwrap_or(condition.len()));
-            sentence.clauses.extend(clauses(condition, names));
+            sentence.provisos.extend(clauses(condition, names));
             sentence.response.extend([response, more].into_iter().flat_map(phrases));
         }
         Some(sentence)

@@ -4,6 +4,7 @@ mod claims;
 mod dialects;
 mod embeddings;
 mod faults;
+mod near_drafts;
 mod paraphrases;
 mod replies;
 pub mod server;

@@ -50,7 +50,7 @@ fn excerpt(estate: &Path, cases: &[Case]) -> Project {
 }
 
 /// A run in which the model makes these claims about the rules with these drafts, and the facts alone judge them.
-fn extract(estate: &Path, claims: HashMap<String, Vec<String>>) -> Value {
+pub fn extract(estate: &Path, claims: HashMap<String, Vec<String>>) -> Value {
     let server = Server::faulty(move |request| {
         let rules = request.rules();
         let said = rules.iter().flat_map(|rule| {
@@ -131,9 +131,12 @@ fn true_claims_about_the_example_pass_and_altered_ones_fail() {
     assert_eq!((score.true_passed, score.altered_failed, score.without_rule), (score.claims, score.claims, 0));
 }
 
+pub fn public_estates() -> PathBuf {
+    std::env::var_os("ESTATES").expect("ESTATES names the folder that holds the estates").into()
+}
+
 fn assert_targets(text: &str) {
-    let estates = PathBuf::from(std::env::var_os("ESTATES").expect("ESTATES names the folder that holds the estates"));
-    let score = score(text, &estates);
+    let score = score(text, &public_estates());
     assert!(100 * score.true_passed >= 95 * score.claims && 100 * score.altered_failed >= 98 * score.claims);
 }
 
