@@ -2,7 +2,8 @@
 //!
 //! What it copies is true, however hard it is to read. One thing that it changes amid copied words is false.
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::algorithms::{Capture, Replace, diff_slices};
+use similar::{Algorithm, DiffOp};
 
 use super::Objection;
 use super::lexicon::{INVERTING_OPENERS, MODALS, SUBJECTS};
@@ -53,7 +54,10 @@ impl Gist {
     /// Fails if it puts another value or comparison into the draft's words, or adds or drops a "not".
     pub fn verify(&self, draft: &Self) -> Result<(), Objection> {
         let [said, own] = [self, draft].map(|gist| gist.0.iter().map(|token| &*token.text).collect::<Vec<_>>());
-        let steps = capture_diff_slices(Algorithm::Myers, &own, &said);
+        // Without compaction, which would part a change that repeats its neighbour: "1, 5, 5" for "1, 3, 5".
+        let mut steps = Replace::new(Capture::new());
+        let Ok(()) = diff_slices(Algorithm::Myers, &mut steps, &own, &said);
+        let steps = steps.into_inner().into_ops();
         let copied = |at: Option<usize>| match at.and_then(|at| steps.get(at)) {
             Some(DiffOp::Equal { len, .. }) => *len,
             _ => 0,

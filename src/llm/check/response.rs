@@ -6,11 +6,13 @@ use super::facts::{Against, Deed, Facts, Test};
 use super::lexicon::{MODALS, OPPOSITES, PREPOSITIONS, Quality, SCENERY, has};
 use super::meaning::{affinity, meaning};
 use super::order::Order;
+use super::sentence::without_asides;
 use super::token::{Kind, Token, is_negated, shared};
 use crate::model::{Action, FieldType};
 
 /// What a rule that reports a fault or stops may be said to do, in so many words.
 const REFUSING: &str = "reject refuse decline deny fail error invalid stop skip flag mark treat";
+const CHANGING: &str = "change modify alter";
 const LONGEST_CODE: usize = 10;
 const GOING_ON: &str = "continue proceed go process carry further accept allow";
 
@@ -176,6 +178,12 @@ fn is_about_flag(phrase: &[Token], deed: &Deed) -> bool {
 
 /// "Mark the input as valid" must agree with the state that the rule sets.
 fn verify_flags(phrase: &[Token], facts: &Facts) -> Result<(), Objection> {
+    let (mut phrase, _) = without_asides(phrase);
+    // As a verb, "change" denies nothing.
+    if let Some(verb) = phrase.iter_mut().find(|token| token.is(CHANGING)) {
+        *verb = Token::new(Kind::Word, "set");
+    }
+    let phrase = &phrase;
     let is_polar = |token: &Token| {
         token.kind == Kind::Not
             || token.is("on")

@@ -102,7 +102,7 @@ pub fn clauses(condition: &[Token], names: &[Token]) -> Vec<Clause> {
 }
 
 /// Takes out each bracket that says a test again in other words, and marks those that only give values.
-fn without_asides(tokens: &[Token]) -> (Vec<Token>, Vec<Vec<Token>>) {
+pub fn without_asides(tokens: &[Token]) -> (Vec<Token>, Vec<Vec<Token>>) {
     let (mut main, mut asides): (Vec<Token>, _) = (Vec::new(), Vec::new());
     let mut rest = tokens;
     while let Some((first, after)) = rest.split_first() {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::lexicon::{COMPARISONS, NEGATORS, NUMBERS, OPENERS, RELATIVES};
 use super::*;
-use crate::model::{Cond, Field, Lines, Relation};
+use crate::model::{Cond, Field, Lines, Literal, Relation, State};
 
 const RELATIONS: [(Relation, &[&str]); 6] = [
     (Relation::Equal, &["is @", "equals @", "is exactly @", "does not differ from @", "= @"]),
@@ -68,6 +68,16 @@ fn a_value_belongs_to_its_own_field_and_none_may_be_left_out() {
     assert_eq!(response("charge a fee of 51 and give reason 25"), Err(Verdict::Contradicted));
     assert_eq!(response("charge a fee of 1500"), Err(Verdict::NotSupported));
     assert_eq!(response("never charge a fee of 25"), Err(Verdict::Contradicted));
+}
+
+#[test]
+fn a_flag_must_get_its_own_state_by_name_and_by_value() {
+    let state =
+        State { name: "ERASE-NO".into(), words: "no".into(), values: vec![(Literal::Text("N".into()), None)], id: 0 };
+    let rule = Rule::new(Lines::default(), vec![Action::Mark { target: field("erase flag"), state: Arc::new(state) }]);
+    let passes = |value| check(&format!("The system shall change the erase flag to {value}."), &rule, &Code::default());
+    assert_eq!(["no ('N')", "no", "off", "'N'"].map(|value| passes(value).is_ok()), [true; 4]);
+    assert_eq!(["yes ('N')", "no ('Y')", "yes", "on"].map(|value| passes(value).is_ok()), [false; 4]);
 }
 
 #[test]
