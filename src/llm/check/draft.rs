@@ -6,7 +6,7 @@ use similar::algorithms::{Capture, Replace, diff_slices};
 use similar::{Algorithm, DiffOp};
 
 use super::Objection;
-use super::lexicon::{INVERTING_OPENERS, MODALS, SUBJECTS};
+use super::lexicon::{INVERTING_OPENERS, SUBJECTS};
 use super::order::Order;
 use super::token::{Kind, Token};
 
@@ -23,12 +23,11 @@ impl Gist {
     pub fn new(tokens: &[Token]) -> Self {
         let mut gist: Vec<Token> = Vec::new();
         for (at, token) in tokens.iter().enumerate() {
-            let is_modal = |token: &Token| MODALS.iter().any(|modal| token.is(modal));
-            let is_subject = token.is(SUBJECTS) && tokens.get(at + 1).is_some_and(is_modal);
+            let is_subject = token.is(SUBJECTS) && tokens.get(at + 1).is_some_and(Token::is_modal);
             let ends_comparison = token.is("than to from") && at > 0 && tokens[at - 1].order().is_some();
             match token.kind {
                 _ if token.is(IDLE) || is_subject || ends_comparison => {}
-                _ if is_modal(token) => gist.push(Token::new(Kind::Word, "shall")),
+                _ if token.is_modal() => gist.push(Token::new(Kind::Word, "shall")),
                 _ if token.is("if whenever") => gist.push(Token::new(Kind::Word, "when")),
                 Kind::Comparison(order) => {
                     let is_negated = gist.pop_if(|last| last.is("not")).is_some();

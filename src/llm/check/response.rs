@@ -3,7 +3,7 @@
 use super::Objection;
 use super::draft::Gist;
 use super::facts::{Against, Deed, Facts, Test};
-use super::lexicon::{MODALS, OPPOSITES, PREPOSITIONS, Quality, SCENERY, has};
+use super::lexicon::{OPPOSITES, PREPOSITIONS, Quality, SCENERY, has};
 use super::meaning::{affinity, meaning};
 use super::order::Order;
 use super::sentence::without_asides;
@@ -130,7 +130,7 @@ fn verify_negations(phrase: &[Token], facts: &Facts, done: &[Token]) -> Result<(
     for (at, _) in phrase.iter().enumerate().filter(|(_, token)| token.kind == Kind::Not) {
         let rest = &phrase[at + 1..];
         let verb = rest.iter().find(|token| token.is_content());
-        let is_of_the_verb = phrase[..at].last().is_none_or(|before| MODALS.iter().any(|modal| before.is(modal)));
+        let is_of_the_verb = phrase[..at].last().is_none_or(Token::is_modal);
         let is_true = match verb {
             Some(verb) if verb.is_like("round") => !done.iter().any(|own| own.is_like("round")),
             Some(verb) if verb.is_like(GOING_ON) && (halts || denies(done)) => true,

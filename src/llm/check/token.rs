@@ -1,6 +1,6 @@
 //! One word, value or comparison of a statement.
 
-use super::lexicon::{self, FILLERS, Quality, VERBS, has};
+use super::lexicon::{self, FILLERS, MODALS, Quality, VERBS, has};
 use super::order::Order;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +51,10 @@ impl Token {
 
     pub fn is_like(&self, list: &str) -> bool {
         self.is_content() && lexicon::has_stem(list, &self.stem)
+    }
+
+    pub fn is_modal(&self) -> bool {
+        MODALS.iter().any(|modal| self.is(modal))
     }
 
     pub fn is_value(&self) -> bool {
