@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule, Text};
+
 use super::conditions::Origin;
 use super::draft::{DecisionDraft, Draft};
 use super::inherit::Inheritance;
 use super::ir::{Definition, Program};
 use super::ranges::{Analysis, Walked};
 use super::walk::unreached_decisions;
-use crate::model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule, Text};
 
 const MAX_RULES_FOR_DECISION: usize = 16;
 const MAX_SUPPORT: usize = 8;

@@ -1,5 +1,7 @@
 //! The walk through a decision: each arm's condition, decision tables, and where the arms meet.
 
+use shallflow_model::{Action, Cond, Lines, Row};
+
 use super::conditions::led_here;
 use super::draft::DecisionDraft;
 use super::guard::Guard;
@@ -9,7 +11,6 @@ use super::status::{handles_fault, outcomes_allowed};
 use super::substitute::{Substitution, paths_where};
 use super::values::Point;
 use super::walk::{Opening, Scope, Walker, unreached_decisions};
-use crate::model::{Action, Cond, Lines, Row};
 
 const MIN_TABLE_ROWS: usize = 3;
 /// A flag that stands for more tests than this reads better by its name.

@@ -1,8 +1,9 @@
 //! Cuts a procedure that is too large for one unit. Its rules are made first, so no cut changes them.
 
+use shallflow_model::{Code, Decision, Fate, LineMap, Lines, Procedure, estimate_tokens};
+
 use super::assemble::definition_texts;
 use super::ir::Program;
-use crate::model::{Code, Decision, Fate, LineMap, Lines, Procedure, estimate_tokens};
 
 /// The procedure itself if it has at most `max_tokens`, else its parts in order.
 pub fn chunks(program: &Program, routine: usize, whole: Procedure, max_tokens: u32) -> Vec<Procedure> {
@@ -77,7 +78,7 @@ fn part(program: &Program, whole: &Procedure, text: &[&str], span: Lines) -> Pro
         let rest =
             (rule.lines.last > span.last).then(|| whole.line_map.places(Lines::new(span.last + 1, rule.lines.last)));
         support.push([rest.unwrap_or_default(), whole.support[index].clone()].concat());
-        rules.push(crate::model::Rule { lines: rebased(rule.lines), ..rule.clone() });
+        rules.push(shallflow_model::Rule { lines: rebased(rule.lines), ..rule.clone() });
         kept.push(index as u32);
     }
     let decisions = whole.code.decisions.iter().filter(|decision| starts_here(decision.lines)).map(|decision| {

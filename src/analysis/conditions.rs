@@ -1,11 +1,11 @@
 //! The tests of one program, and guards turned back into conditions that can be read.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Cond, Lines, Storage};
 
 use super::guard::{Cube, Guard, Guards, TestId};
 use super::simplify::{without_implied, without_narrower};
 use super::storage::{StorageSet, variable_storage};
-use crate::model::{Cond, Lines, Storage};
 
 /// More alternatives than a reader can hold in mind are summed up in a phrase.
 const MAX_TESTS_IN_ALTERNATIVES: usize = 12;

@@ -1,9 +1,10 @@
 //! Rules in the making, and the choice between business rule and plumbing.
 
+use shallflow_model::{Action, Cond, Expr, Field, Lines, Literal, Plumbing, Role, Rule, Verb};
+
 use super::conditions::Origin;
 use super::simplify::subject_of;
 use super::status::{Echoes, is_end_of_data};
-use crate::model::{Action, Cond, Expr, Field, Lines, Literal, Plumbing, Role, Rule, Verb};
 
 const MAX_STEPS_BEFORE_CALCULATION: usize = 2;
 

@@ -1,11 +1,11 @@
 //! Reads a test of an end-of-file flag as "the end of the file is reached".
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Action, Cond, Expr, Literal, Outcome, Repeat, Role, Text};
 
 use super::ir::{Kind, Program, Statement, change_all};
 use super::simplify::{answer_for, subject_of};
 use super::status::is_end_of_data;
-use crate::model::{Action, Cond, Expr, Literal, Outcome, Repeat, Role, Text};
 
 /// By field, each literal that it is given, with the file at whose end that happens.
 type Assigned = FxHashMap<u32, Vec<(Option<Literal>, Option<Text>)>>;
@@ -78,7 +78,7 @@ fn tested(test: &Cond) -> Option<u32> {
 }
 
 fn is_equality(test: &Cond) -> bool {
-    matches!(test, Cond::InState { holds: true, .. } | Cond::Compare { relation: crate::model::Relation::Equal, .. })
+    matches!(test, Cond::InState { holds: true, .. } | Cond::Compare { relation: shallflow_model::Relation::Equal, .. })
 }
 
 fn rewrite(condition: &mut Cond, flags: &FxHashMap<u32, (Literal, Text)>) {

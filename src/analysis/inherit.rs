@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::Cond;
 
 use super::conditions::{MAX_FORKS, reached};
 use super::guard::{Guard, TestId};
 use super::ir::Range;
 use super::ranges::{Analysis, Summary, Walked, normal_members};
 use super::status::{handles_fault, outcomes_allowed};
-use crate::model::Cond;
 
 /// A range that is performed from more places than this is said to be reached, and no more.
 const MAX_CALLERS: usize = 24;

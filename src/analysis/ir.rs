@@ -1,6 +1,6 @@
 //! The form in which a reader hands a program's statements to the analysis.
 
-use crate::model::{Action, Cond, LineMap, Lines, Place, Plumbing, Repeat, Storage, Text};
+use shallflow_model::{Action, Cond, LineMap, Lines, Place, Plumbing, Repeat, Storage, Text};
 
 /// Readers refuse deeper nesting of statements or of expressions, so that no walk overflows the stack.
 pub const MAX_NESTING: usize = 200;

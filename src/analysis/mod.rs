@@ -25,7 +25,7 @@ pub use draft::is_calculation;
 pub use ends::name_file_ends;
 pub use storage::StorageSet;
 
-use crate::model::Procedure;
+use shallflow_model::Procedure;
 
 /// The facts of each routine, in the order of `program.routines`, and whether control ever falls from it into the next.
 pub fn analyse(program: &ir::Program) -> (Vec<Procedure>, Vec<bool>) {

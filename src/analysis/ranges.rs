@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::Action;
 
 use super::conditions::{Conditions, MAX_FORKS, reached};
 use super::draft::{DecisionDraft, Draft, Weight};
@@ -12,7 +13,6 @@ use super::status::Echoes;
 use super::storage::StorageSet;
 use super::values::{Known, Point};
 use super::walk::Walker;
-use crate::model::Action;
 
 /// Deeper calls are not followed from their caller, which then assumes that they may write anything.
 const MAX_CALL_DEPTH: usize = 200;

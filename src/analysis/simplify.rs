@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
+use shallflow_model::{Cond, Expr, Literal, Outcome, Relation, State};
+
 use super::status::outcomes_allowed;
-use crate::model::{Cond, Expr, Literal, Outcome, Relation, State};
 
 /// Whether `left relation right` holds; `None` where that depends on the machine or the field.
 pub fn compare_literals(left: &Literal, relation: Relation, right: &Literal) -> Option<bool> {

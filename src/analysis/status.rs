@@ -1,9 +1,9 @@
 //! Telling the handling of technical faults from business decisions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{Cond, Expr, Outcome, Role};
 
 use super::ir::{Kind, Routine, Statement};
-use crate::model::{Cond, Expr, Outcome, Role};
 
 const ANY_OUTCOME: u8 = 0b1_1111;
 

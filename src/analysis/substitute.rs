@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Action, Cond, Expr, Field, Phrase, Role};
+
 use super::conditions::Origin;
 use super::guard::{Guard, Guards};
 use super::simplify::{answer_for, subject_of};
 use super::values::{Held, Point};
-use crate::model::{Action, Cond, Expr, Field, Phrase, Role};
 
 /// Rewrites values at one point, and keeps track of what it replaced.
 pub struct Substitution<'a> {

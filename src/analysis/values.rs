@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Expr, Field, FieldType, Literal, Role};
+
 use super::conditions::{Conditions, Origin};
 use super::guard::{Guard, Guards, TestId};
 use super::storage::{StorageSet, variable_storage};
-use crate::model::{Expr, Field, FieldType, Literal, Role};
 
 const MAX_KNOWN_FIELDS: usize = 16;
 const MAX_CASES: usize = 8;

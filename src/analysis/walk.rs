@@ -1,5 +1,7 @@
 //! The walk through one routine, which follows its paths and drafts its rules.
 
+use shallflow_model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Rule};
+
 use super::conditions::{Origin, led_here};
 use super::draft::{DecisionDraft, Draft, Weight, is_calculation, weigh};
 use super::guard::Guard;
@@ -10,7 +12,6 @@ use super::status::is_end_of_data;
 use super::storage::{StorageSet, variable_storage};
 use super::substitute::Substitution;
 use super::values::Point;
-use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Rule};
 
 /// Enclosing conditions join a rule's own in its statement when together they have at most this many tests.
 const MAX_TESTS_IN_STATEMENT: usize = 3;
@@ -386,7 +387,7 @@ fn runs_at_least_once(repeat: &Repeat) -> bool {
     }
 }
 
-fn writes_of(act: &Act) -> impl Iterator<Item = crate::model::Storage> {
+fn writes_of(act: &Act) -> impl Iterator<Item = shallflow_model::Storage> {
     let target = act.action.target().and_then(Expr::field).map(|field| field.storage);
     act.writes.iter().copied().chain(target)
 }

@@ -4,8 +4,8 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use shallflow_model::{Code, Cond, Logic, Procedure};
 
-use crate::model::{Code, Cond, Logic, Procedure};
 use crate::wording;
 
 #[derive(Debug, Clone)]

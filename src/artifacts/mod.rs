@@ -12,8 +12,10 @@ pub use lazy_logic::LazyLogic;
 pub use metadata::{Count, Metadata, Requests, Stages};
 pub use output::{Output, state_folder};
 
+use shallflow_model::Result;
+
+use crate::markdown;
 use crate::settings::Settings;
-use crate::{Result, markdown};
 use validation::Validation;
 
 pub const REQUIREMENTS: &str = "requirements.md";

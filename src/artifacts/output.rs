@@ -5,10 +5,10 @@
 //! A process that is killed on the way leaves working links, which the next one tidies.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use shallflow_model::{Error, ErrorKind, Result};
 
 const STATE: &str = ".shallflow";
 const CURRENT: &str = "current";
@@ -39,7 +39,8 @@ impl Output {
         let open = || {
             fs::create_dir_all(&state)?;
             let lock = File::options().create(true).append(true).open(state.join("lock"))?;
-            lock.lock().or_else(|cause| if cause.kind() == ErrorKind::Unsupported { Ok(()) } else { Err(cause) })?;
+            lock.lock()
+                .or_else(|cause| if cause.kind() == io::ErrorKind::Unsupported { Ok(()) } else { Err(cause) })?;
             if !state.join(".gitignore").exists() {
                 fs::write(state.join(".gitignore"), "*\n")?;
             }
@@ -95,7 +96,7 @@ impl Output {
         let mut files = names.iter().filter(|name| self.root.join(name).is_file());
         let kept = files.try_for_each(|name| fs::hard_link(self.root.join(name), old.join(name)));
         match kept.and_then(|()| symlink(Path::new(OLD), &current)) {
-            Err(cause) if matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
+            Err(cause) if matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => {
                 return Err(cause);
             }
             Err(_) => return self.switch_one_by_one(names),
@@ -156,8 +157,12 @@ impl Staging<'_> {
             {
                 ours.push(name);
             } else if staged.exists() {
-                return Err(Error::at(present, "it is in the way of an artifact, and shallflow did not write it")
-                    .with_hint("move it away, or give another folder with --out"));
+                return Err(Error::at(
+                    ErrorKind::Output,
+                    present,
+                    "it is in the way of an artifact, and shallflow did not write it",
+                )
+                .with_hint("move it away, or give another folder with --out"));
             }
         }
         self.output.switch(&ours).and_then(|()| self.output.tidy()).map_err(|cause| unwritable(root, &cause))
@@ -186,9 +191,11 @@ fn remove(path: &Path) -> io::Result<()> {
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    let error = Error::at(path, format_args!("cannot be written: {cause}"));
+    let error = Error::at(ErrorKind::Output, path, format_args!("cannot be written: {cause}"));
     match cause.kind() {
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => error.with_hint("free some space and run it again"),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            error.with_hint("free some space and run it again")
+        }
         _ => error,
     }
 }
@@ -200,5 +207,5 @@ fn symlink(target: &Path, at: &Path) -> io::Result<()> {
 
 #[cfg(not(unix))]
 fn symlink(_: &Path, _: &Path) -> io::Result<()> {
-    Err(ErrorKind::Unsupported.into())
+    Err(io::ErrorKind::Unsupported.into())
 }

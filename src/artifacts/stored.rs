@@ -1,14 +1,13 @@
 //! Reads the `validation.json` of an earlier run.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
+use std::{fs, io};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::validation::FORMAT_VERSION;
-use crate::{Error, Result};
 
 const FILE_NAME: &str = "validation.json";
 
@@ -22,14 +21,16 @@ struct Versioned {
 pub fn read<T: DeserializeOwned + Send>(run: &Path) -> Result<T> {
     let path = if run.is_file() { run.to_owned() } else { run.join(FILE_NAME) };
     let bytes = fs::read(&path).map_err(|cause| match cause.kind() {
-        ErrorKind::NotFound if run.is_dir() => Error::at(run, format_args!("it holds no {FILE_NAME}"))
-            .with_hint("give the folder that `shallflow extract` wrote into with --out"),
-        ErrorKind::NotFound => Error::at(run, "there is no such folder"),
-        _ => Error::at(&path, cause),
+        io::ErrorKind::NotFound if run.is_dir() => {
+            Error::at(ErrorKind::Input, run, format_args!("it holds no {FILE_NAME}"))
+                .with_hint("give the folder that `shallflow extract` wrote into with --out")
+        }
+        io::ErrorKind::NotFound => Error::at(ErrorKind::Input, run, "there is no such folder"),
+        _ => Error::at(ErrorKind::Stored, &path, cause),
     })?;
     let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
     let damaged = |cause: serde_json::Error| {
-        Error::at(&path, format_args!("it is damaged, or not from shallflow: {cause}"))
+        Error::at(ErrorKind::Stored, &path, format_args!("it is damaged, or not from shallflow: {cause}"))
             .with_hint("run `shallflow extract` again")
     };
     let (version, content) =
@@ -37,6 +38,7 @@ pub fn read<T: DeserializeOwned + Send>(run: &Path) -> Result<T> {
     match version.map_err(damaged)?.format_version {
         ..=FORMAT_VERSION => content.map_err(damaged),
         found => Err(Error::at(
+            ErrorKind::Stored,
             &path,
             format_args!("it has format version {found}, and this shallflow reads up to {FORMAT_VERSION}"),
         )

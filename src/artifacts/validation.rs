@@ -1,10 +1,10 @@
 //! The form of `validation.json`. It holds no time and no absolute path.
 
 use serde::{Deserialize, Serialize};
+use shallflow_model::{Gap, IoContract, Operation, Place, ResourceKind, Skipped, Text};
 
 use super::LazyLogic;
 use crate::boundary::{Tier, Verdict};
-use crate::model::{Gap, IoContract, Operation, Place, ResourceKind, Skipped, Text};
 
 pub const FORMAT_VERSION: u32 = 1;
 

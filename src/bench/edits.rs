@@ -3,8 +3,7 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-
-use crate::model::{EdgeType, Node, NodeKey, NodeKind, Snapshot, SourceFile, Text};
+use shallflow_model::{EdgeType, Node, NodeKey, NodeKind, Snapshot, SourceFile, Text};
 
 /// An estate may have no place for some kind of edit.
 const TRIES_FOR_EDIT: usize = 50;

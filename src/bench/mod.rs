@@ -11,10 +11,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use shallflow_model::{Error, ErrorKind, Result};
 
 use crate::artifacts::VALIDATION;
 use crate::settings::Settings;
-use crate::{Error, Result};
 use generator::Recipe;
 
 const FORMAT_VERSION: u32 = 1;
@@ -50,11 +50,12 @@ pub fn measure(
     announce: impl Fn(&str),
 ) -> Result<Measurements> {
     let scratch = tempfile::Builder::new().prefix("shallflow-bench-").tempdir();
-    let scratch =
-        scratch.map_err(|cause| Error::at(std::env::temp_dir(), cause).with_hint("TMPDIR names another folder"))?;
+    let scratch = scratch.map_err(|cause| {
+        Error::at(ErrorKind::Output, std::env::temp_dir(), cause).with_hint("TMPDIR names another folder")
+    })?;
     let [generated, out, config] = ["estate", "out", "settings.toml"].map(|name| scratch.path().join(name));
-    let text = toml::to_string(settings).map_err(|cause| Error::at(&config, cause))?;
-    fs::write(&config, text).map_err(|cause| Error::at(&config, cause))?;
+    let text = toml::to_string(settings).map_err(|cause| Error::at(ErrorKind::Output, &config, cause))?;
+    fs::write(&config, text).map_err(|cause| Error::at(ErrorKind::Output, &config, cause))?;
     let (source, rules) = match subject {
         Subject::Folder(folder) => (folder, None),
         Subject::Generated(recipe) => {
@@ -67,7 +68,7 @@ pub fn measure(
     let (fresh, metadata) = process::extract(&source, &out, &config)?;
     let (unchanged, _) = process::extract(&source, &out, &config)?;
     let planted_rules = rules.map(|rules| planted::find(&rules, &out.join(VALIDATION))).transpose()?;
-    fs::remove_dir_all(&out).map_err(|cause| Error::at(&out, cause))?;
+    fs::remove_dir_all(&out).map_err(|cause| Error::at(ErrorKind::Output, &out, cause))?;
     let warm = (edits > 0).then(|| {
         announce("Timing edits");
         warm::measure(&source, &out, settings, edits, seed)

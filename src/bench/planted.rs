@@ -6,11 +6,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use shallflow_model::{Error, ErrorKind, Place, Result};
 
 use super::generator::Planted;
 use crate::artifacts::validation::Class;
-use crate::model::Place;
-use crate::{Error, Result};
 
 #[derive(Debug, Serialize)]
 pub struct Findings {
@@ -28,7 +27,7 @@ struct Leaf {
 
 /// The file may be larger than memory, and has one requirement on each line.
 pub fn find(planted: &[Planted], validation: &Path) -> Result<Findings> {
-    let unreadable = |cause| Error::at(validation, cause);
+    let unreadable = |cause| Error::at(ErrorKind::Stored, validation, cause);
     let mut sought: FxHashMap<&str, &Planted> = planted.iter().map(|rule| (&*rule.file_path, rule)).collect();
     let lines = BufReader::new(File::open(validation).map_err(unreadable)?).lines();
     for line in lines.take_while(|line| !line.as_ref().is_ok_and(|line| line.starts_with(']'))) {

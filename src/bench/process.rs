@@ -6,10 +6,10 @@ use std::process::Command;
 use std::time::Instant;
 
 use serde::Serialize;
+use shallflow_model::{Error, ErrorKind, Result};
 
 use crate::artifacts::{METADATA, Metadata};
 use crate::usage::Usage;
-use crate::{Error, Result};
 
 /// What follows the three artifacts: the report's pages, the state for the next run, and the exit.
 const LAST_STAGE: &str = "report";
@@ -31,7 +31,8 @@ pub struct Stage {
 }
 
 pub fn extract(source: &Path, out: &Path, config: &Path) -> Result<(Run, Metadata)> {
-    let unstarted = |cause| Error::new(format!("cannot start the run that is to be measured: {cause}"));
+    let unstarted =
+        |cause| Error::new(ErrorKind::System, format!("cannot start the run that is to be measured: {cause}"));
     let mut command = Command::new(std::env::current_exe().map_err(unstarted)?);
     command.arg("extract").arg("--out").arg(out).arg("--config").arg(config).arg("--").arg(source);
     // The file holds every setting, and the environment would override it.
@@ -42,10 +43,13 @@ pub fn extract(source: &Path, out: &Path, config: &Path) -> Result<(Run, Metadat
     let (seconds, after) = (start.elapsed().as_secs_f64(), Usage::of_children());
     if !matches!(output.status.code(), Some(0 | 1)) {
         let said = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::new(match said.trim().strip_prefix("error: ") {
-            Some(message) => message.to_owned(),
-            None => format!("the measured run ended with {}. {}", output.status, said.trim()),
-        }));
+        return Err(Error::new(
+            ErrorKind::Input,
+            match said.trim().strip_prefix("error: ") {
+                Some(message) => message.to_owned(),
+                None => format!("the measured run ended with {}. {}", output.status, said.trim()),
+            },
+        ));
     }
     let metadata = read_metadata(&out.join(METADATA))?;
     let peak_memory_bytes = after.map(|usage| usage.peak_memory_bytes);
@@ -62,6 +66,6 @@ pub fn extract(source: &Path, out: &Path, config: &Path) -> Result<(Run, Metadat
 }
 
 fn read_metadata(path: &Path) -> Result<Metadata> {
-    let bytes = fs::read(path).map_err(|cause| Error::at(path, cause))?;
-    serde_json::from_slice(&bytes).map_err(|cause| Error::at(path, cause))
+    let bytes = fs::read(path).map_err(|cause| Error::at(ErrorKind::Stored, path, cause))?;
+    serde_json::from_slice(&bytes).map_err(|cause| Error::at(ErrorKind::Stored, path, cause))
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Serialize;
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::edits::{Edit, Editor, Kind};
 use crate::artifacts::state_folder;
 use crate::engine::Job;
 use crate::settings::Settings;
-use crate::{Error, Result};
 
 /// Each writes every artifact again, which takes long on a large estate.
 const PUBLICATIONS: usize = 3;
@@ -87,7 +87,7 @@ fn republish(job: &mut Job, out: &Path, edits: &[Edit]) -> Result<Option<Republi
         settle(job, edit, &edit.before)?;
     }
     let Some(median_seconds) = percentile(&mut times, 50) else { return Ok(None) };
-    let (bytes, plain_write_seconds) = write_again(out).map_err(|cause| Error::at(out, cause))?;
+    let (bytes, plain_write_seconds) = write_again(out).map_err(|cause| Error::at(ErrorKind::Output, out, cause))?;
     Ok(Some(Republication { median_seconds, bytes, plain_write_seconds }))
 }
 

@@ -12,8 +12,8 @@ pub use rules::Rules;
 pub use shallflow_dataflows::{Tier, Verdict};
 pub use themes::Themes;
 
-use crate::Result;
-use crate::model::{Code, EdgeType, Text};
+use shallflow_model::Result;
+use shallflow_model::{Code, EdgeType, Text};
 
 /// Whole nodes and the edges between them. It holds no position and no level.
 #[derive(Debug, Clone)]

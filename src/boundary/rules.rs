@@ -1,7 +1,8 @@
 //! The `rules` extractor: it words the facts that the readers found, and needs no model.
 
+use shallflow_model::{Code, Text};
+
 use super::{Answer, Bundle, Claim, Extractor, Group, Judgement, Question, Reply, Summary, Tier, Verdict};
-use crate::model::{Code, Text};
 use crate::report::phrases::list;
 use crate::wording;
 

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-
-use crate::model::{Action, Rule, Text, Verb};
+use shallflow_model::{Action, Rule, Text, Verb};
 
 /// A summary that names more than these is a list.
 const MOST_OF_A_KIND: usize = 6;

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_model::{Error, ErrorKind, Result};
+
 use super::print;
 use crate::bench::generator::{Recipe, Shape, generate};
 use crate::bench::{Subject, measure};
 use crate::report::phrases::count;
 use crate::settings::{ExtractorKind, Settings};
-use crate::{Error, Result};
 
 const RULE_MISSED: u8 = 1;
 /// The generator's names have seven digits.
@@ -57,7 +58,8 @@ pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
     }
     let subject = args.path.map_or(Subject::Generated(recipe), Subject::Folder);
     let measured = measure(subject, args.edits.into(), args.seed, &settings, |step| eprintln!("{step}..."))?;
-    let json = || serde_json::to_string_pretty(&measured).map_err(|cause| Error::new(cause.to_string()));
+    let json =
+        || serde_json::to_string_pretty(&measured).map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()));
     let done = print(if args.json { json()? + "\n" } else { measured.to_string() }.as_bytes())?;
     let Some(first) = measured.planted_rules.as_ref().and_then(|rules| rules.missing.first()) else { return Ok(done) };
     eprintln!("error: a planted rule was not found, at {first}\nhint: --generate DIR writes the same estate");

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_model::Result;
+
 use super::print;
+use crate::diff;
 use crate::report::phrases::capitalised;
-use crate::{Result, diff, settings::Settings};
+use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 Examples:

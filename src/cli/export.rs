@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use shallflow_model::{Error, ErrorKind, Result};
+
 use super::print;
 use crate::artifacts::stored;
 use crate::artifacts::validation::Validation;
@@ -10,7 +12,7 @@ use crate::export::{self, Format};
 use crate::report::outline::{Outline, is_rule};
 use crate::report::{files, phrases};
 use crate::review::{self, Log, Status};
-use crate::{Error, Result, settings::Settings};
+use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,7 +46,7 @@ pub struct Args {
 pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     let to = args.to.as_deref().filter(|path| *path != Path::new("-"));
     let format = args.format.or_else(|| format_of(to?)).ok_or_else(|| {
-        Error::new("the name of the file does not say which format to write")
+        Error::new(ErrorKind::Usage, "the name of the file does not say which format to write")
             .with_hint("add --format csv, xlsx, reqif or gherkin")
     })?;
     let validation: Validation = stored::read(&args.dir)?;
@@ -73,11 +75,13 @@ fn format_of(path: &Path) -> Option<Format> {
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder).map_err(|cause| Error::at(folder, cause))?;
+        std::fs::create_dir_all(folder).map_err(|cause| Error::at(ErrorKind::Output, folder, cause))?;
     }
     // A link, a device or a pipe is written through, and not replaced.
     match path.symlink_metadata() {
-        Ok(found) if !found.is_file() => std::fs::write(path, bytes).map_err(|cause| Error::at(path, cause)),
+        Ok(found) if !found.is_file() => {
+            std::fs::write(path, bytes).map_err(|cause| Error::at(ErrorKind::Output, path, cause))
+        }
         _ => files::replace(path, bytes),
     }
 }

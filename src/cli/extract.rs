@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
+use shallflow_model::{Error, ErrorKind, Result};
+
 use super::console::{self, Bar};
 use super::print;
 use crate::engine::{Cluster, Job, Outcome, Plugs, Session};
 use crate::estate::Estate;
 use crate::llm::{self, Needs};
 use crate::settings::{ExtractorKind, Settings};
-use crate::{Error, Result};
 
 const GATE_FAILED: u8 = 1;
 
@@ -91,8 +92,9 @@ fn extract(job: &mut Job, cluster: Option<Cluster>) -> Result<Outcome> {
 fn estimate(path: &Path, out: &Path, settings: &Settings) -> Result<ExitCode> {
     let bundles = Session::with(settings, Plugs::rules())?.bundles(Estate::open(path, Some(out), settings)?.scan()?)?;
     let needs = Needs { extractor: settings.extractor == ExtractorKind::Llm };
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().build().map_err(|cause| Error::new(cause.to_string()))?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .build()
+        .map_err(|cause| Error::new(ErrorKind::System, cause.to_string()))?;
     let estimate = runtime.block_on(llm::estimate(&settings.llm, needs, Job::store(out), &bundles))?;
     print(format!("{estimate}\n").as_bytes())
 }
@@ -101,7 +103,10 @@ impl ClusterArgs {
     fn connect(&self, settings: &Settings) -> Result<Option<Cluster>> {
         let (processes, process) = (usize::from(self.processes.unwrap_or(1)), usize::from(self.process));
         if process >= processes {
-            return Err(Error::new(format!("--process counts from 0, so it must be less than {processes}")));
+            return Err(Error::new(
+                ErrorKind::Usage,
+                format!("--process counts from 0, so it must be less than {processes}"),
+            ));
         }
         if processes == 1 {
             return Ok(None);

@@ -1,11 +1,13 @@
 //! `shallflow graph`.
 
-use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_model::{Error, ErrorKind, Result};
+
 use crate::graph::CodeGraph;
-use crate::{Error, Result, settings::Settings};
+use crate::settings::Settings;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -66,8 +68,8 @@ pub(super) fn write_json(out: &mut impl Write, value: &impl serde::Serialize) ->
 pub(super) fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<ExitCode> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("could not write the output: {cause}")))
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(ErrorKind::Output, format!("could not write the output: {cause}")))
         }
         _ => Ok(ExitCode::SUCCESS),
     }

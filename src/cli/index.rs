@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{Result, platform, settings::Settings};
+use shallflow_model::Result;
+
+use crate::platform;
+use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 It needs NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD; see docs/code-index.md.

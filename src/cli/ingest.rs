@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{Result, platform, settings::Settings};
+use shallflow_model::Result;
+
+use crate::platform;
+use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 It needs NEO4J_URI and DATABASE_URL, and for --enqueue CELERY_BROKER_URL; see docs/worker.md.

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_model::{Error, ErrorKind, Result};
+
 use crate::settings::{Layers, Settings};
-use crate::{Error, Result};
 
 #[derive(Debug, clap::Args)]
 pub struct CompletionsArgs {
@@ -37,17 +38,19 @@ pub fn man(args: &ManArgs, command: clap::Command) -> Result<ExitCode> {
     if let Some(folder) = &args.to {
         std::fs::create_dir_all(folder)
             .and_then(|()| clap_mangen::generate_to(command, folder))
-            .map_err(|cause| Error::at(folder, cause))?;
+            .map_err(|cause| Error::at(ErrorKind::Output, folder, cause))?;
         return Ok(ExitCode::SUCCESS);
     }
     let mut page = Vec::new();
-    clap_mangen::Man::new(command).render(&mut page).map_err(|cause| Error::new(cause.to_string()))?;
+    clap_mangen::Man::new(command)
+        .render(&mut page)
+        .map_err(|cause| Error::new(ErrorKind::Output, cause.to_string()))?;
     print(&page)
 }
 
 pub fn settings(args: &SettingsArgs, settings: &Settings) -> Result<ExitCode> {
     let text = if args.effective {
-        toml::to_string(settings).map_err(|cause| Error::new(cause.to_string()))?
+        toml::to_string(settings).map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))?
     } else {
         Layers::default_text()
     };
@@ -58,7 +61,7 @@ pub fn settings(args: &SettingsArgs, settings: &Settings) -> Result<ExitCode> {
 pub fn print(bytes: &[u8]) -> Result<ExitCode> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::at("stdout", cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::at(ErrorKind::Output, "stdout", cause)),
         _ => Ok(ExitCode::SUCCESS),
     }
 }

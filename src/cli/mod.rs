@@ -18,10 +18,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use shallflow_model::{Error, ErrorKind, Result};
 
 use crate::engine::STACK_BYTES;
 use crate::settings::{Layers, Settings};
-use crate::{Error, Result};
 use manual::print;
 
 const COULD_NOT_RUN: u8 = 2;
@@ -112,8 +112,12 @@ pub fn main() -> ExitCode {
         .name("shallflow".into())
         .stack_size(STACK_BYTES)
         .spawn(|| run(cli))
-        .map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))
-        .and_then(|thread| thread.join().unwrap_or_else(|_| Err(Error::new("stopped by the internal fault above"))));
+        .map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))
+        .and_then(|thread| {
+            thread
+                .join()
+                .unwrap_or_else(|_| Err(Error::new(ErrorKind::Internal, "stopped by the internal fault above")))
+        });
     outcome.unwrap_or_else(|error| {
         print_error(&error);
         ExitCode::from(COULD_NOT_RUN)
@@ -133,7 +137,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         .num_threads(settings.worker_threads())
         .stack_size(STACK_BYTES)
         .build_global()
-        .map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?;
+        .map_err(|cause| Error::new(ErrorKind::System, format!("cannot start the threads: {cause}")))?;
     match cli.command {
         Command::Extract(args) => extract::run(args, settings),
         Command::Watch(args) => watch::run(args, settings),

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
+use shallflow_model::Result;
 
 use super::graph::{to_stdout, write_json};
 use crate::graph::{CodeGraph, Coupling, Finding, printable};
-use crate::{Result, settings::Settings};
+use crate::settings::Settings;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

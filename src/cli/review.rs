@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_model::{Error, ErrorKind, Result};
+
 use super::print;
 use crate::report::phrases::{count, printable};
 use crate::review::{self, Action, Decision, Entry, Log, Recorder, Standing, Standings, Status};
-use crate::{Error, Result, diff, report, settings::Settings};
+use crate::settings::Settings;
+use crate::{diff, report};
 
 const WARNINGS_SHOWN: usize = 10;
 
@@ -117,7 +120,11 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
 }
 
 fn not_blank(text: String, what: &str) -> Result<String> {
-    if text.trim().is_empty() { Err(Error::new(format!("the {what} is empty"))) } else { Ok(text.trim().to_owned()) }
+    if text.trim().is_empty() {
+        Err(Error::new(ErrorKind::Usage, format!("the {what} is empty")))
+    } else {
+        Ok(text.trim().to_owned())
+    }
 }
 
 fn warn(file: &str, warnings: &[String]) {

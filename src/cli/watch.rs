@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use shallflow_model::Result;
+
 use super::console::{self, Bar};
 use super::print_error;
-use crate::Result;
 use crate::engine::{Change, Job, Outcome, Watcher};
 use crate::settings::Settings;
 

@@ -2,7 +2,10 @@
 
 use std::process::ExitCode;
 
-use crate::{Result, platform, settings::Settings};
+use shallflow_model::Result;
+
+use crate::platform;
+use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 The services' addresses and passwords come from the environment: NEO4J_URI, DATABASE_URL, REDIS_URL,

@@ -1,12 +1,12 @@
 //! Marks the statements that every program of its kind has, and that say nothing of the business.
 
 use rustc_hash::FxHashSet;
+use shallflow_model::{Action, Cond, Expr, Field, Literal, Outcome, Plumbing, Role};
 
 use super::registers::is_clock;
 use super::symbols::Symbols;
 use crate::analysis::ir::{Act, Arm, Kind, Routine, Statement, change_all};
 use crate::analysis::{StorageSet, is_calculation};
-use crate::model::{Action, Cond, Expr, Field, Literal, Outcome, Plumbing, Role};
 
 /// A date is followed through this many copies.
 const CLOCK_COPIES: usize = 3;

@@ -1,10 +1,10 @@
 //! What comments say of a program, a paragraph or a field.
 
 use rustc_hash::FxHashMap;
+use shallflow_cobol_syntax::text::{Expanded, Line};
+use shallflow_model::Text;
 
 use super::data::{Data, Item};
-use super::text::{Expanded, Line};
-use crate::model::Text;
 
 const MAX_DESCRIPTION: usize = 240;
 const MAX_WORDS_FOR_FIELD: usize = 7;

@@ -1,6 +1,6 @@
 //! A position in a run of tokens.
 
-use super::text::{Token, TokenKind};
+use shallflow_cobol_syntax::text::{Token, TokenKind};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {

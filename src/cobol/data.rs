@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_model::{FieldType, Literal, Storage};
 
 use super::cursor::{Cursor, keyword};
 use super::literal::literal;
 use super::picture::{Shape, Usage};
-use super::text::{Token, TokenKind};
-use crate::model::{FieldType, Literal, Storage};
 
 const CONDITION_LEVEL: u8 = 88;
 const CONSTANT_LEVEL: u8 = 78;

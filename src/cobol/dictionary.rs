@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use shallflow_model::{Action, DataItem, Expr, Interface, NodeKey, Parameter, Procedure, Reading, Role, Text};
 
 use super::cursor::keyword;
 use super::data::Area;
 use super::program::Program;
 use super::usage::visit_used;
 use crate::analysis::ir::{Kind, Statement};
-use crate::model::{Action, DataItem, Expr, Interface, NodeKey, Parameter, Procedure, Reading, Role, Text};
 use crate::wording::{self, named_values, state_values};
 
 const MAX_ERRORS: usize = 24;

@@ -1,8 +1,9 @@
 //! The ENVIRONMENT DIVISION: files, and the names of switches and classes.
 
+use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_model::Text;
+
 use super::cursor::{Cursor, keyword, split_outside_brackets};
-use super::text::{Token, TokenKind};
-use crate::model::Text;
 
 #[derive(Debug, Default)]
 pub struct File<'a> {

@@ -1,9 +1,9 @@
 //! Gives each item its bytes, so that a write through a group or a REDEFINES is seen to touch it.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Literal, Storage, Text};
 
 use super::data::{Area, Data};
-use crate::model::{Literal, Storage, Text};
 
 /// A table of program names is searched up to this many entries.
 const MAX_ENTRIES: usize = 2000;

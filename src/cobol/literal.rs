@@ -1,9 +1,10 @@
 //! Literals, and what is left of one in a field that is too small for it.
 
+use shallflow_cobol_syntax::text::TokenKind;
+use shallflow_model::{FieldType, Literal};
+
 use super::cursor::Cursor;
 use super::reserved::figurative;
-use super::text::TokenKind;
-use crate::model::{FieldType, Literal};
 
 /// A literal or a figurative constant. `ALL '*'` is not one: its length depends on its field.
 pub fn literal(cursor: &mut Cursor) -> Option<Literal> {
@@ -61,7 +62,7 @@ pub fn fitted(literal: Literal, data_type: FieldType) -> Literal {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Digits;
+    use shallflow_model::Digits;
 
     #[test]
     fn a_literal_loses_what_its_field_cannot_hold() {

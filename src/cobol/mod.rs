@@ -18,14 +18,14 @@ mod registers;
 mod reserved;
 mod screens;
 mod symbols;
-pub mod text;
 mod usage;
 
 use std::collections::BTreeMap;
 
-use crate::model::{Edge, EdgeType, Gap, Name, Namespace, NodeKind, Place, Reading, Reference, Text};
+use shallflow_cobol_syntax::text::Expanded;
+use shallflow_model::{Edge, EdgeType, Gap, Name, Namespace, NodeKind, Place, Reading, Reference, Text};
+
 use crate::wording::Glossary;
-use text::Expanded;
 
 /// What the rest of the estate contributes to the reading of one program.
 pub struct Context<'a> {

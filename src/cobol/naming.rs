@@ -1,13 +1,14 @@
 //! The words for an item, and what it is for.
 
+use shallflow_cobol_syntax::text::Expanded;
+use shallflow_model::{FieldType, Role, Text};
+
 use super::Context;
 use super::comments::FieldComments;
 use super::data::{Area, Data};
 use super::picture::Usage;
 use super::registers::register;
-use super::text::Expanded;
 use super::usage::Uses;
-use crate::model::{FieldType, Role, Text};
 
 /// A message field is at least this long.
 const MIN_MESSAGE: u64 = 12;

@@ -1,17 +1,17 @@
 //! The nodes and edges of a file's programs.
 
 use rustc_hash::FxHashMap;
-
-use super::outline::{Divisions, Part};
-use super::program::Program;
-use super::text::Expanded;
-use super::{comments, dictionary, place};
-use crate::analysis::ir::Kind;
-use crate::analysis::{analyse, chunks};
-use crate::model::{
+use shallflow_cobol_syntax::text::Expanded;
+use shallflow_model::{
     Access, Edge, EdgeType, Gap, Lines, Name, Namespace, Node, NodeKey, NodeKind, Place, Procedure, Reading, Reference,
     Text,
 };
+
+use super::outline::{Divisions, Part};
+use super::program::Program;
+use super::{comments, dictionary, place};
+use crate::analysis::ir::Kind;
+use crate::analysis::{analyse, chunks};
 
 pub struct Graph<'a> {
     pub reading: Reading,
@@ -39,7 +39,8 @@ impl<'a> Graph<'a> {
 
     pub fn add_program(&mut self, program: Program, divisions: &Divisions) {
         let (source, first_line) = (self.source, divisions.all[0].line);
-        let name: Text = divisions.name.map_or_else(|| crate::source::member_name(&source.files[0]).into(), Text::from);
+        let name: Text =
+            divisions.name.map_or_else(|| shallflow_source::member_name(&source.files[0]).into(), Text::from);
         let parent = divisions.parent.map(|parent| self.programs[parent]);
         let node =
             self.add_node(NodeKind::Program, name.clone(), parent, place(source, first_line, divisions.last_line));

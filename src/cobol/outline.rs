@@ -1,10 +1,10 @@
 //! The programs of a file, and the sections and paragraphs of each.
 
 use rustc_hash::FxHashMap;
+use shallflow_cobol_syntax::text::{Token, TokenKind};
 
 use super::cursor::{Cursor, keyword};
 use super::reserved::{is_reserved, is_terminator};
-use super::text::{Token, TokenKind};
 use crate::analysis::ir::Range;
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! What PICTURE and USAGE say of an elementary item.
 
-use crate::model::{Digits, FieldType};
+use shallflow_model::{Digits, FieldType};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Usage {

@@ -1,5 +1,8 @@
 //! One program, from its divisions to the form that the analysis reads.
 
+use shallflow_cobol_syntax::text::Expanded;
+use shallflow_model::LineMap;
+
 use super::Context;
 use super::cursor::keyword;
 use super::data::{Area, Data};
@@ -7,9 +10,7 @@ use super::environment::Environment;
 use super::outline::{Divisions, Heading, Outline, Part, UNNAMED};
 use super::procedure::{Findings, Parser, cursors};
 use super::symbols::Symbols;
-use super::text::Expanded;
 use crate::analysis::ir::{self, Definition, Routine, Statement};
-use crate::model::LineMap;
 
 pub struct Program<'a> {
     pub symbols: Symbols<'a>,

@@ -1,6 +1,6 @@
 //! Names that the compiler, CICS, Db2 and IMS supply.
 
-use crate::model::{Digits, Expr, FieldType, Literal, Role};
+use shallflow_model::{Digits, Expr, FieldType, Literal, Role};
 
 /// The words and the role of a field that the run-time system owns.
 pub fn register(name: &str) -> Option<(Option<&'static str>, Role)> {
@@ -77,7 +77,7 @@ pub fn is_intrinsic(name: &str) -> bool {
         PI PRESENT-VALUE RANDOM RANGE REM REVERSE SECONDS-* SIGN SIN SQRT STANDARD-DEVIATION STORED-CHAR-LENGTH SUBSTITUTE \
         SUBSTITUTE-CASE SUM TAN TEST-DATE-YYYYMMDD TEST-DAY-YYYYDDD TEST-FORMATTED-DATETIME TEST-NUMVAL* TRIM UPPER-CASE \
         VARIANCE WHEN-COMPILED YEAR-TO-YYYY";
-    crate::source::is_listed(NAMES, name)
+    shallflow_source::is_listed(NAMES, name)
 }
 
 /// An intrinsic function as English, for the number of its arguments.

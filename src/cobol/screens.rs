@@ -1,7 +1,8 @@
 //! The words for the fields of a symbolic map.
 
+use shallflow_model::{Expr, Role};
+
 use super::naming::{Namer, Naming, is_message};
-use crate::model::{Expr, Role};
 
 /// The last letter of a name says which of a field's attributes it is; `I` and `O` are its text.
 const ATTRIBUTES: [(char, &str); 7] = [

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_cobol_syntax::text::Expanded;
+use shallflow_model::{Expr, Field, FieldType, Literal, Role, State, Text};
 
 use super::Context;
 use super::comments::FieldComments;
 use super::data::{Area, Data};
 use super::literal::fitted;
 use super::naming::{Namer, is_message};
-use super::text::Expanded;
 use super::usage::Uses;
-use crate::model::{Expr, Field, FieldType, Literal, Role, State, Text};
 
 pub struct Symbols<'a> {
     pub data: Data<'a>,

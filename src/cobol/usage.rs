@@ -1,11 +1,11 @@
 //! How the code uses each item. A first parse finds this out, so that a second can tell constants and roles.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{Action, Expr, Literal, Repeat, Text};
 
 use super::data::Data;
 use crate::analysis::StorageSet;
 use crate::analysis::ir::{Kind, Statement};
-use crate::model::{Action, Expr, Literal, Repeat, Text};
 
 /// Copies of copies are followed to this many fields.
 const MAX_SOURCES: usize = 64;

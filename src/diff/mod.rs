@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::pairing::{are_alike, pair};
 pub use self::words::{Piece, pieces};
-use crate::Result;
 use crate::artifacts::validation::{Class, Requirement};
 use crate::boundary::Verdict;
-use crate::model::Text;
 use crate::report::phrases;
+use shallflow_model::Result;
+use shallflow_model::Text;
 
 /// The version of `diff --json`.
 const FORMAT_VERSION: u32 = 1;

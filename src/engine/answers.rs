@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use shallflow_dataflows::{Draft, Embedding, Id, Input, RequestKey};
+use shallflow_model::{Result, Text};
 use shallflow_operators::Key;
 
 use super::catalog::Updates;
 use super::invariants::{self, Invariant};
 use super::leaves::{Extracted, Leaf};
-use crate::Result;
 use crate::boundary::{Judgement, Themes};
-use crate::model::Text;
 
 pub enum Answered {
     /// For each node of the bundle, in its order.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use rustc_hash::FxHashMap;
 use shallflow_dataflows::{self as flow, Draft, Embedding, Id, Request, RequestKey, Unit, hash64};
+use shallflow_model::{Error, ErrorKind, Result, Text};
 use shallflow_operators::Key;
 
 use super::answers::{Answered, Answers, Reduced};
@@ -20,9 +21,7 @@ use crate::boundary::{
     Themes, Tier, Verdict,
 };
 use crate::llm::{self, Meter, Needs, Store};
-use crate::model::Text;
 use crate::settings::{ExtractorKind, Settings};
-use crate::{Error, Result};
 
 pub type Rename = Arc<dyn Fn(&str) -> String + Send + Sync>;
 
@@ -120,7 +119,11 @@ impl Asker<'_> {
                 Ok(self.judge(question, Answered::Comparison))
             }
             Request::Embed(id) => {
-                let embedder = self.plugs.embedder.clone().ok_or_else(|| Error::new("no embedder is connected"))?;
+                let embedder = self
+                    .plugs
+                    .embedder
+                    .clone()
+                    .ok_or_else(|| Error::new(ErrorKind::Internal, "no embedder is connected"))?;
                 let statement = self.statement(*id)?;
                 Ok(Box::pin(async move {
                     let embedded = |vector: Vec<f32>| Answered::Embedded(Arc::new(Embedding::new(&vector)));

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shallflow_dataflows::{Home, Input};
+use shallflow_model::{Snapshot, SourceFile, Text};
 use shallflow_operators::{Key, Partition};
 
 use super::file::{File, partition};
 use super::subsystems::{self, Mode};
-use crate::model::{Snapshot, SourceFile, Text};
 use crate::settings::EdgeWeights;
 
 /// Records to insert (1) or to retract (-1).

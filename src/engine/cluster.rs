@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shallflow_dataflows::Config;
+use shallflow_model::{Error, ErrorKind, Result};
 use timely::communication::Hooks;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 use timely::communication::allocator::{AllocatorBuilder, ProcessBuilder};
 
 use super::workers::{Network, Workers};
-use crate::{Error, Result};
 
 /// As in timely, for a cluster on one machine.
 const FIRST_PORT: usize = 2101;
@@ -43,7 +43,7 @@ impl Cluster {
         let Some(path) = hostfile else {
             return Ok((0..processes).map(|process| format!("127.0.0.1:{}", FIRST_PORT + process)).collect());
         };
-        let text = std::fs::read_to_string(path).map_err(|cause| Error::at(path, cause))?;
+        let text = std::fs::read_to_string(path).map_err(|cause| Error::at(ErrorKind::Input, path, cause))?;
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
         let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
         let addresses: Vec<String> = lines.take(processes).map(str::to_owned).collect();
@@ -51,6 +51,7 @@ impl Cluster {
         let found = addresses.iter().filter(has_port).count();
         if found < processes {
             return Err(Error::at(
+                ErrorKind::Input,
                 path,
                 format_args!("{processes} processes need as many addresses, and it has {found}"),
             )
@@ -65,11 +66,12 @@ impl Cluster {
         let deadline = Instant::now() + PATIENCE;
         let own = &addresses[process];
         let listener = TcpListener::bind(own).and_then(|listener| listener.set_nonblocking(true).map(|()| listener));
-        let listener = listener.map_err(|cause| Error::new(format!("cannot listen on {own}: {cause}")))?;
+        let listener =
+            listener.map_err(|cause| Error::new(ErrorKind::Service, format!("cannot listen on {own}: {cause}")))?;
         let mut sockets: Vec<Option<TcpStream>> = addresses.iter().map(|_| None).collect();
         for other in (0..addresses.len()).filter(|&other| other != process) {
             let fault = |cause| {
-                Error::new(format!("no connection with every process of the cluster: {cause}"))
+                Error::new(ErrorKind::Service, format!("no connection with every process of the cluster: {cause}"))
                     .with_hint("start them all within two minutes, with the same --processes and --hostfile")
             };
             let socket = until(deadline, || match other < process {
@@ -79,12 +81,20 @@ impl Cluster {
             let socket = socket.map_err(fault)?;
             let (peer, theirs) = greet(&socket, process, &terms).map_err(fault)?;
             if theirs != terms {
-                return Err(Error::new(format!("process {peer} has {theirs:?}, and this one has {terms:?}"))
-                    .with_hint("give every process the same version, --processes and --workers"));
+                return Err(Error::new(
+                    ErrorKind::Usage,
+                    format!("process {peer} has {theirs:?}, and this one has {terms:?}"),
+                )
+                .with_hint("give every process the same version, --processes and --workers"));
             }
             match sockets.get_mut(peer).filter(|slot| slot.is_none() && peer != process) {
                 Some(slot) => *slot = Some(socket),
-                None => return Err(Error::new(format!("two processes were started with --process {peer}"))),
+                None => {
+                    return Err(Error::new(
+                        ErrorKind::Usage,
+                        format!("two processes were started with --process {peer}"),
+                    ));
+                }
             }
         }
         Ok(Self { process, threads, sockets })
@@ -98,7 +108,8 @@ impl Cluster {
 
     /// For the others: runs a share of the dataflow until process 0 has finished.
     pub fn serve(self) -> Result<()> {
-        let leader = self.sockets[0].as_ref().ok_or_else(|| Error::new("process 0 leads the cluster"))?;
+        let leader =
+            self.sockets[0].as_ref().ok_or_else(|| Error::new(ErrorKind::Internal, "process 0 leads the cluster"))?;
         let config = receive(leader).map_err(lost)?;
         Workers::start(self.network()?, config)?.finish()
     }
@@ -114,8 +125,11 @@ impl Cluster {
 }
 
 fn lost(cause: io::Error) -> Error {
-    Error::new(format!("lost the connection to another process of the cluster ({cause}); nothing was published"))
-        .with_hint("see that process's output, then start all of them again")
+    Error::new(
+        ErrorKind::Service,
+        format!("lost the connection to another process of the cluster ({cause}); nothing was published"),
+    )
+    .with_hint("see that process's output, then start all of them again")
 }
 
 fn until<T>(deadline: Instant, mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {

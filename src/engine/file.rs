@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use shallflow_dataflows::{Id, Input, canonical_hash, hash64, hash128};
+use shallflow_model::{Cond, Edge, EdgeType, Node, NodeKey, NodeKind, Procedure, SourceFile, Text, estimate_tokens};
 use shallflow_operators::{self as operators, Key, Part, Partition};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fingerprint;
-use crate::model::{Cond, Edge, EdgeType, Node, NodeKey, NodeKind, Procedure, SourceFile, Text, estimate_tokens};
 use crate::settings::EdgeWeights;
 use crate::wording;
 

@@ -1,9 +1,8 @@
 //! Hashes of a rule's structure: its identity, and the points on which it can disagree with another.
 
 use shallflow_dataflows::{Issue, Stance, hash64};
+use shallflow_model::{Action, Cond, Expr, Literal, Phrase, Relation, Repeat, Rule};
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::model::{Action, Cond, Expr, Literal, Phrase, Relation, Repeat, Rule};
 
 /// What a rule tests and does, by the names in the source. Its lines and its preconditions are no part of it.
 pub fn identity(rule: &Rule) -> u64 {

@@ -4,10 +4,10 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 use shallflow_dataflows::Id;
+use shallflow_model::{Error, ErrorKind, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::artifacts::validation::Requirement;
-use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Invariant {
@@ -28,7 +28,7 @@ pub fn violation(invariant: Invariant, detail: impl Display) -> Error {
         Invariant::CountPreservation => "count preservation",
         Invariant::OrderIndependence => "order independence",
     };
-    Error::new(format!("the invariant of {name} is violated: {detail}; nothing was published"))
+    Error::new(ErrorKind::Internal, format!("the invariant of {name} is violated: {detail}; nothing was published"))
         .with_hint("this is a fault in shallflow, not in your code: please report it")
 }
 

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use shallflow_model::{Error, ErrorKind, Result, Snapshot};
+
 use super::memo::{Memo, build_id};
 use super::receipt::Receipt;
 use super::{Observer, Session};
@@ -12,9 +14,8 @@ use crate::artifacts::{self, METADATA, Metadata, Output, Stages, VALIDATION, sta
 use crate::diff::{self, Diff};
 use crate::estate::Estate;
 use crate::llm::Store;
-use crate::model::Snapshot;
+use crate::report;
 use crate::settings::Settings;
-use crate::{Error, Result, report};
 
 const MEMO_FILE: &str = "rules.bin";
 
@@ -42,10 +43,11 @@ impl Job {
     pub fn open(source: &Path, out: &Path, settings: &Settings) -> Result<Self> {
         let estate = Estate::open(source, Some(out), settings)?;
         if out.exists() && !out.is_dir() {
-            return Err(Error::at(out, "it is not a folder").with_hint("--out names the folder for the artifacts"));
+            return Err(Error::at(ErrorKind::Output, out, "it is not a folder")
+                .with_hint("--out names the folder for the artifacts"));
         }
         if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
-            return Err(Error::at(out, "the artifacts cannot go into the source folder itself")
+            return Err(Error::at(ErrorKind::Output, out, "the artifacts cannot go into the source folder itself")
                 .with_hint("give another folder with --out; it may lie inside the source folder"));
         }
         let session = Session::new(settings, Self::store(out))?;

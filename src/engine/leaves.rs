@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use shallflow_dataflows::{self as flow, CERTAIN, Id, Wording, hash64};
+use shallflow_model::{Code, Lines, Rule, Text};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{File, Routine, condition_hashes};
 use super::{Plugs, fingerprint, hex};
 use crate::boundary::{Claim, Rules, Themes, Verdict};
-use crate::model::{Code, Lines, Rule, Text};
 
 const LONGEST_PREFIX: usize = 30;
 

@@ -7,11 +7,11 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use shallflow_dataflows::{RequestKey, hash128};
+use shallflow_model::{Error, ErrorKind, Result};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::answers::{Answered, Answers};
 use crate::boundary::{Claim, Summary};
-use crate::{Error, Result};
 
 /// Then the format, the build, the entries (key, length, answer), and a hash of all before it.
 const MAGIC: &[u8] = b"shallflow rules\n";
@@ -34,13 +34,13 @@ impl Memo {
     pub fn read(path: &Path, build: u128) -> Result<Self> {
         match std::fs::read(path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(cause) => Err(Error::at(path, cause)),
+            Err(cause) => Err(Error::at(ErrorKind::Stored, path, cause)),
             Ok(bytes) => match bytes.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes)
             {
                 Some(version) if version > FORMAT_VERSION => {
-                    Err(Error::at(path, "a newer version of shallflow wrote it"))
+                    Err(Error::at(ErrorKind::Stored, path, "a newer version of shallflow wrote it"))
                 }
-                _ => Self::parse(bytes, build).ok_or_else(|| Error::at(path, "it is damaged")),
+                _ => Self::parse(bytes, build).ok_or_else(|| Error::at(ErrorKind::Stored, path, "it is damaged")),
             },
         }
     }

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use shallflow_model::{Error, ErrorKind, Result, Snapshot};
+
 use super::{Job, Session};
 use crate::artifacts::{self, Output, validation};
 use crate::boundary::Verdict;
 use crate::diff::{Diff, Stated};
 use crate::estate::Estate;
-use crate::model::Snapshot;
 use crate::settings::{ExtractorKind, Layers, Settings};
-use crate::{Error, Result, markdown, report};
+use crate::{markdown, report};
 
 /// The settings of an [`Engine`]: the defaults, and what is laid over them.
 #[derive(Debug, Clone)]
@@ -93,9 +94,8 @@ impl Engine {
             (Some(folder), _) => Session::new(&settings, Job::store(folder))?,
             (None, ExtractorKind::Rules) => Session::with(&settings, super::Plugs::rules())?,
             (None, ExtractorKind::Llm) => {
-                return Err(
-                    Error::new("a model needs a folder for its answers").with_hint("call Options::output_folder")
-                );
+                return Err(Error::new(ErrorKind::Settings, "a model needs a folder for its answers")
+                    .with_hint("call Options::output_folder"));
             }
         };
         session.document.mark();

@@ -1,15 +1,16 @@
 //! What the artifacts in a folder were made from, so that a run on unchanged input has nothing to do.
 
-use std::io::ErrorKind;
+use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use shallflow_dataflows::hash128;
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::memo::build_id;
 use crate::artifacts::{METADATA, Metadata, Output, REQUIREMENTS, VALIDATION, state_folder};
+use crate::markdown;
 use crate::settings::Settings;
-use crate::{Error, Result, markdown};
 
 const FILE_NAME: &str = "receipt.json";
 const FORMAT_VERSION: u32 = 1;
@@ -38,13 +39,13 @@ impl Receipt {
     pub fn read(out: &Path) -> Result<Option<Self>> {
         let path = state_folder(out).join(FILE_NAME);
         let bytes = match std::fs::read(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => bytes.map_err(|cause| Error::at(&path, cause))?,
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            bytes => bytes.map_err(|cause| Error::at(ErrorKind::Stored, &path, cause))?,
         };
-        let damaged = |_| Error::at(&path, "it is damaged");
+        let damaged = |_| Error::at(ErrorKind::Stored, &path, "it is damaged");
         let receipt: serde_json::Value = serde_json::from_slice(&bytes).map_err(damaged)?;
         if receipt["format_version"].as_u64() > Some(FORMAT_VERSION.into()) {
-            return Err(Error::at(&path, "a newer version of shallflow wrote it"));
+            return Err(Error::at(ErrorKind::Stored, &path, "a newer version of shallflow wrote it"));
         }
         serde_json::from_value(receipt).map(Some).map_err(damaged)
     }

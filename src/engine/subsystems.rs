@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{EntryPoint, ResourceKind, Text};
 
 use super::file::{File, stem};
-use crate::model::{EntryPoint, ResourceKind, Text};
 
 /// A larger subsystem is split by the first letters of its members, in which estates code the application.
 const MOST_FILES: usize = 200;

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode};
 use notify::{Event, EventKind, RecursiveMode, Watcher as _};
+use shallflow_model::{Error, ErrorKind, Result};
 
 use crate::settings::Settings;
-use crate::{Error, Result};
 
 /// An editor's save and a checkout are bursts of events. One is over when it has been quiet this long.
 const QUIET: Duration = Duration::from_millis(60);
@@ -41,8 +41,8 @@ impl Watcher {
     pub fn start(source: &Path, out: &Path, settings: &Settings, poll_seconds: Option<u32>) -> Result<Self> {
         let (sender, changes) = channel();
         stop_on_signal(sender.clone())?;
-        std::fs::create_dir_all(out).map_err(|cause| Error::at(out, cause))?;
-        let real = |path: &Path| path.canonicalize().map_err(|cause| Error::at(path, cause));
+        std::fs::create_dir_all(out).map_err(|cause| Error::at(ErrorKind::Output, out, cause))?;
+        let real = |path: &Path| path.canonicalize().map_err(|cause| Error::at(ErrorKind::Input, path, cause));
         let source = real(source)?;
         // An editor that saves by rename replaces the file, so its folder is watched.
         let base = source.parent().filter(|_| !source.is_dir()).unwrap_or(&source).to_owned();
@@ -143,13 +143,14 @@ fn change(event: notify::Result<Event>, out: Option<&Path>) -> Option<Change> {
 }
 
 fn unwatchable(cause: notify::Error) -> Error {
-    Error::new(format!("cannot watch for changes: {cause}")).with_hint("--poll SECONDS looks for them instead")
+    Error::new(ErrorKind::System, format!("cannot watch for changes: {cause}"))
+        .with_hint("--poll SECONDS looks for them instead")
 }
 
 /// The first Ctrl-C or SIGTERM ends the watch in good order. A second one ends the process at once.
 fn stop_on_signal(sender: Sender<Change>) -> Result<()> {
     const INTERRUPTED: i32 = 130;
-    let fault = |cause| Error::new(format!("cannot listen for Ctrl-C: {cause}"));
+    let fault = |cause| Error::new(ErrorKind::System, format!("cannot listen for Ctrl-C: {cause}"));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(fault)?;
     let mut signals = runtime.block_on(async { signals() }).map_err(fault)?;
     std::thread::spawn(move || {

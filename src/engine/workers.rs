@@ -9,13 +9,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use shallflow_dataflows::{Config, Output, install};
+use shallflow_model::{Error, ErrorKind, Result};
 use timely::communication::allocator::AllocatorBuilder;
 use timely::communication::{Allocator, WorkerGuards, initialize_from};
 use timely::worker::Worker;
 use timely::{CommunicationConfig, WorkerConfig};
 
 use super::catalog::Updates;
-use crate::{Error, Result};
 
 /// Outputs that were inserted (positive) or retracted (negative), not yet consolidated.
 pub type Changes = Vec<(Output, isize)>;
@@ -31,7 +31,7 @@ pub struct Network {
 impl Network {
     pub fn local(threads: usize) -> Result<Self> {
         let config = if threads == 1 { CommunicationConfig::Thread } else { CommunicationConfig::Process(threads) };
-        let (allocators, guard) = config.try_build().map_err(Error::new)?;
+        let (allocators, guard) = config.try_build().map_err(|cause| Error::new(ErrorKind::System, cause))?;
         Ok(Self { allocators, guard, is_cluster: false })
     }
 }
@@ -66,7 +66,8 @@ impl Workers {
             }));
             let _ = reporter.send(if outcome.is_ok() { Report::Finished } else { Report::Failed });
         });
-        let threads = threads.map_err(|cause| Error::new(format!("cannot start the dataflow's threads: {cause}")))?;
+        let threads = threads
+            .map_err(|cause| Error::new(ErrorKind::System, format!("cannot start the dataflow's threads: {cause}")))?;
         Ok(Self { orders, threads: Some(threads), reports, has_failed, is_cluster })
     }
 
@@ -116,10 +117,13 @@ impl Workers {
         // Its drop would wait for sockets that are broken, and then panic.
         std::mem::forget(self.threads.take());
         if self.is_cluster {
-            Error::new("lost the connection to another process of the cluster; nothing was published")
-                .with_hint("see that process's output, then start all of them again")
+            Error::new(
+                ErrorKind::Service,
+                "lost the connection to another process of the cluster; nothing was published",
+            )
+            .with_hint("see that process's output, then start all of them again")
         } else {
-            Error::new("the dataflow stopped on the internal fault above; nothing was published")
+            Error::new(ErrorKind::Internal, "the dataflow stopped on the internal fault above; nothing was published")
         }
     }
 }

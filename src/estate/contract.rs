@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use shallflow_model::{EntryPoint, IoContract, NodeKey, Operation, Resource, ResourceKind, Text};
+
 use super::entry_points::Outline;
 use crate::mainframe::{DataSet, Step};
-use crate::model::{EntryPoint, IoContract, NodeKey, Operation, Resource, ResourceKind, Text};
 
 /// A job reaches hundreds of messages, each of which is a requirement already.
 const MAX_ERRORS: usize = 40;

@@ -7,12 +7,12 @@ use petgraph::algo::condensation;
 use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{EntryPoint, Interface, Name, Namespace, NodeKey, NodeKind, Operation, Resource, Text};
 
 use super::contract::{Contract, Names};
 use super::link::{Definitions, tidy};
 use super::read::Unit;
 use crate::mainframe::{Job, Step, Transaction};
-use crate::model::{EntryPoint, Interface, Name, Namespace, NodeKey, NodeKind, Operation, Resource, Text};
 
 /// A contract follows calls through this many programs, the nearest first.
 const MAX_REACH: usize = 200;

@@ -1,12 +1,12 @@
 //! Resolves the names by which files refer to one another.
 
 use rustc_hash::FxHashMap;
-
-use super::members::{Members, choice};
-use crate::model::{
+use shallflow_model::{
     Edge, EdgeType, Gap, Name, Namespace, NodeKey, Reading, Reference, Text, Unresolved, UnresolvedType,
 };
-use crate::source::{self, Kind};
+use shallflow_source::{self as source, Kind};
+
+use super::members::{Members, choice};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Definition {

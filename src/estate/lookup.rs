@@ -3,9 +3,8 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::Text;
 use xxhash_rust::xxh3::Xxh3Default;
-
-use crate::model::Text;
 
 /// Stands for a name that a reading looked up, whether or not it was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use shallflow_cobol_syntax::text::{self, Lexed, Options};
+use shallflow_model::{Gap, Skipped, Text};
+use shallflow_source::{self as source, Encoding, Kind, limits};
 
-use crate::cobol::text::{self, Lexed, Options};
 use crate::languages;
-use crate::model::{Gap, Skipped, Text};
-use crate::source::{self, Encoding, Kind, limits};
 
 /// Control cards and bits of copybooks are smaller than this; data files need not stay in memory.
 const MAX_UNKNOWN_BYTES: usize = 1 << 20;

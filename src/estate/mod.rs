@@ -19,14 +19,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use shallflow_model::{EntryPoint, Error, ErrorKind, NodeKey, Result, Snapshot, Text};
+use shallflow_source::{Encoding, Folder};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::languages::Workspace;
-use crate::model::{EntryPoint, NodeKey, Snapshot, Text};
 use crate::settings::Settings;
-use crate::source::{Encoding, Folder};
 use crate::wording::Glossary;
-use crate::{Error, Result};
 pub use link::tidy;
 use members::Loaded;
 use read::Readers;
@@ -63,7 +62,9 @@ impl Estate {
         Ok(Self {
             folder: None,
             encoding: Encoding::named(&settings.source.encoding)?,
-            pool: pool.map_err(|error| Error::new(format!("cannot start the threads that read files: {error}")))?,
+            pool: pool.map_err(|error| {
+                Error::new(ErrorKind::System, format!("cannot start the threads that read files: {error}"))
+            })?,
             state: State::new(readers, Workspace::new(settings, glossary)?),
         })
     }
@@ -143,9 +144,8 @@ impl Estate {
 fn normalised(path: &str) -> Result<Text> {
     let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".").collect();
     if parts.is_empty() || path.starts_with(['/', '\\']) || parts.contains(&"..") {
-        return Err(
-            Error::at(path, "not a relative path inside the estate").with_hint("name a file as in \"cbl/PAYROLL.cbl\"")
-        );
+        return Err(Error::at(ErrorKind::Usage, path, "not a relative path inside the estate")
+            .with_hint("name a file as in \"cbl/PAYROLL.cbl\""));
     }
     Ok(parts.join("/").into())
 }
@@ -161,6 +161,6 @@ fn no_source(path: &Path, snapshot: &Snapshot) -> Error {
         }
         skipped => format!("no source code among its {} files", skipped.len()),
     };
-    Error::at(path, cause)
+    Error::at(ErrorKind::Input, path, cause)
         .with_hint("give a folder with COBOL, JCL, Python, JavaScript, TypeScript, Go, Java, Rust, Ruby, C or C++")
 }

@@ -6,14 +6,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use shallflow_cobol_syntax::text::{Found, Library, Options, Request};
+use shallflow_model::{Gap, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text};
+use shallflow_source::{self as source, Format, Kind};
 
 use super::lookup::Lookup;
 use super::members::{Member, Members, Wanted};
-use crate::cobol::text::{Found, Library, Options, Request};
 use crate::cobol::{self, Context};
 use crate::mainframe::{self, Labels, Wiring};
-use crate::model::{Gap, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text};
-use crate::source::{self, Format, Kind};
 use crate::wording::Glossary;
 
 /// The labels of each screen map, by its name and then the file that defines it.

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{EntryPoint, Name, Namespace, NodeKey, Skipped, Snapshot, SourceFile, Text};
+use shallflow_source::{self as source, Kind};
 
 use super::entry_points;
 use super::link::Definitions;
@@ -12,8 +14,6 @@ use super::lookup::{Dependents, Lookup};
 use super::members::{Loaded, Member, Members};
 use super::read::{Readers, Screens, Unit};
 use crate::languages::Workspace;
-use crate::model::{EntryPoint, Name, Namespace, NodeKey, Skipped, Snapshot, SourceFile, Text};
-use crate::source::{self, Kind};
 
 pub struct State {
     readers: Readers,

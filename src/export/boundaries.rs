@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use shallflow_model::{Clause, Term};
+
 use super::clauses;
 use super::decimal::Decimal;
-use crate::model::{Clause, Term};
 
 /// A code with more values than this is a list, and has no boundary worth a test.
 const MOST_RANGES: usize = 12;

@@ -1,6 +1,6 @@
 //! Parts of a stored condition in words, for the steps that its sentence has no clause for.
 
-use crate::model::{Clause, Term};
+use shallflow_model::{Clause, Term};
 
 /// The clause in words, or with `holds` false, its opposite.
 pub fn words(clause: &Clause, holds: bool, is: &str) -> String {

@@ -3,11 +3,10 @@
 use std::fmt::{Display, Write};
 
 use rustc_hash::FxHashSet;
+use shallflow_model::{Clause, Logic};
 
-use super::Record;
 use super::boundaries::{self, Quantity};
-use super::clauses;
-use crate::model::{Clause, Logic};
+use super::{Record, clauses};
 use crate::report::outline::is_rule;
 use crate::report::phrases::{self, as_clause, printable, split_statement};
 use crate::review::Status;

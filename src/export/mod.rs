@@ -10,7 +10,8 @@ mod tables;
 mod xlsx;
 
 pub use self::csv::looks_like_a_formula;
-use crate::Result;
+use shallflow_model::Result;
+
 use crate::artifacts::validation::Requirement;
 use crate::report::outline::{Outline, is_rule};
 use crate::report::phrases::capitalised;

@@ -3,12 +3,12 @@
 use rust_xlsxwriter::{
     Color, DataValidation, DocProperties, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError,
 };
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::Record;
 use super::tables::{self, Column, Content};
 use crate::artifacts::validation::Validation;
 use crate::review::{Status, columns};
-use crate::{Error, Result};
 
 /// Excel's limit, less the heading. A longer table goes on in further sheets.
 const MOST_ROWS: usize = 1_048_575;
@@ -19,7 +19,8 @@ const ANSWER_COLOUR: Color = Color::RGB(0xFF_F8E1);
 const LINE_COLOUR: Color = Color::RGB(0xD9_D9D9);
 
 pub fn render(title: &str, validation: &Validation, records: &[Record]) -> Result<Vec<u8>> {
-    workbook(title, validation, records).map_err(|cause| Error::new(format!("cannot make the workbook: {cause}")))
+    workbook(title, validation, records)
+        .map_err(|cause| Error::new(ErrorKind::Output, format!("cannot make the workbook: {cause}")))
 }
 
 fn workbook(title: &str, validation: &Validation, records: &[Record]) -> std::result::Result<Vec<u8>, XlsxError> {

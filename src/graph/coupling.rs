@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use shallflow_model::{Result, Text};
 
 use super::CodeGraph;
 use super::history::{CoChange, History};
-use crate::Result;
-use crate::model::Text;
 
 #[derive(Debug, Serialize)]
 pub struct Coupling {

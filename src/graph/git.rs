@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::{Error, Result};
+use shallflow_model::{Error, ErrorKind, Result};
 
 /// Where a folder's code comes from.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -88,12 +88,13 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     // A partial clone would otherwise go to the network for the files that it lacks.
     command.env("GIT_NO_LAZY_FETCH", "1").args(["-c", "protocol.allow=never"]);
     let output = command.arg("-C").arg(folder).args(arguments).stdin(Stdio::null()).output().map_err(|cause| {
-        Error::new(format!("could not run git: {cause}")).with_hint("install git, which reads the history")
+        Error::new(ErrorKind::System, format!("could not run git: {cause}"))
+            .with_hint("install git, which reads the history")
     })?;
     if !output.status.success() {
         let cause = String::from_utf8_lossy(&output.stderr);
         let cause = cause.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-        return Err(Error::at(folder.components().collect::<std::path::PathBuf>(), cause)
+        return Err(Error::at(ErrorKind::Input, folder.components().collect::<std::path::PathBuf>(), cause)
             .with_hint("co-change needs a git clone with its history"));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

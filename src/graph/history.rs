@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use shallflow_model::{Snapshot, Text};
 
 use super::git::Log;
-use crate::model::{Snapshot, Text};
 
 /// The `[languages.history]` settings.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,7 @@
 //! One file as the code index sees it: its classes, functions, call sites and import sites.
 
 use rustc_hash::FxHashMap;
-
-use crate::model::{EdgeType, Node, NodeKey, NodeKind, SourceFile, Text};
+use shallflow_model::{EdgeType, Node, NodeKey, NodeKind, SourceFile, Text};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct FileIndex {

@@ -18,10 +18,10 @@ pub use history::{History, HistorySettings};
 pub use index::{CallSite, ClassEntry, FileIndex, FunctionEntry, ImportSite};
 pub use questions::Finding;
 
-use crate::Result;
 use crate::estate::Estate;
-use crate::model::{Edge, Node, NodeKey, Snapshot, SourceFile};
 use crate::settings::Settings;
+use shallflow_model::Result;
+use shallflow_model::{Edge, Node, NodeKey, Snapshot, SourceFile};
 
 /// A folder, read and linked.
 pub struct CodeGraph {

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use shallflow_model::{EdgeType, Error, ErrorKind, Node, NodeKey, NodeKind, Result, Text};
 
 use super::index::is_callable;
 use super::render::type_name;
 use super::{CodeGraph, FileIndex};
-use crate::model::{EdgeType, Node, NodeKey, NodeKind, Text};
-use crate::{Error, Result};
 
 /// One line of an answer.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -79,7 +78,7 @@ impl CodeGraph {
     /// The calls of something that is not in the code base.
     fn broken_calls(&self, name: &str) -> Vec<Finding> {
         let unresolved = self.files().flat_map(|file| file.reading.unresolved.iter().chain(&file.unresolved));
-        let calls = unresolved.filter(|entry| entry.kind == crate::model::UnresolvedType::BrokenCall);
+        let calls = unresolved.filter(|entry| entry.kind == shallflow_model::UnresolvedType::BrokenCall);
         let findings = calls.filter(|call| is_named(&call.name.to_lowercase(), &name.to_lowercase())).map(|call| {
             Finding { target: Some(call.name.clone()), ..Finding::of_file(&call.file_path, call.line, call.line) }
         });
@@ -158,7 +157,7 @@ impl CodeGraph {
         }
         let names =
             candidates.iter().flat_map(|node| [&*node.symbol].into_iter().chain(node.symbol.rsplit('.').next()));
-        Err(suggesting(Error::new(format!("no {what} is named {name}")), &name, names))
+        Err(suggesting(Error::new(ErrorKind::Usage, format!("no {what} is named {name}")), &name, names))
     }
 
     /// A file by its path from the root or from the current folder, or by the end of its path.
@@ -182,8 +181,12 @@ impl CodeGraph {
             .as_slice()
         {
             [path] => Ok(path.clone()),
-            [] => Err(suggesting(Error::at(file, "no source file has this path"), written, paths().map(AsRef::as_ref))),
-            several => Err(Error::at(file, "several files have this name")
+            [] => Err(suggesting(
+                Error::at(ErrorKind::Usage, file, "no source file has this path"),
+                written,
+                paths().map(AsRef::as_ref),
+            )),
+            several => Err(Error::at(ErrorKind::Usage, file, "several files have this name")
                 .with_hint(format!("give one of {}", several.join(", ")))),
         }
     }

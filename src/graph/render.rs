@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::{Result, Write};
 
+use shallflow_model::EdgeType;
+
 use super::printable;
 use super::view::{View, ViewEdge, ViewNode};
-use crate::model::EdgeType;
 
 /// Less certain edges are drawn dashed.
 const SOLID_FROM: f64 = 0.9;

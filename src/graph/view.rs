@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
+use shallflow_model::{Edge, EdgeType, Gap, NodeKey, Skipped, SourceFile, Text, Unresolved, UnresolvedType};
 
 use super::CodeGraph;
 use super::history::History;
-use crate::model::{Edge, EdgeType, Gap, NodeKey, Skipped, SourceFile, Text, Unresolved, UnresolvedType};
 
 const FORMAT_VERSION: u32 = 1;
 

@@ -1,14 +1,14 @@
 //! What a language's translator builds a [`File`] with.
 
+use shallflow_model::{Gap, Operator, Relation, Text};
+
 use super::dialects::Language;
-use super::literals;
 use super::syntax::{
     Arm, Binary, Class, ClassKind, File, Form, Function, Import, Owner, Scope, Span, Symbol, Term, Type, Variable, Word,
 };
 use super::tree::{Node, inside};
-use super::triggers;
+use super::{literals, triggers};
 use crate::analysis::ir::MAX_NESTING;
-use crate::model::{Gap, Operator, Relation, Text};
 
 /// More errors of syntax than this in one file are told as one gap.
 const MAX_GAPS: usize = 20;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use shallflow_model::{Error, ErrorKind, Result, Snapshot, Text};
+
 use super::{Workspace, dialects};
-use crate::model::{Snapshot, Text};
 use crate::settings::Settings;
-use crate::{Error, Result};
 
 const ROUNDS: usize = 5;
 
@@ -15,12 +15,12 @@ pub fn measure(snapshot: &Snapshot, settings: &Settings) -> Result<(Duration, Du
     let files = snapshot.files.values().filter(|file| super::wants(&file.path));
     let files: Vec<(Text, Text)> = files.map(|file| (file.path.clone(), file.text.clone())).collect();
     if files.is_empty() {
-        return Err(Error::new("no file is in a language that tree-sitter reads"));
+        return Err(Error::new(ErrorKind::Input, "no file is in a language that tree-sitter reads"));
     }
     let mut settings = settings.clone();
     settings.languages.graph_only = true;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(64 << 20).build();
-    let pool = pool.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+    let pool = pool.map_err(|error| Error::new(ErrorKind::System, format!("cannot start a thread: {error}")))?;
     let (mut parsing, mut building) = (Duration::MAX, Duration::MAX);
     for _ in 0..ROUNDS {
         let started = Instant::now();

@@ -1,6 +1,7 @@
 //! What linking found for one file, in the terms of the code graph.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{Edge, EdgeType, NodeKey, Place, Text, Unresolved, UnresolvedType};
 
 use super::facts::{Constant, Knowledge};
 use super::link::{HIGH, Home, Linker, MEDIUM, ScopeId, Site};
@@ -8,7 +9,6 @@ use super::outline::Outline;
 use super::syntax::{ClassKind, File, Owner, Trigger};
 use super::triggers;
 use crate::graph::{CallSite, ClassEntry, FileIndex, FunctionEntry, ImportSite};
-use crate::model::{Edge, EdgeType, NodeKey, Place, Text, Unresolved, UnresolvedType};
 
 pub struct Findings {
     /// From the file's nodes, to its own and to those of other files.

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::Text;
+use shallflow_source::{distance, file_name};
 
 use super::syntax::File;
-use crate::model::Text;
-use crate::source::{distance, file_name};
 
 /// What an import leads to.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! Numbers, strings and comments, as the languages write them.
 
+use shallflow_model::{Literal, Operator, Text};
+
 use super::builder::Builder;
 use super::syntax::{Binary, Form, Span, Term};
 use super::tree::Node;
-use crate::model::{Literal, Operator, Text};
 
 /// Types that are made from one literal and mean just that number.
 const NUMBER_TYPES: [&str; 9] =

@@ -1,10 +1,10 @@
 //! The nodes of one file. They depend on nothing outside it.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{NodeKey, NodeKind, Text};
 
 use super::screening::{is_test_file, is_test_scope};
 use super::syntax::{File, Owner};
-use crate::model::{NodeKey, NodeKind, Text};
 
 pub struct Outline {
     /// For each scope: its own key if it is a node, and otherwise that of the node around it.

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-
-use super::outline::{Outline, kind_of};
-use super::syntax::{File, Trigger};
-use crate::model::{
+use shallflow_model::{
     Action, Edge, EdgeType, EntryPoint, Gap, IoContract, Lines, Node, NodeKey, NodeKind, Place, Procedure, Reading,
     SourceFile, Unresolved, UnresolvedType,
 };
+
+use super::outline::{Outline, kind_of};
+use super::syntax::{File, Trigger};
 use crate::wording::{self, Glossary};
 
 /// `procedures` has an entry for each scope, or is empty when no facts are wanted.

@@ -1,8 +1,9 @@
 //! Which files are not the project's own work, and which code is tests.
 
+use shallflow_source::file_name;
+
 use super::dialects::lists;
 use super::syntax::{File, Form};
-use crate::source::file_name;
 
 /// tree-sitter takes about a second for this much, and no person writes it.
 const MAX_BYTES: usize = 8 << 20;

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Edge, EdgeType, Error, ErrorKind, Result};
 
 use super::findings::{Findings, tidy_edges};
 use super::outline::Outline;
 use super::syntax::File;
 use crate::graph::CallSite;
-use crate::model::{Edge, EdgeType};
-use crate::{Error, Result};
 
 /// Each caller's dotted name, with those of its callees.
 #[derive(Default)]
@@ -23,9 +22,9 @@ impl Supplied {
             return Ok(Self::default());
         }
         let text = std::fs::read_to_string(path)
-            .map_err(|cause| Error::at(path, format!("the call graph cannot be read: {cause}")))?;
+            .map_err(|cause| Error::at(ErrorKind::Input, path, format!("the call graph cannot be read: {cause}")))?;
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map(Self).map_err(|cause| {
-            Error::at(path, format!("not a call graph: {cause}"))
+            Error::at(ErrorKind::Input, path, format!("not a call graph: {cause}"))
                 .with_hint(r#"give PyCG's or JARVIS's JSON, such as {"app.main": ["app.billing.charge"]}"#)
         })
     }

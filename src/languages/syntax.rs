@@ -2,9 +2,9 @@
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{Gap, Literal, Operator, Relation, Text};
 
 use super::dialects::Language;
-use crate::model::{Gap, Literal, Operator, Relation, Text};
 
 pub type Word = CompactString;
 

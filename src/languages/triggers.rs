@@ -186,7 +186,7 @@ pub fn of_function(file: &File, scope: usize) -> Option<Trigger> {
         }
         () if inherits("Thor") && is_public(file, own, class?) => Some(command(name)),
         () if inherits("BaseCommand") && name == "handle" => {
-            Some(command(crate::source::file_name(&file.path).split('.').next()?))
+            Some(command(shallflow_source::file_name(&file.path).split('.').next()?))
         }
         () if matches!(name, "call" | "run") && class?.attributes.iter().any(|mark| mark.last_name() == "Command") => {
             Some(command(class?.attributes.iter().find_map(text_of).unwrap_or(class_name)))

@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use shallflow_model::{EntryPoint, Gap, Result, Skipped, SourceFile, Text};
 
 use super::dialects::{self, Family};
 use super::facts::{self, Context, Knowledge};
@@ -18,9 +19,7 @@ use super::outline::Outline;
 use super::supplied::Supplied;
 use super::syntax::File;
 use super::{LanguageSettings, builder, reading, screening};
-use crate::Result;
 use crate::graph::FileIndex;
-use crate::model::{EntryPoint, Gap, Skipped, SourceFile, Text};
 use crate::settings::Settings;
 use crate::wording::Glossary;
 

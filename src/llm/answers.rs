@@ -3,11 +3,11 @@
 use std::sync::{Arc, Mutex, Weak};
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Error, ErrorKind, Result};
 use tokio::sync::{Mutex as Turn, OwnedMutexGuard};
 
 use super::{AnswerKey, AnswerStore, lock};
 use crate::boundary::{Answer, Declined};
-use crate::{Error, Result};
 
 /// Why a request has no answer.
 #[derive(Debug, Clone)]
@@ -78,5 +78,6 @@ impl Answers {
 }
 
 pub fn damaged(key: &AnswerKey) -> Error {
-    Error::new(format!("the stored answer {key} is damaged")).with_hint("remove it from the answer store")
+    Error::new(ErrorKind::Stored, format!("the stored answer {key} is damaged"))
+        .with_hint("remove it from the answer store")
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
+use shallflow_model::{Error, ErrorKind, Result};
 use url::{Host, Url};
 
 use super::LlmSettings;
@@ -13,7 +14,6 @@ use super::fault::{Fault, Kind};
 use super::meter::{Meter, Reservation, Tokens};
 use super::settings::shown;
 use super::throttle::{Slot, Throttle};
-use crate::{Error, Result};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 /// A server that asks for a longer wait has a daily limit, and the user had better know.
@@ -75,7 +75,9 @@ impl Client {
             // A machine with no network often has no certificates either.
             builder = builder.tls_certs_only([]);
         }
-        let http = builder.build().map_err(|cause| Error::new(format!("cannot set up HTTP: {}", causes(cause))))?;
+        let http = builder
+            .build()
+            .map_err(|cause| Error::new(ErrorKind::System, format!("cannot set up HTTP: {}", causes(cause))))?;
         Ok(Self { settings: settings.clone(), key, http, meter, throttle: Throttle::new(settings.concurrency) })
     }
 
@@ -100,7 +102,8 @@ impl Client {
                     Err(fault) => fault,
                 };
                 let stop = |hint: &str| {
-                    Error::new(format!("{} at {}: {}", call.model, shown(&url), fault.message)).with_hint(hint)
+                    Error::new(ErrorKind::Model, format!("{} at {}: {}", call.model, shown(&url), fault.message))
+                        .with_hint(hint)
                 };
                 let resume = || stop("the answers so far are stored: run again when the server is ready, to resume");
                 match fault.kind {
@@ -173,7 +176,8 @@ impl Client {
             Api::Chat => (&self.settings.base_url, &["chat", "completions"]),
             Api::Embeddings => (self.settings.embedding_address(), &["embeddings"]),
         };
-        let mut url = address.url().ok_or_else(|| Error::new("no endpoint is set for the model"))?;
+        let mut url =
+            address.url().ok_or_else(|| Error::new(ErrorKind::Settings, "no endpoint is set for the model"))?;
         let path =
             url.path().trim_end_matches('/').trim_end_matches("/chat/completions").trim_end_matches("/embeddings");
         let mut root = path.to_owned();
@@ -199,8 +203,9 @@ fn key_header(settings: &LlmSettings, key: &str) -> Result<HeaderMap> {
         key if settings.is_azure() => (HeaderName::from_static("api-key"), key.to_owned()),
         key => (AUTHORIZATION, format!("Bearer {key}")),
     };
-    let mut value = HeaderValue::try_from(text)
-        .map_err(|_| Error::new("the model's key holds a character that no key has").with_hint("check OAI_KEY"))?;
+    let mut value = HeaderValue::try_from(text).map_err(|_| {
+        Error::new(ErrorKind::Settings, "the model's key holds a character that no key has").with_hint("check OAI_KEY")
+    })?;
     value.set_sensitive(true);
     Ok(HeaderMap::from_iter([(name, value)]))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::{BoxFuture, join_all};
 use serde_json::{Value, json};
+use shallflow_model::{Error, ErrorKind, Text};
 use tokio::sync::oneshot;
 
 use super::answers::{Answers, Failure, Outcome, damaged, settle};
@@ -12,9 +13,7 @@ use super::client::{Api, Call, Client};
 use super::meter::Tokens;
 use super::prompt::tokens_in;
 use super::{AnswerKey, LlmSettings, lock};
-use crate::Error;
 use crate::boundary::{Answer, Embedder, Reply};
-use crate::model::Text;
 
 /// How long a statement waits for others to share its request.
 const GATHERING: Duration = Duration::from_millis(10);
@@ -53,7 +52,10 @@ impl Embeddings {
         let is_reused = stored.is_some();
         let bytes = match stored {
             Some(bytes) => bytes,
-            None => self.enqueue(statement).await.map_err(|_| Error::new("a request for embeddings was lost"))??,
+            None => self
+                .enqueue(statement)
+                .await
+                .map_err(|_| Error::new(ErrorKind::Internal, "a request for embeddings was lost"))??,
         };
         match bytes.as_chunks() {
             (numbers @ [_, ..], []) => {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
+use shallflow_model::Result;
 
 use super::chat::SPLIT;
 use super::extract::Work;
 use super::meter::Tokens;
 use super::prompt::tokens_in;
 use super::{AnswerStore, LlmSettings, Needs, Store, embed, judge, reduce};
-use crate::Result;
 use crate::boundary::Bundle;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]

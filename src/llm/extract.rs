@@ -5,13 +5,13 @@ use std::fmt::Write;
 use futures_util::future::{BoxFuture, join_all};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
+use shallflow_model::{Code, Lines, Rule};
 
 use super::answers::{Failure, Outcome, joined};
 use super::chat::Chat;
 use super::check::{self, Accepted, Objection};
 use super::prompt::{Prompt, object, one_line, quote, quote_definitions, tokens_in};
 use crate::boundary::{Answer, Bundle, Claim, Question, Rules, Verdict};
-use crate::model::{Code, Lines, Rule};
 use crate::wording;
 
 const INSTRUCTIONS: &str = include_str!("../../config/prompts/extract.md");

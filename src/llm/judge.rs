@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use shallflow_model::Code;
 
 use super::answers::Outcome;
 use super::chat::Chat;
 use super::prompt::{Prompt, object, one_line, quote, quote_definitions};
 use crate::boundary::{Answer, Judgement, Question, Verdict};
-use crate::model::Code;
 
 const ENTAIL: &str = include_str!("../../config/prompts/entail.md");
 const CONTRADICT: &str = include_str!("../../config/prompts/contradict.md");

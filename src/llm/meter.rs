@@ -4,10 +4,10 @@ use std::ops::Add;
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
+use shallflow_model::{Error, ErrorKind, Result};
 use tokio::sync::Notify;
 
 use super::{LlmSettings, lock};
-use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Tokens {
@@ -131,7 +131,7 @@ impl Meter {
             "the answers so far are stored: run again with the same output folder to resume"
         };
         let message = format!("stopped after {} tokens, as the next request would pass the cap ({cap})", spent.total());
-        Err(account.stop.insert(Error::new(message).with_hint(hint)).clone())
+        Err(account.stop.insert(Error::new(ErrorKind::Model, message).with_hint(hint)).clone())
     }
 
     fn cap_passed_by(&self, tokens: Tokens) -> Option<String> {

@@ -24,11 +24,11 @@ pub use meter::Meter;
 pub use settings::{ENVIRONMENT, LlmSettings};
 pub use store::{AnswerKey, AnswerStore, Store};
 
-use crate::Result;
 use crate::boundary::{Bundle, Claim, Embedder, Extractor, Group, Judgement, Question, Reply, Summary};
 use answers::Answers;
 use chat::Chat;
 use client::Client;
+use shallflow_model::Result;
 
 /// What the run wants of a model, beyond what the settings say.
 #[derive(Debug, Clone, Copy)]

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use serde_json::{Value, json};
+use shallflow_model::{Code, estimate_tokens};
 
 use super::meter::Tokens;
 use super::{AnswerKey, LlmSettings};
-use crate::model::{Code, estimate_tokens};
 
 /// They keep a small model from running on, but not every server takes them.
 const BOUNDS: [&str; 5] = ["maxLength", "minItems", "maxItems", "minimum", "maximum"];

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
+use shallflow_model::{Error, ErrorKind, Result};
 use url::Url;
 
 use super::Needs;
-use crate::{Error, Result};
 
 /// The platform's variables, and the settings that they give. `OAI_KEY` is no setting, so that it is never shown.
 pub const ENVIRONMENT: &[(&str, &str)] = &[
@@ -133,7 +133,7 @@ impl LlmSettings {
             require_endpoint(self.embedding_address(), self.embedder(), "OAI_EMBED_MODEL_NAME or llm.embedding_model")?;
         }
         if self.max_cost > 0.0 && !self.has_prices() {
-            return Err(Error::new("a cap on cost needs prices")
+            return Err(Error::new(ErrorKind::Settings, "a cap on cost needs prices")
                 .with_hint("set llm.input_price and llm.output_price, or cap llm.max_tokens instead"));
         }
         self.validate_ranges()
@@ -157,7 +157,10 @@ impl LlmSettings {
             None => Ok(()),
             Some((key, value, least, most)) => {
                 let upper = if most.is_finite() { format!(" and at most {most}") } else { String::new() };
-                Err(Error::new(format!("llm.{key} is {value}, but must be at least {least}{upper}")))
+                Err(Error::new(
+                    ErrorKind::Settings,
+                    format!("llm.{key} is {value}, but must be at least {least}{upper}"),
+                ))
             }
         }
     }
@@ -166,11 +169,11 @@ impl LlmSettings {
 fn require_endpoint(address: &Address, model: &str, model_setting: &str) -> Result<()> {
     let hint = "set OAI_BASE_URL or llm.base_url, for example to http://localhost:11434/v1";
     if address.0.is_empty() {
-        Err(Error::new("no endpoint is set for the model").with_hint(hint))
+        Err(Error::new(ErrorKind::Settings, "no endpoint is set for the model").with_hint(hint))
     } else if address.url().is_none() {
-        Err(Error::new("the model's endpoint is not an http or https URL").with_hint(hint))
+        Err(Error::new(ErrorKind::Settings, "the model's endpoint is not an http or https URL").with_hint(hint))
     } else if model.is_empty() {
-        Err(Error::new("no model is named").with_hint(format!("set {model_setting}")))
+        Err(Error::new(ErrorKind::Settings, "no model is named").with_hint(format!("set {model_setting}")))
     } else {
         Ok(())
     }

@@ -8,9 +8,8 @@ use std::thread::{self, JoinHandle};
 use futures_util::future::BoxFuture;
 use redb::{ConcurrencyMode, Database, ReadableDatabase, ReadableTable, TableDefinition};
 use sha2::{Digest, Sha256};
+use shallflow_model::{Error, ErrorKind, Result};
 use tokio::sync::oneshot;
-
-use crate::{Error, Result};
 
 /// Of the file's tables and of the answers in them. It is in every key too, for stores that versions share.
 const FORMAT_VERSION: u64 = 1;
@@ -85,15 +84,17 @@ struct FileStore {
 
 impl FileStore {
     fn open(folder: &Path) -> Result<Self> {
-        std::fs::create_dir_all(folder).map_err(|cause| Error::at(folder, cause))?;
+        std::fs::create_dir_all(folder).map_err(|cause| Error::at(ErrorKind::Output, folder, cause))?;
         let path = folder.join(FILE_NAME);
         let (database, version) = open_database(&path).map_err(|cause| {
-            Error::at(&path, format_args!("the answer store cannot be opened: {cause}"))
+            Error::at(ErrorKind::Stored, &path, format_args!("the answer store cannot be opened: {cause}"))
                 .with_hint("if it is damaged, restore it or move it away; the answers in it are then asked for again")
         })?;
         if version > FORMAT_VERSION {
             let cause = format!("the answer store has format {version}, and this version reads {FORMAT_VERSION}");
-            return Err(Error::at(&path, cause).with_hint("upgrade shallflow, or use another output folder"));
+            return Err(
+                Error::at(ErrorKind::Stored, &path, cause).with_hint("upgrade shallflow, or use another output folder")
+            );
         }
         let database = Arc::new(database);
         let (sender, writes) = mpsc::channel();
@@ -131,7 +132,7 @@ fn open_database(path: &Path) -> std::result::Result<(Database, u64), redb::Erro
 fn write_until_closed(database: &Database, path: &Path, writes: &mpsc::Receiver<Write>) {
     while let Ok(first) = writes.recv() {
         let mut batch: Vec<Write> = std::iter::once(first).chain(writes.try_iter()).collect();
-        let outcome = commit(database, &mut batch).map_err(|cause| Error::at(path, cause));
+        let outcome = commit(database, &mut batch).map_err(|cause| Error::at(ErrorKind::Output, path, cause));
         for write in batch {
             // The answer is kept even if its request was cancelled meanwhile.
             let _ = write.done.send(outcome.clone().map(|()| write.answer));
@@ -156,7 +157,7 @@ fn commit(database: &Database, batch: &mut [Write]) -> std::result::Result<(), r
 
 impl AnswerStore for FileStore {
     fn get<'a>(&'a self, key: &'a AnswerKey) -> BoxFuture<'a, Result<Option<Vec<u8>>>> {
-        Box::pin(async move { self.read(key).map_err(|cause| Error::at(&self.path, cause)) })
+        Box::pin(async move { self.read(key).map_err(|cause| Error::at(ErrorKind::Stored, &self.path, cause)) })
     }
 
     fn put<'a>(&'a self, key: &'a AnswerKey, answer: Vec<u8>) -> BoxFuture<'a, Result<Vec<u8>>> {
@@ -165,7 +166,9 @@ impl AnswerStore for FileStore {
             // A failed send drops `done`, which is reported below.
             let _ = sender.send(Write { key: *key, answer, done });
         }
-        Box::pin(async move { stored.await.map_err(|_| Error::at(&self.path, "the answer could not be written"))? })
+        Box::pin(async move {
+            stored.await.map_err(|_| Error::at(ErrorKind::Output, &self.path, "the answer could not be written"))?
+        })
     }
 }
 

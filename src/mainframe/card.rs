@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-
-use crate::model::{Gap, Place, Text};
+use shallflow_model::{Gap, Place, Text};
 
 /// Statements end with this column. Eight more may hold a sequence number.
 pub const MARGIN: usize = 72;

@@ -1,9 +1,10 @@
 //! CICS resource definitions, as DFHCSDUP reads them.
 
+use shallflow_model::{EdgeType, Namespace, NodeKind, Text};
+
 use super::card::{Card, Command, MARGIN, span, split_at_column};
 use super::operands::{Words, first_word};
 use super::{Findings, Transaction};
-use crate::model::{EdgeType, Namespace, NodeKind, Text};
 
 const VERBS: &str =
     "ADD ALTER APPEND CHECK COPY DEF DEFINE DELETE EXTRACT INITIALIZE LIST REMOVE SCAN UPGRADE USERDEFINE VERIFY";

@@ -1,12 +1,12 @@
 //! Collects the nodes, edges and names of one file.
 
 use rustc_hash::FxHashMap;
-
-use super::Wiring;
-use crate::model::{
+use shallflow_model::{
     Edge, EdgeType, Name, Namespace, Node, NodeKey, NodeKind, Operation, Place, Reading, Reference, Text,
 };
-use crate::source::{limits, member_name};
+use shallflow_source::{limits, member_name};
+
+use super::Wiring;
 use crate::wording::Glossary;
 
 pub struct Findings<'a> {

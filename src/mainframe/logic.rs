@@ -3,9 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
-
-use crate::model::{Cond, Expr, Field, Literal, Relation};
-use crate::source::limits;
+use shallflow_model::{Cond, Expr, Field, Literal, Relation};
+use shallflow_source::limits;
 
 /// Words in upper case, literals with their quotes, and signs. A name keeps its qualifiers.
 pub fn tokens(text: &str) -> Vec<String> {

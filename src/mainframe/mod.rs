@@ -12,8 +12,9 @@ mod sql;
 mod utilities;
 mod wiring;
 
-use crate::model::{Reading, Text};
-use crate::source::Kind;
+use shallflow_model::{Reading, Text};
+use shallflow_source::Kind;
+
 use crate::wording::Glossary;
 pub use bms::symbolic_map;
 use findings::Findings;

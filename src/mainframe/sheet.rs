@@ -1,9 +1,9 @@
 //! Collects the lines and the rules of one job step or table.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Action, Code, Cond, Decision, Fate, LineMap, Lines, Place, Plumbing, Procedure, Rule, Text};
 
 use super::card::Card;
-use crate::model::{Action, Code, Cond, Decision, Fate, LineMap, Lines, Place, Plumbing, Procedure, Rule, Text};
 
 #[derive(Default)]
 pub struct Sheet {

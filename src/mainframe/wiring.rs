@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{NodeKey, Operation, Text};
+use shallflow_model::{NodeKey, Operation, Text};
 
 /// The label of each field of a screen map.
 pub type Labels = BTreeMap<Text, Text>;

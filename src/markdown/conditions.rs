@@ -1,11 +1,11 @@
 //! "Provided that" lines. A long condition that many of a program's procedures inherit is stated once, by a name.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::Text;
 
 use super::escape::inert;
 use super::page::Page;
 use crate::artifacts::validation::Requirement;
-use crate::model::Text;
 use crate::report::phrases::{as_clause, list};
 
 /// A shorter condition costs less to read again than to look up.

@@ -12,6 +12,7 @@ mod sharing;
 mod volumes;
 
 use rayon::prelude::*;
+use shallflow_model::ErrorKind;
 
 pub use self::escape::Inert;
 pub use self::page::FOLDER;
@@ -65,7 +66,7 @@ type Sink<'a> = &'a (dyn Fn(&str, Vec<u8>) -> Result<()> + Sync);
 pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String, Vec<u8>)> {
     let (sender, receiver) = std::sync::mpsc::channel();
     let kept = write(validation, settings, &|path, bytes| {
-        sender.send((path.to_owned(), bytes)).map_err(|cause| Error::new(cause.to_string()))
+        sender.send((path.to_owned(), bytes)).map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))
     });
     kept.expect("the receiver is still there");
     let mut files: Vec<_> = receiver.try_iter().collect();

@@ -1,11 +1,12 @@
 //! A subsystem and its programs: what each is for, what starts it, and which data it uses.
 
+use shallflow_model::{Operation, ResourceKind};
+
 use super::escape::{Inert, inert};
 use super::page::Page;
 use super::sharing::Sharing;
 use super::{reference, rules};
 use crate::artifacts::validation::CrudEntry;
-use crate::model::{Operation, ResourceKind};
 use crate::report::outline::File;
 use crate::report::phrases::{self, count, list, list_of_at_most, number};
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use shallflow_model::Text;
+
 use super::Part;
 use super::escape::{Inert, inert};
 use super::page::Page;
 use crate::artifacts::validation::CrudEntry;
-use crate::model::Text;
 use crate::report::outline::with_steps;
 use crate::report::phrases::{self, OPERATIONS, capitalised, list_of_at_most, number};
 

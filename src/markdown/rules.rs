@@ -3,12 +3,13 @@
 //! A precondition that holds to the end of its paragraph is a plain line. One that holds for only some
 //! rules opens a quotation, so that the reader sees where it ends.
 
+use shallflow_model::Text;
+
 use super::conditions::Conditions;
 use super::escape::{Inert, inert};
 use super::page::Page;
 use super::sharing::Sharing;
 use crate::artifacts::validation::Requirement;
-use crate::model::Text;
 use crate::report::outline::{File, is_rule};
 use crate::report::phrases::{as_clause, capitalised, list, split_statement};
 

@@ -5,16 +5,16 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use shallflow_model::{Error, ErrorKind, Result, Snapshot, Text};
+use shallflow_source::{self as source, Encoding, Entry, Folder};
 use uuid::Uuid;
 
 use super::celery::{Broker, Signature};
 use super::graph::{self, Ingestion, Source, sha256};
 use super::services::{Environment, Neo4j, Postgres, Redis};
 use crate::estate::Estate;
-use crate::model::{Snapshot, Text};
+use crate::languages;
 use crate::settings::Settings;
-use crate::source::{self, Encoding, Entry, Folder};
-use crate::{Error, Result, languages};
 
 /// The platform calls every other language `other`.
 const LANGUAGES: [&str; 3] = ["cobol", "java", "javascript"];
@@ -22,7 +22,7 @@ const LANGUAGES: [&str; 3] = ["cobol", "java", "javascript"];
 /// Returns the fingerprint, the counts and the task's id.
 pub fn run(path: &Path, project_id: &str, enqueue: bool, settings: &Settings) -> Result<Value> {
     let project = Uuid::parse_str(project_id).map_err(|_| {
-        Error::new(format!("the project id {project_id:?} is not a UUID"))
+        Error::new(ErrorKind::Usage, format!("the project id {project_id:?} is not a UUID"))
             .with_hint(format!("the platform's projects have ids such as {}", Uuid::new_v4()))
     })?;
     let (environment, worker) = (Environment::of_process(), &settings.worker);

@@ -10,7 +10,7 @@ pub mod worker;
 
 pub use settings::WorkerSettings;
 
-use crate::{Error, Result};
+use shallflow_model::{Error, ErrorKind, Result};
 
 /// Runs one command's requests to the services.
 fn block_on<T>(settings: &WorkerSettings, requests: impl Future<Output = Result<T>>) -> Result<T> {
@@ -19,7 +19,7 @@ fn block_on<T>(settings: &WorkerSettings, requests: impl Future<Output = Result<
     #[allow(deprecated, reason = "ring is the provider that the services' drivers use")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
-    let runtime = runtime.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
+    let runtime = runtime.map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))?;
     let outcome = runtime.block_on(requests);
     runtime.shutdown_background();
     outcome

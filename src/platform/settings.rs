@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-
-use crate::{Error, Result};
+use shallflow_model::{Error, ErrorKind, Result};
 
 const DAY_SECONDS: f64 = 86_400.0;
 
@@ -43,7 +42,9 @@ impl WorkerSettings {
             ((1..=100_000).contains(&self.page_size), "page_size", "from 1 to 100000"),
         ];
         match checks.into_iter().find(|(holds, ..)| !holds) {
-            Some((_, key, range)) => Err(Error::new(format!("the setting `worker.{key}` must be {range}"))),
+            Some((_, key, range)) => {
+                Err(Error::new(ErrorKind::Settings, format!("the setting `worker.{key}` must be {range}")))
+            }
             None => Ok(()),
         }
     }

@@ -1,10 +1,10 @@
 //! The page, its style and its scripts, compiled in.
 
 use quick_xml::escape::escape;
+use shallflow_model::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::{self, DATA, Folder};
-use crate::Result;
 
 const PAGE: &str = include_str!("web/index.html");
 const STYLE: &str = include_str!("web/style.css");

@@ -7,9 +7,8 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use shallflow_model::{Error, ErrorKind, Result};
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::{Error, Result};
 
 pub const PAGE: &str = "index.html";
 pub const REVIEWS: &str = "reviews.js";
@@ -25,8 +24,9 @@ pub struct Folder {
 impl Folder {
     pub fn open(root: PathBuf) -> Result<Self> {
         let data = root.join(DATA);
-        let names =
-            fs::create_dir_all(&data).and_then(|()| fs::read_dir(&data)).map_err(|cause| Error::at(&data, cause))?;
+        let names = fs::create_dir_all(&data)
+            .and_then(|()| fs::read_dir(&data))
+            .map_err(|cause| Error::at(ErrorKind::Output, &data, cause))?;
         let existing = names.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
         Ok(Self { root, existing, used: Mutex::default() })
     }
@@ -77,7 +77,7 @@ pub fn remove_report(root: &Path) -> Result<()> {
 
 pub fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::at(path, cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::at(ErrorKind::Output, path, cause)),
         _ => Ok(()),
     }
 }
@@ -118,6 +118,6 @@ fn replace_with(path: &Path, write: impl FnOnce(&mut fs::File) -> io::Result<()>
         fs::File::create(&partial).and_then(|mut file| write(&mut file)).and_then(|()| fs::rename(&partial, path));
     written.map_err(|cause| {
         let _ = fs::remove_file(&partial);
-        Error::at(path, cause)
+        Error::at(ErrorKind::Output, path, cause)
     })
 }

@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use shallflow_model::{Result, Text};
 
 use super::{FOLDER, ReportSettings, files};
-use crate::Result;
 use crate::artifacts::validation::Requirement;
 use crate::diff::{self, Diff, Piece};
-use crate::model::Text;
 use crate::review::{self, Log, Status};
 
 const CHANGES_MARKDOWN: &str = "requirements-diff.md";

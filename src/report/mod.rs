@@ -19,11 +19,11 @@ use std::path::Path;
 use self::files::Folder;
 pub use self::history::write_reviews;
 use self::outline::Outline;
-use crate::Result;
 use crate::artifacts::validation::Validation;
 use crate::diff::{self, Diff};
-use crate::model::Snapshot;
 use crate::review::Log;
+use shallflow_model::Result;
+use shallflow_model::Snapshot;
 
 const FOLDER: &str = "report";
 

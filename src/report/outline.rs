@@ -3,13 +3,13 @@
 use std::ops::AddAssign;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::Text;
 
 use super::phrases;
 use crate::artifacts::validation::{
     Class, CrudEntry, Disposition, EntryPoint, FileSummary, LedgerEntry, LedgerKind, Reduction, Requirement, Validation,
 };
 use crate::boundary::{Tier, Verdict};
-use crate::model::Text;
 
 /// A business rule that the code bears out: what the body of a document shows.
 pub fn is_rule(requirement: &Requirement) -> bool {

@@ -3,16 +3,15 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
+use shallflow_model::{Result, Text};
 
 use super::files::{self, Folder};
 use super::layout::Graph;
 use super::outline::{File, Outline, Tally, Totals, with_steps};
 use super::shards::{self, Shard};
 use super::{ReportSettings, pictures, purpose};
-use crate::Result;
 use crate::artifacts::validation::{DictionaryEntry, Disposition, EntryPoint, Reduction};
 use crate::diff::Stated;
-use crate::model::Text;
 
 /// The longest list of findings; `validation.json` gives all.
 const LONGEST_LIST: usize = 2_000;

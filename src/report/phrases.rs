@@ -1,8 +1,9 @@
 //! Small pieces of English that the documents, the report and the exports share.
 
+use shallflow_model::{Operation, ResourceKind};
+
 use crate::artifacts::validation::{Class, Evidence};
 use crate::boundary::Verdict;
-use crate::model::{Operation, ResourceKind};
 
 /// 30175 as "30,175".
 pub fn number(value: usize) -> String {

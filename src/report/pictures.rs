@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use shallflow_model::{EdgeType, NodeKind, Operation, ResourceKind, Snapshot};
 
 use super::layout::{Graph, Node, Picture};
 use super::outline::{File, Outline, Subsystem, is_rule};
 use super::phrases::{capitalised, count, is_exit_label, step_name};
 use crate::artifacts::validation::EntryPoint;
-use crate::model::{EdgeType, NodeKind, Operation, ResourceKind, Snapshot};
 
 const MOST_BOXES: usize = 24;
 const MOST_ARROWS: usize = 36;
@@ -53,7 +53,7 @@ impl<'a> Flow<'a> {
             .filter(|rule| is_rule(rule))
             .for_each(|rule| *rules.entry(&rule.symbol).or_default() += 1);
         let (mut by_key, mut by_symbol) = (FxHashMap::default(), FxHashMap::default());
-        let is_step = |node: &&crate::model::Node| {
+        let is_step = |node: &&shallflow_model::Node| {
             let is_exit = is_exit_label(&node.symbol) && !rules.contains_key(&*node.symbol);
             !is_exit
                 && (node.procedure.is_some()

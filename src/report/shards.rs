@@ -7,6 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use shallflow_model::{IoContract, Result, Snapshot, Text};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::files::{self, Folder};
@@ -14,10 +15,8 @@ use super::layout::Graph;
 use super::outline::{File, Outline};
 use super::pictures::{self, Flow};
 use super::{ReportSettings, words};
-use crate::Result;
 use crate::artifacts::validation::{Class, CrudEntry, Disposition, EntryPoint, LedgerKind, Requirement};
 use crate::boundary::Verdict;
-use crate::model::{IoContract, Snapshot, Text};
 
 /// A shard ends between these sizes, in lines, at a file that its name picks. So a new file moves few borders.
 const SHARD_LINES: Range<usize> = 6_000..24_000;

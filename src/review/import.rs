@@ -4,13 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{Error, ErrorKind, Result, Text};
 
 use super::sheet::{self, Row, columns};
 use super::{Action, Decision, Entry, Log, Recorder, Standing, Status, log};
 use crate::artifacts::validation::Requirement;
-use crate::model::Text;
 use crate::report::phrases::{count, printable};
-use crate::{Error, Result};
 
 const FAULTS_SHOWN: usize = 20;
 const MOST_BYTES: u64 = 1 << 30;
@@ -41,8 +40,12 @@ pub fn import(path: &Path, log: &Log, recorder: &Recorder, reviewer: &str) -> Re
     }
     let faults: String =
         imported.faults.iter().take(FAULTS_SHOWN).map(|fault| format!("\n  {}", printable(fault))).collect();
-    Err(Error::at(path, format_args!("{}, so nothing was imported:{faults}", count(imported.faults.len(), "fault")))
-        .with_hint("mend or clear those rows and import again; an id changes when its rule does"))
+    Err(Error::at(
+        ErrorKind::Input,
+        path,
+        format_args!("{}, so nothing was imported:{faults}", count(imported.faults.len(), "fault")),
+    )
+    .with_hint("mend or clear those rows and import again; an id changes when its rule does"))
 }
 
 /// Fails if writing over this file would lose decisions that were made in it.
@@ -51,16 +54,21 @@ pub fn check_imported(path: &Path, log: &Log) -> Result<()> {
     let known = Known::new(log);
     match rows.iter().flatten().find(|row| !known.holds(row)) {
         None => Ok(()),
-        Some(row) => Err(Error::at(path, format_args!("{} holds a decision that was never imported", row.place))
-            .with_hint("import it with `shallflow review DIR import FILE`, or replace the file with --force")),
+        Some(row) => Err(Error::at(
+            ErrorKind::Output,
+            path,
+            format_args!("{} holds a decision that was never imported", row.place),
+        )
+        .with_hint("import it with `shallflow review DIR import FILE`, or replace the file with --force")),
     }
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MOST_BYTES) {
-        return Err(Error::at(path, "it is larger than 1 GiB").with_hint("keep only the rows that hold a decision"));
+        return Err(Error::at(ErrorKind::Input, path, "it is larger than 1 GiB")
+            .with_hint("keep only the rows that hold a decision"));
     }
-    fs::read(path).map_err(|cause| Error::at(path, cause))
+    fs::read(path).map_err(|cause| Error::at(ErrorKind::Input, path, cause))
 }
 
 /// What the log already says, for comparing rows with.

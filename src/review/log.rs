@@ -1,14 +1,14 @@
 //! The file of decisions: a header, then one JSON entry to a line, sorted by id and time.
 
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::{Entry, timestamp};
 use crate::report::{ReportSettings, files};
-use crate::{Error, Result};
 
 const FILE_NAME: &str = "review.jsonl";
 const FORMAT: &str = "shallflow-review";
@@ -36,8 +36,8 @@ impl Log {
             PathBuf::from(&settings.review_file)
         };
         let entries = match fs::read_to_string(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
-            text => parse(&path, &text.map_err(|cause| Error::at(&path, cause))?)?
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+            text => parse(&path, &text.map_err(|cause| Error::at(ErrorKind::Stored, &path, cause))?)?
                 .into_iter()
                 .map(|(_, entry)| entry)
                 .collect(),
@@ -50,7 +50,9 @@ impl Log {
     /// Keeps other commands from writing the log until the returned file is dropped.
     pub fn lock(out_dir: &Path) -> Result<File> {
         let path = out_dir.join(".review.lock");
-        File::create(&path).and_then(|file| file.lock().map(|()| file)).map_err(|cause| Error::at(&path, cause))
+        File::create(&path)
+            .and_then(|file| file.lock().map(|()| file))
+            .map_err(|cause| Error::at(ErrorKind::Output, &path, cause))
     }
 
     pub fn add(&mut self, entries: Vec<Entry>) -> Result<()> {
@@ -70,7 +72,8 @@ impl Log {
     fn ask_git_to_keep_both_sides(&self) -> Result<()> {
         let path = self.path.with_file_name(".gitattributes");
         if self.path.ends_with(FILE_NAME) && !path.exists() {
-            fs::write(&path, format!("{FILE_NAME} merge=union\n")).map_err(|cause| Error::at(&path, cause))?;
+            fs::write(&path, format!("{FILE_NAME} merge=union\n"))
+                .map_err(|cause| Error::at(ErrorKind::Output, &path, cause))?;
         }
         Ok(())
     }
@@ -93,7 +96,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Vec<(usize, Entry)>> {
             continue;
         }
         let fault = |cause: String| {
-            Error::at(path, format_args!("line {number} is not a decision: {cause}"))
+            Error::at(ErrorKind::Stored, path, format_args!("line {number} is not a decision: {cause}"))
                 .with_hint("mend that line, or restore the file from version control; nothing was changed")
         };
         let mut entry: Entry = serde_json::from_str(line).map_err(|cause| fault(cause.to_string()))?;
@@ -105,11 +108,12 @@ pub fn parse(path: &Path, text: &str) -> Result<Vec<(usize, Entry)>> {
 
 fn check(path: &Path, header: &Header) -> Result<()> {
     if header.format != FORMAT {
-        return Err(Error::at(path, "it is not a file of review decisions"));
+        return Err(Error::at(ErrorKind::Stored, path, "it is not a file of review decisions"));
     }
     if header.format_version > FORMAT_VERSION {
         let found = header.format_version;
         return Err(Error::at(
+            ErrorKind::Stored,
             path,
             format_args!("it has format version {found}, and this shallflow reads up to {FORMAT_VERSION}"),
         )

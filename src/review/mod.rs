@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use shallflow_model::ErrorKind;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::import::{check_imported, import};
@@ -19,9 +20,9 @@ pub use self::sheet::columns;
 use crate::artifacts::validation::{Class, Requirement};
 use crate::boundary::Verdict;
 use crate::diff::{self, Stated};
-use crate::model::Text;
 use crate::report::phrases::split_statement;
 use crate::{Error, Result};
+use shallflow_model::Text;
 
 /// How much of an id tells the rules of one procedure apart.
 const ID_TAIL: usize = 6;
@@ -260,10 +261,11 @@ impl<'a> Recorder<'a> {
             |leaf: &&Requirement| leaf.id.get(..id.len()).is_some_and(|start| start.eq_ignore_ascii_case(id));
         match self.requirements.iter().filter(starts_so).take(2).collect::<Vec<_>>()[..] {
             [only] if !id.is_empty() => Ok(only),
-            [first, second] => {
-                Err(Error::new(format!("{id} is the start of several ids, such as {} and {}", first.id, second.id)))
-            }
-            _ => Err(Error::new(format!("no requirement has the id {id}"))
+            [first, second] => Err(Error::new(
+                ErrorKind::Usage,
+                format!("{id} is the start of several ids, such as {} and {}", first.id, second.id),
+            )),
+            _ => Err(Error::new(ErrorKind::Usage, format!("no requirement has the id {id}"))
                 .with_hint("an id changes when its rule does; requirements.md and the report show the current ones")),
         }
     }

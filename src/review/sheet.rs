@@ -4,8 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use calamine::Reader;
-
-use crate::{Error, Result};
+use shallflow_model::{Error, ErrorKind, Result};
 
 /// The headings that `export` writes and `import` looks for.
 pub mod columns {
@@ -58,7 +57,9 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 fn read_workbook(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
-    let unreadable = |cause: calamine::Error| Error::at(path, format_args!("it is not a readable workbook: {cause}"));
+    let unreadable = |cause: calamine::Error| {
+        Error::at(ErrorKind::Input, path, format_args!("it is not a readable workbook: {cause}"))
+    };
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let mut found: Option<Vec<Row>> = None;
     for name in workbook.sheet_names() {
@@ -90,8 +91,12 @@ fn drop_formula_guard(cell: &mut String) {
 }
 
 fn no_header(path: &Path) -> Error {
-    Error::at(path, format_args!("no row has the headings \"{}\" and \"{}\"", columns::ID, columns::DECISION))
-        .with_hint("start from `shallflow export DIR --format xlsx --to FILE`, and keep its row of headings")
+    Error::at(
+        ErrorKind::Input,
+        path,
+        format_args!("no row has the headings \"{}\" and \"{}\"", columns::ID, columns::DECISION),
+    )
+    .with_hint("start from `shallflow export DIR --format xlsx --to FILE`, and keep its row of headings")
 }
 
 fn grid(text: &str, delimiter: u8) -> Grid {

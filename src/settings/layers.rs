@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use shallflow_model::{Error, ErrorKind, Result};
 use toml::{Table, Value};
 
 use super::Settings;
-use crate::{Error, Result};
 
 const DEFAULTS: [&str; 7] = [
     include_str!("../../config/analysis.toml"),
@@ -40,8 +40,9 @@ impl Layers {
     }
 
     pub fn file(&mut self, path: &Path) -> Result<()> {
-        let text = std::fs::read_to_string(path).map_err(|cause| Error::at(path, cause))?;
-        let table: Table = text.trim_start_matches('\u{feff}').parse().map_err(|cause| Error::at(path, cause))?;
+        let text = std::fs::read_to_string(path).map_err(|cause| Error::at(ErrorKind::Settings, path, cause))?;
+        let table: Table =
+            text.trim_start_matches('\u{feff}').parse().map_err(|cause| Error::at(ErrorKind::Settings, path, cause))?;
         self.merge("", table).map_err(|error| located(&path.display().to_string(), &error))
     }
 
@@ -71,7 +72,8 @@ impl Layers {
     /// Applies `KEY=VALUE`.
     pub fn assign(&mut self, assignment: &str) -> Result<()> {
         let (key, text) = assignment.split_once('=').ok_or_else(|| {
-            Error::new(format!("`{assignment}` has no value")).with_hint("write KEY=VALUE, as in max_uoa_tokens=4000")
+            Error::new(ErrorKind::Settings, format!("`{assignment}` has no value"))
+                .with_hint("write KEY=VALUE, as in max_uoa_tokens=4000")
         })?;
         self.set(key.trim(), text.trim())
     }
@@ -97,14 +99,17 @@ impl Layers {
     pub fn append(&mut self, key: &str, item: &str) -> Result<()> {
         match self.slot(key)? {
             Value::Array(items) => items.push(item.into()),
-            _ => return Err(Error::new(format!("the setting `{key}` is not a list"))),
+            _ => return Err(Error::new(ErrorKind::Settings, format!("the setting `{key}` is not a list"))),
         }
         Ok(())
     }
 
     pub fn finish(self) -> Result<Settings> {
         let settings: Settings = self.values.try_into().map_err(|cause: toml::de::Error| {
-            Error::new(format!("a setting is not valid: {}", cause.to_string().trim().replace('\n', " ")))
+            Error::new(
+                ErrorKind::Settings,
+                format!("a setting is not valid: {}", cause.to_string().trim().replace('\n', " ")),
+            )
         })?;
         settings.validate()?;
         Ok(settings)
@@ -126,7 +131,10 @@ impl Layers {
             (Value::Float(_), Value::Integer(whole)) => Value::Float(whole as f64),
             (old, new) if old.same_type(&new) => new,
             (old, new) => {
-                return Err(Error::new(format!("the setting `{key}` takes {}, not {new}", type_in_words(old))));
+                return Err(Error::new(
+                    ErrorKind::Settings,
+                    format!("the setting `{key}` takes {}, not {new}", type_in_words(old)),
+                ));
             }
         };
         Ok(())
@@ -152,7 +160,7 @@ impl Layers {
         let likeness = |known: &&String| {
             strsim::jaro_winkler(known, key).max(strsim::jaro_winkler(&last(known), &last(key)) - 0.01)
         };
-        let error = Error::new(format!("there is no setting `{key}`"));
+        let error = Error::new(ErrorKind::Settings, format!("there is no setting `{key}`"));
         match self.keys.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             Some(nearest) => error.with_hint(format!("did you mean `{nearest}`? `shallflow settings` lists them all")),
             None => error,
@@ -185,7 +193,7 @@ fn type_in_words(value: &Value) -> &'static str {
 }
 
 fn located(origin: &str, error: &Error) -> Error {
-    let located = Error::new(format!("{origin}: {error}"));
+    let located = Error::new(ErrorKind::Settings, format!("{origin}: {error}"));
     match error.hint() {
         Some(hint) => located.with_hint(hint),
         None => located,

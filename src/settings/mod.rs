@@ -5,9 +5,7 @@ mod layers;
 use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
-
-use crate::model::EdgeType;
-use crate::{Error, Result};
+use shallflow_model::{EdgeType, Error, ErrorKind, Result};
 
 pub use layers::Layers;
 
@@ -29,7 +27,7 @@ pub struct Settings {
     pub similarity_threshold: f64,
     pub coverage_threshold: f64,
     pub edge_type_weights: EdgeWeights,
-    pub source: crate::source::SourceSettings,
+    pub source: shallflow_source::SourceSettings,
     pub wording: crate::wording::WordingSettings,
     pub languages: crate::languages::LanguageSettings,
     pub llm: crate::llm::LlmSettings,
@@ -124,7 +122,9 @@ impl Settings {
             (self.edge_type_weights.are_valid(), "edge_type_weights", "from 0 to 1000".into()),
         ];
         match checks.into_iter().find(|(holds, ..)| !holds) {
-            Some((_, key, range)) => Err(Error::new(format!("the setting `{key}` must be {range}"))),
+            Some((_, key, range)) => {
+                Err(Error::new(ErrorKind::Settings, format!("the setting `{key}` must be {range}")))
+            }
             None => Ok(()),
         }
     }

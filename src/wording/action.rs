@@ -1,9 +1,10 @@
 //! Actions in words.
 
+use shallflow_model::{Action, Expr, Field, FieldType, Literal, Operator, Phrase, ResourceKind, Role, Transfer, Verb};
+
 use super::condition::{named_values, state_values};
 use super::glossary::is_verb;
 use super::value::{list, literal, losses, message, phrase, told_apart, value};
-use crate::model::{Action, Expr, Field, FieldType, Literal, Operator, Phrase, ResourceKind, Role, Transfer, Verb};
 
 /// From this many, copies into one record are told as one.
 const MIN_FOLDED_COPIES: usize = 4;

@@ -1,7 +1,8 @@
 //! Conditions in words.
 
+use shallflow_model::{Cond, Expr, Literal, Outcome, Relation, State, Text};
+
 use super::value::{fill, list, literal, told_apart, value};
-use crate::model::{Cond, Expr, Literal, Outcome, Relation, State, Text};
 
 /// A condition in lower case, with no full stop: "the amount is greater than 0".
 pub fn clause(condition: &Cond) -> String {

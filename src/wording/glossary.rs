@@ -3,11 +3,10 @@
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{Result, Text};
 
 use super::recent::Recent;
 use super::terms::read_terms;
-use crate::Result;
-use crate::model::Text;
 
 /// Prefixes that say where a field is stored, not what it holds.
 const STORAGE_PREFIXES: [&str; 17] =

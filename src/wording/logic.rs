@@ -1,7 +1,12 @@
 //! A rule in the structured form that `validation.json` stores.
 
-use super::{action::action, condition::clause, value};
-use crate::model::{Action, Clause, Cond, Effect, Expr, FieldType, Literal, Logic, Operator, Role, Rule, Term, Verb};
+use shallflow_model::{
+    Action, Clause, Cond, Effect, Expr, FieldType, Literal, Logic, Operator, Role, Rule, Term, Verb,
+};
+
+use super::action::action;
+use super::condition::clause;
+use super::value;
 
 /// The same trees that the statement and the preconditions are worded from.
 pub fn logic(rule: &Rule, inherited: &[Cond]) -> Logic {

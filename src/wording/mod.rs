@@ -14,7 +14,7 @@ pub use glossary::{Glossary, WordingSettings, is_verb};
 pub use logic::logic;
 pub use value::{list, literal, value};
 
-use crate::model::{Action, Code, Cond, Expr, Outcome, Relation, Repeat, Rule, Verb};
+use shallflow_model::{Action, Code, Cond, Expr, Outcome, Relation, Repeat, Rule, Verb};
 
 /// "When ..., the system shall ...", with its full stop.
 pub fn statement(rule: &Rule) -> String {

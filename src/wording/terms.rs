@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Error, Result};
+use shallflow_model::{Error, ErrorKind, Result};
 
 const MAX_BYTES: u64 = 32 << 20;
 const HINT: &str = "each row is an abbreviation or a whole name, then its words, such as `ACCT,account`";
@@ -12,8 +12,9 @@ const SECOND_HEADINGS: [&str; 8] =
 
 /// Each term with its words, in the order of the file.
 pub fn read_terms(path: &Path) -> Result<Vec<(String, String)>> {
-    let fault = |cause: String| Error::at(path, cause).with_hint(HINT);
-    let unreadable = |cause: std::io::Error| Error::at(path, format!("the glossary cannot be read: {cause}"));
+    let fault = |cause: String| Error::at(ErrorKind::Input, path, cause).with_hint(HINT);
+    let unreadable =
+        |cause: std::io::Error| Error::at(ErrorKind::Input, path, format!("the glossary cannot be read: {cause}"));
     let metadata = std::fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() || metadata.len() > MAX_BYTES {
         return Err(fault(format!("a glossary is a file of at most {} MB", MAX_BYTES >> 20)));

@@ -1,6 +1,6 @@
 //! Values in words.
 
-use crate::model::{Digits, Expr, Literal, Operator, Phrase};
+use shallflow_model::{Digits, Expr, Literal, Operator, Phrase};
 
 /// "a", "a and b", "a, b and c".
 pub fn list(items: impl IntoIterator<Item = String>, last_joint: &str) -> String {

@@ -16,9 +16,9 @@ use std::path::Path;
 
 use fastrand::Rng;
 use rayon::prelude::*;
+use shallflow_model::{Error, ErrorKind, Result};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Error, Result};
 use plan::Plan;
 pub use shapes::Shape;
 
@@ -56,7 +56,8 @@ struct File {
 /// Writes an estate into `folder`, which must be new or empty.
 pub fn generate(recipe: Recipe, folder: &Path) -> Result<Estate> {
     if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Error::at(folder, "the folder is not empty").with_hint("name a new folder; nothing is overwritten"));
+        return Err(Error::at(ErrorKind::Output, folder, "the folder is not empty")
+            .with_hint("name a new folder; nothing is overwritten"));
     }
     if recipe.shape != Shape::Typical {
         return write_all(folder, shapes::files(recipe));
@@ -74,7 +75,7 @@ fn write_all(folder: &Path, files: impl ParallelIterator<Item = File>) -> Result
         let parent = path.parent().unwrap_or(folder);
         fs::create_dir_all(parent)
             .and_then(|()| fs::write(&path, &file.text))
-            .map_err(|cause| Error::at(&path, cause))?;
+            .map_err(|cause| Error::at(ErrorKind::Output, &path, cause))?;
         Ok((file.text.lines().count(), file.planted))
     };
     let written: Vec<(usize, Option<Planted>)> = files.map(write).collect::<Result<_>>()?;

@@ -1,9 +1,10 @@
 //! ADD, SUBTRACT, MULTIPLY, DIVIDE and COMPUTE.
 
+use shallflow_model::{Action, Cond, Expr, Operator};
+
 use super::outcome::Handler;
 use super::{Body, Parser};
 use crate::analysis::ir::{Act, Kind, MAX_NESTING};
-use crate::model::{Action, Cond, Expr, Operator};
 
 /// A receiving field, and whether it is ROUNDED.
 type Receiver = (Expr, bool);

@@ -1,12 +1,13 @@
 //! MOVE, SET, INITIALIZE, ACCEPT and DISPLAY.
 
+use shallflow_model::{Action, Expr, FieldType, Literal, Operator, Outcome, Plumbing};
+
 use super::outcome::{Handler, outcome};
 use super::{Body, Parser, storages};
 use crate::analysis::ir::Act;
 use crate::cobol::cursor::keyword;
 use crate::cobol::literal::fitted;
 use crate::cobol::picture::Usage;
-use crate::model::{Action, Expr, FieldType, Literal, Operator, Outcome, Plumbing};
 
 impl Parser<'_, '_> {
     pub(super) fn move_statement(&mut self, body: &mut Body) -> Option<()> {
@@ -184,7 +185,7 @@ impl Parser<'_, '_> {
     }
 
     /// What accepting `target` changes: itself and, for a screen, every field that its entries name.
-    fn screen_fields(&self, target: &Expr) -> Vec<crate::model::Storage> {
+    fn screen_fields(&self, target: &Expr) -> Vec<shallflow_model::Storage> {
         let (data, mut writes) = (&self.symbols.data, storages([target]));
         for field in target.field().into_iter() {
             let entries = &data.items[field.id as usize..data.items[field.id as usize].end as usize];

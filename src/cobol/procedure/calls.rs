@@ -1,12 +1,13 @@
 //! CALL, the names that a variable can stand for, and the statements that serve the run-time system.
 
-use super::outcome::{Handler, Subject, outcome};
-use super::{Body, Parser, storages};
-use crate::analysis::ir::{Act, Kind};
-use crate::model::{
+use shallflow_model::{
     Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Operation, Outcome, Phrase, Plumbing, Resource,
     ResourceKind, Text, Transfer, Verb,
 };
+
+use super::outcome::{Handler, Subject, outcome};
+use super::{Body, Parser, storages};
+use crate::analysis::ir::{Act, Kind};
 
 /// The confidence of an edge to one of several names that a variable can hold.
 const POSSIBLE: u8 = 70;
@@ -85,7 +86,7 @@ impl Parser<'_, '_> {
     }
 
     /// What any called program may change.
-    fn shared_storage(&self) -> Vec<crate::model::Storage> {
+    fn shared_storage(&self) -> Vec<shallflow_model::Storage> {
         let data = &self.symbols.data;
         data.shared.iter().copied().chain(data.named("RETURN-CODE")).map(|id| data.items[id as usize].storage).collect()
     }
@@ -108,7 +109,7 @@ impl Parser<'_, '_> {
         // A field that is filled from outside can hold other names than those seen here.
         let is_exact = value.literal().is_some()
             || value.field().is_some_and(|field| {
-                field.role != crate::model::Role::Data
+                field.role != shallflow_model::Role::Data
                     || self.moved.iter().any(|(storage, _)| *storage == field.storage)
             });
         let is_certain = is_exact && names.len() == 1;

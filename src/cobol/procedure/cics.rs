@@ -1,14 +1,15 @@
 //! EXEC CICS.
 
+use shallflow_cobol_syntax::text::Token;
+use shallflow_model::{
+    Action, Cond, EdgeType, Expr, Namespace, Operation, Outcome, Phrase, Plumbing, Resource, ResourceKind, Transfer,
+    Verb,
+};
+
 use super::outcome::{cics_outcome, outcome};
 use super::{Body, Parser, storages};
 use crate::analysis::ir::{Act, Kind};
 use crate::cobol::cursor::{Cursor, keyword};
-use crate::cobol::text::Token;
-use crate::model::{
-    Action, Cond, EdgeType, Expr, Namespace, Operation, Outcome, Phrase, Plumbing, Resource, ResourceKind, Transfer,
-    Verb,
-};
 
 /// Options whose fields a command only reads.
 const INPUTS: [&str; 18] = [

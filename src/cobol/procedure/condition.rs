@@ -1,9 +1,10 @@
 //! Conditions, abbreviated ones included.
 
+use shallflow_model::{Cond, Expr, Relation};
+
 use super::Parser;
 use crate::cobol::cursor::{Cursor, keyword};
 use crate::cobol::data::Area;
-use crate::model::{Cond, Expr, Relation};
 
 /// The subject and the relation that an abbreviated test takes over from the one before.
 #[derive(Default)]

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Action, Cond, Expr, Lines, Plumbing, Relation};
+
 use super::condition::{Implied, zero_test};
 use super::outcome::Handler;
 use super::{Body, Parser};
 use crate::analysis::ir::{Act, Arm, Kind, Statement};
-use crate::model::{Action, Cond, Expr, Lines, Plumbing, Relation};
 
 /// What an EVALUATE selects on.
 enum Selector {

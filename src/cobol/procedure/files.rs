@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::outcome::{Handler, outcome};
-use super::{Body, Parser, slots, storages};
-use crate::analysis::ir::Act;
-use crate::cobol::text::TokenKind;
-use crate::model::{
+use shallflow_cobol_syntax::text::TokenKind;
+use shallflow_model::{
     Action, Cond, EdgeType, Expr, Name, Namespace, Operation, Outcome, Phrase, Resource, ResourceKind, Storage,
     Transfer, Verb,
 };
+
+use super::outcome::{Handler, outcome};
+use super::{Body, Parser, slots, storages};
+use crate::analysis::ir::Act;
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn find_file_statuses(&mut self) {
@@ -62,7 +63,7 @@ impl<'a> Parser<'_, 'a> {
             self.site,
             kind,
             Name { space, text: resource.name.clone() },
-            crate::model::Edge::CERTAIN,
+            shallflow_model::Edge::CERTAIN,
         ));
     }
 

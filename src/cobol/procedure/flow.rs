@@ -1,13 +1,14 @@
 //! PERFORM, GO TO and the other statements that move control.
 
+use shallflow_cobol_syntax::text::TokenKind;
+use shallflow_model::{Action, Cond, Expr, Outcome, Relation, Repeat, Text};
+
 use super::outcome::outcome;
 use super::{Body, Parser};
 use crate::analysis::ir::{Arm, Kind, Range, Statement};
 use crate::cobol::cursor::keyword;
 use crate::cobol::outline::Part;
 use crate::cobol::reserved::is_reserved;
-use crate::cobol::text::TokenKind;
-use crate::model::{Action, Cond, Expr, Outcome, Relation, Repeat, Text};
 
 /// The blocks that NEXT SENTENCE and EXIT PERFORM leave.
 #[derive(Default)]

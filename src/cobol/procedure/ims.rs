@@ -1,11 +1,12 @@
 //! EXEC DLI.
 
+use shallflow_cobol_syntax::text::Token;
+use shallflow_model::{Action, Expr, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb};
+
 use super::cics::Command;
 use super::{Body, Parser, storages};
 use crate::analysis::ir::Act;
 use crate::cobol::cursor::keyword;
-use crate::cobol::text::Token;
-use crate::model::{Action, Expr, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb};
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn ims(&mut self, tokens: &'a [Token], body: &mut Body) -> Option<()> {

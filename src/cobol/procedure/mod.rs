@@ -16,16 +16,16 @@ mod strings;
 mod value;
 
 use rustc_hash::FxHashMap;
+use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_model::{Action, Cond, EdgeType, Expr, Lines, Name, Operation, Plumbing, Resource, Storage, Text};
 
 use super::cursor::Cursor;
 use super::environment::Environment;
 use super::outline::Outline;
 use super::reserved::{is_terminator, is_verb};
 use super::symbols::Symbols;
-use super::text::{Token, TokenKind};
 use super::usage::Uses;
 use crate::analysis::ir::{Act, Kind, MAX_NESTING, Range, Statement};
-use crate::model::{Action, Cond, EdgeType, Expr, Lines, Name, Operation, Plumbing, Resource, Storage, Text};
 pub use outcome::Subject;
 pub use sql::{Cursors, cursors};
 

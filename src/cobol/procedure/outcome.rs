@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Cond, Expr, FieldType, Literal, Outcome, Relation, Role, State, Text};
+
 use super::value::RESPONSE;
 use super::{Body, Parser};
 use crate::analysis::ir::{Arm, Kind, Statement};
 use crate::cobol::cursor::Cursor;
 use crate::cobol::registers::function;
-use crate::model::{Cond, Expr, FieldType, Literal, Outcome, Relation, Role, State, Text};
 
 /// What a command worked on, in words.
 #[derive(Debug, Clone)]
@@ -239,7 +240,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Notes that a command leaves its outcome in a field that the run-time system owns.
-    pub(super) fn system_statuses(&mut self, names: &[&str]) -> Vec<crate::model::Storage> {
+    pub(super) fn system_statuses(&mut self, names: &[&str]) -> Vec<shallflow_model::Storage> {
         let data = &self.symbols.data;
         let found: Vec<_> =
             names.iter().flat_map(|name| data.named(name)).map(|id| data.items[id as usize].storage).collect();

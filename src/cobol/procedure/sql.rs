@@ -1,14 +1,14 @@
 //! EXEC SQL: which table, which columns and which rows.
 
 use rustc_hash::FxHashMap;
+use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_model::{Action, Operation, Outcome, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb};
 
 use super::outcome::outcome;
 use super::sql_words::Words;
 use super::{Body, Parser, storages};
 use crate::analysis::ir::Act;
 use crate::cobol::cursor::{Cursor, keyword, split_outside_brackets};
-use crate::cobol::text::{Token, TokenKind};
-use crate::model::{Action, Operation, Outcome, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb};
 
 const CLAUSES: [&str; 16] = [
     "SELECT", "INTO", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "FOR", "FETCH", "WITH", "OPTIMIZE", "SET", "VALUES",

@@ -1,9 +1,10 @@
 //! SQL expressions as English, with their host variables as operands.
 
+use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_model::{Expr, Phrase};
+
 use super::Parser;
 use crate::cobol::cursor::{Cursor, keyword};
-use crate::cobol::text::{Token, TokenKind};
-use crate::model::{Expr, Phrase};
 
 const KEYWORDS: &str = "AND OR NOT IS NULL IN BY AS CASE WHEN THEN ELSE END SELECT FROM WHERE EXISTS DISTINCT ALL ANY ON \
     JOIN GROUP ORDER DAY DAYS MONTH MONTHS YEAR YEARS ESCAPE NEXT VALUE FOR DEFAULT";

@@ -1,9 +1,10 @@
 //! STRING, UNSTRING and INSPECT.
 
+use shallflow_model::{Action, Cond, Expr, Literal};
+
 use super::outcome::Handler;
 use super::{Body, Parser, slots, storages};
 use crate::analysis::ir::Act;
-use crate::model::{Action, Cond, Expr, Literal};
 
 impl Parser<'_, '_> {
     pub(super) fn string(&mut self, body: &mut Body) -> Option<()> {

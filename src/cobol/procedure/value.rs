@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_model::{EdgeType, Expr, Literal, Namespace, Operator};
+
 use super::{Parser, slots};
 use crate::analysis::ir::MAX_NESTING;
 use crate::cobol::cursor::keyword;
 use crate::cobol::literal::literal;
 use crate::cobol::registers::{attention_key, function, is_intrinsic};
 use crate::cobol::reserved::{figurative, is_reserved};
-use crate::cobol::text::{Token, TokenKind};
-use crate::model::{EdgeType, Expr, Literal, Namespace, Operator};
 
 /// Starts the words for `DFHRESP(NAME)`.
 pub const RESPONSE: &str = "the condition ";

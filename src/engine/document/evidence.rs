@@ -1,11 +1,11 @@
 //! Places as evidence: with the node that holds them, and a hash of their lines.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Place, Snapshot, SourceFile, Text};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::artifacts::validation::Evidence;
 use crate::engine::hex;
-use crate::model::{Place, Snapshot, SourceFile, Text};
 
 /// The files that one section cites.
 pub struct Citations<'a> {

@@ -1,9 +1,9 @@
 //! The verdicts of the three gates.
 
 use shallflow_dataflows::{Id, Issue};
+use shallflow_model::Result;
 
 use super::Sources;
-use crate::Result;
 use crate::artifacts::validation::{CoverageGate, Finding, Gate, Gates, Requirement, Unit};
 use crate::boundary::Verdict;
 use crate::engine::answers::Answered;

@@ -1,13 +1,13 @@
 //! What became of every procedure and every decision.
 
 use rustc_hash::FxHashSet;
+use shallflow_model::{Fate, Place, Plumbing, Text};
 use shallflow_operators::Key;
 
 use super::Sources;
 use crate::artifacts::validation::{Disposition, LedgerEntry, LedgerKind};
 use crate::engine::catalog::Catalog;
 use crate::engine::file::{File, Routine};
-use crate::model::{Fate, Place, Plumbing, Text};
 
 const NEVER_REACHED: &str = "no path from an entry point leads here";
 const NOT_EXTRACTED: &str = "its unit was not extracted";

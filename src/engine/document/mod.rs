@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use shallflow_model::{Result, Text};
 use shallflow_operators::{Key, Partition};
 
 use super::answers::Answers;
@@ -18,10 +19,8 @@ use super::asking::Plugs;
 use super::catalog::Catalog;
 use super::file::partition;
 use super::results::Results;
-use crate::Result;
 use crate::artifacts::validation::{FORMAT_VERSION, Requirement, Validation};
 use crate::diff::{self, Diff};
-use crate::model::Text;
 use crate::settings::Settings;
 use section::Section;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use shallflow_model::{DataItem, EdgeType, Gap, IoContract, NodeKey, NodeKind, Snapshot, SourceFile, Text};
 
 use super::Sources;
 use crate::artifacts::validation::{
@@ -12,7 +13,6 @@ use crate::artifacts::validation::{
 };
 use crate::engine::catalog::Catalog;
 use crate::engine::file::File;
-use crate::model::{DataItem, EdgeType, Gap, IoContract, NodeKey, NodeKind, Snapshot, SourceFile, Text};
 
 pub fn entry_points(snapshot: &Snapshot) -> Vec<EntryPoint> {
     let entries = snapshot.entry_points.iter().map(|entry| EntryPoint {

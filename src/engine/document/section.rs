@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use shallflow_dataflows as flow;
+use shallflow_model::{Cond, Place, Plumbing, Result, Row, Text};
 use shallflow_operators::Key;
 
 use super::evidence::Citations;
 use super::{Sources, ledger, share};
-use crate::Result;
 use crate::artifacts::LazyLogic;
 use crate::artifacts::validation::{Class, Evidence, LedgerEntry, Requirement, TableRow};
 use crate::boundary::Verdict;
@@ -15,7 +15,6 @@ use crate::engine::file::{File, Routine};
 use crate::engine::hex;
 use crate::engine::invariants::{self, Locked};
 use crate::engine::leaves::Leaf;
-use crate::model::{Cond, Place, Plumbing, Row, Text};
 use crate::wording;
 
 pub struct Section {

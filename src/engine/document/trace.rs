@@ -6,15 +6,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_dataflows::{self as flow, Cluster, Id, RequestKey, Scope, Summary};
+use shallflow_model::{Result, Text};
 use shallflow_operators::Key;
 
 use super::{Sources, share};
-use crate::Result;
 use crate::artifacts::validation::{Dedup, DedupGroup, Reduction, Unit};
 use crate::boundary::Tier;
 use crate::engine::answers::Answered;
 use crate::engine::hex;
-use crate::model::Text;
 
 fn unit_name(id: Id) -> Text {
     format!("unit-{id:016x}").into()

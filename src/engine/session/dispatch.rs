@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use rustc_hash::FxHashSet;
 use shallflow_dataflows::{Request, RequestKey, Scope, Tier};
+use shallflow_model::{Error, ErrorKind, Result};
 use shallflow_operators::Partition;
 
 use super::{Reply, Session};
 use crate::engine::asking::Received;
 use crate::engine::board::{Stage, Task};
-use crate::{Error, Result};
 
 /// How long an observer may wait to be called.
 const PULSE: Duration = Duration::from_millis(50);
@@ -132,7 +132,12 @@ impl Session {
         for (key, request) in requests {
             let (asked, replies) = (self.asker().ask(key, &request)?, self.replies.0.clone());
             let task = self.runtime.0.spawn(async move {
-                let fault = |_| Err(Error::new("a request stopped on the internal fault above; nothing was published"));
+                let fault = |_| {
+                    Err(Error::new(
+                        ErrorKind::Internal,
+                        "a request stopped on the internal fault above; nothing was published",
+                    ))
+                };
                 let _ = replies.send((stage, key, AssertUnwindSafe(asked).catch_unwind().await.unwrap_or_else(fault)));
             });
             self.board.mark_sent(stage, key, Task(task.abort_handle()));

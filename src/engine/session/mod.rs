@@ -9,6 +9,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
 use shallflow_dataflows::{Config, Request, RequestKey, hash64};
+use shallflow_model::{Error, ErrorKind, Result, Snapshot};
 use tokio::runtime::{Handle, Runtime};
 
 use super::answers::{Answered, Answers};
@@ -24,9 +25,7 @@ use crate::artifacts::validation::Validation;
 use crate::artifacts::{Metadata, Requests, Stages};
 use crate::boundary::Bundle;
 use crate::llm::Store;
-use crate::model::Snapshot;
 use crate::settings::{SeedScope, Settings};
-use crate::{Error, Result};
 pub use dispatch::{Observer, Progress};
 
 type Reply = (Stage, RequestKey, Result<Received>);
@@ -89,7 +88,8 @@ impl Session {
                     .thread_stack_size(STACK_BYTES)
                     .enable_all()
                     .build();
-                let runtime = runtime.map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?;
+                let runtime = runtime
+                    .map_err(|cause| Error::new(ErrorKind::System, format!("cannot start the threads: {cause}")))?;
                 (runtime.handle().clone(), Some(runtime))
             }
         };
@@ -163,7 +163,7 @@ impl Session {
     /// The result for the last snapshot. It is an error if an invariant does not hold.
     pub fn validation(&mut self) -> Result<&Validation> {
         if !self.run.is_settled {
-            return Err(Error::new("the last run did not finish, so it has no result"));
+            return Err(Error::new(ErrorKind::Usage, "the last run did not finish, so it has no result"));
         }
         let start = Instant::now();
         let (catalog, answers, results) = (&self.catalog, &self.answers, &self.results);
@@ -253,7 +253,8 @@ impl Session {
 
     fn step(&mut self) -> Result<()> {
         let start = Instant::now();
-        let (workers, _) = self.workers.as_mut().ok_or_else(|| Error::new("the dataflow has been stopped"))?;
+        let (workers, _) =
+            self.workers.as_mut().ok_or_else(|| Error::new(ErrorKind::Internal, "the dataflow has been stopped"))?;
         let changes = workers.step(std::mem::take(&mut self.updates))?;
         let requests = self.results.absorb(changes, &mut self.document.stale);
         // Insertions first, so that a request which only changes its asker is not cancelled.

@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use shallflow_model::Text;
+
 use super::model::Model;
 use super::{Bench, fees, fixed_format, limit_check, program, steps};
 use crate::artifacts::Requests;
 use crate::engine::Plugs;
-use crate::model::Text;
 
 const LIMITS: &str = "01 DAILY-LIMIT PIC 9(5) VALUE 500.\n01 TIER PIC X.";
 

@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use shallflow_dataflows::hash64;
+use shallflow_model::Text;
 
 use crate::boundary::{
     Answer, Bundle, Claim, Declined, Embedder, Extractor, Group, Judgement, Question, Reply, Rules, Summary, Verdict,
 };
 use crate::engine::Plugs;
-use crate::model::Text;
 
 const DIMENSIONS: usize = 64;
 /// Enough for the stages of a small estate to overlap.

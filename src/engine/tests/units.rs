@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use shallflow_model::EdgeType;
+
 use super::model::Model;
 use super::{Bench, fees, limit_check, program, steps};
 use crate::engine::Plugs;
-use crate::model::EdgeType;
 
 #[test]
 fn every_procedure_is_whole_in_one_bundle_under_the_budget() {

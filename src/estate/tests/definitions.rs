@@ -1,7 +1,8 @@
+use shallflow_model::{NodeKind, Text};
+use shallflow_source::Kind;
+
 use super::{entry, gaps, nodes, read, rules};
 use crate::mainframe::{self, Library, Member, Source};
-use crate::model::{NodeKind, Text};
-use crate::source::Kind;
 use crate::wording::Glossary;
 
 #[test]
@@ -16,7 +17,7 @@ fn cics_definitions_are_read_from_files_and_from_jobs() {
     for files in [&[("BANK.csd", definitions)][..], &[("J.jcl", &job)], &[("BANK.csd", definitions), ("J.jcl", &job)]] {
         let snapshot = read(files);
         assert_eq!(snapshot.entry_points.iter().filter(|entry| entry.kind == "transaction").count(), 1);
-        assert_eq!(entry(&snapshot, "PAY1").runs, [crate::model::Text::from("PAYMENT")]);
+        assert_eq!(entry(&snapshot, "PAY1").runs, [shallflow_model::Text::from("PAYMENT")]);
         let node = |kind| nodes(&snapshot).find(|node| node.kind == kind).unwrap();
         assert_eq!(node(NodeKind::Transaction).description.as_deref(), Some("The teller's payment"));
         assert_eq!(&*node(NodeKind::DataSet).symbol, "BANK.ACCOUNTS");

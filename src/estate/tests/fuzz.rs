@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use shallflow_model::{Fate, Snapshot};
 
 use super::{estate, gaps, nodes, rules};
-use crate::model::{Fate, Snapshot};
 
 /// What opens, closes or continues something in one of the languages.
 const PIECES: &str = "( ) (( )) ' '' \" , . ; : = == - + * /* */ -- // //* & && &A. ¬ é 漢 0 -1 99999999999999999999 \n \n\n \t \r \
@@ -83,7 +83,7 @@ fn faults(snapshot: &Snapshot) -> Vec<String> {
 fn fuzz(extensions: &[&str]) {
     let (seeds, mut estate) = (seeds(), estate());
     estate.apply(seeds.iter().map(|(path, bytes)| (path.clone(), Some(bytes.clone()))).collect()).unwrap();
-    let is_target = |(path, _): &&(String, Vec<u8>)| extensions.contains(&crate::source::extension(path).as_str());
+    let is_target = |(path, _): &&(String, Vec<u8>)| extensions.contains(&shallflow_source::extension(path).as_str());
     let targets: Vec<_> = seeds.iter().filter(is_target).collect();
     for seed in 0..std::env::var("FUZZ_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap()) {
         let mut rng = Rng::with_seed(seed);

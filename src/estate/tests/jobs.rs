@@ -1,5 +1,6 @@
+use shallflow_model::{Fate, Place, Snapshot};
+
 use super::{entry, gaps, nodes, read, rules};
-use crate::model::{Fate, Place, Snapshot};
 
 fn job(steps: &str) -> Snapshot {
     read(&[("PAY.jcl", &format!("//PAY JOB\n{steps}"))])

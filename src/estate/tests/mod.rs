@@ -6,8 +6,9 @@ mod jobs;
 mod updates;
 mod utilities;
 
+use shallflow_model::{EntryPoint, Node, Snapshot};
+
 use super::Estate;
-use crate::model::{EntryPoint, Node, Snapshot};
 use crate::settings::Settings;
 use crate::wording::{clause, statement};
 

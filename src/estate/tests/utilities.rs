@@ -1,5 +1,6 @@
+use shallflow_model::Snapshot;
+
 use super::{entry, gaps, read, rules};
-use crate::model::Snapshot;
 
 const FILES: &str = "//SORTIN DD DSN=IN,DISP=SHR\n//SORTOUT DD DSN=OUT,DISP=OLD";
 

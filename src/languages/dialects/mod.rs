@@ -10,11 +10,12 @@ mod rust;
 
 use std::borrow::Cow;
 
+use shallflow_source::file_name;
+
 use super::builder::Builder;
 use super::layout::{Layout, Location};
 use super::syntax::{File, Form, Import, Type};
 use super::tree::{Grammar, Node};
-use crate::source::file_name;
 
 pub struct Language {
     pub name: &'static str,

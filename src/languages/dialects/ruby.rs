@@ -46,7 +46,7 @@ fn locate(layout: &Layout, file: &File, import: &Import) -> Location {
         return layout.file(&path).or_else(|| layout.file(&join("", &name))).unwrap_or_else(|| not_found(&path));
     }
     let is_on_load_path =
-        |root: &str| root.is_empty() || lists("lib test spec app src", crate::source::file_name(root));
+        |root: &str| root.is_empty() || lists("lib test spec app src", shallflow_source::file_name(root));
     match layout.ending_with(&name, &file.path, is_on_load_path) {
         Some(Location::File(found)) if layout.files[found].path != file.path => Location::File(found),
         _ => {

@@ -1,11 +1,12 @@
 //! Assignments, calls and returns as actions.
 
+use shallflow_model::{Action, Expr, Literal, Plumbing};
+
 use super::values::{combine, holes};
 use super::{Exit, Lowering};
 use crate::analysis::ir::{Act, Kind};
 use crate::languages::dialects::lists;
 use crate::languages::syntax::{Binary, Form, Term};
-use crate::model::{Action, Expr, Literal, Plumbing};
 use crate::wording;
 
 const LOGGERS: &str = "log logger logging _log _logger slog tracing klog glog";

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Expr, Operator};
+
 use super::Lowering;
 use super::values::holes;
 use crate::languages::dialects::lists;
 use crate::languages::literals::is_capitalised;
 use crate::languages::syntax::{Form, Term};
-use crate::model::{Expr, Operator};
 use crate::wording::is_verb;
 
 /// Verbs whose object is what they give: `calculate_fee` is "the fee".

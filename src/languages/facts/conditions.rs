@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Cond, Expr, Literal, Relation};
+
 use super::Lowering;
 use super::values::holes;
 use crate::languages::dialects::lists;
 use crate::languages::literals::is_capitalised;
 use crate::languages::syntax::{Binary, Form, Term, Type};
-use crate::model::{Cond, Expr, Literal, Relation};
 
 /// More values than this are not spelled out as so many comparisons.
 const MAX_CHOICES: usize = 30;

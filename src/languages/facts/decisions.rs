@@ -1,10 +1,11 @@
 //! `if`, `switch` and `try` as branches.
 
+use shallflow_model::{Action, Cond, Expr, Lines, Literal, Plumbing, Relation};
+
 use super::statements::{Sink, always_leaves};
 use super::{Exit, Lowering};
 use crate::analysis::ir::{self, Act, Kind, Statement};
 use crate::languages::syntax::{Arm, Binary, Case, Form, Span, Term};
-use crate::model::{Action, Cond, Expr, Lines, Literal, Plumbing, Relation};
 
 /// The conditions of more cases than this, each running into the next, are not gathered.
 const MAX_FALLS: usize = 24;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Expr, Field, Role, Storage, Text};
+
 use super::{Constant, Lowering};
 use crate::analysis::ir::Definition;
 use crate::languages::dialects::lists;
 use crate::languages::literals::{is_capitalised, is_upper_case};
 use crate::languages::syntax::{Form, Symbol, Term, Variable};
-use crate::model::{Expr, Field, Role, Storage, Text};
 use crate::wording::{is_verb, literal, named_values};
 
 /// Each level of members has this many bits of its owner's storage.

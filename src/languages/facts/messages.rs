@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use shallflow_model::{Action, Expr, Literal};
 
 use super::Lowering;
 use crate::languages::dialects::lists;
 use crate::languages::literals::is_capitalised;
 use crate::languages::syntax::{Form, Term};
-use crate::model::{Action, Expr, Literal};
 
 /// Errors whose names say no more than their messages do.
 const GENERAL: &str = "Error Exception ValueError RuntimeError StandardError ArgumentError RangeError AssertionError \

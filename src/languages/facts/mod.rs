@@ -13,11 +13,11 @@ mod values;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Field, LineMap, Lines, Literal, Place, Plumbing, Procedure, Text};
 
 use super::outline::Outline;
 use super::syntax::{File, Form, Scope, Span, Term, Word};
 use crate::analysis::{self, ir};
-use crate::model::{Field, LineMap, Lines, Literal, Place, Plumbing, Procedure, Text};
 use crate::wording::Glossary;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -68,7 +68,7 @@ struct Lowering<'a> {
     /// The callbacks of the current statement whose bodies are yet to be told.
     callbacks: Vec<usize>,
     /// What each name that a pattern binds stands for.
-    bound: Vec<(Word, crate::model::Expr)>,
+    bound: Vec<(Word, shallflow_model::Expr)>,
     /// What each loop variable of a letter or two is called instead.
     nouns: FxHashMap<Word, Text>,
     /// The call whose error Go's `err` holds.

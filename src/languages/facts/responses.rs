@@ -1,10 +1,11 @@
 //! Answers to HTTP requests, as the common frameworks write them.
 
+use shallflow_model::{Action, Expr, Literal};
+
 use super::Lowering;
 use super::values::holes;
 use crate::languages::dialects::lists;
 use crate::languages::syntax::{Form, Term};
-use crate::model::{Action, Expr, Literal};
 
 /// What frameworks call the object that answers.
 const RESPONDERS: &str = "res resp response reply c ctx w http ResponseEntity HttpResponse Response";

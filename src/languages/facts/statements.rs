@@ -1,10 +1,11 @@
 //! Terms as statements: sequences, loops and jumps.
 
+use shallflow_model::{Action, Expr, Operator, Plumbing, Repeat};
+
 use super::{Exit, Lowering};
 use crate::analysis::ir::{Act, Kind, Statement};
 use crate::languages::dialects::lists;
 use crate::languages::syntax::{Arm, Binary, Form, Span, Term, Word};
-use crate::model::{Action, Expr, Operator, Plumbing, Repeat};
 
 /// More labels than this in one block are not followed, as each nests all that is before it.
 const MAX_LABELS: usize = 32;
@@ -221,7 +222,7 @@ impl<'a> Lowering<'a> {
     ) {
         let [condition, body, step] = parts;
         let is_endless = condition.is_nothing() || matches!(condition.span.of(&self.file.text), "1" | "(1)");
-        let goes_on = if is_endless { crate::model::Cond::ALWAYS } else { self.condition(condition) };
+        let goes_on = if is_endless { shallflow_model::Cond::ALWAYS } else { self.condition(condition) };
         let (first, mut steps) = (start.map(|start| self.body(start)).unwrap_or_default(), self.body(step));
         let action = |statements: &[Statement]| match statements {
             [Statement { kind: Kind::Act(act), .. }] => Some(act.action.clone()),

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use shallflow_model::{Expr, Literal, Operator};
+
 use super::{Lowering, is_told_apart};
 use crate::languages::literals::wrapped_number;
 use crate::languages::syntax::{Binary, Form, Term};
-use crate::model::{Expr, Literal, Operator};
 
 /// A list or a record of more parts than this is told by its first ones.
 const MAX_LISTED: usize = 12;

@@ -1,6 +1,7 @@
 //! The values of terms. Within one function, a variable holds what was last assigned to it.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::Literal;
 
 use super::calls::Argument;
 use super::cells::{CellId, ScopeId, Value, Values, add_all};
@@ -8,7 +9,6 @@ use super::library::{key_of, position_key};
 use super::names::Meaning;
 use super::{Found, Linker};
 use crate::languages::syntax::{Binary, Case, Form, Span, Symbol, Term};
-use crate::model::Literal;
 
 /// Where the evaluation of one scope stands.
 #[derive(Default)]

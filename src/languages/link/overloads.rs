@@ -1,11 +1,12 @@
 //! Choosing among functions of one name: by their parameters, or failing all else by the name alone.
 
+use shallflow_source::distance;
+
 use super::calls::Argument;
 use super::cells::{ScopeId, Value};
 use super::library::effect_of;
 use super::{LOW, Linker, MEDIUM};
 use crate::languages::syntax::{Form, Function, Symbol};
-use crate::source::distance;
 
 /// A method's name that fits more candidates than this says nothing.
 const MAX_GUESSES: usize = 4;

@@ -81,7 +81,7 @@ impl Linker<'_> {
         if values.iter().filter(|value| value.class().is_some()).count() > 1 {
             let from = &self.home(scope).file.path;
             values.sort_by_key(|value| {
-                value.class().map(|class| crate::source::distance(from, &self.home(class).file.path)).ok_or(())
+                value.class().map(|class| shallflow_source::distance(from, &self.home(class).file.path)).ok_or(())
             });
             values.truncate(if self.home(scope).file.language.is_typed { 1 } else { values.len() });
         }

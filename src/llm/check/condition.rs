@@ -1,5 +1,7 @@
 //! Holds the clauses of a statement against the tests of its rule.
 
+use shallflow_model::{Code, Cond};
+
 use super::Objection;
 use super::enclosing::is_in_own_lines;
 use super::facts::{Against, Facts, Test};
@@ -8,7 +10,6 @@ use super::meaning::{affinity, meaning};
 use super::order::Order;
 use super::sentence::{Clause, Joint};
 use super::token::{Kind, Token, is_denial, shared};
-use crate::model::{Code, Cond};
 use crate::wording;
 
 /// A statement is likelier to speak of its condition than of a precondition. Less than one shared word.

@@ -1,6 +1,6 @@
 //! Tells the tests that a rule's own lines make from those of the decisions around it.
 
-use crate::model::{Code, Cond, Expr, Literal, Rule};
+use shallflow_model::{Code, Cond, Expr, Literal, Rule};
 
 /// Whether the rule's lines name all that this part of its condition is written with.
 pub fn is_in_own_lines(part: &Cond, rule: &Rule, code: &Code) -> bool {

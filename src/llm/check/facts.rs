@@ -1,10 +1,11 @@
 //! A rule in the terms in which statements are read.
 
+use shallflow_model::{Action, Code, Cond, Expr, Literal, Outcome, Relation, Repeat, Rule, State};
+
 use super::lexicon::Quality;
 use super::order::Order;
 use super::scan;
 use super::token::{Kind, Token, shared};
-use crate::model::{Action, Code, Cond, Expr, Literal, Outcome, Relation, Repeat, Rule, State};
 use crate::wording;
 
 /// How drafts speak of what programmers call the COMMAREA.

@@ -15,8 +15,9 @@ mod scan;
 mod sentence;
 mod token;
 
+use shallflow_model::{Action, Code, Cond, Expr, Rule};
+
 use crate::boundary::Verdict;
-use crate::model::{Action, Code, Cond, Expr, Rule};
 use condition::Condition;
 use draft::Gist;
 use facts::Facts;

@@ -1,6 +1,6 @@
 //! A comparison, as the outcomes that it allows.
 
-use crate::model::Relation;
+use shallflow_model::Relation;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Order(u8);

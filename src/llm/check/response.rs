@@ -1,5 +1,7 @@
 //! Holds the response of a statement against what its rule does.
 
+use shallflow_model::{Action, FieldType};
+
 use super::Objection;
 use super::draft::Gist;
 use super::facts::{Against, Deed, Facts, Test};
@@ -8,7 +10,6 @@ use super::meaning::{affinity, meaning};
 use super::order::Order;
 use super::sentence::without_asides;
 use super::token::{Kind, Token, is_negated, shared};
-use crate::model::{Action, FieldType};
 
 /// What a rule that reports a fault or stops may be said to do, in so many words.
 const REFUSING: &str = "reject refuse decline deny fail error invalid stop skip flag mark treat";

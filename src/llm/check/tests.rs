@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use shallflow_model::{Cond, Field, Lines, Literal, Relation, State};
+
 use super::lexicon::{COMPARISONS, NEGATORS, NUMBERS, OPENERS, RELATIVES};
 use super::*;
-use crate::model::{Cond, Field, Lines, Literal, Relation, State};
 
 const RELATIONS: [(Relation, &[&str]); 6] = [
     (Relation::Equal, &["is @", "equals @", "is exactly @", "does not differ from @", "= @"]),

@@ -3,10 +3,11 @@
 mod labels;
 mod symbolic;
 
+use shallflow_model::{Gap, Namespace, NodeKind, Place};
+
 use super::Findings;
 use super::card::{Card, MARGIN, remarks, split_at_column};
 use super::operands::{Operands, append_field, first_word, list, unquoted};
-use crate::model::{Gap, Namespace, NodeKind, Place};
 pub use symbolic::symbolic_map;
 
 /// The operands of a continued statement go on after this column.

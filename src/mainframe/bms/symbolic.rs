@@ -1,10 +1,11 @@
 //! The copybook that the assembler would generate from a mapset, for estates that keep only the map.
 
+use shallflow_cobol_syntax::text::{Lexed, Options, lex};
+use shallflow_source::Format;
+
 use super::{Macro, Map, macros, maps};
-use crate::cobol::text::{Lexed, Options, lex};
 use crate::mainframe::card::cards;
 use crate::mainframe::operands::list;
-use crate::source::Format;
 
 /// Each extended attribute with the suffix of its field, in the order of the fields.
 const ATTRIBUTES: [(&str, char); 7] =

@@ -1,8 +1,9 @@
 //! COND parameters and IF statements, as the conditions under which a step runs.
 
+use shallflow_model::{Cond, Expr, Literal, Relation};
+
 use crate::mainframe::logic::{self, Grammar};
 use crate::mainframe::operands::list;
-use crate::model::{Cond, Expr, Literal, Relation};
 
 /// Where a statement stands in its job.
 pub struct Position<'a> {

@@ -1,10 +1,11 @@
 //! What a step's DD statements say of its data.
 
+use shallflow_model::{Operation, Place};
+use shallflow_source::is_listed;
+
 use super::step::{Allocation, Step};
 use crate::mainframe::DataSet;
 use crate::mainframe::operands::{list, unquoted};
-use crate::model::{Operation, Place};
-use crate::source::is_listed;
 
 /// Libraries, logs, dumps and work space.
 const HOUSEKEEPING: &str = "STEPLIB JOBLIB STEPCAT SYSPRINT SYSOUT SYSOUX SYSUDUMP SYSABEND SYSMDUMP SYSDUMP SYSABOUT \

@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Cond, Place, Reading, Text, Unresolved, UnresolvedType};
+use shallflow_source::{Kind, is_system_procedure, limits, member_name};
 
 use super::conditions::{self, Position};
 use super::overrides::{self, Target};
@@ -13,8 +15,6 @@ use super::symbols::Symbols;
 use crate::mainframe::Library;
 use crate::mainframe::card::{Card, cards, excerpt, span};
 use crate::mainframe::operands::{Operands, list, unquoted};
-use crate::model::{Cond, Place, Reading, Text, Unresolved, UnresolvedType};
-use crate::source::{Kind, is_system_procedure, limits, member_name};
 
 /// The statements would be more than the limit.
 pub struct TooLarge;

@@ -12,14 +12,16 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use shallflow_model::{
+    Cond, Edge, EdgeType, Fate, Gap, Lines, Namespace, NodeKey, NodeKind, Place, Plumbing, Procedure,
+};
+use shallflow_source::{is_system_program, limits, member_name};
 
 use super::card::{Card, span, split_at_column};
 use super::findings::edge_type;
 use super::sheet::Sheet;
 use super::utilities::{self, Work};
 use super::{DataSet, Findings, Library};
-use crate::model::{Cond, Edge, EdgeType, Fate, Gap, Lines, Namespace, NodeKey, NodeKind, Place, Plumbing, Procedure};
-use crate::source::{is_system_program, limits, member_name};
 pub use data_sets::disposition;
 pub use step::Step;
 use step::{Guard, Job};

@@ -3,9 +3,10 @@
 use std::iter::Peekable;
 use std::slice::Iter;
 
+use shallflow_model::Gap;
+
 use crate::mainframe::card::{Card, MARGIN, excerpt, is_marked, remarks, split_at_column};
 use crate::mainframe::operands::{Operands, append_field, first_word, unquoted};
-use crate::model::Gap;
 
 const OPERATIONS: &str = "COMMAND CNTL DD ELSE ENDCNTL ENDIF EXEC EXPORT IF INCLUDE JCLLIB JOB NOTIFY OUTPUT PEND PROC \
     SCHEDULE SET XMIT AFTER BEFORE CONCURRENT ENDGROUP ENDSET GJOB JOBGROUP JOBSET SJOB";

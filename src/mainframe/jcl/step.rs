@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use shallflow_model::{Cond, Place, Text};
+
 use crate::mainframe::card::Card;
 use crate::mainframe::operands::{Operands, list, unquoted};
-use crate::model::{Cond, Place, Text};
 
 pub struct Job {
     pub name: String,

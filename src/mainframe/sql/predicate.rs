@@ -1,8 +1,9 @@
 //! The conditions of CHECK constraints and WHERE clauses.
 
+use shallflow_model::{Cond, Expr, Relation};
+
 use super::{items, unqualified};
 use crate::mainframe::logic::{self, Grammar};
-use crate::model::{Cond, Expr, Relation};
 use crate::wording::Glossary;
 
 /// A test that has no plainer form is quoted as it stands.

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use shallflow_model::{Cond, DataItem, EdgeType, Expr, Gap, Lines, Namespace, NodeKind, Place, Relation};
+
 use super::{Statement, after, items, predicate, unqualified};
 use crate::mainframe::Findings;
 use crate::mainframe::card::{Card, remarks, span};
 use crate::mainframe::logic::bracketed;
 use crate::mainframe::sheet::Sheet;
-use crate::model::{Cond, DataItem, EdgeType, Expr, Gap, Lines, Namespace, NodeKind, Place, Relation};
 use crate::wording::{Glossary, list, literal};
 
 const CONSTRAINTS: [&str; 5] = ["CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK"];

@@ -1,10 +1,10 @@
 //! The SQL that Db2's batch programs run, and its LOAD and UNLOAD utilities.
 
+use shallflow_model::Operation;
+
 use super::Work;
-use crate::mainframe::DataSet;
-use crate::mainframe::logic;
 use crate::mainframe::sql::{self, after, unqualified};
-use crate::model::Operation;
+use crate::mainframe::{DataSet, logic};
 use crate::wording::{clause, list};
 
 const AFTER_WHERE: [&str; 7] = ["GROUP", "HAVING", "ORDER", "UNION", "FETCH", "FOR", "WITH"];

@@ -1,12 +1,13 @@
 //! ICETOOL, which runs several sorts in one step.
 
+use shallflow_model::Operation;
+
 use super::Work;
 use super::commands::commands;
 use super::sort::{self, Flow};
 use super::sort_fields::Layout;
 use crate::mainframe::card::excerpt;
 use crate::mainframe::operands::{Words, split};
-use crate::model::Operation;
 use crate::wording::list;
 
 pub fn run(work: &mut Work) {

@@ -1,13 +1,13 @@
 //! IDCAMS: copies, and the upkeep of VSAM data sets.
 
+use shallflow_model::{Action, Cond, Expr, Fate, Lines, Operation, Plumbing, Rule};
+use shallflow_source::limits;
+
 use super::Work;
 use super::commands::commands;
-use crate::mainframe::DataSet;
 use crate::mainframe::card::Command;
-use crate::mainframe::logic;
 use crate::mainframe::operands::{Words, unquoted};
-use crate::model::{Action, Cond, Expr, Fate, Lines, Operation, Plumbing, Rule};
-use crate::source::limits;
+use crate::mainframe::{DataSet, logic};
 
 pub fn run(work: &mut Work) {
     let deck = work.control("SYSIN");

@@ -8,12 +8,13 @@ mod sort;
 mod sort_fields;
 mod tso;
 
+use shallflow_model::{Action, Expr, Lines, Operation, Plumbing, Rule, Text};
+use shallflow_source::{Kind, is_listed, is_system_procedure, is_system_program, limits};
+
 use super::card::{Card, cards, without_passwords};
 use super::jcl::{Step, disposition};
 use super::sheet::Sheet;
 use super::{DataSet, Findings, Library, csd};
-use crate::model::{Action, Expr, Lines, Operation, Plumbing, Rule, Text};
-use crate::source::{Kind, is_listed, is_system_procedure, is_system_program, limits};
 use crate::wording::list;
 
 /// Compilers, linkers and the like build the system, and are no part of what it does.

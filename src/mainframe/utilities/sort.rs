@@ -1,10 +1,11 @@
 //! The control statements of DFSORT and Syncsort: which records are kept, in what order and in what form.
 
+use shallflow_model::{Cond, Lines, Operation};
+
 use super::Work;
 use super::sort_fields::Layout;
 use crate::mainframe::card::{Card, Command, MARGIN, excerpt, is_marked, split_at_column};
 use crate::mainframe::operands::{Operands, append_field, first_word, list as parts, unbracketed};
-use crate::model::{Cond, Lines, Operation};
 use crate::wording::list;
 
 const VERBS: &str = "SORT MERGE INCLUDE OMIT SUM INREC OUTREC OUTFIL JOINKEYS JOIN REFORMAT OPTION RECORD ALTSEQ MODS DEBUG END DUPKEYS";

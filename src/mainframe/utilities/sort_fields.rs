@@ -1,12 +1,12 @@
 //! The fields and constants of sort statements, which are given by position or by a symbol.
 
 use rustc_hash::FxHashMap;
+use shallflow_model::{Cond, Expr, Literal, Relation};
+use shallflow_source::is_listed;
 
 use crate::mainframe::card::Card;
 use crate::mainframe::logic::{self, Grammar};
 use crate::mainframe::operands::{Operands, append_field, split, unbracketed};
-use crate::model::{Cond, Expr, Literal, Relation};
-use crate::source::is_listed;
 use crate::wording::{Glossary, list, value};
 
 const FORMATS: &str =

@@ -1,10 +1,11 @@
 //! Programs that a step starts through TSO, as every Db2 batch program is.
 
+use shallflow_source::member_name;
+
 use super::commands::commands;
 use super::{Work, idcams};
 use crate::mainframe::card::Command;
 use crate::mainframe::operands::{Words, first_word, unquoted};
-use crate::source::member_name;
 
 pub fn run(work: &mut Work) {
     let from_parameter = work.step.parameter().map(|text| Command { cards: work.step.cards.clone(), text });

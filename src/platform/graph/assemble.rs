@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
+use shallflow_model::Text;
 
 use super::stored::StoredNode;
-use crate::model::Text;
 
 /// The text of nodes, by their ids.
 pub type Texts = FxHashMap<Text, String>;

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::{Value, json};
+use shallflow_model::{EdgeType, NodeKey, NodeKind, Place, Snapshot, SourceFile, Text, UnresolvedType};
 
 use super::write::is_stored;
 use super::{Scope, sha256};
-use crate::model::{EdgeType, NodeKey, NodeKind, Place, Snapshot, SourceFile, Text, UnresolvedType};
 
 /// A file in this encoding counts its columns in bytes, so the graph has to remember it.
 pub(super) static DOUBLE_WIDTH: &encoding_rs::Encoding = &encoding_rs::SHIFT_JIS_INIT;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_model::{Edge, Node, NodeKey, NodeKind, Snapshot, Text};
 
 use super::stored::{StoredGraph, Target, key, names};
-use crate::model::{Edge, Node, NodeKey, NodeKind, Snapshot, Text};
 
 /// By the file that they leave.
 pub fn missing_links(graph: &StoredGraph, snapshot: &Snapshot) -> BTreeMap<Text, Vec<Edge>> {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use shallflow_model::{EdgeType, Gap, Skipped, Text};
+use shallflow_source::limits;
 
 use super::assemble::{Lines, Texts, cover, uncovered};
 use super::form::DOUBLE_WIDTH;
 use super::stored::{Span, StoredEdge, StoredFile, StoredGraph, StoredNode, Target, relative_path};
 use super::{Scope, sha256};
-use crate::model::{EdgeType, Gap, Skipped, Text};
 use crate::platform::services::{Neo4j, Served};
-use crate::source::limits;
 
 /// A page of text has this many lines for each row that a page may have.
 const LINES_PER_ROW: usize = 50;

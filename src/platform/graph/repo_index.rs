@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use shallflow_model::{EntryPoint, IoContract, Node, NodeKind, Snapshot};
 
 use super::form::ID_DIGITS;
 use super::links::Definitions;
 use super::stored::{Span, StoredGraph, relative_path};
 use crate::estate::Estate;
-use crate::model::{EntryPoint, IoContract, Node, NodeKind, Snapshot};
 
 const ENDPOINT: &str = "route";
 

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-
-use crate::model::{EdgeType, Gap, Node, Place, Skipped, Snapshot, Text};
+use shallflow_model::{EdgeType, Gap, Node, Place, Skipped, Snapshot, Text};
 
 #[derive(Default)]
 pub struct StoredGraph {

@@ -1,9 +1,9 @@
 //! Writes an ingestion into Neo4j, beside the earlier ones. Writing it again changes nothing.
 
 use serde_json::{Value, json};
+use shallflow_model::EdgeType;
 
 use super::form::{Ingestion, NodeRow};
-use crate::model::EdgeType;
 use crate::platform::services::{Neo4j, Served};
 
 const CONSTRAINTS: [&str; 4] = [

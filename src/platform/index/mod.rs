@@ -8,11 +8,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::services::{Environment, Neo4j, Served};
 use crate::graph::{Checkout, CodeGraph};
 use crate::settings::Settings;
-use crate::{Error, Result};
 use rows::Rows;
 use schema::{Label, Relation};
 
@@ -47,8 +47,10 @@ pub fn run(path: &Path, repository: Option<String>, settings: &Settings) -> Resu
     let checkout = Checkout::of(path);
     // One file is a repository of its own, so that indexing it does not remove its neighbours.
     let file_name = path.file_name().filter(|_| path.is_file()).map(|name| name.to_string_lossy().into_owned());
-    let repository = (repository.or(file_name).or(checkout.name.clone()).filter(|name| !name.is_empty()))
-        .ok_or_else(|| Error::at(path, "the repository has no name").with_hint("give one with --repository"))?;
+    let repository =
+        (repository.or(file_name).or(checkout.name.clone()).filter(|name| !name.is_empty())).ok_or_else(|| {
+            Error::at(ErrorKind::Usage, path, "the repository has no name").with_hint("give one with --repository")
+        })?;
     super::block_on(&settings.worker, async {
         let neo4j = Neo4j::new(&Environment::of_process(), &settings.worker).await?;
         let rows = Rows::new(&repository, &checkout, &CodeGraph::open(path, settings)?.index());

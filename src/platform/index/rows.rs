@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
+use shallflow_model::NodeKey;
+use shallflow_source::file_name;
 
 use super::schema::{Label, Relation};
 use super::{Entries, Properties};
 use crate::graph::{Checkout, FileIndex};
-use crate::model::NodeKey;
-use crate::source::file_name;
 
 pub struct Rows {
     /// Starts every id of the repository, and no id of another.

@@ -10,11 +10,11 @@ use azure_core::{RetryOptions, StatusCode, TransportOptions};
 use azure_storage::{CloudLocation, ConnectionString, EndpointProtocol, StorageCredentials};
 use azure_storage_blobs::prelude::{ClientBuilder, ContainerClient};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::environment::invalid;
 use super::transport::Transport;
 use super::{Environment, Served, within};
-use crate::{Error, Result};
 
 const NAME: &str = "Blob storage";
 const ROOT: &str = "requirements-artifacts";
@@ -43,7 +43,8 @@ impl Blob {
             Some(container) => (container, format!("{ROOT}/")),
         };
         let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build();
-        let client = client.map_err(|cause| Error::new(format!("cannot set up HTTPS: {}", root_cause(&cause))))?;
+        let client = client
+            .map_err(|cause| Error::new(ErrorKind::System, format!("cannot set up HTTPS: {}", root_cause(&cause))))?;
         let transport = TransportOptions::new(Arc::new(Transport(client)));
         let account = account(environment)?.retry(RetryOptions::none()).transport(transport);
         Ok(Self { container: account.container_client(container), prefix, timeout })

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use crate::{Error, Result};
+use shallflow_model::{Error, ErrorKind, Result};
 
 pub struct Environment(HashMap<String, String>);
 
@@ -28,7 +28,7 @@ impl Environment {
     /// The first of `names` that is set, with its value.
     pub fn require<'a>(&self, names: &[&'a str]) -> Result<(&'a str, &str)> {
         names.iter().find_map(|name| Some((*name, self.get(name)?))).ok_or_else(|| {
-            Error::new(format!("{} is not set", names.join(" or ")))
+            Error::new(ErrorKind::Settings, format!("{} is not set", names.join(" or ")))
                 .with_hint("docs/worker.md lists the variables; `scripts/services start` prints those of local servers")
         })
     }
@@ -39,5 +39,5 @@ impl Environment {
 }
 
 pub(super) fn invalid(name: &str, cause: impl Display) -> Error {
-    Error::new(format!("{name} is not valid: {cause}"))
+    Error::new(ErrorKind::Settings, format!("{name} is not valid: {cause}"))
 }

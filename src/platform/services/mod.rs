@@ -16,7 +16,7 @@ pub use environment::Environment;
 pub use neo4j::Neo4j;
 pub use postgres::{Postgres, ProjectStatus};
 
-use crate::Error;
+use shallflow_model::Error;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);

@@ -7,10 +7,10 @@ use neo4rs::{BoltNull, BoltType, ConfigBuilder, Graph, Query};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use shallflow_model::Result;
 
 use super::environment::invalid;
 use super::{Environment, Served, within};
-use crate::Result;
 use crate::platform::WorkerSettings;
 
 const NAME: &str = "Neo4j";

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::Value;
+use shallflow_model::Result;
 use sqlx::postgres::{PgConnectOptions, PgPool, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection};
 use url::Url;
@@ -10,7 +11,6 @@ use uuid::Uuid;
 
 use super::environment::invalid;
 use super::{Environment, Served, within};
-use crate::Result;
 use crate::platform::graph::sha256;
 
 const NAME: &str = "Postgres";

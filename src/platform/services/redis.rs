@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use redis::aio::{MultiplexedConnection, PubSubStream};
 use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, Pipeline, RedisResult, ScriptInvocation};
+use shallflow_model::Result;
 use tokio::sync::Mutex;
 use url::Url;
 
 use super::environment::invalid;
 use super::{Environment, Served, within};
-use crate::Result;
 
 const NAME: &str = "Redis";
 /// Redis answers at once or not at all, and a lease must be renewed in time.

@@ -4,11 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use futures_util::future::BoxFuture;
 use redis::{Cmd, Expiry, Script};
+use shallflow_model::{Error, ErrorKind, Result};
 use tokio::runtime::Handle;
 
 use crate::llm::{AnswerKey, AnswerStore, Store};
 use crate::platform::services::{Redis, persistently};
-use crate::{Error, Result};
 
 static PUT: LazyLock<Script> = LazyLock::new(|| {
     Script::new("redis.call('SET', KEYS[1], ARGV[1], 'NX', 'EX', ARGV[2]) return redis.call('GET', KEYS[1])")
@@ -32,7 +32,7 @@ impl Answers {
         request: impl Future<Output = T> + Send + 'static,
     ) -> BoxFuture<'_, Result<T>> {
         let request = self.runtime.spawn(request);
-        Box::pin(async { request.await.map_err(|_| Error::new("the worker is stopping")) })
+        Box::pin(async { request.await.map_err(|_| Error::new(ErrorKind::Interrupted, "the worker is stopping")) })
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
+use shallflow_model::{Error, ErrorKind, Result};
 use tokio::sync::{oneshot, watch};
 use uuid::Uuid;
 
@@ -19,7 +20,7 @@ use crate::engine::{self, STACK_BYTES, Stage};
 use crate::platform::celery::{Exception, State};
 use crate::platform::graph::{self, RepoIndex, Scope, StoredGraph};
 use crate::platform::services::Outage;
-use crate::{Error, Result, report};
+use crate::report;
 
 /// The platform's page drops a client that falls 100 messages behind.
 const PROGRESS_PAUSE: Duration = Duration::from_secs(1);
@@ -104,7 +105,7 @@ async fn compute(job: Job, project: Uuid, progress: &Progress<'_>) -> Result<Opt
         let _ = done.send(job.run(&mut observer));
     };
     let thread = std::thread::Builder::new().name("task".into()).stack_size(STACK_BYTES).spawn(work);
-    thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
+    thread.map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))?;
     let relay = async {
         let mut last = String::new();
         loop {
@@ -125,7 +126,7 @@ async fn compute(job: Job, project: Uuid, progress: &Progress<'_>) -> Result<Opt
         }
     };
     tokio::select! {
-        outcome = outcome => outcome.map_err(|_| Error::new("stopped by an internal fault; see the worker's log"))?,
+        outcome = outcome => outcome.map_err(|_| Error::new(ErrorKind::Internal, "stopped by an internal fault; see the worker's log"))?,
         never = relay => never,
     }
 }
@@ -165,11 +166,11 @@ impl Job {
 
 /// The files that `extract` would write, by their relative paths.
 fn render(project: &Project, validation: &Validation, metadata: &mut Metadata) -> Result<Vec<(String, Vec<u8>)>> {
-    let folder = tempfile::tempdir().map_err(|cause| Error::at(std::env::temp_dir(), cause))?;
+    let folder = tempfile::tempdir().map_err(|cause| Error::at(ErrorKind::System, std::env::temp_dir(), cause))?;
     artifacts::publish(&Output::lock(folder.path())?, validation, metadata, &project.settings)?;
     report::publish(folder.path(), validation, project.snapshot(), None, &project.settings.report)?;
     let mut files = Vec::new();
-    collect(folder.path(), "", &mut files).map_err(|cause| Error::at(folder.path(), cause))?;
+    collect(folder.path(), "", &mut files).map_err(|cause| Error::at(ErrorKind::System, folder.path(), cause))?;
     Ok(files)
 }
 

@@ -9,10 +9,10 @@ use axum::routing::get;
 use axum::{Json, Router};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use shallflow_model::{Error, ErrorKind, Result};
 use tokio::net::TcpListener;
 
 use super::Worker;
-use crate::{Error, Result};
 
 const DEPENDENCIES: [&str; 5] = ["postgres", "neo4j", "redis", "blob-storage", "celery"];
 /// A probe must answer before its caller gives up.
@@ -25,7 +25,7 @@ pub async fn start(worker: &Arc<Worker>) -> Result<Option<String>> {
         return Ok(None);
     }
     let refused = |cause| {
-        Error::new(format!("/health cannot listen on {address}: {cause}"))
+        Error::new(ErrorKind::System, format!("/health cannot listen on {address}: {cause}"))
             .with_hint("choose another address with --listen, or none with --listen ''")
     };
     let listener = TcpListener::bind(address).await.map_err(refused)?;

@@ -12,6 +12,7 @@ mod warm;
 use std::sync::Arc;
 use std::time::Duration;
 
+use shallflow_model::{Error, ErrorKind, Result};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -24,7 +25,6 @@ use super::celery::{Broker, Control, Results};
 use super::services::{Blob, Environment, Neo4j, Postgres, Redis, persistently};
 use crate::llm::Store;
 use crate::settings::Settings;
-use crate::{Error, Result};
 use project::Project;
 use warm::Warm;
 
@@ -74,7 +74,9 @@ pub fn run(mut settings: Settings) -> Result<()> {
 }
 
 async fn serve(worker: Arc<Worker>) -> Result<()> {
-    let listen = |kind| signal(kind).map_err(|cause| Error::new(format!("cannot listen for signals: {cause}")));
+    let listen = |kind| {
+        signal(kind).map_err(|cause| Error::new(ErrorKind::System, format!("cannot listen for signals: {cause}")))
+    };
     let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
     let mut signalled = async || tokio::select! { _ = terminate.recv() => (), _ = interrupt.recv() => () };
     let health = health::start(&worker).await?;
@@ -85,7 +87,7 @@ async fn serve(worker: Arc<Worker>) -> Result<()> {
     let life = async {
         tokio::select! {
             () = signalled() => {}
-            _ = consumers.join_next() => return Err(Error::new("stopped by the internal fault above")),
+            _ = consumers.join_next() => return Err(Error::new(ErrorKind::Internal, "stopped by the internal fault above")),
         }
         tracing::info!("stopping: running tasks may finish");
         worker.phase.send_replace(Phase::Draining);

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 use serde_json::json;
+use shallflow_model::{Error, ErrorKind, Place, Result, Snapshot, Text};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::artifacts::Metadata;
@@ -13,11 +14,9 @@ use crate::artifacts::validation::Validation;
 use crate::engine::{Observer, Plugs, Session};
 use crate::estate::Estate;
 use crate::llm::Store;
-use crate::model::{Place, Snapshot, Text};
 use crate::platform::graph::{RepoIndex, StoredGraph, Synonyms, missing_links};
 use crate::settings::Settings;
 use crate::wording::Glossary;
-use crate::{Error, Result};
 
 /// An estimate of a warm project's memory: its threads, and what is derived from each byte of source.
 const BASE_BYTES: usize = 16 << 20;
@@ -78,7 +77,7 @@ impl Project {
         self.session.stages().add("read", start.elapsed());
         self.session.feed(snapshot)?;
         if self.session.settle(observer)?.is_break() {
-            return Err(Error::new("the run was interrupted"));
+            return Err(Error::new(ErrorKind::Interrupted, "the run was interrupted"));
         }
         let mut metadata = self.session.metadata()?;
         metadata.extra.insert("repo_index".into(), origins);

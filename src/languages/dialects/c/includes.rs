@@ -1,8 +1,9 @@
 //! Where C and C++ find their headers.
 
+use shallflow_source::file_name;
+
 use crate::languages::layout::{Layout, Location, folder_of, join, not_found};
 use crate::languages::syntax::{File, Import};
-use crate::source::file_name;
 
 /// The folders after `-I` in each `compile_commands.json`, then those of the settings.
 fn read_search_path(layout: &Layout) -> Vec<String> {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use shallflow_source::file_name;
 
 use crate::languages::layout::{Layout, Location, folder_of, folders_above, join, not_found};
 use crate::languages::syntax::{File, Import};
-use crate::source::file_name;
 
 const EXTENSIONS: [&str; 9] = ["ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts", "d.ts"];
 const MAX_EXTENDS: usize = 8;

@@ -1,10 +1,10 @@
 //! Rust's modules, crates and workspaces.
 
 use rustc_hash::FxHashMap;
+use shallflow_source::file_name;
 
 use crate::languages::layout::{Layout, Location, folder_of, folders_above, join, not_found};
 use crate::languages::syntax::{File, Import};
-use crate::source::file_name;
 
 struct Crates {
     /// The root file of each library, by the name that code gives it.

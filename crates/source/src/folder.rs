@@ -8,10 +8,9 @@ use std::time::SystemTime;
 
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use shallflow_model::{Error, ErrorKind, Result, Text};
 
 use super::{SourceSettings, limits};
-use crate::model::Text;
-use crate::{Error, Result};
 
 /// A file as the folder lists it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -75,7 +74,7 @@ impl Folder {
         let base = real.parent().filter(|_| only.is_some()).unwrap_or(&real).to_owned();
         let library = |folder: &String| existing(Path::new(folder), "-I and source.include name folders of copybooks");
         let mut excluded = GitignoreBuilder::new(&base);
-        let bad_pattern = |error| Error::new(format!("source.exclude: {error}"));
+        let bad_pattern = |error| Error::new(ErrorKind::Settings, format!("source.exclude: {error}"));
         for pattern in &settings.exclude {
             excluded.add_line(None, pattern).map_err(bad_pattern)?;
         }
@@ -181,8 +180,8 @@ impl Folder {
 
 fn existing(path: &Path, hint: &str) -> Result<PathBuf> {
     fs::canonicalize(path).map_err(|error| match error.kind() {
-        std::io::ErrorKind::NotFound => Error::at(path, "no such file or folder").with_hint(hint),
-        _ => Error::at(path, error),
+        std::io::ErrorKind::NotFound => Error::at(ErrorKind::Input, path, "no such file or folder").with_hint(hint),
+        _ => Error::at(ErrorKind::Input, path, error),
     })
 }
 

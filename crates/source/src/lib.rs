@@ -1,4 +1,6 @@
 //! Files as they come: finding them, decoding them and telling what they hold.
+//!
+//! Invariant: the same text gives the same result, however the file was encoded, padded or transferred.
 
 mod classify;
 mod decode;
@@ -32,7 +34,7 @@ impl Default for SourceSettings {
         struct File {
             source: SourceSettings,
         }
-        toml::from_str::<File>(include_str!("../../config/source.toml")).expect("the defaults are valid").source
+        toml::from_str::<File>(include_str!("../../../config/source.toml")).expect("the defaults are valid").source
     }
 }
 

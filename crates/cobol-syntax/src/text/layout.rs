@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use shallflow_source::Format;
+
 use super::conditions::Conditions;
 use super::format::{self, INDICATOR, MARGIN, offset_of, width_of};
 use super::words::Options;
-use crate::source::Format;
 
 /// Area A is the first four columns of the code.
 const AREA_A: usize = 4;

@@ -5,12 +5,12 @@
 use std::borrow::Cow;
 
 use compact_str::CompactString;
+use shallflow_source::Format;
 
 use super::copy::{self, Request};
 use super::format::open_quote;
 use super::layout::{Card, Role, lay_out, without_tabs};
 use super::{Line, Token, TokenKind};
-use crate::source::Format;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options<'a> {

@@ -255,7 +255,7 @@ impl Expr {
     }
 
     /// The value before its field rounds or cuts it.
-    pub(crate) fn unstored(&self) -> &Self {
+    pub fn unstored(&self) -> &Self {
         if let Self::Stored { value, .. } = self { value } else { self }
     }
 

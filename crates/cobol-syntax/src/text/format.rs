@@ -1,6 +1,6 @@
 //! Tells which columns of a file hold code.
 
-use crate::source::Format;
+use shallflow_source::Format;
 
 /// Columns 1 to 6 hold the sequence number, and column 7 the indicator.
 pub const INDICATOR: usize = 6;

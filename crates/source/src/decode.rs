@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use encoding_rs::{SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use regex::bytes::Regex;
+use shallflow_model::{Error, ErrorKind, Result};
 
 use super::ebcdic::Page;
-use crate::{Error, Result};
 
 const CARD: usize = 80;
 const ESCAPE: u8 = 0x1b;
@@ -34,7 +34,7 @@ impl Encoding {
         } else {
             let label = lower.replace("latin-", "latin").replace("cp932", "shift_jis");
             encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self::Other).ok_or_else(|| {
-                Error::new(format!("source.encoding: unknown encoding \"{name}\""))
+                Error::new(ErrorKind::Settings, format!("source.encoding: unknown encoding \"{name}\""))
                     .with_hint("use \"auto\", an EBCDIC page such as \"ibm-277\", or a name such as \"windows-1252\" or \"shift_jis\"")
             })
         }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use shallflow_model::{Gap, Place, Text, Unresolved, UnresolvedType};
+use shallflow_source::{is_system_copybook, limits};
+
 use super::replace::{self, TooLarge};
 use super::{Expanded, Included, Lexed, Line, Request, Token, TokenKind, finish};
-use crate::model::{Gap, Place, Text, Unresolved, UnresolvedType};
-use crate::source::{is_system_copybook, limits};
 
 /// Where members are looked for.
 pub trait Library {

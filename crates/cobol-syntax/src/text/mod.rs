@@ -13,10 +13,9 @@ mod replace;
 mod words;
 
 use compact_str::CompactString;
-
-use crate::model::{Gap, Place, Text, Unresolved};
 pub use copy::Request;
 pub use expand::{Found, Library, expand};
+use shallflow_model::{Gap, Place, Text, Unresolved};
 pub use words::{Lexed, Options, lex};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
