@@ -82,7 +82,7 @@ impl Readers {
         let reading = match member.kind {
             _ if member.is_library => copybook(member),
             Kind::Cobol => {
-                let expanded = cobol::text::expand(&member.path, member.lex(shelf.options), shelf);
+                let expanded = shallflow_cobol_syntax::text::expand(&member.path, member.lex(shelf.options), shelf);
                 with_member_name(cobol::read(expanded, context), &member.path)
             }
             Kind::Jcl | Kind::Csd | Kind::Bms | Kind::Sql => {

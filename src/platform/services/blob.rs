@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use azure_core::error::ErrorKind;
+use azure_core::error::ErrorKind as AzureErrorKind;
 use azure_core::prelude::Metadata;
 use azure_core::{RetryOptions, StatusCode, TransportOptions};
 use azure_storage::{CloudLocation, ConnectionString, EndpointProtocol, StorageCredentials};
@@ -115,7 +115,7 @@ impl Blob {
         request: impl IntoFuture<Output = azure_core::Result<T>>,
     ) -> Served<Option<T>> {
         let is_expected =
-            |kind: &ErrorKind| matches!(kind, ErrorKind::HttpResponse { status, .. } if *status == expected);
+            |kind: &AzureErrorKind| matches!(kind, AzureErrorKind::HttpResponse { status, .. } if *status == expected);
         self.request(async {
             match request.await {
                 Err(error) if is_expected(error.kind()) => Ok(None),
@@ -127,7 +127,7 @@ impl Blob {
 
     async fn request<T>(&self, request: impl IntoFuture<Output = azure_core::Result<T>>) -> Served<T> {
         let describe = |error: azure_core::Error| match error.kind() {
-            ErrorKind::HttpResponse { status, error_code } => {
+            AzureErrorKind::HttpResponse { status, error_code } => {
                 format!("HTTP {status} {}", error_code.as_deref().unwrap_or_default())
             }
             _ => root_cause(&error),

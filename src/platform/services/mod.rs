@@ -44,7 +44,8 @@ impl Display for Outage {
 
 impl From<Outage> for Error {
     fn from(outage: Outage) -> Self {
-        Self::new(outage.to_string()).with_hint("check that it is running, and its address and password")
+        Self::new(shallflow_model::ErrorKind::Service, outage.to_string())
+            .with_hint("check that it is running, and its address and password")
     }
 }
 
