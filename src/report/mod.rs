@@ -5,6 +5,7 @@
 mod assets;
 pub mod files;
 mod history;
+mod layers;
 mod layout;
 pub mod outline;
 mod overview;
