@@ -1,5 +1,6 @@
 //! The form of `run-metadata.json`: when a run was, how it was set, and what it cost.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -40,6 +41,9 @@ pub struct Metadata {
     #[serde(flatten)]
     pub stages: Stages,
     pub configuration: Value,
+    /// A hash of each Markdown file, by which the next run tells whether it was edited.
+    #[serde(default)]
+    pub documents: BTreeMap<String, String>,
     #[serde(flatten)]
     pub extra: Map<String, Value>,
 }
@@ -168,6 +172,7 @@ impl Metadata {
             usage: None,
             stages: Stages::default(),
             configuration: serde_json::to_value(settings).unwrap_or_default(),
+            documents: BTreeMap::new(),
             extra: Map::new(),
         }
     }

@@ -3,22 +3,23 @@
 //! A rename replaces only one file. So for the moment of the switch each artifact becomes a link through
 //! `.shallflow/current`, one rename turns that from the old run to the new, and the links become files again.
 //! A process that is killed on the way leaves working links, which the next one tidies.
+//! Only files are switched, so what the user keeps beside them is never moved.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_model::Result;
+
+use super::earlier::MARK;
+use super::file::{Writer, create, replace_through, unwritable};
+use super::{METADATA, Metadata, PAGES};
 
 const STATE: &str = ".shallflow";
 const CURRENT: &str = "current";
 const OLD: &str = "old";
 const NEW: &str = "new";
 const PENDING: &str = "pending";
-/// Marks a folder as one that a run wrote, and that the next may replace.
-const MARK: &str = ".generated";
-
-pub type Writer = BufWriter<File>;
 
 /// Where a later run finds what it can reuse.
 pub fn state_folder(out: &Path) -> PathBuf {
@@ -50,6 +51,10 @@ impl Output {
         open().map_err(|cause| unwritable(root, &cause))
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     pub fn stage(&self) -> Result<Staging<'_>> {
         let folder = self.state.join(NEW);
         fs::create_dir(&folder).map_err(|cause| unwritable(&self.root, &cause))?;
@@ -58,27 +63,28 @@ impl Output {
 
     /// Replaces one file in the folder, or in its state, whole or not at all.
     pub fn replace(&self, path: &Path, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
-        let pending = self.state.join(PENDING);
-        let outcome = create(&pending, write).and_then(|_| fs::rename(&pending, path));
-        outcome.inspect_err(|_| _ = remove(&pending)).map_err(|cause| unwritable(path, &cause))
+        replace_through(&self.state.join(PENDING), path, write)
+    }
+
+    /// Replaces the metadata of the published run, when more is known of its cost.
+    pub fn amend(&self, metadata: &mut Metadata) -> Result<()> {
+        metadata.finish();
+        self.replace(&self.root.join(METADATA), |file| {
+            metadata.write(file)?;
+            file.flush()?;
+            file.get_ref().sync_data()
+        })
     }
 
     /// Turns the links into the files of whichever run is current, and removes the rest.
     fn tidy(&self) -> io::Result<()> {
         let current = self.state.join(CURRENT);
         if current.is_symlink() {
-            let is_ours =
-                |path: &Path| path.read_link().is_ok_and(|target| target.starts_with(Path::new(STATE).join(CURRENT)));
-            for entry in fs::read_dir(&current).into_iter().flatten() {
-                let name = entry?.file_name();
-                let (source, target) = (current.join(&name), self.root.join(&name));
-                if source.is_dir() && is_ours(&target) {
-                    fs::remove_file(&target)?;
+            restore(&current, &self.root)?;
+            for folder in [self.root.clone(), self.root.join(PAGES)] {
+                for entry in fs::read_dir(folder).into_iter().flatten() {
+                    Some(entry?.path()).filter(|path| is_our_link(path)).map_or(Ok(()), fs::remove_file)?;
                 }
-                fs::rename(source, target)?;
-            }
-            for entry in fs::read_dir(&self.root)? {
-                Some(entry?.path()).filter(|path| is_ours(path)).map_or(Ok(()), fs::remove_file)?;
             }
         }
         [CURRENT, OLD, NEW, PENDING].iter().try_for_each(|name| remove(&self.state.join(name)))
@@ -90,9 +96,16 @@ impl Output {
         fs::rename(pending, at)
     }
 
-    fn switch(&self, names: &[&str]) -> io::Result<()> {
+    fn switch(&self, names: &[String]) -> io::Result<()> {
         let (old, current) = (self.state.join(OLD), self.state.join(CURRENT));
         fs::create_dir(&old)?;
+        if names.iter().any(|name| name.contains('/')) {
+            let pages = self.root.join(PAGES);
+            if pages.is_symlink() || pages.is_file() {
+                fs::remove_file(&pages)?;
+            }
+            fs::create_dir_all(pages).and_then(|()| fs::create_dir(old.join(PAGES)))?;
+        }
         let mut files = names.iter().filter(|name| self.root.join(name).is_file());
         let kept = files.try_for_each(|name| fs::hard_link(self.root.join(name), old.join(name)));
         match kept.and_then(|()| symlink(Path::new(OLD), &current)) {
@@ -103,25 +116,17 @@ impl Output {
             Ok(()) => {}
         }
         for name in names {
-            let artifact = self.root.join(name);
-            if artifact.is_dir() {
-                fs::rename(&artifact, old.join(name))?;
-            }
-            self.link(&Path::new(STATE).join(CURRENT).join(name), &artifact)?;
+            let up = if name.contains('/') { ".." } else { "" };
+            self.link(&Path::new(up).join(STATE).join(CURRENT).join(name), &self.root.join(name))?;
         }
         self.link(Path::new(NEW), &current)
     }
 
     /// For a file system without links. Each file is still whole.
-    fn switch_one_by_one(&self, names: &[&str]) -> io::Result<()> {
+    fn switch_one_by_one(&self, names: &[String]) -> io::Result<()> {
         for name in names {
             let (source, target) = (self.state.join(NEW).join(name), self.root.join(name));
-            if !source.is_file() {
-                remove(&target)?;
-            }
-            if source.exists() {
-                fs::rename(source, target)?;
-            }
+            if source.exists() { fs::rename(source, target) } else { remove(&target) }?;
         }
         Ok(())
     }
@@ -136,9 +141,9 @@ pub struct Staging<'a> {
 impl Staging<'_> {
     pub fn write(&self, path: &str, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
         let staged = || {
-            if let Some((folder, _)) = path.split_once('/') {
-                fs::create_dir_all(self.folder.join(folder))?;
-                File::create(self.folder.join(folder).join(MARK))?;
+            if path.contains('/') {
+                fs::create_dir_all(self.folder.join(PAGES))?;
+                File::create(self.folder.join(MARK))?;
             }
             create(&self.folder.join(path), write)?.sync_data()
         };
@@ -146,26 +151,16 @@ impl Staging<'_> {
     }
 
     /// Replaces each of `names` by what was staged, or removes it if nothing was.
-    pub fn commit(self, names: &[&str]) -> Result<()> {
+    pub fn commit(self, names: &[String]) -> Result<()> {
         let root = &self.output.root;
-        let mut ours = Vec::new();
-        for &name in names {
-            let (staged, present) = (self.folder.join(name), root.join(name));
-            if present.join(MARK).exists()
-                || staged.is_file() && !present.is_dir()
-                || staged.is_dir() && !present.exists()
-            {
-                ours.push(name);
-            } else if staged.exists() {
-                return Err(Error::at(
-                    ErrorKind::Output,
-                    present,
-                    "it is in the way of an artifact, and shallflow did not write it",
-                )
-                .with_hint("move it away, or give another folder with --out"));
-            }
+        let switched = self.output.switch(names).and_then(|()| self.output.tidy());
+        switched.map_err(|cause| unwritable(root, &cause))?;
+        let holds_one = fs::read_dir(root.join(PAGES)).is_ok_and(|entries| entries.take(2).count() == 1);
+        if holds_one {
+            // If that is the mark, no page is left. If it is the user's, this fails and the folder stays.
+            let _ = fs::remove_file(root.join(MARK)).and_then(|()| fs::remove_dir(root.join(PAGES)));
         }
-        self.output.switch(&ours).and_then(|()| self.output.tidy()).map_err(|cause| unwritable(root, &cause))
+        Ok(())
     }
 }
 
@@ -176,10 +171,27 @@ impl Drop for Staging<'_> {
     }
 }
 
-fn create(path: &Path, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> io::Result<File> {
-    let mut writer = BufWriter::with_capacity(1 << 16, File::create(path)?);
-    write(&mut writer)?;
-    writer.into_inner().map_err(io::IntoInnerError::into_error)
+fn is_our_link(path: &Path) -> bool {
+    let through = Path::new(STATE).join(CURRENT);
+    path.read_link().is_ok_and(|target| target.strip_prefix("..").unwrap_or(&target).starts_with(through))
+}
+
+/// Moves each file under `run` to the same place under `folder`.
+fn restore(run: &Path, folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(run).into_iter().flatten() {
+        let name = entry?.file_name();
+        let (source, target) = (run.join(&name), folder.join(&name));
+        if !source.is_dir() {
+            fs::rename(source, target)?;
+            continue;
+        }
+        // An earlier release switched the folder of pages as a whole.
+        if is_our_link(&target) {
+            fs::remove_file(&target)?;
+        }
+        fs::create_dir_all(&target).and_then(|()| restore(&source, &target))?;
+    }
+    Ok(())
 }
 
 fn remove(path: &Path) -> io::Result<()> {
@@ -187,16 +199,6 @@ fn remove(path: &Path) -> io::Result<()> {
         Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
         Ok(_) => fs::remove_file(path),
         Err(_) => Ok(()),
-    }
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    let error = Error::at(ErrorKind::Output, path, format_args!("cannot be written: {cause}"));
-    match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-            error.with_hint("free some space and run it again")
-        }
-        _ => error,
     }
 }
 

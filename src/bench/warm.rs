@@ -46,7 +46,7 @@ pub struct Republication {
 }
 
 pub fn measure(source: &Path, out: &Path, settings: &Settings, count: usize, seed: u64) -> Result<Warm> {
-    let mut job = Job::open(source, out, settings)?;
+    let mut job = Job::open(source, out, settings, false)?;
     let _ = job.scan(&mut |_| ControlFlow::Continue(()))?;
     job.publish()?;
     let snapshot = job.session.snapshot().clone();

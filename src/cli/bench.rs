@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use shallflow_model::{Error, ErrorKind, Result};
 
 use super::print;
-use crate::bench::generator::{Recipe, Shape, generate};
+use crate::bench::generator::{Recipe, Shape, generate, generate_over};
 use crate::bench::{Subject, measure};
 use crate::report::phrases::count;
 use crate::settings::{ExtractorKind, Settings};
@@ -38,12 +38,15 @@ pub struct Args {
     /// Only write the estate, into this new folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["edits", "json"])]
     generate: Option<PathBuf>,
+    /// Write it even if DIR is not empty, and replace files of the same names
+    #[arg(long, requires = "generate")]
+    overwrite: bool,
 }
 
 pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
     let recipe = Recipe { lines: args.lines.unwrap_or_default() as usize, seed: args.seed, shape: args.shape };
     if let Some(folder) = &args.generate {
-        let estate = generate(recipe, folder)?;
+        let estate = if args.overwrite { generate_over(recipe, folder) } else { generate(recipe, folder) }?;
         eprintln!("Wrote {} in {} to {}.", count(estate.lines, "line"), count(estate.files, "file"), folder.display());
         return Ok(ExitCode::SUCCESS);
     }

@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use shallflow_model::{Error, ErrorKind, Result};
 
 use super::print;
-use crate::artifacts::stored;
+use crate::artifacts::guard::{Guard, Obstacle};
 use crate::artifacts::validation::Validation;
+use crate::artifacts::{file, stored};
 use crate::export::{self, Format};
 use crate::report::outline::{Outline, is_rule};
-use crate::report::{files, phrases};
+use crate::report::phrases;
 use crate::review::{self, Log, Status};
 use crate::settings::Settings;
 
@@ -38,9 +39,9 @@ pub struct Args {
     /// Only the requirements with one of these review statuses
     #[arg(long, value_enum, value_delimiter = ',')]
     status: Vec<Status>,
-    /// Replace a spreadsheet even if it holds decisions that were never imported
-    #[arg(long)]
-    force: bool,
+    /// Replace FILE even if shallflow did not write it, or it holds decisions that were never imported
+    #[arg(long, visible_alias = "force", overrides_with = "overwrite")]
+    overwrite: bool,
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
@@ -51,8 +52,13 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     })?;
     let validation: Validation = stored::read(&args.dir)?;
     let log = Log::open(&args.dir, &settings.report)?;
-    if let Some(path) = to.filter(|_| !args.force) {
+    if let Some(path) = to.filter(|path| !args.overwrite && path.is_file()) {
         review::check_imported(path, &log)?;
+        let mut guard = Guard::new(false);
+        guard.claim_with(path, || {
+            (!export::is_replaceable(path, &settings.report.title, &log)).then_some(Obstacle::Foreign)
+        });
+        guard.finish()?;
     }
     let standings = review::standings(&log.entries, &validation.requirements);
     let outline = Outline::new(&validation);
@@ -82,6 +88,6 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         Ok(found) if !found.is_file() => {
             std::fs::write(path, bytes).map_err(|cause| Error::at(ErrorKind::Output, path, cause))
         }
-        _ => files::replace(path, bytes),
+        _ => file::replace(path, bytes),
     }
 }

@@ -23,6 +23,9 @@ pub struct Args {
     /// The folder for the artifacts, and for what the next run reuses
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
+    /// Replace files in DIR that shallflow did not write, or that were edited since
+    #[arg(long)]
+    overwrite: bool,
     /// Print what a model would be asked and what that would cost; send and write nothing
     #[arg(long, conflicts_with = "processes")]
     estimate: bool,
@@ -53,7 +56,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
         Some(cluster) if args.cluster.process > 0 => return cluster.serve().map(|()| ExitCode::SUCCESS),
         cluster => cluster,
     };
-    let mut job = Job::open(&args.path, &args.out, &settings)?;
+    let mut job = Job::open(&args.path, &args.out, &settings, args.overwrite)?;
     let outcome = extract(&mut job, cluster);
     console::warn(&mut job.warnings);
     let outcome = outcome?;

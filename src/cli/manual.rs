@@ -1,11 +1,13 @@
 //! `shallflow completions`, `man` and `settings`: the program describing itself.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use shallflow_model::{Error, ErrorKind, Result};
 
+use crate::artifacts::file;
+use crate::artifacts::guard::Guard;
 use crate::settings::{Layers, Settings};
 
 #[derive(Debug, clap::Args)]
@@ -19,6 +21,9 @@ pub struct ManArgs {
     /// Write a page for every command into this folder, instead of the main page to stdout
     #[arg(long, value_name = "DIR")]
     to: Option<PathBuf>,
+    /// Replace pages in DIR that shallflow did not write
+    #[arg(long, requires = "to")]
+    overwrite: bool,
 }
 
 #[derive(Debug, clap::Args)]
@@ -36,16 +41,31 @@ pub fn completions(args: &CompletionsArgs, mut command: clap::Command) -> Result
 
 pub fn man(args: &ManArgs, command: clap::Command) -> Result<ExitCode> {
     if let Some(folder) = &args.to {
-        std::fs::create_dir_all(folder)
-            .and_then(|()| clap_mangen::generate_to(command, folder))
-            .map_err(|cause| Error::at(ErrorKind::Output, folder, cause))?;
-        return Ok(ExitCode::SUCCESS);
+        return write_pages(folder, command, args.overwrite).map(|()| ExitCode::SUCCESS);
     }
     let mut page = Vec::new();
     clap_mangen::Man::new(command)
         .render(&mut page)
         .map_err(|cause| Error::new(ErrorKind::Output, cause.to_string()))?;
     print(&page)
+}
+
+fn write_pages(folder: &Path, command: clap::Command, overwrite: bool) -> Result<()> {
+    let mut command = command.disable_help_subcommand(true);
+    command.build();
+    let (mut commands, mut pages, mut guard) = (vec![command], Vec::new(), Guard::new(overwrite));
+    while let Some(command) = commands.pop() {
+        commands.extend(command.get_subcommands().cloned());
+        let (manual, mut page) = (clap_mangen::Man::new(command), Vec::new());
+        let path = folder.join(manual.get_filename());
+        manual.render(&mut page).map_err(|cause| Error::at(ErrorKind::Output, &path, cause))?;
+        // The generator's pages define an apostrophe, and then give their title.
+        guard.claim(&path, |head| head.starts_with(".ie ") && head.contains(".ds Aq '\n.TH shallflow"));
+        pages.push((path, page));
+    }
+    guard.finish()?;
+    std::fs::create_dir_all(folder).map_err(|cause| Error::at(ErrorKind::Output, folder, cause))?;
+    pages.iter().try_for_each(|(path, page)| file::replace(path, page))
 }
 
 pub fn settings(args: &SettingsArgs, settings: &Settings) -> Result<ExitCode> {

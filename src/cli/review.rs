@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use shallflow_model::{Error, ErrorKind, Result};
 
 use super::print;
+use crate::artifacts::guard::Guard;
 use crate::report::phrases::{count, printable};
 use crate::review::{self, Action, Decision, Entry, Log, Recorder, Standing, Standings, Status};
 use crate::settings::Settings;
@@ -29,6 +30,9 @@ pub struct Args {
     /// Who decides [default: the user's login name]
     #[arg(long, global = true, value_name = "NAME")]
     by: Option<String>,
+    /// Replace report/reviews.js even if shallflow did not write it
+    #[arg(long, global = true)]
+    overwrite: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -113,6 +117,9 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     };
     let recorded = count(entries.len(), "new decision");
     if !entries.is_empty() {
+        let mut guard = Guard::new(args.overwrite);
+        report::claim_reviews(&mut guard, &args.dir);
+        guard.finish()?;
         log.add(entries)?;
         report::write_reviews(&args.dir, &requirements, &settings.report)?;
     }

@@ -19,13 +19,16 @@ pub struct Args {
     /// The folder for the artifacts, and for what the next run reuses
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
+    /// Replace files in DIR that shallflow did not write, or that were edited since
+    #[arg(long)]
+    overwrite: bool,
     /// Look for changes this often, on a network drive or wherever the system does not report them
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     poll: Option<u32>,
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
-    let mut job = Job::open(&args.path, &args.out, &settings)?;
+    let mut job = Job::open(&args.path, &args.out, &settings, args.overwrite)?;
     // It starts before the first scan, so that no change falls between the two.
     let mut watcher = Watcher::start(&args.path, &args.out, &settings, args.poll)?;
     let (mut change, mut has_published) = (Change::Everything, false);

@@ -9,8 +9,8 @@ use shallflow_model::{Error, ErrorKind, Result, Snapshot};
 
 use super::memo::{Memo, build_id};
 use super::receipt::Receipt;
-use super::{Observer, Session};
-use crate::artifacts::{self, METADATA, Metadata, Output, Stages, VALIDATION, state_folder};
+use super::{Observer, Session, check_folder, publish_artifacts};
+use crate::artifacts::{METADATA, Metadata, Output, Stages, VALIDATION, state_folder};
 use crate::diff::{self, Diff};
 use crate::estate::Estate;
 use crate::llm::Store;
@@ -26,6 +26,8 @@ pub struct Job {
     pub warnings: Vec<String>,
     settings: Settings,
     out: PathBuf,
+    /// Whether files that shallflow did not write may be replaced.
+    overwrite: bool,
     /// What the snapshot was read from, as long as that is known.
     inputs: Option<String>,
     has_failed_to_publish: bool,
@@ -40,7 +42,7 @@ pub struct Outcome {
 
 impl Job {
     /// Reads and writes nothing yet, but for opening a model's answer store.
-    pub fn open(source: &Path, out: &Path, settings: &Settings) -> Result<Self> {
+    pub fn open(source: &Path, out: &Path, settings: &Settings, overwrite: bool) -> Result<Self> {
         let estate = Estate::open(source, Some(out), settings)?;
         if out.exists() && !out.is_dir() {
             return Err(Error::at(ErrorKind::Output, out, "it is not a folder")
@@ -50,6 +52,7 @@ impl Job {
             return Err(Error::at(ErrorKind::Output, out, "the artifacts cannot go into the source folder itself")
                 .with_hint("give another folder with --out; it may lie inside the source folder"));
         }
+        check_folder(out, &settings.report, overwrite)?;
         let session = Session::new(settings, Self::store(out))?;
         Ok(Self {
             estate,
@@ -57,6 +60,7 @@ impl Job {
             warnings: Vec::new(),
             settings: settings.clone(),
             out: out.to_owned(),
+            overwrite,
             inputs: None,
             has_failed_to_publish: false,
         })
@@ -114,8 +118,9 @@ impl Job {
         let output = Output::lock(&self.out)?;
         let changes = self.changes();
         let (validation, snapshot) = (&self.session.document.validation, self.session.snapshot());
-        artifacts::publish(&output, validation, &mut metadata, &self.settings)?;
-        let reported = report::publish(&self.out, validation, snapshot, changes.as_ref(), &self.settings.report);
+        publish_artifacts(&output, validation, &mut metadata, &self.settings.report, self.overwrite)?;
+        let reported =
+            report::publish(&output, validation, &mut metadata, snapshot, changes.as_ref(), &self.settings.report);
         self.session.document.mark();
         self.has_failed_to_publish = false;
         match (reported, self.inputs.take()) {

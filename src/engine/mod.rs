@@ -13,6 +13,7 @@ mod job;
 mod leaves;
 mod memo;
 pub mod public;
+mod publication;
 mod receipt;
 mod results;
 mod session;
@@ -26,6 +27,7 @@ pub use asking::Plugs;
 pub use board::Stage;
 pub use cluster::Cluster;
 pub use job::{Job, Outcome};
+pub use publication::{check_folder, publish_artifacts};
 pub use session::{Observer, Progress, Session};
 pub use watcher::{Change, Watcher};
 

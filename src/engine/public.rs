@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use shallflow_model::{Error, ErrorKind, Result, Snapshot};
 
-use super::{Job, Session};
+use super::{Job, Session, check_folder, publish_artifacts};
 use crate::artifacts::{self, Output, validation};
 use crate::boundary::Verdict;
 use crate::diff::{Diff, Stated};
@@ -18,11 +18,12 @@ use crate::{markdown, report};
 pub struct Options {
     layers: Layers,
     state: Option<PathBuf>,
+    overwrite: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { layers: Layers::defaults(), state: None }
+        Self { layers: Layers::defaults(), state: None, overwrite: false }
     }
 }
 
@@ -41,6 +42,13 @@ impl Options {
     #[must_use]
     pub fn output_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.state = Some(folder.into());
+        self
+    }
+
+    /// Lets [`Engine::publish`] replace files that shallflow did not write, as `--overwrite` does.
+    #[must_use]
+    pub fn overwrite(mut self, overwrite: bool) -> Self {
+        self.overwrite = overwrite;
         self
     }
 }
@@ -75,6 +83,7 @@ pub struct Engine {
     estate: Estate,
     session: Session,
     settings: Settings,
+    overwrite: bool,
 }
 
 impl Engine {
@@ -99,7 +108,7 @@ impl Engine {
             }
         };
         session.document.mark();
-        Ok(Self { estate: estate(&settings)?, session, settings })
+        Ok(Self { estate: estate(&settings)?, session, settings, overwrite: options.overwrite })
     }
 
     /// Looks at every file of the folder, and takes in those that are new, changed or gone.
@@ -164,11 +173,14 @@ impl Engine {
     }
 
     /// Replaces the three artifacts in a folder in one step, and then the report.
+    ///
+    /// If a file that shallflow did not write is in the way, it fails and changes nothing; see [`Options::overwrite`].
     pub fn publish(&mut self, folder: impl AsRef<Path>) -> Result<()> {
         let (folder, mut metadata) = (folder.as_ref(), self.session.metadata()?);
+        check_folder(folder, &self.settings.report, self.overwrite)?;
         let (validation, output) = (&self.session.document.validation, Output::lock(folder)?);
-        artifacts::publish(&output, validation, &mut metadata, &self.settings)?;
-        report::publish(folder, validation, self.session.snapshot(), None, &self.settings.report)
+        publish_artifacts(&output, validation, &mut metadata, &self.settings.report, self.overwrite)?;
+        report::publish(&output, validation, &mut metadata, self.session.snapshot(), None, &self.settings.report)
     }
 }
 

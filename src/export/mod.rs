@@ -4,12 +4,14 @@ mod boundaries;
 mod clauses;
 mod csv;
 mod decimal;
+mod earlier;
 mod gherkin;
 mod reqif;
 mod tables;
 mod xlsx;
 
 pub use self::csv::looks_like_a_formula;
+pub use self::earlier::is_replaceable;
 use shallflow_model::Result;
 
 use crate::artifacts::validation::Requirement;

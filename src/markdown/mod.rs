@@ -18,6 +18,7 @@ pub use self::escape::Inert;
 pub use self::page::FOLDER;
 use self::page::{Layout, Page};
 use self::sharing::Sharing;
+use crate::artifacts::Sink;
 use crate::artifacts::validation::{Requirement, Validation};
 use crate::report::ReportSettings;
 use crate::report::outline::{Outline, is_rule};
@@ -58,9 +59,6 @@ fn parts(outline: &Outline) -> Vec<&'static Part> {
     ];
     all.into_iter().filter(|part| (part.is_present)(outline)).collect()
 }
-
-/// Takes a file's path within the output folder, and its bytes.
-type Sink<'a> = &'a (dyn Fn(&str, Vec<u8>) -> Result<()> + Sync);
 
 /// The files of the document. The first is `requirements.md`; any others lie in [`FOLDER`].
 pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String, Vec<u8>)> {

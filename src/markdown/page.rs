@@ -10,8 +10,7 @@ use crate::report::ReportSettings;
 use crate::report::outline::Outline;
 use crate::report::phrases::{capitalised, file_name, line_range};
 
-/// The folder of the files that a large document is split into.
-pub const FOLDER: &str = "requirements";
+pub const FOLDER: &str = crate::artifacts::PAGES;
 
 /// The headings and file names of the whole document, so that any part can link to any other.
 pub struct Layout<'a> {

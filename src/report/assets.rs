@@ -5,6 +5,7 @@ use shallflow_model::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::{self, DATA, Folder};
+use crate::artifacts::file;
 
 const PAGE: &str = include_str!("web/index.html");
 const STYLE: &str = include_str!("web/style.css");
@@ -34,5 +35,5 @@ pub fn write(folder: &Folder, title: &str, index: &str) -> Result<()> {
         .replace("{script}", &put("app", "js", format!("\"use strict\";\n{}", SCRIPTS.join("\n")))?)
         .replace("{index}", index)
         .replace("{title}", &escape(title));
-    files::replace(&folder.root.join(files::PAGE), page.as_bytes())
+    file::replace(&folder.root.join(files::PAGE), page.as_bytes())
 }

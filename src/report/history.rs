@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use shallflow_model::{Result, Text};
 
 use super::{FOLDER, ReportSettings, files};
+use crate::artifacts::file;
+use crate::artifacts::guard::{self, Guard};
 use crate::artifacts::validation::Requirement;
 use crate::diff::{self, Diff, Piece};
 use crate::review::{self, Log, Status};
@@ -15,15 +17,28 @@ const CHANGES_JSON: &str = "requirements-diff.json";
 /// The longest list of changes in the page. The two files above give all.
 const LONGEST_LIST: usize = 2_000;
 
+pub fn claim_changes(guard: &mut Guard, out_dir: &Path) {
+    guard.claim(&out_dir.join(CHANGES_MARKDOWN), |head| {
+        let summary = head.strip_prefix("# Changes to the requirements\n\n").and_then(|rest| rest.lines().next());
+        summary.is_some_and(|line| [" added, ", "removed", " changed"].iter().all(|word| line.contains(word)))
+    });
+    guard.claim(&out_dir.join(CHANGES_JSON), |head| {
+        guard::after_version(head).is_some_and(|rest| rest.starts_with("\"added\":["))
+    });
+}
+
 /// `changes` is none after a first run.
-pub fn write_changes(out_dir: &Path, changes: Option<&Diff>) -> Result<()> {
+pub fn write_changes(out_dir: &Path, changes: Option<&Diff>, settings: &ReportSettings) -> Result<()> {
     let (markdown, json) = (out_dir.join(CHANGES_MARKDOWN), out_dir.join(CHANGES_JSON));
     match changes {
         Some(diff) => {
-            files::replace(&markdown, diff.markdown().as_bytes())?;
-            files::replace(&json, diff.json().as_bytes())?;
+            file::replace(&markdown, diff.markdown().as_bytes())?;
+            file::replace(&json, diff.json().as_bytes())?;
         }
-        None => files::remove(&markdown).and_then(|()| files::remove(&json))?,
+        None => file::remove(&markdown).and_then(|()| file::remove(&json))?,
+    }
+    if !settings.html {
+        return Ok(());
     }
     write_script(out_dir, files::CHANGES, || changes.map_or(Value::Null, changes_data))
 }
@@ -44,7 +59,7 @@ fn write_script(out_dir: &Path, file: &str, data: impl FnOnce() -> Value) -> Res
     if !folder.join(files::DATA).is_dir() {
         return Ok(());
     }
-    files::replace(&folder.join(file), &files::script(file.trim_end_matches(".js"), &files::json(&data())))
+    file::replace(&folder.join(file), &files::script(file.trim_end_matches(".js"), &files::json(&data())))
 }
 
 fn standings_data(log: &Log, requirements: &[Requirement]) -> Vec<Value> {

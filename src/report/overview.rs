@@ -82,7 +82,7 @@ fn packed_file<'a>(file: &'a File) -> impl Serialize + 'a {
 }
 
 fn put_picture(folder: &Folder, graph: &Graph) -> Result<String> {
-    folder.put_keyed("picture", shards::hash(graph), || files::json(&graph.picture()))
+    folder.put_keyed("picture", shards::hash(graph), || files::json(&folder.draw(|| graph.picture())))
 }
 
 /// In the order in which `reference.js` unpacks it.

@@ -222,7 +222,8 @@ impl<'a> Context<'a> {
             .map(|index| (Flow::new(&self.outline.files[index], self.snapshot), self.has_picture[index]))
             .collect();
         folder.put_keyed("flows", hash(&flows), || {
-            let drawn = flows.par_iter().map(|(flow, has_picture)| (flow, has_picture.then(|| flow.picture())));
+            let drawn =
+                flows.par_iter().map(|(flow, has_picture)| (flow, has_picture.then(|| folder.draw(|| flow.picture()))));
             files::json(&drawn.collect::<Vec<_>>())
         })
     }
@@ -238,8 +239,9 @@ impl<'a> Context<'a> {
         };
         let files: Vec<Vec<Entry>> = range.map(of_file).collect();
         folder.put_keyed("entries", hash(&files), || {
+            let draw = |graph: &Graph| folder.draw(|| graph.picture());
             let drawn = files.iter().map(|entries| {
-                entries.iter().map(|(entry, steps, graph)| (entry, steps, graph.as_ref().map(Graph::picture))).collect()
+                entries.iter().map(|(entry, steps, graph)| (entry, steps, graph.as_ref().map(draw))).collect()
             });
             files::json(&drawn.collect::<Vec<Vec<_>>>())
         })

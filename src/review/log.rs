@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use shallflow_model::{Error, ErrorKind, Result};
 
 use super::{Entry, timestamp};
-use crate::report::{ReportSettings, files};
+use crate::artifacts::file;
+use crate::report::ReportSettings;
 
 const FILE_NAME: &str = "review.jsonl";
 const FORMAT: &str = "shallflow-review";
@@ -50,7 +51,10 @@ impl Log {
     /// Keeps other commands from writing the log until the returned file is dropped.
     pub fn lock(out_dir: &Path) -> Result<File> {
         let path = out_dir.join(".review.lock");
-        File::create(&path)
+        File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|cause| Error::at(ErrorKind::Output, &path, cause))
     }
@@ -60,7 +64,7 @@ impl Log {
         self.sort();
         let mut text = line(&Header { format: FORMAT.to_owned(), format_version: FORMAT_VERSION });
         text.extend(self.entries.iter().map(line));
-        files::replace_durably(&self.path, text.as_bytes())?;
+        file::replace_durably(&self.path, text.as_bytes())?;
         self.ask_git_to_keep_both_sides()
     }
 

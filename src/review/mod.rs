@@ -5,7 +5,7 @@
 
 mod import;
 mod log;
-mod sheet;
+pub mod sheet;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -46,6 +46,19 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
     if is_workbook(bytes) { read_workbook(path, bytes) } else { read_text(path, &decode(bytes)) }
 }
 
+/// The names of the sheets, of which delimited text has none, and the first row of the first.
+pub fn outline(bytes: &[u8]) -> Option<(Vec<String>, Vec<String>)> {
+    if is_workbook(bytes) {
+        let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).ok()?;
+        let range = workbook.worksheet_range_at(0)?.ok()?;
+        return Some((workbook.sheet_names(), range.rows().next()?.iter().map(ToString::to_string).collect()));
+    }
+    let text = decode(bytes);
+    let first = text.lines().next()?;
+    let rows = DELIMITERS.iter().filter_map(|&delimiter| grid(first, delimiter).pop());
+    Some((Vec::new(), rows.map(|(_, cells)| cells).max_by_key(Vec::len)?))
+}
+
 pub fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0")
 }

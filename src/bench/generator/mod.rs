@@ -57,8 +57,13 @@ struct File {
 pub fn generate(recipe: Recipe, folder: &Path) -> Result<Estate> {
     if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Error::at(ErrorKind::Output, folder, "the folder is not empty")
-            .with_hint("name a new folder; nothing is overwritten"));
+            .with_hint("name a new folder, or write into this one with --overwrite"));
     }
+    generate_over(recipe, folder)
+}
+
+/// The same in any folder. Files of the same names are replaced, and others stay.
+pub fn generate_over(recipe: Recipe, folder: &Path) -> Result<Estate> {
     if recipe.shape != Shape::Typical {
         return write_all(folder, shapes::files(recipe));
     }

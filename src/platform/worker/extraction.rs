@@ -15,7 +15,7 @@ use super::Worker;
 use super::progress::Progress;
 use super::project::Project;
 use crate::artifacts::validation::Validation;
-use crate::artifacts::{self, METADATA, Metadata, Output, REQUIREMENTS, VALIDATION};
+use crate::artifacts::{METADATA, Metadata, Output, REQUIREMENTS, VALIDATION};
 use crate::engine::{self, STACK_BYTES, Stage};
 use crate::platform::celery::{Exception, State};
 use crate::platform::graph::{self, RepoIndex, Scope, StoredGraph};
@@ -167,8 +167,9 @@ impl Job {
 /// The files that `extract` would write, by their relative paths.
 fn render(project: &Project, validation: &Validation, metadata: &mut Metadata) -> Result<Vec<(String, Vec<u8>)>> {
     let folder = tempfile::tempdir().map_err(|cause| Error::at(ErrorKind::System, std::env::temp_dir(), cause))?;
-    artifacts::publish(&Output::lock(folder.path())?, validation, metadata, &project.settings)?;
-    report::publish(folder.path(), validation, project.snapshot(), None, &project.settings.report)?;
+    let output = Output::lock(folder.path())?;
+    engine::publish_artifacts(&output, validation, metadata, &project.settings.report, false)?;
+    report::publish(&output, validation, metadata, project.snapshot(), None, &project.settings.report)?;
     let mut files = Vec::new();
     collect(folder.path(), "", &mut files).map_err(|cause| Error::at(ErrorKind::System, folder.path(), cause))?;
     Ok(files)

@@ -5,6 +5,8 @@ mod diff;
 mod export;
 mod files;
 mod markdown;
+mod ownership;
+mod pictures;
 mod review;
 
 use std::fs;
