@@ -1,6 +1,7 @@
 //! Tests of the product as its users run it. None needs a server.
 
 mod bench;
+mod compatibility;
 mod engine;
 mod intake;
 mod languages;

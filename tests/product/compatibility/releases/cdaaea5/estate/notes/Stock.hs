@@ -1,0 +1,1 @@
+main = putStrLn "No reader knows this language."
