@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_bench::generator::{Recipe, Shape, generate, generate_over};
+use shallflow_bench::{Subject, measure};
 use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_settings::{ExtractorKind, Settings};
+use shallflow_wording::phrases::count;
 
 use super::print;
-use crate::bench::generator::{Recipe, Shape, generate, generate_over};
-use crate::bench::{Subject, measure};
-use crate::report::phrases::count;
-use crate::settings::{ExtractorKind, Settings};
 
 const RULE_MISSED: u8 = 1;
 /// The generator's names have seven digits.

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::artifacts::REQUIREMENTS;
-use crate::boundary::Tier;
-use crate::engine::{Outcome, Progress, Stage};
-use crate::report::phrases::{count, number, percent, printable};
+use shallflow_artifacts::REQUIREMENTS;
+use shallflow_boundary::Tier;
+use shallflow_engine::{Outcome, Progress, Stage};
+use shallflow_render::changes;
+use shallflow_wording::phrases::{count, number, percent, printable};
 
 const CHANGES_SHOWN: usize = 5;
 const DECLINED_SHOWN: usize = 3;
@@ -114,9 +114,9 @@ pub fn show_changes(Outcome { metadata, changes }: &Outcome) {
     if let Some(changes) = changes {
         let extract = metadata.requests.extract;
         let (computed, reused) = (count(extract.computed as usize, "unit"), number(extract.reused as usize));
-        eprintln!("Since the last run: {} ({computed} extracted, {reused} reused).", changes.summary());
+        eprintln!("Since the last run: {} ({computed} extracted, {reused} reused).", changes::summary(changes));
         if !changes.is_empty() {
-            eprintln!("{}", changes.text(CHANGES_SHOWN).trim_end());
+            eprintln!("{}", changes::text(changes, CHANGES_SHOWN).trim_end());
         }
     }
     let mut declined: Vec<String> =

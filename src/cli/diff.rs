@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use shallflow_model::Result;
+use shallflow_render::changes;
+use shallflow_review::diff;
+use shallflow_settings::Settings;
+use shallflow_wording::phrases::capitalised;
 
 use super::print;
-use crate::diff;
-use crate::report::phrases::capitalised;
-use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,8 +59,8 @@ pub fn run(args: Args, _settings: Settings) -> Result<ExitCode> {
         _ => args.format,
     };
     let text = match format {
-        Format::Text => format!("{}{}.\n", diff.text(usize::MAX), capitalised(&diff.summary())),
-        Format::Markdown => diff.markdown(),
+        Format::Text => format!("{}{}.\n", changes::text(&diff, usize::MAX), capitalised(&changes::summary(&diff))),
+        Format::Markdown => changes::markdown(&diff),
         Format::Json => diff.json(),
     };
     print(text.as_bytes())?;

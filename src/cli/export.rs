@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use shallflow_artifacts::guard::{Guard, Obstacle};
+use shallflow_artifacts::validation::Validation;
+use shallflow_artifacts::{file, stored};
 use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_render::export::{self, Format};
+use shallflow_render::outline::{Outline, is_rule};
+use shallflow_review::{self as review, Log, Status};
+use shallflow_settings::Settings;
+use shallflow_wording::phrases;
 
 use super::print;
-use crate::artifacts::guard::{Guard, Obstacle};
-use crate::artifacts::validation::Validation;
-use crate::artifacts::{file, stored};
-use crate::export::{self, Format};
-use crate::report::outline::{Outline, is_rule};
-use crate::report::phrases;
-use crate::review::{self, Log, Status};
-use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
+use shallflow_engine::{Cluster, Job, Outcome, Plugs, Session};
+use shallflow_estate::Estate;
+use shallflow_llm as llm;
 use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_settings::{ExtractorKind, Needs, Settings};
 
 use super::console::{self, Bar};
 use super::print;
-use crate::engine::{Cluster, Job, Outcome, Plugs, Session};
-use crate::estate::Estate;
-use crate::llm::{self, Needs};
-use crate::settings::{ExtractorKind, Settings};
 
 const GATE_FAILED: u8 = 1;
 

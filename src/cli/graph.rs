@@ -4,10 +4,9 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_graph::CodeGraph;
 use shallflow_model::{Error, ErrorKind, Result};
-
-use crate::graph::CodeGraph;
-use crate::settings::Settings;
+use shallflow_settings::Settings;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -43,7 +42,7 @@ pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
     }
     let graph = CodeGraph::open(&args.path, &settings)?;
     if args.cost {
-        let (parsing, building) = crate::languages::measure_cost(&graph.snapshot, &settings)?;
+        let (parsing, building) = shallflow_languages::measure_cost(&graph.snapshot, &settings)?;
         let ratio = building.div_duration_f64(parsing);
         return to_stdout(|out| {
             writeln!(out, "parsing {parsing:.0?}, parsing and building {building:.0?}, ratio {ratio:.2}")

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use shallflow_model::Result;
-
-use crate::platform;
-use crate::settings::Settings;
+use shallflow_platform as platform;
+use shallflow_settings::Settings;
 
 const EXAMPLES: &str = "\
 It needs NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD; see docs/code-index.md.

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use shallflow_model::Result;
-
-use crate::platform;
-use crate::settings::Settings;
+use shallflow_platform as platform;
+use shallflow_settings::Settings;
 
 const EXAMPLES: &str = "\
 It needs NEO4J_URI and DATABASE_URL, and for --enqueue CELERY_BROKER_URL; see docs/worker.md.

@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use shallflow_artifacts::file;
+use shallflow_artifacts::guard::Guard;
 use shallflow_model::{Error, ErrorKind, Result};
-
-use crate::artifacts::file;
-use crate::artifacts::guard::Guard;
-use crate::settings::{Layers, Settings};
+use shallflow_settings::{Layers, Settings};
 
 #[derive(Debug, clap::Args)]
 pub struct CompletionsArgs {

@@ -18,10 +18,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_model::{Error, ErrorKind, Result, STACK_BYTES};
+use shallflow_settings::{Layers, Settings};
 
-use crate::engine::STACK_BYTES;
-use crate::settings::{Layers, Settings};
 use manual::print;
 
 const COULD_NOT_RUN: u8 = 2;

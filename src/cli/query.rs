@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
+use shallflow_graph::{CodeGraph, Coupling, Finding};
 use shallflow_model::Result;
+use shallflow_settings::Settings;
+use shallflow_wording::phrases::printable;
 
 use super::graph::{to_stdout, write_json};
-use crate::graph::{CodeGraph, Coupling, Finding, printable};
-use crate::settings::Settings;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

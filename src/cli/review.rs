@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use shallflow_artifacts::guard::Guard;
 use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_render::report;
+use shallflow_review::{self as review, Action, Decision, Entry, Log, Recorder, Standing, Standings, Status, diff};
+use shallflow_settings::Settings;
+use shallflow_wording::phrases::{count, printable};
 
 use super::print;
-use crate::artifacts::guard::Guard;
-use crate::report::phrases::{count, printable};
-use crate::review::{self, Action, Decision, Entry, Log, Recorder, Standing, Standings, Status};
-use crate::settings::Settings;
-use crate::{diff, report};
 
 const WARNINGS_SHOWN: usize = 10;
 

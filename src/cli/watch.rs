@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use shallflow_engine::{Change, Job, Outcome, Watcher};
 use shallflow_model::Result;
+use shallflow_settings::Settings;
 
 use super::console::{self, Bar};
 use super::print_error;
-use crate::engine::{Change, Job, Outcome, Watcher};
-use crate::settings::Settings;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

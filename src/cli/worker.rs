@@ -3,9 +3,8 @@
 use std::process::ExitCode;
 
 use shallflow_model::Result;
-
-use crate::platform;
-use crate::settings::Settings;
+use shallflow_platform as platform;
+use shallflow_settings::Settings;
 
 const EXAMPLES: &str = "\
 The services' addresses and passwords come from the environment: NEO4J_URI, DATABASE_URL, REDIS_URL,

@@ -7,6 +7,7 @@ mod digits;
 mod error;
 mod expression;
 mod graph;
+mod index;
 mod logic;
 mod procedure;
 mod rule;
@@ -16,6 +17,7 @@ pub use data::*;
 pub use error::*;
 pub use expression::*;
 pub use graph::*;
+pub use index::*;
 pub use logic::*;
 pub use procedure::*;
 pub use rule::*;
@@ -23,3 +25,12 @@ pub use snapshot::*;
 
 /// Text that is shared rather than copied.
 pub type Text = std::sync::Arc<str>;
+
+/// For every thread that walks syntax trees. Only the pages in use take memory.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Sorts a list and drops its repeats.
+pub fn tidy<T: Ord>(items: &mut Vec<T>) {
+    items.sort_unstable();
+    items.dedup();
+}

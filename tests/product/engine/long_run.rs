@@ -1,6 +1,6 @@
 //! Ten thousand random edits to one warm engine, each compared with a fresh run. Run it with `--release`.
 
-#[path = "../../../src/engine/tests/editor.rs"]
+#[path = "../../../crates/engine/src/tests/editor.rs"]
 mod editor;
 
 use shallflow::{Engine, Options};

@@ -1,0 +1,44 @@
+//! From statements to rules, for every language: control flow, values and plumbing.
+
+mod assemble;
+mod branch;
+mod chunk;
+mod conditions;
+mod draft;
+mod ends;
+mod guard;
+mod inherit;
+pub mod ir;
+mod ranges;
+mod simplify;
+mod status;
+mod storage;
+mod substitute;
+mod values;
+mod walk;
+
+use std::rc::Rc;
+
+use shallflow_model::Procedure;
+
+pub use chunk::chunks;
+pub use draft::is_calculation;
+pub use ends::name_file_ends;
+pub use storage::StorageSet;
+
+/// The facts of each routine, in the order of `program.routines`, and whether control ever falls from it into the next.
+pub fn analyse(program: &ir::Program) -> (Vec<Procedure>, Vec<bool>) {
+    let mut analysis = ranges::Analysis::new(program);
+    let inherited = inherit::inherit(&mut analysis);
+
+    let mut falls = vec![false; program.routines.len()];
+    for (range, summary) in &analysis.summaries {
+        for (routine, _) in summary.members.iter().filter(|(routine, _)| *routine != range.last) {
+            let exits = analysis.walked[*routine as usize].iter().flat_map(|walked| &walked.exits);
+            falls[*routine as usize] |= exits.into_iter().any(|exit| exit.to.is_none());
+        }
+    }
+    let walked = std::mem::take(&mut analysis.walked).into_iter().map(|walked| walked.and_then(Rc::into_inner));
+    let found = walked.zip(inherited).map(|(walked, inheritance)| walked.zip(inheritance));
+    (found.enumerate().map(|(index, found)| assemble::procedure(&analysis, index, found)).collect(), falls)
+}

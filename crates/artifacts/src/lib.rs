@@ -1,0 +1,67 @@
+//! The files that a run writes.
+
+mod earlier;
+pub mod file;
+pub mod guard;
+mod json;
+mod lazy_logic;
+mod metadata;
+mod output;
+pub mod stored;
+pub mod usage;
+pub mod validation;
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Mutex;
+
+use shallflow_model::Result;
+
+use earlier::Digests;
+use guard::Guard;
+use validation::Validation;
+
+pub use json::write_validation;
+pub use lazy_logic::LazyLogic;
+pub use metadata::{Count, Metadata, Requests, Stages};
+pub use output::{Output, state_folder};
+
+pub const REQUIREMENTS: &str = "requirements.md";
+pub const VALIDATION: &str = "validation.json";
+pub const METADATA: &str = "run-metadata.json";
+/// The folder of the files that a large document is split into.
+pub const PAGES: &str = "requirements";
+
+/// Takes a Markdown file's path within the output folder, and its bytes.
+pub type Sink<'a> = &'a (dyn Fn(&str, Vec<u8>) -> Result<()> + Sync);
+
+/// Claims what any run into the folder replaces. The names of its pages are known only to [`publish`].
+pub fn claim(guard: &mut Guard, out: &Path) {
+    earlier::claim(guard, out, &Digests::new());
+}
+
+/// Replaces the three artifacts in one step, unless `guard` then finds something in the way.
+/// The time that this takes is added to `metadata`.
+pub fn publish(
+    output: &Output,
+    mut guard: Guard,
+    validation: &Validation,
+    metadata: &mut Metadata,
+    write_document: impl FnOnce(Sink) -> Result<()>,
+) -> Result<()> {
+    let start = std::time::Instant::now();
+    let (staging, documents) = (output.stage()?, Mutex::new(Digests::new()));
+    write_document(&|path, bytes| {
+        let digest = earlier::digest(&bytes);
+        documents.lock().expect("no thread panics while it holds the digests").insert(path.to_owned(), digest);
+        staging.write(path, |file| file.write_all(&bytes))
+    })?;
+    metadata.documents = documents.into_inner().expect("no thread panics while it holds the digests");
+    staging.write(VALIDATION, |file| write_validation(validation, file))?;
+    let names = earlier::claim(&mut guard, output.root(), &metadata.documents);
+    guard.finish()?;
+    metadata.stages.add("write", start.elapsed());
+    metadata.finish();
+    staging.write(METADATA, |file| metadata.write(file))?;
+    staging.commit(&names)
+}

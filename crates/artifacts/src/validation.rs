@@ -1,0 +1,292 @@
+//! The form of `validation.json`. It holds no time and no absolute path.
+
+use serde::{Deserialize, Serialize};
+use shallflow_model::{Gap, IoContract, Operation, Place, ResourceKind, Skipped, Text};
+use shallflow_wording::phrases::line_range;
+
+use super::LazyLogic;
+
+pub use shallflow_dataflows::{Tier, Verdict};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    pub format_version: u32,
+    /// Every leaf: by file, then in the order in which the code runs.
+    pub requirements: Vec<Requirement>,
+    pub units: Vec<Unit>,
+    pub ledger: Vec<LedgerEntry>,
+    pub entry_points: Vec<EntryPoint>,
+    pub gaps: Vec<Gap>,
+    pub dedup: Dedup,
+    pub reduction: Vec<Reduction>,
+    pub gates: Gates,
+    pub subsystems: Vec<Subsystem>,
+    pub files: Vec<FileSummary>,
+    pub skipped: Vec<Skipped>,
+    pub dictionary: Vec<DictionaryEntry>,
+    pub crud: Vec<CrudEntry>,
+    /// Most used first.
+    pub unknown_abbreviations: Vec<Abbreviation>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Class {
+    Business,
+    Plumbing,
+}
+
+impl Class {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Business => "business",
+            Self::Plumbing => "plumbing",
+        }
+    }
+}
+
+pub fn verdict_words(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Entailed => "entailed",
+        Verdict::NotSupported => "not supported",
+        Verdict::Contradicted => "contradicted",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Requirement {
+    pub id: Text,
+    pub identity: Text,
+    pub statement: Text,
+    pub preconditions: Vec<Text>,
+    pub rationale: Text,
+    pub confidence: f64,
+    pub class: Class,
+    pub verdict: Verdict,
+    pub evidence: Vec<Evidence>,
+    /// The file whose code it is. Its first evidence may lie in a copybook.
+    pub file_path: Text,
+    pub program: Text,
+    /// Its paragraph or function, and that name in words.
+    pub symbol: Text,
+    pub title: Text,
+    /// Why it is plumbing, or why it is not entailed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Text>,
+    /// No claim of the model's stands for its rule, so it is in the words of `rules`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub filled: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row: Option<Box<TableRow>>,
+    /// Business rules only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub logic: Option<Box<LazyLogic>>,
+    /// On the first requirement of an entry point's program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub io_contract: Option<Box<IoContract>>,
+}
+
+/// A row of a decision table, in which the first match wins.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TableRow {
+    /// Counted within the paragraph or function.
+    pub table: u32,
+    pub position: u32,
+    /// The row's own test in words; none for "otherwise".
+    pub test: Option<String>,
+    /// How many of the last preconditions only say that no earlier row matched.
+    pub implied: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub file_path: Text,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub node_id: Text,
+    pub snippet_hash: Text,
+}
+
+impl Evidence {
+    /// "cbl/WDRAW.cbl:41-43".
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file_path, line_range(self.start_line, self.end_line))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Unit {
+    pub id: Text,
+    pub level: u32,
+    pub tokens: u32,
+    /// Node ids.
+    pub nodes: Vec<Text>,
+    pub covered: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LedgerKind {
+    Paragraph,
+    Function,
+    Decision,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Disposition {
+    Captured,
+    Plumbing,
+    Unreachable,
+    Unaccounted,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LedgerEntry {
+    pub kind: LedgerKind,
+    /// The paragraph or function; for a decision, the one that holds it.
+    pub symbol: Text,
+    /// A decision's keyword, such as `IF`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keyword: Option<Text>,
+    pub file_path: Text,
+    pub start_line: u32,
+    pub end_line: u32,
+    /// The file that copies these lines in, when they lie in a copybook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub included_by: Option<Text>,
+    pub disposition: Disposition,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<Text>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Text>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EntryPoint {
+    pub symbol: Text,
+    pub file_path: Text,
+    pub kind: Text,
+    pub runs: Vec<Text>,
+    pub io_contract: IoContract,
+    pub data: Vec<(Text, Operation)>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Dedup {
+    /// `lexical` or `embedding`.
+    pub similarity: String,
+    pub threshold: f64,
+    /// Leaves with the same statement and preconditions. Groups of one are left out.
+    pub exact: Vec<DedupGroup>,
+    /// Statements that say the same in other words. Groups of one are left out.
+    pub similar: Vec<DedupGroup>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DedupGroup {
+    pub statement_hash: Text,
+    /// The id of the leaf whose statement stands for the group.
+    pub representative: Text,
+    pub members: Vec<Text>,
+    pub confidence: f64,
+}
+
+/// One statement of the reduction trace.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reduction {
+    pub id: Text,
+    pub tier: Tier,
+    /// The unit's id, the file's path, the subsystem's name, or `system`.
+    pub group: Text,
+    pub statement: Text,
+    pub confidence: f64,
+    /// The ids of the leaves or the lower reductions that it stands on.
+    pub sources: Vec<Text>,
+    /// A model wrote it.
+    pub synthesised: bool,
+    pub assumption: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Gates {
+    pub coverage: CoverageGate,
+    pub entailment: Gate,
+    pub contradictions: Gate,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CoverageGate {
+    pub passed: bool,
+    pub coverage: f64,
+    pub threshold: f64,
+    /// Unit ids.
+    pub uncovered: Vec<Text>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Gate {
+    pub passed: bool,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub requirements: Vec<Text>,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Subsystem {
+    pub name: Text,
+    /// In the order in which they run.
+    pub files: Vec<Text>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FileSummary {
+    pub file_path: Text,
+    pub language: Text,
+    pub lines: u32,
+    /// Its programs, jobs or module.
+    pub programs: Vec<Text>,
+    /// What the comments at its head say that it is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<Text>,
+    /// The files that it calls or runs.
+    pub calls: Vec<Text>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DictionaryEntry {
+    pub name: Text,
+    pub words: Text,
+    pub record: Text,
+    #[serde(rename = "type")]
+    pub data_type: Text,
+    pub size: u32,
+    pub valid_values: Vec<Text>,
+    pub definition: Place,
+    /// `PROGRAM.PARAGRAPH`.
+    pub set_in: Vec<Text>,
+    pub used_in: Vec<Text>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CrudEntry {
+    pub program: Text,
+    pub file_path: Text,
+    pub resource: Text,
+    pub kind: ResourceKind,
+    pub operations: Vec<Operation>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Abbreviation {
+    pub abbreviation: Text,
+    pub uses: u32,
+}

@@ -1,0 +1,179 @@
+//! CALL, the names that a variable can stand for, and the statements that serve the run-time system.
+
+use shallflow_analysis::ir::{Act, Kind};
+use shallflow_model::{
+    Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Operation, Outcome, Phrase, Plumbing, Resource,
+    ResourceKind, Text, Transfer, Verb,
+};
+
+use super::outcome::{Handler, Subject, outcome};
+use super::{Body, Parser, storages};
+
+/// The confidence of an edge to one of several names that a variable can hold.
+const POSSIBLE: u8 = 70;
+const MAX_NAMES_TOLD: usize = 4;
+const ABENDS: [&str; 4] = ["CEE3ABD", "CEE3AB2", "ILBOABN0", "CBL_ABORT_RUN_UNIT"];
+
+impl Parser<'_, '_> {
+    pub(super) fn call(&mut self, body: &mut Body) -> Option<()> {
+        self.cursor.skip(&["STATIC", "STDCALL"]);
+        let named = self.operand()?;
+        let (mut arguments, mut writes, mut is_by_reference) = (Vec::new(), self.shared_storage(), true);
+        self.cursor.eat("USING");
+        loop {
+            if let Some(word) =
+                self.cursor.eat_any(&["BY", "REFERENCE", "CONTENT", "VALUE", "OMITTED", "RETURNING", "GIVING", "INTO"])
+            {
+                is_by_reference =
+                    if word == "OMITTED" { is_by_reference } else { !matches!(word, "CONTENT" | "VALUE") };
+            } else if self.is_operand_ahead() {
+                arguments.push(self.operand()?);
+                writes.extend(storages(arguments.last().filter(|_| is_by_reference)));
+            } else {
+                break;
+            }
+        }
+        let (program, names) = self.resolve(named, Namespace::Program, EdgeType::Calls);
+        let words: Text = names
+            .first()
+            .filter(|_| names.len() == 1)
+            .map_or("called program".into(), |name| format!("program {name}").into());
+        if matches!(names.as_slice(), [name] if ABENDS.contains(&&**name)) {
+            self.push(Kind::Halt(Action::Abort(None)), body);
+        } else {
+            names.iter().for_each(|name| self.note_access(name, &arguments));
+            let reads = storages(&arguments);
+            let queueing = names.first().filter(|_| names.len() == 1).and_then(|name| self.queueing(name, &arguments));
+            let action = queueing.unwrap_or(Action::Call { program, arguments, returns: true });
+            self.act(Act { writes, reads, ..Act::new(action) }, body);
+        }
+        self.finish("END-CALL", &[Handler::Exception, Handler::Overflow], |_| outcome(&words, Outcome::Failure), body);
+        Some(())
+    }
+
+    /// A call of MQ as what it does to its queue. Its last two arguments take its outcome.
+    fn queueing(&mut self, program: &str, arguments: &[Expr]) -> Option<Action> {
+        let verb = match program {
+            "MQCONN" | "MQOPEN" => Verb::Open,
+            "MQCLOSE" | "MQDISC" => Verb::Close,
+            "MQGET" => Verb::ReadNext,
+            "MQPUT" | "MQPUT1" => Verb::Add,
+            _ => return None,
+        };
+        storages(arguments.iter().rev().take(2)).into_iter().for_each(|status| self.found.uses.statuses.insert(status));
+        let resource = Resource { kind: ResourceKind::Queue, name: "MQ".into(), words: "message queue".into() };
+        let content = arguments
+            .get(5)
+            .filter(|_| matches!(verb, Verb::ReadNext | Verb::Add))
+            .map(|area| Phrase::new("{}", [area.clone()]));
+        Some(self.transfer(Transfer { verb, resource, content, selection: None }))
+    }
+
+    /// In a call of IMS, the segment is known only by its area in the program.
+    fn note_access(&mut self, program: &str, arguments: &[Expr]) {
+        let is_ims = matches!(program, "CBLTDLI" | "AIBTDLI" | "CEETDLI");
+        let function = arguments.first().filter(|_| is_ims).map(|function| self.names_of(function)).unwrap_or_default();
+        let operation = match function.first().map_or("", |name| name) {
+            "GU" | "GN" | "GNP" | "GHU" | "GHN" | "GHNP" => Operation::Read,
+            "ISRT" => Operation::Create,
+            "REPL" => Operation::Update,
+            "DLET" => Operation::Delete,
+            _ => return,
+        };
+        let Some(area) = arguments.get(2).and_then(Expr::field) else { return };
+        let (name, words) = (area.name.clone(), format!("{} segment", area.words).into());
+        self.access(&Resource { kind: ResourceKind::Segment, name, words }, operation);
+    }
+
+    /// What any called program may change.
+    fn shared_storage(&self) -> Vec<shallflow_model::Storage> {
+        let data = &self.symbols.data;
+        data.shared.iter().copied().chain(data.named("RETURN-CODE")).map(|id| data.items[id as usize].storage).collect()
+    }
+
+    /// The names that `value` can be seen to hold here.
+    pub(super) fn names_of(&self, value: &Expr) -> Vec<Text> {
+        let moved =
+            || self.moved.iter().rfind(|(storage, _)| matches!(value, Expr::Field(field) if field.storage == *storage));
+        match (value.literal(), moved(), value.field().zip(self.symbols.uses.as_ref())) {
+            (Some(Literal::Text(name)), ..) | (_, Some((_, name)), _) => vec![name.trim().into()],
+            (.., Some((field, uses))) => uses.texts(&self.symbols.data, field.id),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Refers to each program or transaction that `value` can name, and words the choice.
+    pub(super) fn resolve(&mut self, value: Expr, space: Namespace, kind: EdgeType) -> (Expr, Vec<Text>) {
+        let mut names = self.names_of(&value);
+        names.retain(|name| !name.is_empty() && !name.contains(' '));
+        // A field that is filled from outside can hold other names than those seen here.
+        let is_exact = value.literal().is_some()
+            || value.field().is_some_and(|field| {
+                field.role != shallflow_model::Role::Data
+                    || self.moved.iter().any(|(storage, _)| *storage == field.storage)
+            });
+        let is_certain = is_exact && names.len() == 1;
+        for name in &names {
+            let target = Name { space, text: name.to_uppercase().into() };
+            self.found.references.push((self.site, kind, target, if is_certain { Edge::CERTAIN } else { POSSIBLE }));
+        }
+        let noun = if space == Namespace::Program { "program" } else { "transaction" };
+        let told = match names.as_slice() {
+            [] => {
+                let name = value.field().map_or("an expression", |field| &field.name);
+                self.gap(format!("the {noun} that {name} names is not known"));
+                Expr::phrase(format!("the {noun} named by {{}}"), [value])
+            }
+            [only] if is_certain => Expr::text(only.clone()),
+            few if few.len() <= MAX_NAMES_TOLD => {
+                let listed = shallflow_wording::phrases::joined(few.iter().map(|name| name.replace("{}", "")), " or ");
+                Expr::phrase(
+                    format!("the {noun} named by {{}} ({}{listed})", if is_exact { "" } else { "such as " }),
+                    [value],
+                )
+            }
+            _ => Expr::phrase(format!("the {noun} named by {{}}"), [value]),
+        };
+        (told, names)
+    }
+
+    pub(super) fn work_on(&mut self, words: &Text, is_sequential: bool) {
+        self.subject = Some(Subject { words: words.clone(), is_sequential });
+    }
+
+    /// The verbs that no business rule turns on, and those of the report writer and of XML and JSON.
+    pub(super) fn other_statement(&mut self, verb: &str, body: &mut Body) -> Option<()> {
+        self.cursor.eat_any(&["GENERATE", "PARSE"]);
+        let start = self.cursor;
+        let first = if self.is_name_ahead() && !matches!(verb, "SERVICE" | "READY" | "RESET") {
+            self.identifier()
+        } else {
+            None
+        };
+        self.cursor = start;
+        let mut tokens = self.skip_operands();
+        let (words, plumbing) = match (verb, &first) {
+            ("ENTRY", _) => return Some(()),
+            ("COMMIT", _) => ("commit its changes".to_owned(), None),
+            ("ROLLBACK", _) => ("undo its changes".to_owned(), None),
+            ("GENERATE", Some(_)) => ("print {}".to_owned(), None),
+            ("XML" | "JSON", Some(_)) => (format!("convert {{}} to or from {verb}"), None),
+            ("EXAMINE" | "TRANSFORM", Some(_)) => ("count or replace characters in {}".to_owned(), None),
+            ("INVOKE", Some(_)) => ("call a method of {}".to_owned(), None),
+            _ => (format!("carry out {verb}"), Some(Plumbing::RunTime)),
+        };
+        if let Some(at) = tokens.iter().position(|token| token.text == "PROCEDURE") {
+            self.within(&tokens[at + 1..], |parser| {
+                parser.cursor.eat("IS");
+                parser.performed(body)
+            });
+            tokens = &tokens[..at];
+        }
+        let operands: Vec<Expr> = first.into_iter().filter(|_| words.contains("{}")).collect();
+        self.opaque(Action::phrase(words, operands), tokens, plumbing, body);
+        let failure = |_| outcome(&format!("{verb} service").into(), Outcome::Failure);
+        let accepted: &[Handler] = if matches!(verb, "XML" | "JSON" | "INVOKE") { &[Handler::Exception] } else { &[] };
+        self.finish(&format!("END-{verb}"), accepted, failure, body);
+        Some(())
+    }
+}

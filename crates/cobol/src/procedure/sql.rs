@@ -1,0 +1,222 @@
+//! EXEC SQL: which table, which columns and which rows.
+
+use rustc_hash::FxHashMap;
+use shallflow_analysis::ir::Act;
+use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_model::{Action, Operation, Outcome, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb};
+
+use super::outcome::outcome;
+use super::sql_words::Words;
+use super::{Body, Parser, storages};
+use crate::cursor::{Cursor, keyword, split_outside_brackets};
+
+const CLAUSES: [&str; 16] = [
+    "SELECT", "INTO", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "FOR", "FETCH", "WITH", "OPTIMIZE", "SET", "VALUES",
+    "UNION", "LIMIT", "QUERYNO",
+];
+
+/// The query of each cursor, by its name.
+pub type Cursors<'a> = FxHashMap<&'a str, &'a [Token]>;
+
+/// A cursor may be declared anywhere in its program, the DATA DIVISION included.
+pub fn cursors(tokens: &[Token]) -> Cursors<'_> {
+    let (mut cursor, mut found) = (Cursor::new(tokens), Cursors::default());
+    while !cursor.is_done() {
+        cursor.until("EXEC");
+        if cursor.eat_all(&["SQL", "DECLARE"]) {
+            let mut declaration = Cursor::new(cursor.until("END-EXEC"));
+            let name = declaration.word();
+            if declaration.until("FOR").iter().any(|token| keyword(token) == "CURSOR") {
+                found.insert(name, declaration.rest());
+            }
+        }
+    }
+    found
+}
+
+/// A statement cut at its clauses' keywords.
+struct Clauses<'a>(Vec<&'a [Token]>);
+
+impl<'a> Clauses<'a> {
+    fn of(tokens: &'a [Token]) -> Self {
+        Self(split_outside_brackets(tokens, |word| CLAUSES.contains(&word)))
+    }
+
+    fn get(&self, word: &str) -> Option<&'a [Token]> {
+        self.0
+            .iter()
+            .find_map(|clause| clause.split_first().filter(|(first, _)| keyword(first) == word))
+            .map(|(_, rest)| rest)
+    }
+}
+
+fn items(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    let pieces = split_outside_brackets(tokens, |word| word == ",").into_iter();
+    pieces
+        .map(|piece| if piece.first().map(keyword) == Some(",") { &piece[1..] } else { piece })
+        .filter(|piece| !piece.is_empty())
+}
+
+impl<'a> Parser<'_, 'a> {
+    pub(super) fn sql(&mut self, tokens: &'a [Token], body: &mut Body) -> Option<()> {
+        let (mut cursor, clauses) = (Cursor::new(tokens), Clauses::of(tokens));
+        let verb = cursor.advance().map(keyword)?;
+        let query = tokens.iter().find_map(|token| self.cursors.get(keyword(token))).copied();
+        let mut changed = clauses.get("INTO").filter(|_| verb != "INSERT").unwrap_or_default();
+        let (action, plumbing) = match verb {
+            "DECLARE" | "INCLUDE" | "BEGIN" | "END" => return Some(()),
+            "WHENEVER" => return self.whenever(cursor.rest()),
+            "SELECT" | "WITH" => (self.query(Verb::Read, tokens), None),
+            "FETCH" => (self.query(Verb::ReadNext, query.unwrap_or_default()), None),
+            "OPEN" => (self.query(Verb::Open, query.unwrap_or_default()), None),
+            "CLOSE" => (self.query(Verb::Close, query.unwrap_or_default()), None),
+            "INSERT" => (self.insert(&clauses)?, None),
+            "UPDATE" | "DELETE" | "MERGE" => (self.change(verb, &clauses)?, None),
+            "COMMIT" => (Action::phrase("commit its changes", []), None),
+            "ROLLBACK" => (Action::phrase("undo its changes", []), None),
+            "SET" if cursor.word() == ":" => {
+                changed = cursor.until("=");
+                let mut words = Words::starting("set ");
+                self.tell_sql(changed, &mut words);
+                words.push(" to ");
+                self.tell_sql(cursor.rest(), &mut words);
+                (Action::Phrase(words.finish()), None)
+            }
+            "CALL" | "EXECUTE" => {
+                changed = tokens;
+                let mut words = Words::starting(if verb == "CALL" {
+                    "call the stored procedure "
+                } else {
+                    "run the SQL statement "
+                });
+                words.push(cursor.word());
+                (Action::Phrase(words.finish()), None)
+            }
+            _ => {
+                changed = tokens;
+                (Action::phrase(format!("carry out the SQL statement {verb}"), []), Some(Plumbing::RunTime))
+            }
+        };
+        if !matches!(action, Action::Transfer(_)) {
+            self.work_on(&"database".into(), false);
+        }
+        let mut writes = self.system_statuses(&["SQLCODE", "SQLSTATE", "SQLCA"]);
+        writes.extend(storages(&self.host_variables(changed)));
+        let reads = storages(&[self.host_variables(tokens), self.host_variables(query.unwrap_or_default())].concat());
+        self.act(Act { action, writes, reads, plumbing }, body);
+        Some(())
+    }
+
+    /// The table whose name starts `tokens`, without its schema.
+    fn table(&self, tokens: &[Token]) -> Option<Resource> {
+        let mut cursor = Cursor::new(tokens);
+        let mut name = cursor.take(TokenKind::Word).or_else(|| cursor.take(TokenKind::Text))?;
+        while cursor.eat(".") {
+            name = &cursor.advance()?.text;
+        }
+        let name = name.rsplit('.').next()?;
+        Some(Resource {
+            kind: ResourceKind::Table,
+            name: name.to_uppercase().into(),
+            words: self.symbols.resource_words(name, "table"),
+        })
+    }
+
+    /// Every table that a statement reads, in joins and subqueries too.
+    fn tables_read(&self, tokens: &[Token]) -> Vec<Resource> {
+        let mut tables = Vec::new();
+        for (at, _) in tokens.iter().enumerate().filter(|(_, token)| matches!(keyword(token), "FROM" | "JOIN")) {
+            let rest = &tokens[at + 1..];
+            let end = rest
+                .iter()
+                .position(|token| matches!(keyword(token), ")" | "JOIN") || CLAUSES.contains(&keyword(token)));
+            for table in items(&rest[..end.unwrap_or(rest.len())]).filter_map(|item| self.table(item)) {
+                tables.extend(Some(table).filter(|table| !tables.contains(table)));
+            }
+        }
+        tables
+    }
+
+    fn query(&mut self, verb: Verb, tokens: &'a [Token]) -> Action {
+        let (clauses, mut tables) = (Clauses::of(tokens), self.tables_read(tokens));
+        let unknown = || Resource { kind: ResourceKind::Table, name: "".into(), words: "query result".into() };
+        let resource = if tables.is_empty() { unknown() } else { tables.remove(0) };
+        if matches!(verb, Verb::Open | Verb::Close) {
+            return self.transfer(Transfer { verb, resource, content: None, selection: None });
+        }
+        tables.iter().for_each(|table| self.access(table, Operation::Read));
+        let mut columns = Words::default();
+        columns.list(clauses.get("SELECT").into_iter().flat_map(items), |column, words| self.tell_sql(column, words));
+        let mut selection = Words::default();
+        if !tables.is_empty() {
+            selection.push(&format!(
+                "with {} ",
+                shallflow_wording::phrases::joined(tables.iter().map(|table| format!("the {}", table.words)), " and ")
+            ));
+        }
+        for (clause, opening) in
+            [("WHERE", "where "), ("GROUP", "grouped "), ("HAVING", "having "), ("ORDER", "ordered ")]
+        {
+            if let Some(tokens) = clauses.get(clause) {
+                selection.push(opening);
+                self.tell_sql(tokens, &mut selection);
+                selection.push(" ");
+            }
+        }
+        self.transfer(Transfer { verb, resource, content: columns.optional(), selection: selection.optional() })
+    }
+
+    fn insert(&mut self, clauses: &Clauses<'a>) -> Option<Action> {
+        let into = clauses.get("INTO")?;
+        let resource = self.table(into)?;
+        let inside = |tokens: &'a [Token]| {
+            Cursor::new(&tokens[tokens.iter().position(|token| keyword(token) == "(")?..]).bracketed()
+        };
+        let values = clauses.get("VALUES").map(|values| inside(values).unwrap_or(values)).or(clauses.get("SELECT"));
+        let mut columns = inside(into).into_iter().flat_map(items);
+        let mut content = Words::default();
+        content.list(values.into_iter().flat_map(items), |value, words| match columns.next() {
+            Some(column) => self.tell_column(column, " set to ", value, words),
+            None => self.tell_sql(value, words),
+        });
+        for table in clauses.0.iter().flat_map(|clause| self.tables_read(clause)).collect::<Vec<_>>() {
+            self.access(&table, Operation::Read);
+        }
+        let selection = self.rows(clauses);
+        Some(self.transfer(Transfer { verb: Verb::Add, resource, content: content.optional(), selection }))
+    }
+
+    fn change(&mut self, verb: &str, clauses: &Clauses<'a>) -> Option<Action> {
+        let named = clauses.get("UPDATE").or(clauses.get("INTO")).or(clauses.get("FROM")).or(clauses.get("DELETE"));
+        let resource = self.table(named?)?;
+        let mut content = Words::default();
+        content.list(clauses.get("SET").into_iter().flat_map(items), |assignment, words| {
+            let mut cursor = Cursor::new(assignment);
+            self.tell_column(cursor.until("="), " to ", cursor.rest(), words);
+        });
+        self.tables_read(clauses.get("WHERE").unwrap_or_default())
+            .iter()
+            .for_each(|table| self.access(table, Operation::Read));
+        let (verb, selection) = (if verb == "DELETE" { Verb::Delete } else { Verb::Update }, self.rows(clauses));
+        Some(self.transfer(Transfer { verb, resource, content: content.optional(), selection }))
+    }
+
+    fn rows(&mut self, clauses: &Clauses<'a>) -> Option<Phrase> {
+        let tokens = clauses.get("WHERE")?;
+        if Cursor::new(tokens).eat_all(&["CURRENT", "OF"]) {
+            return Some(Phrase::new("in the row last read", []));
+        }
+        let mut words = Words::starting("where ");
+        self.tell_sql(tokens, &mut words);
+        words.optional()
+    }
+
+    fn whenever(&mut self, tokens: &'a [Token]) -> Option<()> {
+        let at = tokens.iter().rposition(|token| matches!(keyword(token), "GOTO" | "TO" | "PERFORM" | ":"));
+        if let Some(Some(label)) = at.and_then(|at| self.within(&tokens[at + 1..], Self::procedure_name)) {
+            let event = if tokens.first().map(keyword) == Some("NOT") { Outcome::NotFound } else { Outcome::Failure };
+            self.found.handlers.push((self.outline.onwards(self.landing(label)), outcome(&"database".into(), event)));
+        }
+        Some(())
+    }
+}

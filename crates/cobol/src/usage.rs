@@ -1,0 +1,111 @@
+//! How the code uses each item. A first parse finds this out, so that a second can tell constants and roles.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_analysis::StorageSet;
+use shallflow_analysis::ir::{Kind, Statement};
+use shallflow_model::{Action, Expr, Literal, Repeat, Text};
+
+use super::data::Data;
+
+/// Copies of copies are followed to this many fields.
+const MAX_SOURCES: usize = 64;
+
+#[derive(Default)]
+pub struct Uses {
+    pub written: StorageSet,
+    pub read: StorageSet,
+    /// By a file's name, the record that it is read into or written from.
+    pub records: FxHashMap<Text, u32>,
+    /// Where CICS puts the date and time.
+    pub clock: StorageSet,
+    /// By item, the first field that it is copied to.
+    pub copied_to: FxHashMap<u32, u32>,
+    /// What files, screens, tables and other programs see.
+    pub exchanged: StorageSet,
+    /// Where the run-time system leaves the outcome of input and output.
+    pub statuses: StorageSet,
+    /// By item, the fields and literals that are moved to it.
+    pub sources: FxHashMap<u32, Vec<Expr>>,
+    /// By routine, what its last command worked on.
+    pub subjects: FxHashMap<u32, super::procedure::Subject>,
+    /// By routine, where ALTER sends its GO TO.
+    pub altered: FxHashMap<u32, Vec<u32>>,
+}
+
+/// Calls `visit` on each value that one statement uses, not counting the statements inside it.
+pub fn visit_used<'a>(kind: &'a Kind, visit: &mut impl FnMut(&'a Expr)) {
+    match kind {
+        Kind::Act(act) => {
+            act.action.operands().into_iter().for_each(|value| value.visit(visit));
+            match act.action.target() {
+                Some(Expr::Entry(_, subscripts)) => subscripts.iter().for_each(|value| value.visit(visit)),
+                Some(Expr::Slice(slice)) => [&slice.1].into_iter().chain(&slice.2).for_each(|value| value.visit(visit)),
+                _ => {}
+            }
+        }
+        Kind::Branch(arms) => arms.iter().for_each(|arm| arm.condition.visit_values(visit)),
+        Kind::Loop { repeat, .. } => repeat.visit_values(visit),
+        Kind::Halt(action) => action.visit_values(visit),
+        _ => {}
+    }
+}
+
+impl Uses {
+    pub fn note(&mut self, body: &[Statement]) {
+        body.iter().for_each(|statement| statement.visit(&mut |inner| self.note_one(&inner.kind)));
+    }
+
+    fn note_one(&mut self, kind: &Kind) {
+        visit_used(kind, &mut |value| value.field().into_iter().for_each(|field| self.read.insert(field.storage)));
+        match kind {
+            Kind::Act(act) => {
+                act.reads.iter().for_each(|storage| self.read.insert(*storage));
+                act.writes.iter().for_each(|storage| self.written.insert(*storage));
+                if matches!(act.action, Action::Transfer(_) | Action::Call { .. }) {
+                    act.writes.iter().chain(&act.reads).for_each(|storage| self.exchanged.insert(*storage));
+                }
+                let Some(target) = act.action.target().and_then(Expr::field) else { return };
+                self.written.insert(target.storage);
+                let source = match &act.action {
+                    Action::Set { value: Expr::Stored { value, .. }, .. } => (**value).clone(),
+                    Action::Set { value, .. } | Action::Adjust { result: value, .. } => value.clone(),
+                    Action::Mark { state, .. } if !state.values.is_empty() => Expr::Literal(state.values[0].0.clone()),
+                    _ => return,
+                };
+                source.field().into_iter().for_each(|field| _ = self.copied_to.entry(field.id).or_insert(target.id));
+                self.sources.entry(target.id).or_default().push(source);
+            }
+            Kind::Loop { repeat: Repeat::Counting { counter, .. }, .. } => {
+                counter.field().into_iter().for_each(|field| self.written.insert(field.storage));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether an item is given nothing but statuses and literals, and at least one status.
+    pub fn copies_status(&self, id: u32) -> bool {
+        let mut variables =
+            self.sources.get(&id).into_iter().flatten().filter(|source| source.literal().is_none()).peekable();
+        variables.peek().is_some()
+            && variables.all(|source| source.field().is_some_and(|field| self.statuses.overlaps(field.storage)))
+    }
+
+    /// Every text that an item can be seen to hold, by VALUE clauses and chains of MOVEs.
+    pub fn texts(&self, data: &Data, id: u32) -> Vec<Text> {
+        let (mut seen, mut pending, mut texts) = (FxHashSet::from_iter([id]), vec![id], Vec::new());
+        while let Some(id) = pending.pop() {
+            texts.extend(super::layout::initial_texts(data, id));
+            for source in self.sources.get(&id).into_iter().flatten() {
+                match (source, source.field()) {
+                    (Expr::Literal(Literal::Text(text)), _) => texts.push(text.trim().into()),
+                    (_, Some(field)) if seen.len() < MAX_SOURCES && seen.insert(field.id) => pending.push(field.id),
+                    _ => {}
+                }
+            }
+        }
+        texts.retain(|text| !text.is_empty());
+        texts.sort_unstable();
+        texts.dedup();
+        texts
+    }
+}

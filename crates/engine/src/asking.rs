@@ -1,0 +1,298 @@
+//! Turns a request's hashes back into text, puts it to whoever answers, and turns the answer into records.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use rustc_hash::FxHashMap;
+use shallflow_boundary::{
+    Answer, Bundle, BundleNode, Claim, Declined, Embedder, Extractor, Group, Judgement, Question, Rules, Summary,
+    Themes, Tier, Verdict,
+};
+use shallflow_dataflows::{self as flow, Draft, Embedding, Id, Request, RequestKey, Unit, hash64};
+use shallflow_llm::{self as llm, Meter, Store};
+use shallflow_model::{Error, ErrorKind, Result, Text};
+use shallflow_operators::Key;
+use shallflow_settings::{ExtractorKind, Needs, Settings};
+
+use super::answers::{Answered, Answers, Reduced};
+use super::catalog::Catalog;
+use super::file::File;
+use super::invariants::{self, Invariant};
+use super::leaves::Extracted;
+use super::memo::Memo;
+use super::results::Results;
+
+pub type Rename = Arc<dyn Fn(&str) -> String + Send + Sync>;
+
+/// Who answers the dataflow's requests.
+#[derive(Clone)]
+pub struct Plugs {
+    pub extractor: Arc<dyn Extractor>,
+    /// Without one, similarity is lexical.
+    pub embedder: Option<Arc<dyn Embedder>>,
+    pub meter: Option<Meter>,
+    /// How many requests the extractor serves at once. With 0 it never waits, so stages gain nothing by overlapping.
+    pub slots: usize,
+    /// Puts canonical names into a statement before it is compared with others. What is shown stays as it is.
+    pub rename: Option<Rename>,
+    /// Where the requests run, if not on a runtime of the engine's own.
+    pub runtime: Option<tokio::runtime::Handle>,
+}
+
+impl Plugs {
+    pub fn rules() -> Self {
+        Self { extractor: Arc::new(Rules), embedder: None, meter: None, slots: 0, rename: None, runtime: None }
+    }
+
+    /// Those that the settings ask for. Nothing is sent yet.
+    pub fn connect(settings: &Settings, store: Store) -> Result<Self> {
+        let needs = Needs { extractor: settings.extractor == ExtractorKind::Llm };
+        let llm::Connection { extractor, embedder, meter, .. } = llm::connect(&settings.llm, needs, store)?;
+        let meter = (extractor.is_some() || embedder.is_some()).then_some(meter);
+        let slots = if needs.extractor { settings.llm.concurrency } else { 0 };
+        Ok(Self { extractor: extractor.unwrap_or_else(|| Arc::new(Rules)), embedder, meter, slots, ..Self::rules() })
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.extractor.name() != Rules::NAME
+    }
+}
+
+pub struct Received {
+    pub answer: Answered,
+    pub is_reused: bool,
+    /// Why the answer is only a stand-in.
+    pub declined: Option<String>,
+}
+
+impl Received {
+    fn new<T>(
+        reply: std::result::Result<Answer<T>, Declined>,
+        answer: impl FnOnce(std::result::Result<T, &str>) -> Answered,
+    ) -> Self {
+        match reply {
+            Ok(Answer { value, is_reused }) => Self { answer: answer(Ok(value)), is_reused, declined: None },
+            Err(Declined(reason)) => Self { answer: answer(Err(&reason)), is_reused: false, declined: Some(reason) },
+        }
+    }
+}
+
+pub type Asked = BoxFuture<'static, Result<Received>>;
+type Member = (Arc<File>, Key);
+
+pub struct Asker<'a> {
+    pub plugs: &'a Plugs,
+    pub memo: &'a Arc<Memo>,
+    pub catalog: &'a Catalog,
+    pub answers: &'a Answers,
+    pub results: &'a Results,
+    pub budget: u32,
+}
+
+impl Asker<'_> {
+    /// Nearest to the entry points first, then the largest cycle, then by name.
+    pub fn schedule(&self, requests: &mut [(RequestKey, Request)]) {
+        requests.sort_by_cached_key(|(key, request)| {
+            let Request::Extract(unit) = request else { return (None, *key) };
+            let order = unit.members.iter().map(|&(file, node)| {
+                let place = self.results.placed(file, node).map(|placed| (placed.level, Reverse(placed.size)));
+                let file = &self.catalog.files[&file];
+                (place, &file.source.path, &file.node(file.routine(node)).symbol)
+            });
+            (order.min(), *key)
+        });
+    }
+
+    pub fn ask(&self, key: RequestKey, request: &Request) -> Result<Asked> {
+        match request {
+            Request::Extract(unit) => Ok(self.extract(key, unit.clone())),
+            Request::Entail(id) => {
+                let (node, extracted, index) = self.answers.locate(*id)?;
+                let (file, leaf) = (&self.catalog.files[&extracted.record.file], &extracted.leaves[index]);
+                let (statement, code) = (leaf.statement.clone(), file.procedure(file.routine(node)).code.clone());
+                let question = Question::Entailment { statement, code, lines: (leaf.lines.first, leaf.lines.last) };
+                Ok(self.judge(question, Answered::Entailment))
+            }
+            Request::Compare(one, other) => {
+                let question = Question::Contradiction(self.statement(*one)?, self.statement(*other)?);
+                Ok(self.judge(question, Answered::Comparison))
+            }
+            Request::Embed(id) => {
+                let embedder = self
+                    .plugs
+                    .embedder
+                    .clone()
+                    .ok_or_else(|| Error::new(ErrorKind::Internal, "no embedder is connected"))?;
+                let statement = self.statement(*id)?;
+                Ok(Box::pin(async move {
+                    let embedded = |vector: Vec<f32>| Answered::Embedded(Arc::new(Embedding::new(&vector)));
+                    Ok(Received::new(embedder.embed(statement).await?, |vector| embedded(vector.unwrap_or_default())))
+                }))
+            }
+            Request::Reduce(group) => self.reduce(key, group),
+        }
+    }
+
+    /// What a request is about, for a message.
+    pub fn subject(&self, request: &Request) -> String {
+        let leaf = |id: &Id| self.answers.leaf(*id).map(|leaf| leaf.name.to_string()).unwrap_or_default();
+        match request {
+            Request::Extract(unit) => {
+                let paths = unit
+                    .members
+                    .iter()
+                    .filter_map(|(file, _)| self.catalog.files.get(file))
+                    .map(|file| &*file.source.path);
+                format!("unit-{:016x} in {}", unit.id, paths.min().unwrap_or_default())
+            }
+            Request::Entail(id) | Request::Embed(id) => leaf(id),
+            Request::Compare(one, other) => format!("{} and {}", leaf(one), leaf(other)),
+            Request::Reduce(group) => group.name().to_string(),
+        }
+    }
+
+    pub fn bundle(&self, unit: &Unit) -> Bundle {
+        bundle(&mut self.members(unit))
+    }
+
+    fn members(&self, unit: &Unit) -> Vec<Member> {
+        unit.members.iter().map(|(file, node)| (self.catalog.files[file].clone(), *node)).collect()
+    }
+
+    fn statement(&self, id: Id) -> Result<Text> {
+        Ok(self.answers.leaf(id)?.statement.clone())
+    }
+
+    fn extract(&self, key: RequestKey, unit: Arc<Unit>) -> Asked {
+        let (plugs, memo) = (self.plugs.clone(), self.memo.clone());
+        let (mut members, budget) = (self.members(&unit), self.budget);
+        Box::pin(async move {
+            let bundle = bundle(&mut members);
+            let reply = match memo.get::<Vec<Claim>>(key) {
+                Some(value) => Ok(Answer { value, is_reused: true }),
+                // The budget is a model's context. `rules` reads a procedure of any size.
+                None if plugs.is_model() && unit.tokens > u64::from(budget) => Err(Declined(format!(
+                    "{} takes {} tokens and is never cut: raise max_uoa_tokens, which is {budget}",
+                    bundle.nodes[0].code.symbol, unit.tokens
+                ))),
+                None => plugs.extractor.extract(bundle).await?,
+            };
+            if reply.as_ref().is_ok_and(|answer| answer.value.iter().any(|claim| claim.node as usize >= members.len()))
+            {
+                return Err(invariants::violation(
+                    Invariant::SourceIsolation,
+                    "a claim names a node outside its bundle",
+                ));
+            }
+            Ok(Received::new(reply, |claims| match claims {
+                Ok(claims) => Answered::Extracted(leaves(&members, unit.id, claims, &plugs)),
+                Err(reason) => Answered::Unextracted(reason.to_owned()),
+            }))
+        })
+    }
+
+    fn judge(&self, question: Question, answered: fn(Judgement) -> Answered) -> Asked {
+        let extractor = self.plugs.extractor.clone();
+        Box::pin(async move {
+            // The facts have borne the claim out already, so it stands when the judge says nothing.
+            let silence = |reason: &str| Judgement { verdict: Verdict::Entailed, reason: reason.to_owned() };
+            Ok(Received::new(extractor.judge(question).await?, |judgement| answered(judgement.unwrap_or_else(silence))))
+        })
+    }
+
+    fn reduce(&self, key: RequestKey, group: &flow::Group) -> Result<Asked> {
+        let (tier, name) = (group.scope.tier(), group.name());
+        let items = group.items.iter().map(|item| self.item(tier, item.id)).collect::<Result<Vec<Item>>>()?;
+        let (extractor, memo, is_model) = (self.plugs.extractor.clone(), self.memo.clone(), self.plugs.is_model());
+        Ok(Box::pin(async move {
+            let (statements, themes): (Vec<Text>, Vec<Themes>) = items.iter().map(Item::text).unzip();
+            let group = Group { tier, name, statements, themes: Themes::merged(themes.iter()) };
+            let reply = match memo.get::<Vec<Summary>>(key) {
+                Some(value) => Ok(Answer { value, is_reused: true }),
+                None => extractor.reduce(group.clone()).await?,
+            };
+            Ok(Received::new(reply, |summaries| {
+                let is_synthesised = is_model && summaries.is_ok();
+                reduced(summaries.unwrap_or_else(|_| vec![Rules::summary(&group)]), &themes, is_synthesised)
+            }))
+        }))
+    }
+
+    fn item(&self, tier: Tier, id: Id) -> Result<Item> {
+        if tier == Tier::Unit {
+            let (node, extracted, index) = self.answers.locate(id)?;
+            return Ok(Item::Leaf(
+                (self.catalog.files[&extracted.record.file].clone(), node),
+                extracted.clone(),
+                index,
+            ));
+        }
+        let summary = &self.results.summaries[&id];
+        Ok(Item::Summary(self.answers.reduced(summary.request)?.clone(), summary.item.position as usize))
+    }
+}
+
+/// One of the things that a group sums up.
+enum Item {
+    Leaf(Member, Arc<Extracted>, usize),
+    Summary(Arc<Reduced>, usize),
+}
+
+impl Item {
+    fn text(&self) -> (Text, Themes) {
+        match self {
+            Self::Leaf((file, node), extracted, index) => {
+                let leaf = &extracted.leaves[*index];
+                (leaf.statement.clone(), leaf.themes(&file.procedure(file.routine(*node)).code))
+            }
+            Self::Summary(reduced, index) => reduced.texts[*index].clone(),
+        }
+    }
+}
+
+/// Sorts `members` into the bundle's order: by name, since an answer must not depend on where the lines stand.
+fn bundle(members: &mut [Member]) -> Bundle {
+    members.sort_by_cached_key(|(file, node)| {
+        (file.source.path.clone(), file.node(file.routine(*node)).symbol.clone(), *node)
+    });
+    let index_of: FxHashMap<Key, u32> = members.iter().map(|(_, node)| *node).zip(0..).collect();
+    let mut bundle = Bundle { nodes: Vec::with_capacity(members.len()), edges: Vec::new() };
+    for (from, (file, node)) in (0..).zip(members.iter()) {
+        let routine = file.routine(*node);
+        let procedure = file.procedure(routine);
+        bundle.nodes.push(BundleNode {
+            file_path: file.source.path.clone(),
+            language: file.source.language,
+            code: procedure.code.clone(),
+        });
+        let inner = routine
+            .edges
+            .iter()
+            .filter_map(|edge| Some((from, edge.kind, *index_of.get(&edge.target.0)?, edge.confidence)));
+        bundle.edges.extend(inner);
+    }
+    bundle.edges.sort_unstable();
+    bundle
+}
+
+fn leaves(members: &[Member], unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Vec<(Key, Arc<Extracted>)> {
+    let mut by_node: Vec<Vec<Claim>> = vec![Vec::new(); members.len()];
+    claims.into_iter().for_each(|claim| by_node[claim.node as usize].push(claim));
+    let extracted = |((file, node), claims): (&Member, _)| {
+        (*node, Arc::new(Extracted::new(file, file.routine(*node), unit, claims, plugs)))
+    };
+    members.iter().zip(by_node).map(extracted).collect()
+}
+
+fn reduced(summaries: Vec<Summary>, themes: &[Themes], is_synthesised: bool) -> Answered {
+    let (drafts, texts) = summaries
+        .into_iter()
+        .map(|Summary { statement, sources, is_assumption }| {
+            let text =
+                (Text::from(statement), Themes::merged(sources.iter().filter_map(|&at| themes.get(at as usize))));
+            (Draft { digest: hash64(&text), sources, is_assumption }, text)
+        })
+        .unzip();
+    Answered::Reduced(Arc::new(Reduced { drafts: Arc::new(drafts), texts, is_synthesised }))
+}

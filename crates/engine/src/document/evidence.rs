@@ -1,0 +1,87 @@
+//! Places as evidence: with the node that holds them, and a hash of their lines.
+
+use rustc_hash::FxHashMap;
+use shallflow_artifacts::validation::Evidence;
+use shallflow_model::{Place, Snapshot, SourceFile, Text};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::hex;
+
+/// The files that one section cites.
+pub struct Citations<'a> {
+    snapshot: &'a Snapshot,
+    files: FxHashMap<Text, Option<Cited<'a>>>,
+    snippet: Vec<u8>,
+}
+
+struct Cited<'a> {
+    file: &'a SourceFile,
+    /// The offset at which each line starts, then the end of the text.
+    starts: Vec<usize>,
+    /// The first and last line and the key of each procedure, sorted.
+    procedures: Vec<(u32, u32, u64)>,
+}
+
+impl<'a> Cited<'a> {
+    fn new(file: &'a SourceFile) -> Self {
+        let ends = memchr::memchr_iter(b'\n', file.text.as_bytes()).map(|end| end + 1);
+        let own =
+            file.reading.nodes.iter().filter(|node| node.procedure.is_some() && node.place.file_path == file.path);
+        let mut procedures: Vec<_> = own.map(|node| (node.place.start_line, node.place.end_line, node.key.0)).collect();
+        procedures.sort_unstable();
+        Self { file, starts: [0].into_iter().chain(ends).chain([file.text.len()]).collect(), procedures }
+    }
+
+    fn text(&self, place: &Place) -> &'a str {
+        let offset = |line: u32| self.starts[(line as usize).min(self.starts.len() - 1)];
+        self.file.text.get(offset(place.start_line.saturating_sub(1))..offset(place.end_line)).unwrap_or_default()
+    }
+
+    /// The procedure at this line, or else the file's outermost node.
+    fn node(&self, line: u32) -> Option<u64> {
+        let before = &self.procedures[..self.procedures.partition_point(|(start, ..)| *start <= line)];
+        let procedure = before.last().filter(|(_, end, _)| line <= *end).map(|(.., key)| *key);
+        procedure.or_else(|| self.file.reading.nodes.first().map(|node| node.key.0))
+    }
+}
+
+impl<'a> Citations<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, files: FxHashMap::default(), snippet: Vec::new() }
+    }
+
+    /// Lines of the node with this id.
+    pub fn own(&mut self, place: &Place, node_id: &Text) -> Evidence {
+        let text = self.file(&place.file_path).map_or("", |file| file.text(place));
+        self.snippet.clear();
+        for line in text.lines() {
+            self.snippet.extend_from_slice(line.trim_ascii_end().as_bytes());
+            self.snippet.push(b'\n');
+        }
+        let Place { file_path, start_line, end_line } = place.clone();
+        Evidence {
+            file_path,
+            start_line,
+            end_line,
+            node_id: node_id.clone(),
+            snippet_hash: hex(xxh3_64(&self.snippet)),
+        }
+    }
+
+    /// Lines that the node with this id relies on.
+    pub fn support(&mut self, place: &Place, relying: &Text) -> Evidence {
+        let holder = self.file(&place.file_path).and_then(|file| file.node(place.start_line)).map(hex);
+        self.own(place, holder.as_ref().unwrap_or(relying))
+    }
+
+    pub fn into_paths(self) -> Vec<Text> {
+        self.files.into_keys().collect()
+    }
+
+    fn file(&mut self, path: &Text) -> Option<&Cited<'a>> {
+        if !self.files.contains_key(path) {
+            self.files.insert(path.clone(), self.snapshot.files.get(path).map(|file| Cited::new(file)));
+        }
+        self.files[path].as_ref()
+    }
+}

@@ -1,0 +1,60 @@
+//! The verdicts of the three gates.
+
+use shallflow_artifacts::validation::{CoverageGate, Finding, Gate, Gates, Requirement, Unit};
+use shallflow_boundary::Verdict;
+use shallflow_dataflows::{Id, Issue};
+use shallflow_model::Result;
+
+use super::Sources;
+use crate::answers::Answered;
+
+pub fn gates(sources: &Sources, units: &[Unit], requirements: &[Requirement]) -> Result<Gates> {
+    let doubted =
+        requirements.iter().filter(|leaf| leaf.verdict != Verdict::Entailed).take(sources.results.doubted.len());
+    let objection = |leaf: &Requirement| Finding {
+        requirements: vec![leaf.id.clone()],
+        reason: leaf.reason.as_deref().unwrap_or("the cited lines do not bear it out").to_owned(),
+    };
+    Ok(Gates {
+        coverage: coverage(units, sources.settings.coverage_threshold),
+        entailment: gate(doubted.map(objection).collect()),
+        contradictions: gate(contradictions(sources)?),
+    })
+}
+
+fn gate(findings: Vec<Finding>) -> Gate {
+    Gate { passed: findings.is_empty(), findings }
+}
+
+fn coverage(units: &[Unit], threshold: f64) -> CoverageGate {
+    let uncovered: Vec<_> = units.iter().filter(|unit| !unit.covered).map(|unit| unit.id.clone()).collect();
+    let coverage = if units.is_empty() { 1.0 } else { (units.len() - uncovered.len()) as f64 / units.len() as f64 };
+    CoverageGate { passed: coverage >= threshold, coverage, threshold, uncovered }
+}
+
+fn contradictions(sources: &Sources) -> Result<Vec<Finding>> {
+    let finding = |leaves: &[Id], reason: &str| {
+        let names = leaves.iter().map(|&id| sources.answers.leaf(id).map(|leaf| leaf.name.clone()));
+        let mut requirements = names.collect::<Result<Vec<_>>>()?;
+        requirements.sort_unstable();
+        Ok(Finding { requirements, reason: reason.to_owned() })
+    };
+    let found = sources.results.conflicts.keys().map(|conflict| {
+        let reason = match conflict.issue {
+            Issue::Limit => "The same rule is applied with different limits.",
+            Issue::Amount => "The same condition leads to the same action with different numbers.",
+            Issue::Negation => "Opposite conditions lead to the same outcome.",
+        };
+        finding(&conflict.leaves, reason)
+    });
+    let judged = sources.results.comparisons.iter().filter_map(|&(one, other, key)| match sources.answers.get(key) {
+        Some(Answered::Comparison(said)) if said.verdict == Verdict::Contradicted => {
+            Some(finding(&[one, other], &said.reason))
+        }
+        _ => None,
+    });
+    let mut findings = found.chain(judged).collect::<Result<Vec<Finding>>>()?;
+    findings.sort_unstable_by(|a, b| (&a.requirements, &a.reason).cmp(&(&b.requirements, &b.reason)));
+    findings.dedup_by(|a, b| a.requirements == b.requirements);
+    Ok(findings)
+}

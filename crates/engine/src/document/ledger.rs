@@ -1,0 +1,143 @@
+//! What became of every procedure and every decision.
+
+use rustc_hash::FxHashSet;
+use shallflow_artifacts::validation::{Disposition, LedgerEntry, LedgerKind};
+use shallflow_model::{Fate, Place, Plumbing, Text};
+use shallflow_operators::Key;
+
+use super::Sources;
+use crate::catalog::Catalog;
+use crate::file::{File, Routine};
+
+const NEVER_REACHED: &str = "no path from an entry point leads here";
+const NOT_EXTRACTED: &str = "its unit was not extracted";
+const NOT_STATED: &str = "no entailed requirement states it";
+
+type Outcome<'a> = (Disposition, Vec<Text>, Option<&'a str>);
+
+/// The most entries that the files can have.
+pub fn size(catalog: &Catalog) -> usize {
+    let entries = |file: &File| {
+        file.routines.iter().map(|routine| 1 + file.procedure(routine).code.decisions.len()).sum::<usize>()
+    };
+    catalog.files.values().map(|file| entries(file)).sum()
+}
+
+/// A file's entries in the order of its text, and the procedures with something that is not accounted for.
+pub fn entries(file: &File, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>) {
+    let mut texts: FxHashSet<Text> = FxHashSet::default();
+    let mut shared = |text: &str| {
+        if !texts.contains(text) {
+            texts.insert(text.into());
+        }
+        texts.get(text).cloned().unwrap_or_default()
+    };
+    let mut entry = |kind,
+                     routine,
+                     keyword: Option<&'static str>,
+                     place: &Place,
+                     (disposition, requirements, reason): Outcome<'_>| LedgerEntry {
+        kind,
+        symbol: file.owner(routine).symbol.clone(),
+        keyword: keyword.map(&mut shared),
+        file_path: place.file_path.clone(),
+        start_line: place.start_line,
+        end_line: place.end_line,
+        included_by: (place.file_path != file.source.path).then(|| file.source.path.clone()),
+        disposition,
+        requirements,
+        reason: reason.map(&mut shared),
+    };
+    let kind =
+        if matches!(file.source.language, "cobol" | "copybook") { LedgerKind::Paragraph } else { LedgerKind::Function };
+    let (mut entries, mut uncovered) = (Vec::new(), Vec::new());
+    for chunks in file.routines.chunk_by(|a, b| a.owner == b.owner) {
+        let stated: Vec<Stated> = chunks.iter().map(|routine| Stated::new(routine, sources)).collect();
+        let whole = procedure_outcome(file, chunks, &stated);
+        if whole.0 == Disposition::Unaccounted {
+            uncovered.extend(chunks.iter().map(|routine| routine.key));
+        }
+        entries.push(entry(kind, &chunks[0], None, &file.owner(&chunks[0]).place, whole));
+        for (routine, stated) in chunks.iter().zip(&stated) {
+            let procedure = file.procedure(routine);
+            for decision in &procedure.code.decisions {
+                let outcome = stated.outcome(&decision.fate);
+                if outcome.0 == Disposition::Unaccounted {
+                    uncovered.push(routine.key);
+                }
+                let places = procedure.line_map.places(decision.lines);
+                let place = places.first().unwrap_or(&file.node(routine).place);
+                entries.push(entry(LedgerKind::Decision, routine, Some(decision.keyword), place, outcome));
+            }
+        }
+    }
+    (entries, uncovered)
+}
+
+/// The entailed business leaves of one procedure.
+struct Stated<'a> {
+    is_extracted: bool,
+    names: Vec<&'a Text>,
+    /// A rule, and the index in `names` of a leaf that states it. Sorted.
+    by_rule: Vec<(u32, usize)>,
+}
+
+impl<'a> Stated<'a> {
+    fn new(routine: &Routine, sources: &Sources<'a>) -> Self {
+        let extracted = sources.answers.of_node(routine.key);
+        let mut stated = Self { is_extracted: extracted.is_some(), names: Vec::new(), by_rule: Vec::new() };
+        for (leaf, record) in extracted.iter().flat_map(|node| node.leaves.iter().zip(&node.record.claims)) {
+            if record.is_business && !sources.results.doubted.contains_key(&record.id) {
+                stated.by_rule.extend(leaf.rules.iter().map(|&rule| (rule, stated.names.len())));
+                stated.names.push(&leaf.name);
+            }
+        }
+        stated.by_rule.sort_unstable();
+        stated
+    }
+
+    fn outcome<'f>(&self, fate: &'f Fate) -> Outcome<'f> {
+        match fate {
+            Fate::Captured(rules) => {
+                let stating = |&rule: &u32| {
+                    let from = self.by_rule.partition_point(|(stated, _)| *stated < rule);
+                    self.by_rule[from..].iter().take_while(move |(stated, _)| *stated == rule).map(|(_, leaf)| *leaf)
+                };
+                let mut leaves: Vec<usize> = rules.iter().flat_map(stating).collect();
+                leaves.sort_unstable();
+                leaves.dedup();
+                self.captured(leaves.into_iter().map(|leaf| self.names[leaf].clone()).collect())
+            }
+            Fate::Plumbing(plumbing) => (Disposition::Plumbing, Vec::new(), Some(plumbing.reason())),
+            Fate::Unreachable => (Disposition::Unreachable, Vec::new(), Some(NEVER_REACHED)),
+            Fate::Unaccounted(reason) => (Disposition::Unaccounted, Vec::new(), Some(reason)),
+        }
+    }
+
+    fn captured(&self, names: Vec<Text>) -> Outcome<'static> {
+        match (names.is_empty(), self.is_extracted) {
+            (false, _) => (Disposition::Captured, names, None),
+            (true, true) => (Disposition::Unaccounted, names, Some(NOT_STATED)),
+            (true, false) => (Disposition::Unaccounted, names, Some(NOT_EXTRACTED)),
+        }
+    }
+}
+
+fn procedure_outcome(file: &File, chunks: &[Routine], stated: &[Stated]) -> Outcome<'static> {
+    let rules = |routine| file.procedure(routine).code.rules.iter();
+    let has_business = |routine| rules(routine).any(|rule| rule.plumbing.is_none());
+    if chunks.iter().all(|routine| !file.procedure(routine).is_reachable) {
+        return (Disposition::Unreachable, Vec::new(), Some(NEVER_REACHED));
+    }
+    if let Some((_, silent)) =
+        chunks.iter().zip(stated).find(|(routine, stated)| has_business(routine) && stated.names.is_empty())
+    {
+        return silent.captured(Vec::new());
+    }
+    let names: Vec<Text> = stated.iter().flat_map(|stated| &stated.names).map(|&name| name.clone()).collect();
+    if !names.is_empty() {
+        return (Disposition::Captured, names, None);
+    }
+    let reason = chunks.iter().flat_map(rules).find_map(|rule| rule.plumbing).unwrap_or(Plumbing::NoEffect);
+    (Disposition::Plumbing, names, Some(reason.reason()))
+}

@@ -1,0 +1,182 @@
+//! Puts the results together as a [`Validation`]. What belongs to one file is made again only when that file changed.
+
+mod evidence;
+mod gates;
+mod ledger;
+mod reference;
+mod section;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use shallflow_artifacts::validation::{FORMAT_VERSION, Requirement, Validation};
+use shallflow_model::{Result, Text};
+use shallflow_operators::{Key, Partition};
+use shallflow_review::diff::{self, Diff};
+use shallflow_settings::Settings;
+
+use super::answers::Answers;
+use super::asking::Plugs;
+use super::catalog::Catalog;
+use super::file::partition;
+use super::results::Results;
+use section::Section;
+
+/// Sections are made this many at a time, so that they never all stand beside the lists that they go into.
+const SECTIONS_AT_ONCE: usize = 256;
+
+pub struct Sources<'a> {
+    pub settings: &'a Settings,
+    pub plugs: &'a Plugs,
+    pub catalog: &'a Catalog,
+    pub answers: &'a Answers,
+    pub results: &'a Results,
+}
+
+/// What is remembered of a file's section once it stands in the validation's lists.
+struct Extent {
+    requirements: usize,
+    ledger: usize,
+    /// The other files whose lines are its evidence.
+    cited: Vec<Text>,
+    /// Its procedures with something that is not accounted for.
+    uncovered: Vec<Key>,
+}
+
+#[derive(Default)]
+pub struct Document {
+    pub validation: Validation,
+    extents: BTreeMap<Text, Extent>,
+    /// The files whose leaves have changed.
+    pub stale: FxHashSet<Partition>,
+    /// The files whose text has changed.
+    changed: FxHashSet<Text>,
+    is_current: bool,
+    /// The requirements, as they were at the last mark, of each file whose section has been made again since.
+    superseded: Option<BTreeMap<Text, Vec<Requirement>>>,
+}
+
+impl Document {
+    pub fn note_changed(&mut self, paths: Vec<Text>) {
+        self.changed.extend(paths);
+        self.is_current = false;
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.is_current && self.stale.is_empty()
+    }
+
+    /// Starts to keep track of changes, from the validation as it stands.
+    pub fn mark(&mut self) {
+        self.superseded = Some(BTreeMap::new());
+    }
+
+    /// Since the last mark.
+    pub fn changes(&self) -> Option<Diff> {
+        let superseded = self.superseded.as_ref()?;
+        let old: Vec<Requirement> = superseded.values().flatten().cloned().collect();
+        let new: Vec<Requirement> = superseded.keys().flat_map(|path| self.requirements_of(path)).cloned().collect();
+        Some(diff::compare(&old, &new))
+    }
+
+    fn requirements_of(&self, path: &str) -> &[Requirement] {
+        let all = &self.validation.requirements;
+        &all[all.partition_point(|leaf| *leaf.file_path < *path)..all.partition_point(|leaf| *leaf.file_path <= *path)]
+    }
+
+    pub fn update(&mut self, sources: &Sources) -> Result<()> {
+        if self.is_current() {
+            return Ok(());
+        }
+        let outcome = self.update_sections(sources).and_then(|()| self.update_the_rest(sources));
+        match outcome {
+            Ok(()) => (self.stale, self.changed, self.is_current) = (FxHashSet::default(), FxHashSet::default(), true),
+            Err(_) => *self = Self::default(),
+        }
+        outcome
+    }
+
+    fn is_stale(&self, path: &Text) -> bool {
+        let is_touched = |extent: &Extent| extent.cited.iter().any(|cited| self.changed.contains(cited));
+        self.changed.contains(path)
+            || self.stale.contains(&partition(path))
+            || self.extents.get(path).is_none_or(is_touched)
+    }
+
+    fn update_sections(&mut self, sources: &Sources) -> Result<()> {
+        let files = &sources.catalog.snapshot.files;
+        let paths: BTreeSet<&Text> = self.extents.keys().chain(files.keys()).collect();
+        let paths: Vec<(Text, bool)> = paths.into_iter().map(|path| (path.clone(), self.is_stale(path))).collect();
+        let Validation { requirements, ledger, .. } = &mut self.validation;
+        let mut old_requirements =
+            std::mem::replace(requirements, Vec::with_capacity(sources.answers.leaf_count())).into_iter();
+        let mut old_ledger = std::mem::replace(ledger, Vec::with_capacity(ledger::size(sources.catalog))).into_iter();
+        for paths in paths.chunks(SECTIONS_AT_ONCE) {
+            let section = |(path, is_stale): &(Text, bool)| {
+                sources.catalog.file(path).filter(|_| *is_stale).map(|file| Section::new(file, sources)).transpose()
+            };
+            let sections: Vec<Result<Option<Section>>> = paths.par_iter().map(section).collect();
+            for ((path, is_stale), section) in paths.iter().zip(sections) {
+                let counts = self.extents.get(path).map_or((0, 0), |extent| (extent.requirements, extent.ledger));
+                let (old_leaves, old_entries) =
+                    (old_requirements.by_ref().take(counts.0), old_ledger.by_ref().take(counts.1));
+                if !is_stale {
+                    requirements.extend(old_leaves);
+                    ledger.extend(old_entries);
+                    continue;
+                }
+                let old_leaves = old_leaves.collect();
+                old_entries.for_each(drop);
+                if let Some(superseded) = &mut self.superseded {
+                    superseded.entry(path.clone()).or_insert(old_leaves);
+                }
+                self.extents.remove(path);
+                if let Some(Section { requirements: leaves, ledger: entries, cited, uncovered }) = section? {
+                    let extent = Extent { requirements: leaves.len(), ledger: entries.len(), cited, uncovered };
+                    self.extents.insert(path.clone(), extent);
+                    requirements.extend(leaves);
+                    ledger.extend(entries);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn update_the_rest(&mut self, sources: &Sources) -> Result<()> {
+        let uncovered: FxHashSet<Key> = self.extents.values().flat_map(|extent| &extent.uncovered).copied().collect();
+        let mut requirements = std::mem::take(&mut self.validation.requirements);
+        let ledger = std::mem::take(&mut self.validation.ledger);
+        let snapshot = &sources.catalog.snapshot;
+        let ((units, dedup, reduction), (dictionary, files)) = rayon::join(
+            || (trace::units(sources, &uncovered), trace::dedup(sources), trace::reductions(sources)),
+            || {
+                reference::attach_contracts(&mut requirements, snapshot);
+                (reference::dictionary(sources.catalog), reference::files(sources.catalog))
+            },
+        );
+        self.validation = Validation {
+            format_version: FORMAT_VERSION,
+            gates: gates::gates(sources, &units, &requirements)?,
+            requirements,
+            units,
+            ledger,
+            entry_points: reference::entry_points(snapshot),
+            gaps: reference::gaps(snapshot),
+            dedup: dedup?,
+            reduction: reduction?,
+            subsystems: reference::subsystems(sources),
+            files,
+            skipped: snapshot.skipped.clone(),
+            dictionary,
+            crud: reference::crud(snapshot),
+            unknown_abbreviations: reference::abbreviations(snapshot),
+        };
+        Ok(())
+    }
+}
+
+fn share(parts_of_certainty: u32) -> f64 {
+    f64::from(parts_of_certainty) / f64::from(shallflow_dataflows::CERTAIN)
+}

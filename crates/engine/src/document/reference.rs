@@ -1,0 +1,187 @@
+//! The parts of a validation that come straight from the snapshot: files, entry points, gaps and data.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use shallflow_artifacts::validation::{
+    Abbreviation, Class, CrudEntry, DictionaryEntry, EntryPoint, FileSummary, Requirement, Subsystem,
+};
+use shallflow_model::{DataItem, EdgeType, Gap, IoContract, NodeKey, NodeKind, Snapshot, SourceFile, Text};
+
+use super::Sources;
+use crate::catalog::Catalog;
+use crate::file::File;
+
+pub fn entry_points(snapshot: &Snapshot) -> Vec<EntryPoint> {
+    let entries = snapshot.entry_points.iter().map(|entry| EntryPoint {
+        symbol: entry.symbol.clone(),
+        file_path: entry.file_path.clone(),
+        kind: entry.kind.into(),
+        runs: entry.runs.clone(),
+        io_contract: entry.io_contract.clone(),
+        data: entry.data.clone(),
+    });
+    entries.collect()
+}
+
+/// Gives the contract of each entry point to the first business requirement of its program or function.
+pub fn attach_contracts(requirements: &mut [Requirement], snapshot: &Snapshot) {
+    let mut own: FxHashMap<(&str, &str), &IoContract> = FxHashMap::default();
+    let mut started: FxHashMap<&str, &IoContract> = FxHashMap::default();
+    for entry in snapshot.entry_points.iter().filter(|entry| entry.kind != "job") {
+        own.entry((&entry.file_path, &entry.symbol)).or_insert(&entry.io_contract);
+        if matches!(entry.kind, "job_step" | "transaction") {
+            entry.runs.iter().for_each(|program| _ = started.entry(program).or_insert(&entry.io_contract));
+        }
+    }
+    for program in requirements.chunk_by_mut(|a, b| a.program == b.program && a.file_path == b.file_path) {
+        let (path, name) = (program[0].file_path.clone(), program[0].program.clone());
+        let mut whole = own.get(&(&*path, &*name)).or_else(|| started.get(&*name)).copied();
+        for procedure in program.chunk_by_mut(|a, b| a.symbol == b.symbol) {
+            procedure.iter_mut().for_each(|leaf| leaf.io_contract = None);
+            if let Some(first) = procedure.iter_mut().find(|leaf| leaf.class == Class::Business) {
+                let contract = own.get(&(&*path, &*first.symbol)).copied().cloned();
+                first.io_contract = contract.or(whole.take().cloned()).map(Box::new);
+            }
+        }
+    }
+}
+
+pub fn gaps(snapshot: &Snapshot) -> Vec<Gap> {
+    let mut gaps: Vec<&Gap> =
+        snapshot.files.values().flat_map(|file| file.reading.gaps.iter().chain(&file.gaps)).collect();
+    gaps.sort_unstable();
+    gaps.dedup();
+    gaps.into_iter().cloned().collect()
+}
+
+pub fn files(catalog: &Catalog) -> Vec<FileSummary> {
+    let summary = |(_, file): (&Text, &std::sync::Arc<SourceFile>)| {
+        let heads = || {
+            file.reading
+                .nodes
+                .iter()
+                .filter(|node| matches!(node.kind, NodeKind::Program | NodeKind::Job | NodeKind::Module))
+        };
+        let called = file.links.iter().filter(|edge| matches!(edge.kind, EdgeType::Calls | EdgeType::ConfigWires));
+        let called =
+            called.filter_map(|edge| catalog.file_of(edge.target.0)).filter(|other| !other.routines.is_empty());
+        let mut calls: Vec<Text> =
+            called.map(|other| other.source.path.clone()).filter(|path| *path != file.path).collect();
+        calls.sort_unstable();
+        calls.dedup();
+        FileSummary {
+            file_path: file.path.clone(),
+            language: file.language.into(),
+            lines: file.line_count,
+            programs: heads().map(|node| node.symbol.clone()).collect(),
+            description: heads().find_map(|node| node.description.clone()),
+            calls,
+        }
+    };
+    catalog.snapshot.files.par_iter().map(summary).collect()
+}
+
+/// Within each, what an entry point starts comes first, in the order of its steps; then what is called, by depth.
+pub fn subsystems(sources: &Sources) -> Vec<Subsystem> {
+    let mut started: FxHashMap<&str, usize> = FxHashMap::default();
+    for (position, program) in sources.catalog.snapshot.entry_points.iter().flat_map(|entry| &entry.runs).enumerate() {
+        started.entry(program).or_insert(position);
+    }
+    let mut members: BTreeMap<&Text, Vec<_>> = BTreeMap::new();
+    for (file, home) in &sources.catalog.homes {
+        let path = &sources.catalog.files[file].source.path;
+        let placed =
+            sources.catalog.files[file].routines.first().and_then(|first| sources.results.placed(*file, first.key));
+        let order = (started.get(&*home.name).copied().unwrap_or(usize::MAX), placed.map(|placed| placed.level));
+        members.entry(&home.subsystem).or_default().push((order, path));
+    }
+    let subsystem = |(name, mut files): (&Text, Vec<(_, &Text)>)| {
+        files.sort_unstable();
+        Subsystem { name: name.clone(), files: files.into_iter().map(|(_, path)| path.clone()).collect() }
+    };
+    members.into_iter().map(subsystem).collect()
+}
+
+/// An item that several programs copy in stands once, with the uses of all.
+pub fn dictionary(catalog: &Catalog) -> Vec<DictionaryEntry> {
+    let files =
+        catalog.files.par_iter().map(|(_, file)| file).filter(|file| !file.source.reading.data_items.is_empty());
+    let named: Vec<(&File, Names)> = files.map(|file| (&**file, procedure_names(file))).collect();
+    let mut uses: Vec<(&DataItem, &Text, &Names)> = Vec::new();
+    for (file, names) in &named {
+        uses.extend(file.source.reading.data_items.iter().map(|item| (item, &file.source.path, names)));
+    }
+    uses.par_sort_by_key(|&(item, path, _)| (&item.definition, &item.name, path));
+    let entry = |uses: &[(&DataItem, &Text, &Names)]| {
+        let named = |nodes: fn(&DataItem) -> &Vec<NodeKey>| {
+            let all = uses.iter().flat_map(|(item, _, names)| nodes(item).iter().filter_map(|node| names.get(&node.0)));
+            let mut all: Vec<&Text> = all.collect();
+            all.sort_unstable();
+            all.dedup();
+            all.into_iter().cloned().collect()
+        };
+        let item = uses[0].0;
+        DictionaryEntry {
+            name: item.name.clone(),
+            words: item.words.clone(),
+            record: item.record.clone(),
+            data_type: item.data_type.clone(),
+            size: item.size,
+            valid_values: item.valid_values.clone(),
+            definition: item.definition.clone(),
+            set_in: named(|item| &item.set_in),
+            used_in: named(|item| &item.used_in),
+        }
+    };
+    uses.par_chunk_by(|(a, ..), (b, ..)| (&a.definition, &a.name) == (&b.definition, &b.name)).map(entry).collect()
+}
+
+/// `PROGRAM.PARAGRAPH`, by the key of its node.
+type Names = FxHashMap<u64, Text>;
+
+fn procedure_names(file: &File) -> Names {
+    let routines = file.routines.iter();
+    routines
+        .map(|routine| (routine.key, [&routine.program, ".", &file.owner(routine).symbol].concat().into()))
+        .collect()
+}
+
+pub fn crud(snapshot: &Snapshot) -> Vec<CrudEntry> {
+    let mut entries: Vec<CrudEntry> = Vec::new();
+    for file in snapshot.files.values() {
+        let name = |key: NodeKey| file.reading.nodes.iter().find(|node| node.key == key).map(|node| &node.symbol);
+        let accesses = file.reading.accesses.iter();
+        let mut uses: Vec<_> = accesses
+            .filter_map(|access| {
+                Some(((name(access.program)?, &access.resource.name, access.resource.kind), access.operation))
+            })
+            .collect();
+        uses.sort_unstable();
+        uses.dedup();
+        entries.extend(uses.chunk_by(|a, b| a.0 == b.0).map(|uses| {
+            let (program, resource, kind) = uses[0].0;
+            let operations = uses.iter().map(|(_, operation)| *operation).collect();
+            CrudEntry {
+                program: program.clone(),
+                file_path: file.path.clone(),
+                resource: resource.clone(),
+                kind,
+                operations,
+            }
+        }));
+    }
+    entries
+}
+
+pub fn abbreviations(snapshot: &Snapshot) -> Vec<Abbreviation> {
+    let mut totals: FxHashMap<&Text, u32> = FxHashMap::default();
+    for (abbreviation, uses) in snapshot.files.values().flat_map(|file| &file.reading.unknown_abbreviations) {
+        *totals.entry(abbreviation).or_default() += uses;
+    }
+    let mut totals: Vec<_> = totals.into_iter().collect();
+    totals.sort_unstable_by_key(|&(abbreviation, uses)| (Reverse(uses), abbreviation));
+    totals.into_iter().map(|(abbreviation, uses)| Abbreviation { abbreviation: abbreviation.clone(), uses }).collect()
+}

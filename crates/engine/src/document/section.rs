@@ -1,0 +1,147 @@
+//! The requirements and ledger entries of one file.
+
+use rustc_hash::FxHashMap;
+use shallflow_artifacts::LazyLogic;
+use shallflow_artifacts::validation::{Class, Evidence, LedgerEntry, Requirement, TableRow};
+use shallflow_boundary::Verdict;
+use shallflow_dataflows as flow;
+use shallflow_model::{Cond, Place, Plumbing, Result, Row, Text};
+use shallflow_operators::Key;
+use shallflow_wording as wording;
+
+use super::evidence::Citations;
+use super::{Sources, ledger, share};
+use crate::answers::Answered;
+use crate::file::{File, Routine};
+use crate::hex;
+use crate::invariants::{self, Locked};
+use crate::leaves::Leaf;
+
+pub struct Section {
+    pub requirements: Vec<Requirement>,
+    pub ledger: Vec<LedgerEntry>,
+    pub cited: Vec<Text>,
+    pub uncovered: Vec<Key>,
+}
+
+impl Section {
+    pub fn new(file: &File, sources: &Sources) -> Result<Self> {
+        let citations = Citations::new(&sources.catalog.snapshot);
+        let mut writer =
+            Writer { file, sources, citations, sentences: FxHashMap::default(), reasons: FxHashMap::default() };
+        let mut in_run_order: Vec<&Routine> = file.routines.iter().collect();
+        in_run_order.sort_by_key(|routine| file.procedure(routine).run_order);
+        let count = file
+            .routines
+            .iter()
+            .filter_map(|routine| sources.answers.of_node(routine.key))
+            .map(|node| node.leaves.len())
+            .sum();
+        let (mut requirements, mut locked) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for routine in in_run_order {
+            let Some(extracted) = sources.answers.of_node(routine.key) else { continue };
+            let (node_id, inherited) = (hex(routine.key), writer.sentences(&file.procedure(routine).inherited));
+            for (leaf, record) in extracted.leaves.iter().zip(&extracted.record.claims) {
+                locked.push(Locked { id: record.id, name: &leaf.name, text: record.text });
+                requirements.push(writer.requirement(routine, &node_id, &inherited, leaf, record));
+            }
+        }
+        let tally = sources.results.tallies.get(&file.partition).copied().unwrap_or_default();
+        invariants::check(&file.source.path, &locked, tally, &requirements)?;
+        let (ledger, uncovered) = ledger::entries(file, sources);
+        Ok(Self { requirements, ledger, cited: writer.citations.into_paths(), uncovered })
+    }
+}
+
+struct Writer<'a> {
+    file: &'a File,
+    sources: &'a Sources<'a>,
+    citations: Citations<'a>,
+    /// Many rules have the same preconditions and reasons, which are worded and stored once.
+    sentences: FxHashMap<&'a [Cond], Vec<Text>>,
+    reasons: FxHashMap<Plumbing, Text>,
+}
+
+impl<'a> Writer<'a> {
+    fn sentences(&mut self, conditions: &'a [Cond]) -> Vec<Text> {
+        let worded = || wording::preconditions(conditions).into_iter().map(Text::from).collect();
+        self.sentences.entry(conditions).or_insert_with(worded).clone()
+    }
+
+    fn requirement(
+        &mut self,
+        routine: &Routine,
+        node_id: &Text,
+        inherited: &[Text],
+        leaf: &Leaf,
+        record: &flow::Claim,
+    ) -> Requirement {
+        let (file, procedure) = (self.file, self.file.procedure(routine));
+        let rule = leaf.rules(&procedure.code).next();
+        let given = rule.map(|rule| self.sentences(&rule.given)).unwrap_or_default();
+        let verdict = self.sources.results.doubted.get(&record.id).copied().unwrap_or(Verdict::Entailed);
+        let reason = if verdict == Verdict::Entailed {
+            let plumbing = rule.and_then(|rule| rule.plumbing);
+            plumbing.map(|plumbing| self.reasons.entry(plumbing).or_insert_with(|| plumbing.reason().into()).clone())
+        } else {
+            match record.entailment().and_then(|key| self.sources.answers.get(key)) {
+                Some(Answered::Entailment(judgement)) => Some(refusal(&judgement.reason)),
+                _ => leaf.objection.clone(),
+            }
+        };
+        let path = &file.source.path;
+        Requirement {
+            id: leaf.name.clone(),
+            identity: [path, ":", self.sources.plugs.extractor.name(), ":", &leaf.name].concat().into(),
+            statement: leaf.statement.clone(),
+            preconditions: [inherited, &given].concat(),
+            rationale: leaf.rationale.clone(),
+            confidence: share(record.confidence),
+            class: if record.is_business { Class::Business } else { Class::Plumbing },
+            verdict,
+            evidence: self.evidence(routine, node_id, leaf),
+            file_path: path.clone(),
+            program: routine.program.clone(),
+            symbol: file.owner(routine).symbol.clone(),
+            title: procedure.code.title.clone(),
+            reason,
+            filled: leaf.is_filled,
+            row: rule.and_then(|rule| rule.row.as_ref()).map(table_row),
+            logic: leaf
+                .rules
+                .first()
+                .filter(|_| record.is_business)
+                .map(|&rule| Box::new(LazyLogic::new(procedure, rule))),
+            io_contract: None,
+        }
+    }
+
+    fn evidence(&mut self, routine: &Routine, node_id: &Text, leaf: &Leaf) -> Vec<Evidence> {
+        let procedure = self.file.procedure(routine);
+        let mut own = procedure.line_map.places(leaf.lines);
+        if own.is_empty() {
+            own.push(self.file.node(routine).place.clone());
+        }
+        let mut support: Vec<&Place> = Vec::new();
+        for place in leaf.rules.iter().filter_map(|&rule| procedure.support.get(rule as usize)).flatten() {
+            if !own.contains(place) && !support.contains(&place) {
+                support.push(place);
+            }
+        }
+        let mut evidence = Vec::with_capacity(own.len() + support.len());
+        evidence.extend(own.iter().map(|place| self.citations.own(place, node_id)));
+        evidence.extend(support.into_iter().map(|place| self.citations.support(place, node_id)));
+        evidence
+    }
+}
+
+/// A reader weighs a model's opinion otherwise than a fact, so the reason says whose it is.
+fn refusal(reason: &str) -> Text {
+    let colon = if reason.is_empty() { "" } else { ": " };
+    ["the model, as judge, refuses it", colon, reason].concat().into()
+}
+
+fn table_row(row: &Row) -> Box<TableRow> {
+    let test = (!row.test.is_always()).then(|| wording::clause(&row.test));
+    Box::new(TableRow { table: row.table, position: row.position, test, implied: row.implied })
+}

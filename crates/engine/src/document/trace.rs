@@ -1,0 +1,119 @@
+//! What stands above the leaves and points to them: units, dedup groups and the reduction trace.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_artifacts::validation::{Dedup, DedupGroup, Reduction, Unit};
+use shallflow_boundary::Tier;
+use shallflow_dataflows::{self as flow, Cluster, Id, RequestKey, Scope, Summary};
+use shallflow_model::{Result, Text};
+use shallflow_operators::Key;
+
+use super::{Sources, share};
+use crate::answers::Answered;
+use crate::hex;
+
+fn unit_name(id: Id) -> Text {
+    format!("unit-{id:016x}").into()
+}
+
+fn summary_name(id: Id) -> Text {
+    format!("summary-{id:016x}").into()
+}
+
+/// Nearest to the entry points first, then the most strongly connected, then by name.
+pub fn units(sources: &Sources, uncovered: &FxHashSet<Key>) -> Vec<Unit> {
+    let unit = |(key, unit): (&RequestKey, &Arc<flow::Unit>)| {
+        let (mut members, mut degree) = (Vec::with_capacity(unit.members.len()), 0);
+        for (file, node) in &unit.members {
+            let file = &sources.catalog.files[file];
+            let routine = file.routine(*node);
+            members.push((&file.source.path, &file.node(routine).symbol, *node));
+            degree += u64::from(routine.degree);
+        }
+        members.sort_unstable();
+        let lacking: Vec<&str> =
+            members.iter().filter(|(.., node)| uncovered.contains(node)).map(|member| &**member.1).collect();
+        let reason = match sources.answers.get(*key) {
+            _ if lacking.is_empty() => None,
+            Some(Answered::Unextracted(reason)) => Some(reason.clone()),
+            _ => Some(format!("not all is accounted for in {}", lacking.join(", "))),
+        };
+        let unit = Unit {
+            id: unit_name(unit.id),
+            level: sources.results.level(unit),
+            tokens: u32::try_from(unit.tokens).unwrap_or(u32::MAX),
+            nodes: members.iter().map(|(.., node)| hex(*node)).collect(),
+            covered: reason.is_none(),
+            reason,
+        };
+        ((unit.level, Reverse(degree), members[0]), unit)
+    };
+    let mut units: Vec<_> = sources.results.units.par_iter().map(unit).collect();
+    units.par_sort_unstable_by_key(|(order, _)| *order);
+    units.into_iter().map(|(_, unit)| unit).collect()
+}
+
+pub fn dedup(sources: &Sources) -> Result<Dedup> {
+    let groups = |clusters: &FxHashMap<u128, Arc<Cluster>>| {
+        let mut groups: Vec<DedupGroup> =
+            clusters.par_iter().map(|(_, cluster)| group(sources, cluster)).collect::<Result<_>>()?;
+        groups.par_sort_unstable_by(|a, b| a.representative.cmp(&b.representative));
+        Result::Ok(groups)
+    };
+    Ok(Dedup {
+        similarity: if sources.plugs.embedder.is_some() { "embedding" } else { "lexical" }.to_owned(),
+        threshold: sources.settings.similarity_threshold,
+        exact: groups(&sources.results.exact)?,
+        similar: groups(&sources.results.similar)?,
+    })
+}
+
+/// The least statement stands for the group, with the highest confidence of any member.
+fn group(sources: &Sources, cluster: &Cluster) -> Result<DedupGroup> {
+    let mut leaves =
+        cluster.members.iter().map(|member| sources.answers.leaf(member.id)).collect::<Result<Vec<_>>>()?;
+    leaves.sort_unstable_by_key(|leaf| &leaf.name);
+    let representative = leaves.iter().min_by_key(|leaf| &leaf.statement).map(|leaf| leaf.name.clone());
+    Ok(DedupGroup {
+        statement_hash: format!("{:032x}", cluster.hash).into(),
+        representative: representative.unwrap_or_default(),
+        members: leaves.iter().map(|leaf| leaf.name.clone()).collect(),
+        confidence: share(cluster.members.iter().map(|member| member.confidence).max().unwrap_or(0)),
+    })
+}
+
+/// From the lowest tier to the highest.
+pub fn reductions(sources: &Sources) -> Result<Vec<Reduction>> {
+    let reduction = |(_, summary): (&Id, &Arc<Summary>)| {
+        let (tier, reduced) = (summary.scope.tier(), sources.answers.reduced(summary.request)?);
+        let source = |&id: &Id| match tier {
+            Tier::Unit => sources.answers.leaf(id).map(|leaf| leaf.name.clone()),
+            _ => Ok(summary_name(id)),
+        };
+        let reduction = Reduction {
+            id: summary_name(summary.item.id),
+            tier,
+            group: match &summary.scope {
+                Scope::Unit(_, unit) => unit_name(*unit),
+                Scope::File(file) => sources.catalog.files[file].source.path.clone(),
+                Scope::Subsystem(name) => name.clone(),
+                Scope::System => "system".into(),
+            },
+            statement: reduced.texts[summary.item.position as usize].0.clone(),
+            confidence: share(summary.item.confidence),
+            sources: summary.sources.iter().map(source).collect::<Result<_>>()?,
+            synthesised: reduced.is_synthesised,
+            assumption: summary.is_assumption,
+        };
+        Ok((summary.item.position, reduction))
+    };
+    let mut reductions: Vec<(u32, Reduction)> =
+        sources.results.summaries.par_iter().map(reduction).collect::<Result<_>>()?;
+    reductions.par_sort_unstable_by(|(at, a), (other_at, b)| {
+        (a.tier, &a.group, at, &a.id).cmp(&(b.tier, &b.group, other_at, &b.id))
+    });
+    Ok(reductions.into_iter().map(|(_, reduction)| reduction).collect())
+}

@@ -1,0 +1,179 @@
+//! The main job: from a folder of source to a folder of artifacts, reusing what an earlier run left there.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use shallflow_artifacts::{METADATA, Metadata, Output, Stages, VALIDATION, state_folder};
+use shallflow_estate::Estate;
+use shallflow_llm::Store;
+use shallflow_model::{Error, ErrorKind, Result, Snapshot};
+use shallflow_render::report;
+use shallflow_review::diff::{self, Diff};
+use shallflow_settings::Settings;
+
+use super::memo::{Memo, build_id};
+use super::receipt::Receipt;
+use super::{Observer, Session, check_folder, publish_artifacts};
+
+const MEMO_FILE: &str = "rules.bin";
+
+pub struct Job {
+    pub estate: Estate,
+    pub session: Session,
+    /// About stored state that could not be used. The caller takes and shows them.
+    pub warnings: Vec<String>,
+    settings: Settings,
+    out: PathBuf,
+    /// Whether files that shallflow did not write may be replaced.
+    overwrite: bool,
+    /// What the snapshot was read from, as long as that is known.
+    inputs: Option<String>,
+    has_failed_to_publish: bool,
+}
+
+/// What was published.
+pub struct Outcome {
+    pub metadata: Metadata,
+    /// Since the run before, if there was one.
+    pub changes: Option<Diff>,
+}
+
+impl Job {
+    /// Reads and writes nothing yet, but for opening a model's answer store.
+    pub fn open(source: &Path, out: &Path, settings: &Settings, overwrite: bool) -> Result<Self> {
+        let estate = Estate::open(source, Some(out), settings)?;
+        if out.exists() && !out.is_dir() {
+            return Err(Error::at(ErrorKind::Output, out, "it is not a folder")
+                .with_hint("--out names the folder for the artifacts"));
+        }
+        if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
+            return Err(Error::at(ErrorKind::Output, out, "the artifacts cannot go into the source folder itself")
+                .with_hint("give another folder with --out; it may lie inside the source folder"));
+        }
+        check_folder(out, &settings.report, overwrite)?;
+        let session = Session::new(settings, Self::store(out))?;
+        Ok(Self {
+            estate,
+            session,
+            warnings: Vec::new(),
+            settings: settings.clone(),
+            out: out.to_owned(),
+            overwrite,
+            inputs: None,
+            has_failed_to_publish: false,
+        })
+    }
+
+    /// Where a model's answers are kept.
+    pub fn store(out: &Path) -> Store {
+        Store::Folder(state_folder(out))
+    }
+
+    /// If the published artifacts were made from this very input, records that and leaves them as they are.
+    pub fn confirm(&mut self) -> Result<Option<Outcome>> {
+        let (start, started_at) = (Instant::now(), jiff::Timestamp::now());
+        if !state_folder(&self.out).is_dir() {
+            return Ok(None);
+        }
+        let inputs = Receipt::inputs(self.estate.stamp(), &self.settings);
+        let output = Output::lock(&self.out)?;
+        let receipt = self.usable(Receipt::read(&self.out)).flatten();
+        let Some(mut metadata) = receipt.and_then(|receipt| receipt.redeem(&self.out, &inputs)) else {
+            return Ok(None);
+        };
+        metadata.requests.each().for_each(|count| count.reused += std::mem::take(&mut count.computed));
+        (metadata.started_at, metadata.stages) = (started_at.to_string(), Stages::default());
+        metadata.usage = self.session.usage();
+        metadata.stages.add("compare", start.elapsed());
+        metadata.finish();
+        output.replace(&self.out.join(METADATA), |file| metadata.write(file))?;
+        report::publish_unchanged(&self.out, &self.settings.report)?;
+        Receipt::write(&output, &self.out, inputs, metadata.clone())?;
+        Ok(Some(Outcome { metadata, changes: Some(Diff::default()) }))
+    }
+
+    /// Reads every file, and runs until the dataflow has settled or the observer interrupts.
+    pub fn scan(&mut self, observer: Observer) -> Result<ControlFlow<()>> {
+        let is_first = self.session.snapshot().files.is_empty();
+        if is_first && !self.session.is_model() {
+            let memo = Memo::read(&state_folder(&self.out).join(MEMO_FILE), build_id());
+            self.session.memo = Arc::new(self.usable(memo).unwrap_or_default());
+        }
+        self.inputs = Some(Receipt::inputs(self.estate.stamp(), &self.settings));
+        self.run(Estate::scan, observer)
+    }
+
+    /// The same, for files and folders that may have changed, appeared or gone.
+    pub fn refresh(&mut self, paths: &[PathBuf], observer: Observer) -> Result<ControlFlow<()>> {
+        self.inputs = None;
+        self.run(|estate| estate.refresh(paths), observer)
+    }
+
+    /// Replaces the artifacts, and then the report, by those of the last snapshot.
+    pub fn publish(&mut self) -> Result<Outcome> {
+        self.has_failed_to_publish = true;
+        let mut metadata = self.session.metadata()?;
+        let output = Output::lock(&self.out)?;
+        let changes = self.changes();
+        let (validation, snapshot) = (&self.session.document.validation, self.session.snapshot());
+        publish_artifacts(&output, validation, &mut metadata, &self.settings.report, self.overwrite)?;
+        let reported =
+            report::publish(&output, validation, &mut metadata, snapshot, changes.as_ref(), &self.settings.report);
+        self.session.document.mark();
+        self.has_failed_to_publish = false;
+        match (reported, self.inputs.take()) {
+            (Err(error), _) => self.warnings.push(format!("the artifacts are written, but not the report: {error}")),
+            (Ok(()), Some(inputs)) => self.keep(Receipt::write(&output, &self.out, inputs, metadata.clone())),
+            (Ok(()), None) => {}
+        }
+        Ok(Outcome { metadata, changes })
+    }
+
+    /// Whether nothing has changed since this process last published.
+    pub fn is_published(&self) -> bool {
+        self.session.document.is_current() && !self.has_failed_to_publish
+    }
+
+    /// Leaves the answers of `rules` for the next process. A model's are stored as they arrive.
+    pub fn save(&mut self) {
+        if !self.session.is_model() {
+            let (path, answers) = (state_folder(&self.out).join(MEMO_FILE), &self.session.answers);
+            let saved = Output::lock(&self.out)
+                .and_then(|output| output.replace(&path, |file| Memo::write(answers, build_id(), file)));
+            self.keep(saved);
+        }
+    }
+
+    fn run(
+        &mut self,
+        read: impl FnOnce(&mut Estate) -> Result<Snapshot>,
+        observer: Observer,
+    ) -> Result<ControlFlow<()>> {
+        self.session.begin();
+        let start = Instant::now();
+        let snapshot = read(&mut self.estate)?;
+        self.session.stages().add("read", start.elapsed());
+        self.session.feed(snapshot)?;
+        self.session.settle(observer)
+    }
+
+    /// Against this process's last publication, or else against what the folder holds.
+    fn changes(&mut self) -> Option<Diff> {
+        if let Some(changes) = self.session.document.changes() {
+            return Some(changes);
+        }
+        let earlier = self.out.join(VALIDATION).exists().then(|| diff::read_requirements(&self.out))?;
+        let earlier = self.usable(earlier)?;
+        Some(diff::compare(&earlier, &self.session.document.validation.requirements))
+    }
+
+    fn usable<T>(&mut self, stored: Result<T>) -> Option<T> {
+        stored.inspect_err(|error| self.warnings.push(format!("{error}; this run does without it"))).ok()
+    }
+
+    fn keep(&mut self, written: Result<()>) {
+        self.warnings.extend(written.err().map(|error| format!("{error}; the next run will have more to do")));
+    }
+}

@@ -1,0 +1,179 @@
+//! An extractor's claims as leaves: each with its id, and locked from then on.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use shallflow_boundary::{Claim, Rules, Themes, Verdict};
+use shallflow_dataflows::{self as flow, CERTAIN, Id, Wording, hash64};
+use shallflow_model::{Code, Lines, Rule, Text};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::file::{File, Routine, condition_hashes};
+use super::{Plugs, fingerprint, hex};
+
+const LONGEST_PREFIX: usize = 30;
+
+/// The leaves of one procedure.
+pub struct Extracted {
+    /// What the dataflow knows of them, in the same order.
+    pub record: Arc<flow::Claims>,
+    pub leaves: Vec<Leaf>,
+}
+
+pub struct Leaf {
+    /// Its id, as people read it.
+    pub name: Text,
+    pub statement: Text,
+    pub rationale: Text,
+    pub objection: Option<Text>,
+    pub lines: Lines,
+    pub rules: Box<[u32]>,
+    pub is_filled: bool,
+    is_whole: bool,
+    /// The judge refused it, and it has given way.
+    is_overruled: bool,
+}
+
+impl Leaf {
+    pub fn rules<'a>(&self, code: &'a Code) -> impl Iterator<Item = &'a Rule> {
+        self.rules.iter().map(|&index| &code.rules[index as usize])
+    }
+
+    pub fn themes(&self, code: &Code) -> Themes {
+        Themes::of(&code.title, self.rules(code))
+    }
+}
+
+impl Extracted {
+    pub fn new(file: &File, routine: &Routine, unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Self {
+        Self::of(file, routine, unit, claims.into_iter().map(|claim| (claim, false)), plugs)
+    }
+
+    /// Whether the leaf at this index stands only as long as the judge does not refuse it.
+    pub fn is_on_trial(&self, index: usize) -> bool {
+        self.record.claims[index].question.is_some() && !self.leaves[index].is_overruled
+    }
+
+    /// The same leaves, with the words of `rules` for each rule that the refused ones leave unstated.
+    pub fn overruled(&self, file: &File, routine: &Routine, is_refused: impl Fn(Id) -> bool, plugs: &Plugs) -> Self {
+        let is_overruled = |index: usize| {
+            self.leaves[index].is_overruled || self.is_on_trial(index) && is_refused(self.record.claims[index].id)
+        };
+        let mut claims: Vec<(Claim, bool)> = self.claims(0).zip((0..self.leaves.len()).map(is_overruled)).collect();
+        let mut unstated: BTreeSet<u32> = claims
+            .iter()
+            .filter(|(_, is_overruled)| *is_overruled)
+            .flat_map(|(claim, _)| claim.rules.clone())
+            .collect();
+        for (claim, is_overruled) in &claims {
+            if claim.is_whole && claim.verdict == Verdict::Entailed && !is_overruled {
+                claim.rules.iter().for_each(|rule| _ = unstated.remove(rule));
+            }
+        }
+        let code = &file.procedure(routine).code;
+        claims
+            .extend(unstated.into_iter().map(|rule| (Claim { is_filled: true, ..Rules::claim(0, code, rule) }, false)));
+        claims.sort_by(|(a, _), (b, _)| a.rules.cmp(&b.rules));
+        Self::of(file, routine, self.record.unit, claims.into_iter(), plugs)
+    }
+
+    /// From claims, each with whether it is overruled.
+    fn of(
+        file: &File,
+        routine: &Routine,
+        unit: Id,
+        claims: impl ExactSizeIterator<Item = (Claim, bool)>,
+        plugs: &Plugs,
+    ) -> Self {
+        let procedure = file.procedure(routine);
+        let code = &*procedure.code;
+        let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
+        let prefix: String = routine.program.chars().filter(is_plain).take(LONGEST_PREFIX).collect();
+        let prefix = if prefix.is_empty() { "R" } else { &prefix };
+        let mut ordinals: FxHashMap<Id, u32> = FxHashMap::default();
+        let (mut records, mut leaves) = (Vec::with_capacity(claims.len()), Vec::<Leaf>::with_capacity(claims.len()));
+        let mut last_given = (&[][..], Vec::new());
+        for (mut claim, is_overruled) in claims {
+            hold_against(&mut claim, code, procedure.line_map.len());
+            let text = xxh3_64(claim.statement.as_bytes());
+            let rule = claim.rules.first().map(|&index| &code.rules[index as usize]);
+            // A claim that does not stand must not take the id of the rule's true statement.
+            let stated = claim.rules.first().filter(|_| claim.verdict == Verdict::Entailed && !is_overruled);
+            let base = stated.map_or_else(|| hash64(&(routine.key, text)), |&index| routine.rule_ids[index as usize]);
+            let ordinal = ordinals.entry(base).or_default();
+            let id = if *ordinal == 0 { base } else { hash64(&(base, "again", *ordinal)) };
+            *ordinal += 1;
+            let given = rule.map_or(&[][..], |rule| &rule.given);
+            if last_given.0 != given {
+                last_given = (given, condition_hashes(given));
+            }
+            let previous = leaves.last().map(|leaf| &leaf.rationale).filter(|previous| ***previous == *claim.rationale);
+            let leaf = Leaf {
+                name: [prefix, "-", &hex(id)].concat().into(),
+                statement: claim.statement.into(),
+                rationale: previous.cloned().unwrap_or_else(|| claim.rationale.into()),
+                objection: claim.objection.map(Text::from),
+                lines: Lines::new(claim.lines.0, claim.lines.1),
+                rules: claim.rules.into(),
+                is_filled: claim.is_filled,
+                is_whole: claim.is_whole,
+                is_overruled,
+            };
+            let is_business = !claim.is_plumbing;
+            let renamed = plugs.rename.as_ref().map(|rename| rename(&leaf.statement));
+            let compared = renamed.as_deref().unwrap_or(&leaf.statement);
+            let needs_judge = plugs.is_model() && is_business && !claim.is_filled && claim.verdict == Verdict::Entailed;
+            records.push(Arc::new(flow::Claim {
+                id,
+                text,
+                digest: if is_business { hash64(&(text, leaf.themes(code))) } else { text },
+                wording: if is_business { Wording::new(compared) } else { Wording::exact(compared) },
+                given: last_given.1.clone(),
+                is_business,
+                confidence: u32::from(claim.confidence.min(100)) * (CERTAIN / 100),
+                verdict: claim.verdict,
+                question: needs_judge.then(|| hash64(&(text, claim.lines, procedure.content))),
+                stances: rule.filter(|_| is_business).map(fingerprint::stances).unwrap_or_default(),
+            }));
+            leaves.push(leaf);
+        }
+        let record = flow::Claims { file: file.partition, unit, rank: flow::rank(&code.symbol), claims: records };
+        Self { record: Arc::new(record), leaves }
+    }
+
+    /// The claims that it was made from, for the node at this index of a bundle.
+    pub fn claims(&self, node: u32) -> impl Iterator<Item = Claim> {
+        self.leaves.iter().zip(&self.record.claims).map(move |(leaf, record)| Claim {
+            node,
+            lines: (leaf.lines.first, leaf.lines.last),
+            rules: leaf.rules.to_vec(),
+            statement: leaf.statement.to_string(),
+            rationale: leaf.rationale.to_string(),
+            confidence: (record.confidence / (CERTAIN / 100)) as u8,
+            is_plumbing: !record.is_business,
+            is_filled: leaf.is_filled,
+            is_whole: leaf.is_whole,
+            verdict: record.verdict,
+            objection: leaf.objection.as_deref().map(str::to_owned),
+        })
+    }
+}
+
+/// Gate 2, for every extractor: a claim must cite lines and rules that its procedure has.
+fn hold_against(claim: &mut Claim, code: &Code, line_count: u32) {
+    let cited = claim.rules.len();
+    claim.rules.retain(|&index| (index as usize) < code.rules.len());
+    let last_line = line_count.saturating_sub(1);
+    let objection = if claim.lines.0 > claim.lines.1 || claim.lines.1 > last_line {
+        claim.lines = (0, last_line);
+        "it cites lines that its procedure does not have"
+    } else if claim.rules.is_empty() || claim.rules.len() < cited {
+        "it states no rule of the code"
+    } else {
+        return;
+    };
+    if claim.verdict == Verdict::Entailed {
+        (claim.verdict, claim.objection) = (Verdict::NotSupported, Some(objection.to_owned()));
+    }
+}

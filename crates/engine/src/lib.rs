@@ -1,0 +1,37 @@
+//! Drives the dataflow: feeds it the difference between snapshots, answers its requests, and gathers its results.
+
+mod answers;
+mod asking;
+mod board;
+mod catalog;
+mod cluster;
+mod document;
+mod file;
+mod fingerprint;
+mod invariants;
+mod job;
+mod leaves;
+mod memo;
+mod publication;
+mod receipt;
+mod results;
+mod session;
+mod subsystems;
+#[cfg(test)]
+mod tests;
+mod watcher;
+mod workers;
+
+pub use asking::Plugs;
+pub use board::Stage;
+pub use cluster::Cluster;
+pub use job::{Job, Outcome};
+pub use publication::{check_folder, publish_artifacts};
+pub use session::{Observer, Progress, Session};
+pub use watcher::{Change, Watcher};
+
+/// How the artifacts spell a key or a hash.
+fn hex(value: u64) -> shallflow_model::Text {
+    let digits: [u8; 16] = std::array::from_fn(|at| b"0123456789abcdef"[(value >> (60 - 4 * at)) as usize & 15]);
+    String::from_utf8_lossy(&digits).into()
+}

@@ -1,0 +1,99 @@
+//! The answers of the `rules` extractor, kept from one process to the next. A model's answers have their own store.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use shallflow_boundary::{Claim, Summary};
+use shallflow_dataflows::{RequestKey, hash128};
+use shallflow_model::{Error, ErrorKind, Result};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
+use super::answers::{Answered, Answers};
+
+/// Then the format, the build, the entries (key, length, answer), and a hash of all before it.
+const MAGIC: &[u8] = b"shallflow rules\n";
+const FORMAT_VERSION: u32 = 1;
+
+/// Changes with the product's version, and with each build of one version.
+pub fn build_id() -> u128 {
+    let program = std::env::current_exe().and_then(std::fs::metadata).ok();
+    hash128(&(env!("CARGO_PKG_VERSION"), program.map(|program| (program.len(), program.modified().ok()))))
+}
+
+#[derive(Default)]
+pub struct Memo {
+    bytes: Vec<u8>,
+    entries: FxHashMap<RequestKey, Range<usize>>,
+}
+
+impl Memo {
+    /// Empty if there is no file, or another build wrote it.
+    pub fn read(path: &Path, build: u128) -> Result<Self> {
+        match std::fs::read(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(cause) => Err(Error::at(ErrorKind::Stored, path, cause)),
+            Ok(bytes) => match bytes.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes)
+            {
+                Some(version) if version > FORMAT_VERSION => {
+                    Err(Error::at(ErrorKind::Stored, path, "a newer version of shallflow wrote it"))
+                }
+                _ => Self::parse(bytes, build).ok_or_else(|| Error::at(ErrorKind::Stored, path, "it is damaged")),
+            },
+        }
+    }
+
+    fn parse(bytes: Vec<u8>, build: u128) -> Option<Self> {
+        let (body, checksum) = bytes.split_last_chunk()?;
+        (xxh3_128(body) == u128::from_le_bytes(*checksum)).then_some(())?;
+        let (writer, mut rest) = body.get(MAGIC.len() + size_of::<u32>()..)?.split_first_chunk()?;
+        if u128::from_le_bytes(*writer) != build {
+            return Some(Self::default());
+        }
+        let mut entries = FxHashMap::default();
+        while let Some((key, after)) = rest.split_first_chunk() {
+            let (length, after) = after.split_first_chunk()?;
+            let (start, length) = (body.len() - after.len(), u32::from_le_bytes(*length) as usize);
+            entries.insert(u128::from_le_bytes(*key), start..start + length);
+            rest = after.get(length..)?;
+        }
+        Some(Self { bytes, entries })
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: RequestKey) -> Option<T> {
+        postcard::from_bytes(&self.bytes[self.entries.get(&key)?.clone()]).ok()
+    }
+
+    pub fn write(answers: &Answers, build: u128, file: &mut impl Write) -> io::Result<()> {
+        let mut checksum = Xxh3Default::new();
+        let mut put = |bytes: &[u8]| {
+            checksum.update(bytes);
+            file.write_all(bytes)
+        };
+        put(&[MAGIC, &FORMAT_VERSION.to_le_bytes(), &build.to_le_bytes()].concat())?;
+        for (key, answer) in answers.all() {
+            let bytes = match answer {
+                Answered::Extracted(nodes) => {
+                    let claims: Vec<Claim> = (0..).zip(nodes).flat_map(|(at, (_, node))| node.claims(at)).collect();
+                    postcard::to_stdvec(&claims)
+                }
+                Answered::Reduced(reduced) => {
+                    let summaries = reduced.drafts.iter().zip(&reduced.texts).map(|(draft, (statement, _))| Summary {
+                        statement: statement.to_string(),
+                        sources: draft.sources.clone(),
+                        is_assumption: draft.is_assumption,
+                    });
+                    postcard::to_stdvec(&summaries.collect::<Vec<_>>())
+                }
+                _ => continue,
+            };
+            let bytes = bytes.map_err(io::Error::other)?;
+            put(&key.to_le_bytes())?;
+            put(&u32::try_from(bytes.len()).map_err(io::Error::other)?.to_le_bytes())?;
+            put(&bytes)?;
+        }
+        file.write_all(&checksum.digest128().to_le_bytes())
+    }
+}

@@ -1,0 +1,33 @@
+//! Writes a run into its folder, and replaces nothing there that is the user's.
+
+use std::path::Path;
+
+use shallflow_artifacts::guard::Guard;
+use shallflow_artifacts::validation::Validation;
+use shallflow_artifacts::{self as artifacts, Metadata, Output, state_folder};
+use shallflow_model::Result;
+use shallflow_render::{markdown, report};
+use shallflow_settings::ReportSettings;
+
+/// Fails, and creates nothing, if a file of the user's is in the way of a run.
+pub fn check_folder(out: &Path, settings: &ReportSettings, overwrite: bool) -> Result<()> {
+    // Halfway through another run's switch, the document and its recorded hash could be of different runs.
+    let _lock = state_folder(out).is_dir().then(|| Output::lock(out)).transpose()?;
+    let mut guard = Guard::new(overwrite);
+    artifacts::claim(&mut guard, out);
+    report::claim(&mut guard, out, settings);
+    guard.finish()
+}
+
+/// Replaces the three artifacts, unless something is in their way or in that of the report that follows them.
+pub fn publish_artifacts(
+    output: &Output,
+    validation: &Validation,
+    metadata: &mut Metadata,
+    settings: &ReportSettings,
+    overwrite: bool,
+) -> Result<()> {
+    let mut guard = Guard::new(overwrite);
+    report::claim(&mut guard, output.root(), settings);
+    artifacts::publish(output, guard, validation, metadata, |sink| markdown::write(validation, settings, sink))
+}

@@ -1,0 +1,162 @@
+//! From a folder to a linked [`Snapshot`], kept up to date as its files change.
+//!
+//! Each reading records the names that it looked up. A change redoes the readings that looked up a changed name,
+//! and nothing else, so the result is always that of a fresh scan.
+
+mod contract;
+mod entry_points;
+mod link;
+mod lookup;
+mod members;
+mod read;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use shallflow_languages::Workspace;
+use shallflow_model::{EntryPoint, Error, ErrorKind, NodeKey, Result, STACK_BYTES, Snapshot, Text};
+use shallflow_settings::Settings;
+use shallflow_source::{Encoding, Folder};
+use shallflow_wording::Glossary;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use members::Loaded;
+use read::Readers;
+use state::State;
+
+pub struct Estate {
+    folder: Option<Folder>,
+    encoding: Encoding,
+    pool: rayon::ThreadPool,
+    state: State,
+}
+
+impl Estate {
+    /// Opens a folder or one file, and reads nothing yet. `exclude` is the folder of the artifacts.
+    pub fn open(root: &Path, exclude: Option<&Path>, settings: &Settings) -> Result<Self> {
+        let folder = Folder::open(root, exclude, &settings.source)?;
+        Ok(Self { folder: Some(folder), ..Self::in_memory(settings)? })
+    }
+
+    /// An estate whose files come only through [`Estate::apply`].
+    pub fn in_memory(settings: &Settings) -> Result<Self> {
+        let glossary = Arc::new(Glossary::load(&settings.wording.glossary)?);
+        let readers = Readers {
+            glossary: glossary.clone(),
+            format: settings.source.format,
+            defines: settings.source.defines.clone(),
+            max_node_tokens: settings.max_node_tokens(),
+        };
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(settings.worker_threads()).stack_size(STACK_BYTES).build();
+        Ok(Self {
+            folder: None,
+            encoding: Encoding::named(&settings.source.encoding)?,
+            pool: pool.map_err(|error| {
+                Error::new(ErrorKind::System, format!("cannot start the threads that read files: {error}"))
+            })?,
+            state: State::new(readers, Workspace::new(settings, glossary)?),
+        })
+    }
+
+    /// Looks at every file. It is an error when there is no source code.
+    pub fn scan(&mut self) -> Result<Snapshot> {
+        let snapshot = self.reload(&[]);
+        match &self.folder {
+            Some(folder) if snapshot.files.is_empty() => Err(no_source(&folder.given, &snapshot)),
+            _ => Ok(snapshot),
+        }
+    }
+
+    /// Looks only at these files and folders, which may have changed, appeared or gone.
+    pub fn refresh(&mut self, paths: &[PathBuf]) -> Result<Snapshot> {
+        Ok(match &self.folder {
+            Some(folder) if !paths.is_empty() => {
+                let locations: Vec<PathBuf> = paths.iter().map(|path| folder.locate(path)).collect();
+                self.reload(&locations)
+            }
+            _ => self.state.snapshot(),
+        })
+    }
+
+    /// Sets the bytes of files, named by relative paths. `None` removes a file. The last change to a path wins.
+    pub fn apply(&mut self, changes: Vec<(String, Option<Vec<u8>>)>) -> Result<Snapshot> {
+        let changes = changes.into_iter().map(|(path, bytes)| Ok((normalised(&path)?, bytes)));
+        let changes: std::collections::BTreeMap<Text, Option<Vec<u8>>> = changes.collect::<Result<_>>()?;
+        let load = |(path, bytes): (Text, Option<Vec<u8>>)| {
+            let loaded = bytes.map(|bytes| Loaded::new(&path, Ok(bytes), false, &self.encoding));
+            (path, loaded)
+        };
+        self.pool.install(|| self.state.update(changes.into_par_iter().map(load).collect()));
+        Ok(self.state.snapshot())
+    }
+
+    /// Changes when a file is written, added or removed. It reads no file.
+    pub fn stamp(&self) -> u128 {
+        let mut hasher = Xxh3Default::new();
+        self.folder.as_ref().map(Folder::list).hash(&mut hasher);
+        hasher.digest128()
+    }
+
+    /// Entry points for programs that the caller knows to be started from outside, whoever else calls them.
+    pub fn entry_points_at(&self, programs: &[NodeKey]) -> Vec<EntryPoint> {
+        self.pool.install(|| self.state.entry_points_at(programs))
+    }
+
+    pub fn languages(&self) -> &Workspace {
+        &self.state.workspace
+    }
+
+    fn reload(&mut self, locations: &[PathBuf]) -> Snapshot {
+        if let Some(folder) = &self.folder {
+            let entries = folder.list_under(locations);
+            let prefixes: BTreeSet<Text> = locations.iter().map(|location| folder.relative(location)).collect();
+            let is_everything = locations.is_empty() || locations.iter().any(|location| folder.is_within(location));
+            let is_looked_at = |path: &str| {
+                is_everything
+                    || prefixes.contains(path)
+                    || path.match_indices('/').any(|(end, _)| prefixes.contains(&path[..end]))
+            };
+            let gone = self.state.paths().filter(|path| is_looked_at(path) && !entries.contains_key(*path));
+            let mut changes: Vec<(Text, Option<Loaded>)> = gone.map(|path| (path.clone(), None)).collect();
+            self.pool.install(|| {
+                changes.par_extend(entries.into_par_iter().filter_map(|(path, entry)| {
+                    let loaded = Loaded::new(&path, entry.read(), entry.is_library, &self.encoding);
+                    (!self.state.holds(&path, &loaded)).then_some((path, Some(loaded)))
+                }));
+                self.state.update(changes);
+            });
+        }
+        self.state.snapshot()
+    }
+}
+
+fn normalised(path: &str) -> Result<Text> {
+    let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".").collect();
+    if parts.is_empty() || path.starts_with(['/', '\\']) || parts.contains(&"..") {
+        return Err(Error::at(ErrorKind::Usage, path, "not a relative path inside the estate")
+            .with_hint("name a file as in \"cbl/PAYROLL.cbl\""));
+    }
+    Ok(parts.join("/").into())
+}
+
+fn no_source(path: &Path, snapshot: &Snapshot) -> Error {
+    let unread: BTreeSet<&str> = snapshot.skipped.iter().filter_map(|skipped| skipped.language.as_deref()).collect();
+    let cause = match snapshot.skipped.as_slice() {
+        [] if path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) => "the folder is empty".to_owned(),
+        [] => "no source code: every file is hidden, ignored or excluded".to_owned(),
+        [only] => format!("no source code that can be read ({}: {})", only.file_path, only.reason),
+        _ if !unread.is_empty() => {
+            format!("no source code that can be read, only {}", Vec::from_iter(unread).join(", "))
+        }
+        skipped => format!("no source code among its {} files", skipped.len()),
+    };
+    Error::at(ErrorKind::Input, path, cause)
+        .with_hint("give a folder with COBOL, JCL, Python, JavaScript, TypeScript, Go, Java, Rust, Ruby, C or C++")
+}

@@ -1,0 +1,165 @@
+//! Reads one member, and records what it looked up on the way.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use shallflow_cobol::{self as cobol, Context};
+use shallflow_cobol_syntax::text::{self, Found, Library, Options, Request};
+use shallflow_jobs::{self as jobs, Labels, Wiring};
+use shallflow_model::{Gap, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text};
+use shallflow_source::{self as source, Format, Kind};
+use shallflow_wording::Glossary;
+
+use super::lookup::Lookup;
+use super::members::{Member, Members, Wanted};
+
+/// The labels of each screen map, by its name and then the file that defines it.
+pub type Screens = FxHashMap<Text, BTreeMap<Text, Labels>>;
+
+pub struct Readers {
+    pub glossary: Arc<Glossary>,
+    pub format: Format,
+    pub defines: Vec<String>,
+    pub max_node_tokens: u32,
+}
+
+/// What was found in one member.
+pub struct Unit {
+    pub reading: Arc<Reading>,
+    pub wiring: Wiring,
+    pub lookups: Vec<Lookup>,
+    /// The members whose text it took in.
+    pub included: Vec<Text>,
+    /// It was read as a member that others take in.
+    pub is_included: bool,
+}
+
+impl Unit {
+    /// The names that linking looks up for it.
+    pub fn targets(&self) -> impl Iterator<Item = Lookup> {
+        self.reading.references.iter().map(|reference| Lookup::of(&reference.target))
+    }
+}
+
+impl Readers {
+    pub fn read(&self, member: &Member, is_included: bool, members: &Members, screens: &Screens) -> Unit {
+        let options = Options { format: self.format, defines: &self.defines, ..Options::default() };
+        let mut shelf = Shelf { members, options, lookups: Vec::new(), included: Vec::new() };
+        let maps = RefCell::new(Vec::new());
+        let screen_labels = |name: &str| {
+            maps.borrow_mut().push(Lookup::map(name));
+            let nearest = screens.get(name)?.iter().min_by_key(|(path, _)| source::distance(&member.path, path));
+            nearest.map(|(_, labels)| labels.clone())
+        };
+        let context =
+            Context { glossary: &self.glossary, max_node_tokens: self.max_node_tokens, screen_labels: &screen_labels };
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.read_as_kind(member, is_included, &mut shelf, &context)));
+        let (mut reading, wiring) = outcome.unwrap_or_else(|panic| {
+            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let message = format!("not read: the reader failed on this file ({})", cause.unwrap_or("no cause given"));
+            (Reading { gaps: vec![Gap::new(&member.path, 1, message)], ..Reading::default() }, Wiring::default())
+        });
+        reading.gaps.extend(member.doubt.clone());
+        let Shelf { mut lookups, mut included, .. } = shelf;
+        lookups.extend(maps.take());
+        lookups.sort_unstable();
+        lookups.dedup();
+        included.sort_unstable();
+        included.dedup();
+        Unit { reading: Arc::new(reading), wiring, lookups, included, is_included }
+    }
+
+    fn read_as_kind(
+        &self,
+        member: &Member,
+        is_included: bool,
+        shelf: &mut Shelf,
+        context: &Context,
+    ) -> (Reading, Wiring) {
+        let reading = match member.kind {
+            _ if member.is_library => copybook(member),
+            Kind::Cobol => {
+                let expanded = text::expand(&member.path, member.lex(shelf.options), shelf);
+                with_member_name(cobol::read(expanded, context), &member.path)
+            }
+            Kind::Jcl | Kind::Csd | Kind::Bms | Kind::Sql => {
+                let source = jobs::Source { kind: member.kind, path: &member.path, text: member.text(), is_included };
+                return jobs::read(&source, shelf, &self.glossary);
+            }
+            _ => copybook(member),
+        };
+        (reading, Wiring::default())
+    }
+}
+
+/// A program is loaded by the name of its member, which need not be its PROGRAM-ID.
+fn with_member_name(mut reading: Reading, path: &str) -> Reading {
+    let name = Name { space: Namespace::Program, text: source::member_name(path).into() };
+    let first = reading.nodes.iter().find(|node| node.kind == NodeKind::Program);
+    if let Some(program) = first.filter(|_| reading.definitions.iter().all(|(defined, _)| *defined != name)) {
+        reading.definitions.push((name, program.key));
+    }
+    reading
+}
+
+fn copybook(member: &Member) -> Reading {
+    let symbol: Text = source::member_name(&member.path).into();
+    let key = NodeKey::new(&member.path, NodeKind::Copybook, &symbol, 0);
+    let place = Place::new(&member.path, 1, member.line_count.max(1));
+    Reading {
+        nodes: vec![Node {
+            key,
+            kind: NodeKind::Copybook,
+            symbol,
+            parent: None,
+            place,
+            description: None,
+            procedure: None,
+        }],
+        definitions: vec![(Name { space: Namespace::Copybook, text: member.path.clone() }, key)],
+        ..Reading::default()
+    }
+}
+
+/// The members, as one reading sees them.
+struct Shelf<'a> {
+    members: &'a Members,
+    options: Options<'a>,
+    lookups: Vec<Lookup>,
+    included: Vec<Text>,
+}
+
+impl<'a> Shelf<'a> {
+    fn take(&mut self, wanted: &Wanted) -> Option<(&'a Arc<Member>, Option<String>)> {
+        self.lookups.push(Lookup::member(&source::member_name(wanted.name)));
+        self.members.find(wanted).inspect(|(member, _)| self.included.push(member.path.clone()))
+    }
+}
+
+impl Library for Shelf<'_> {
+    fn find(&mut self, request: &Request, from: &Text, debugging: bool) -> Option<Found> {
+        let kinds = [Kind::Copybook, Kind::Other, Kind::Cobol, Kind::Bms];
+        let wanted = Wanted { name: &request.name, library: request.library.as_deref(), kinds: &kinds, from };
+        let (member, choice) = self.take(&wanted)?;
+        let lexed = member.as_copybook(debugging, || match member.kind {
+            Kind::Bms => jobs::symbolic_map(member.text()),
+            _ => member.lex(Options { debugging, ..self.options }),
+        });
+        Some(Found { path: member.path.clone(), lexed, choice })
+    }
+}
+
+impl jobs::Library for Shelf<'_> {
+    fn member(&mut self, name: &str, library: Option<&str>, kinds: &[Kind], from: &Text) -> Option<jobs::Member> {
+        let (member, choice) = self.take(&Wanted { name, library, kinds, from })?;
+        Some(jobs::Member {
+            path: member.path.clone(),
+            text: member.text.clone()?,
+            stands_alone: member.stands_alone(),
+            choice,
+        })
+    }
+}

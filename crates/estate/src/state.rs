@@ -1,0 +1,300 @@
+//! What is known of an estate, and how a change runs through it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_languages::Workspace;
+use shallflow_model::{EntryPoint, Name, Namespace, NodeKey, Skipped, Snapshot, SourceFile, Text};
+use shallflow_source::{self as source, Kind};
+
+use super::entry_points;
+use super::link::Definitions;
+use super::lookup::{Dependents, Lookup};
+use super::members::{Loaded, Member, Members};
+use super::read::{Readers, Screens, Unit};
+
+pub struct State {
+    readers: Readers,
+    pub workspace: Workspace,
+    /// The texts that the workspace was given.
+    modern: BTreeMap<Text, Text>,
+    skipped: BTreeMap<Text, Skipped>,
+    members: Members,
+    units: BTreeMap<Text, Unit>,
+    /// How many units took in each member.
+    inclusions: FxHashMap<Text, u32>,
+    /// The units whose reading looked up each name, and those whose links do.
+    readers_of: Dependents,
+    referrers: Dependents,
+    screens: Screens,
+    definitions: Definitions,
+    files: BTreeMap<Text, Arc<SourceFile>>,
+    entry_points: Vec<Arc<EntryPoint>>,
+}
+
+/// What one update has changed so far.
+#[derive(Default)]
+struct Changes {
+    /// The members that were written or removed.
+    written: BTreeSet<Text>,
+    lookups: FxHashSet<Lookup>,
+    /// The members that were read again or dropped.
+    read: BTreeSet<Text>,
+    /// The members that were taken in or let go.
+    included: BTreeSet<Text>,
+    names: FxHashSet<Name>,
+    moves_entry_points: bool,
+}
+
+impl State {
+    pub fn new(readers: Readers, workspace: Workspace) -> Self {
+        Self {
+            readers,
+            workspace,
+            modern: BTreeMap::new(),
+            skipped: BTreeMap::new(),
+            members: Members::default(),
+            units: BTreeMap::new(),
+            inclusions: FxHashMap::default(),
+            readers_of: Dependents::default(),
+            referrers: Dependents::default(),
+            screens: Screens::default(),
+            definitions: Definitions::default(),
+            files: BTreeMap::new(),
+            entry_points: Vec::new(),
+        }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Text> {
+        self.members.by_path.keys().chain(self.modern.keys()).chain(self.skipped.keys())
+    }
+
+    /// Whether a file is already known just as it was loaded.
+    pub fn holds(&self, path: &str, loaded: &Loaded) -> bool {
+        match loaded {
+            Loaded::Member(member) => self.members.by_path.get(path).is_some_and(|known| **known == *member),
+            Loaded::Modern(text) => self.modern.get(path) == Some(text),
+            Loaded::Skipped(skipped) => self.skipped.get(path) == Some(skipped),
+        }
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let mut files = self.files.clone();
+        files.extend(self.workspace.files().map(|file| (file.path.clone(), file.clone())));
+        let unread = self.members.by_path.values().filter(|member| !member.is_library && !self.is_source(member));
+        let mut skipped: Vec<Skipped> = unread.map(|member| member.skipped()).collect();
+        skipped.extend(self.skipped.values().chain(self.workspace.skipped()).cloned());
+        skipped.sort();
+        Snapshot {
+            files,
+            entry_points: self.entry_points.iter().chain(self.workspace.entry_points()).cloned().collect(),
+            skipped,
+        }
+    }
+
+    /// `None` removes a file.
+    pub fn update(&mut self, files: Vec<(Text, Option<Loaded>)>) {
+        let mut changes = self.store(files);
+        // Programs come after maps, whose labels they use, and before the members that count only when included.
+        self.read_stale(&mut changes, |member| member.kind != Kind::Cobol);
+        self.read_stale(&mut changes, |member| member.kind == Kind::Cobol);
+        // A procedure that is no longer called is read again, and then takes in control cards of its own.
+        while self.read_included(&mut changes) {}
+        self.link(&changes);
+        if changes.moves_entry_points {
+            let known: FxHashSet<&Arc<EntryPoint>> = self.entry_points.iter().collect();
+            let fresh = entry_points::find(&self.units, &self.definitions).into_iter().map(Arc::new);
+            self.entry_points = fresh.map(|entry| known.get(&entry).map_or(entry, |&known| known.clone())).collect();
+        }
+    }
+
+    pub fn entry_points_at(&self, programs: &[NodeKey]) -> Vec<EntryPoint> {
+        entry_points::at(programs, &self.units, &self.definitions)
+    }
+
+    fn is_source(&self, member: &Member) -> bool {
+        member.stands_alone() || self.inclusions.contains_key(&member.path)
+    }
+
+    /// A procedure or a deck of definitions is read in another way once a job takes it in.
+    fn is_included(&self, member: &Member) -> bool {
+        matches!(member.kind, Kind::Jcl | Kind::Csd | Kind::Sql | Kind::Bms)
+            && self.inclusions.contains_key(&member.path)
+    }
+
+    fn store(&mut self, files: Vec<(Text, Option<Loaded>)>) -> Changes {
+        let mut changes = Changes::default();
+        let (mut modern, mut removed) = (Vec::new(), Vec::new());
+        for (path, loaded) in files {
+            if loaded.as_ref().is_some_and(|loaded| self.holds(&path, loaded)) {
+                continue;
+            }
+            self.skipped.remove(&path);
+            if self.modern.remove(&path).is_some() && !matches!(loaded, Some(Loaded::Modern(_))) {
+                removed.push(path.clone());
+            }
+            if let Some(old) = self.members.remove(&path) {
+                changes.note(&old);
+            }
+            match loaded {
+                Some(Loaded::Member(member)) => {
+                    changes.note(&member);
+                    self.members.insert(member);
+                }
+                Some(Loaded::Modern(text)) => modern.push((path, text)),
+                Some(Loaded::Skipped(skipped)) => drop(self.skipped.insert(path, skipped)),
+                None => {}
+            }
+        }
+        if !modern.is_empty() || !removed.is_empty() {
+            self.modern.extend(modern.iter().cloned());
+            self.workspace.update(modern, &removed);
+        }
+        for path in changes.written.clone() {
+            if !self.members.by_path.get(&path).is_some_and(|member| member.stands_alone()) {
+                self.set_unit(path, None, &mut changes);
+            }
+        }
+        changes
+    }
+
+    fn read_stale(&mut self, changes: &mut Changes, is_due: impl Fn(&Member) -> bool) {
+        let affected = changes.lookups.iter().flat_map(|lookup| self.readers_of.of(*lookup));
+        let paths: BTreeSet<&Text> = changes.written.iter().chain(affected).collect();
+        let members = paths.into_iter().filter_map(|path| self.members.by_path.get(path));
+        let due = members.filter(|member| member.stands_alone() && is_due(member)).cloned().collect();
+        self.read(due, changes);
+    }
+
+    /// Returns whether it read anything.
+    fn read_included(&mut self, changes: &mut Changes) -> bool {
+        let mut due = Vec::new();
+        for path in &changes.included | &changes.written {
+            match self.members.by_path.get(&path).cloned() {
+                Some(member) if !self.is_source(&member) => self.set_unit(path, None, changes),
+                Some(member)
+                    if self.units.get(&path).is_none_or(|unit| unit.is_included != self.is_included(&member)) =>
+                {
+                    due.push(member);
+                }
+                _ => {}
+            }
+        }
+        let is_any_due = !due.is_empty();
+        self.read(due, changes);
+        is_any_due
+    }
+
+    fn read(&mut self, mut members: Vec<Arc<Member>>, changes: &mut Changes) {
+        // The largest go first, so that none is left to run alone at the end.
+        members.sort_by_key(|member| std::cmp::Reverse(member.line_count));
+        let read = |member: &Arc<Member>| {
+            (member.path.clone(), self.readers.read(member, self.is_included(member), &self.members, &self.screens))
+        };
+        let units: Vec<(Text, Unit)> = members.iter().par_bridge().map(read).collect();
+        for (path, unit) in units {
+            self.set_unit(path, Some(unit), changes);
+        }
+    }
+
+    fn set_unit(&mut self, path: Text, mut new: Option<Unit>, changes: &mut Changes) {
+        let old = self.units.remove(&path);
+        let pair = old.as_ref().zip(new.as_mut());
+        changes.moves_entry_points |= match &pair {
+            Some((old, new)) => !entry_points::see_the_same(old, new),
+            None => old.is_some() || changes.written.contains(&path) || changes.included.contains(&path),
+        };
+        let (same_names, same_maps) = pair.map_or((false, false), |(old, new)| {
+            if old.reading == new.reading {
+                new.reading = old.reading.clone();
+            }
+            (old.reading.definitions == new.reading.definitions, old.wiring.maps == new.wiring.maps)
+        });
+        for unit in old.iter().chain(&new) {
+            changes.names.extend(unit.reading.definitions.iter().filter(|_| !same_names).map(|(name, _)| name.clone()));
+            changes.lookups.extend(unit.wiring.maps.iter().filter(|_| !same_maps).map(|(name, _)| Lookup::map(name)));
+            changes.included.extend(unit.included.iter().cloned());
+        }
+        if let Some(old) = old {
+            self.forget(&path, &old);
+        }
+        if let Some(new) = new {
+            self.learn(&path, new);
+        }
+        changes.read.insert(path);
+    }
+
+    fn learn(&mut self, path: &Text, unit: Unit) {
+        self.definitions.add(path, &unit.reading);
+        self.readers_of.add(path, unit.lookups.iter().copied());
+        self.referrers.add(path, unit.targets());
+        for (name, labels) in &unit.wiring.maps {
+            self.screens.entry(name.clone()).or_default().insert(path.clone(), labels.clone());
+        }
+        for included in &unit.included {
+            *self.inclusions.entry(included.clone()).or_default() += 1;
+        }
+        self.units.insert(path.clone(), unit);
+    }
+
+    fn forget(&mut self, path: &Text, unit: &Unit) {
+        self.definitions.remove(path, &unit.reading);
+        self.readers_of.remove(path, unit.lookups.iter().copied());
+        self.referrers.remove(path, unit.targets());
+        for (name, _) in &unit.wiring.maps {
+            if self.screens.get_mut(name).is_some_and(|files| files.remove(path).is_some() && files.is_empty()) {
+                self.screens.remove(name);
+            }
+        }
+        for included in &unit.included {
+            match self.inclusions.get_mut(included) {
+                Some(count @ 2..) => *count -= 1,
+                _ => drop(self.inclusions.remove(included)),
+            }
+        }
+    }
+
+    fn link(&mut self, changes: &Changes) {
+        let referrers = changes.names.iter().flat_map(|name| self.referrers.of(Lookup::of(name)));
+        let paths: BTreeSet<&Text> = changes.read.iter().chain(referrers).collect();
+        let due: Vec<_> = paths.into_iter().filter_map(|path| self.units.get_key_value(path)).collect();
+        let linked: Vec<SourceFile> =
+            due.into_par_iter().map(|(path, unit)| self.linked(&self.members.by_path[path], unit)).collect();
+        for file in linked {
+            if self.files.get(&file.path).is_none_or(|known| **known != file) {
+                self.files.insert(file.path.clone(), Arc::new(file));
+            }
+        }
+        for path in changes.read.iter().filter(|path| !self.units.contains_key(*path)) {
+            self.files.remove(path);
+        }
+    }
+
+    fn linked(&self, member: &Member, unit: &Unit) -> SourceFile {
+        let links = self.definitions.link(&member.path, &unit.reading, &self.members);
+        SourceFile {
+            path: member.path.clone(),
+            language: member.kind.language(),
+            text: member.text.clone().unwrap_or_default(),
+            line_count: member.line_count,
+            reading: unit.reading.clone(),
+            links: links.edges,
+            unresolved: links.unresolved,
+            gaps: links.gaps,
+        }
+    }
+}
+
+impl Changes {
+    fn note(&mut self, member: &Member) {
+        let name = source::member_name(&member.path);
+        self.written.insert(member.path.clone());
+        self.lookups.insert(Lookup::member(&name));
+        // A call to a program that is not read is explained by its file.
+        if matches!(member.kind, Kind::Unread(_)) {
+            self.names.insert(Name { space: Namespace::Program, text: name.into() });
+        }
+    }
+}

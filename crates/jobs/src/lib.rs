@@ -1,0 +1,57 @@
+//! What stands around the programs: jobs, CICS definitions, screen maps and tables.
+
+mod bms;
+mod card;
+mod csd;
+mod findings;
+mod jcl;
+mod logic;
+mod operands;
+mod sheet;
+mod sql;
+mod utilities;
+mod wiring;
+
+use shallflow_model::{Reading, Text};
+use shallflow_source::Kind;
+use shallflow_wording::Glossary;
+
+use findings::Findings;
+
+pub use bms::symbolic_map;
+pub use wiring::*;
+
+/// Where procedures, included statements and control cards are looked for.
+pub trait Library {
+    fn member(&mut self, name: &str, library: Option<&str>, kinds: &[Kind], from: &Text) -> Option<Member>;
+}
+
+pub struct Member {
+    pub path: Text,
+    pub text: Text,
+    /// It is also read as a file of its own.
+    pub stands_alone: bool,
+    /// Says which member was taken, when there were several that differ.
+    pub choice: Option<String>,
+}
+
+/// A file to be read.
+pub struct Source<'a> {
+    pub kind: Kind,
+    pub path: &'a Text,
+    pub text: &'a str,
+    /// Some job takes it in, and states its steps with the job's own values.
+    pub is_included: bool,
+}
+
+pub fn read(source: &Source, library: &mut dyn Library, glossary: &Glossary) -> (Reading, Wiring) {
+    let cards = card::cards(source.path, source.text);
+    let mut findings = Findings::new(source.path, glossary);
+    match source.kind {
+        Kind::Csd => csd::read(&cards, &mut findings),
+        Kind::Bms => bms::read(&cards, &mut findings),
+        Kind::Sql => sql::define(&sql::statements(&cards), &mut findings),
+        _ => jcl::read(&cards, source.is_included, library, &mut findings),
+    }
+    findings.finish(cards.len() as u32, source.is_included)
+}

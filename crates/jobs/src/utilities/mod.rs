@@ -1,0 +1,225 @@
+//! What a job step does: it runs a program of the estate, or a utility whose control cards say the rest.
+
+mod commands;
+mod db2;
+mod icetool;
+mod idcams;
+mod sort;
+mod sort_fields;
+mod tso;
+
+use shallflow_model::{Action, Expr, Lines, Operation, Plumbing, Rule, Text};
+use shallflow_source::{Kind, is_listed, is_system_procedure, is_system_program, limits};
+use shallflow_wording::phrases::joined;
+
+use super::card::{Card, cards, without_passwords};
+use super::jcl::{Step, disposition};
+use super::sheet::Sheet;
+use super::{DataSet, Findings, Library, csd};
+
+/// Compilers, linkers and the like build the system, and are no part of what it does.
+const BUILDERS: &str = "IGY* IEW* HEWL* ASMA90 IEV90 DFHE* DSNHPC IBMZPLI CCNDRVR";
+
+/// One step, while its rules are being written.
+pub struct Work<'a, 'b> {
+    pub step: &'a Step,
+    /// The lines of its EXEC statement.
+    pub exec: Lines,
+    /// The program of the EXEC statement is running, so any other is one that it launches.
+    pub has_started: bool,
+    pub sheet: Sheet,
+    pub data_sets: Vec<DataSet>,
+    /// The programs that it starts, and what it passes to them.
+    pub programs: Vec<Text>,
+    pub parameter: Option<Text>,
+    /// The members that hold its control cards.
+    pub members: Vec<Text>,
+    pub library: &'a mut dyn Library,
+    pub findings: &'a mut Findings<'b>,
+}
+
+/// The control cards of one DD statement.
+#[derive(Default)]
+struct Deck {
+    cards: Vec<Card>,
+    /// Those that come from no file that is read by itself, so that what they define belongs to the job.
+    own: Vec<Card>,
+}
+
+pub fn builds(step: &Step) -> bool {
+    step.operands.get("PGM").or(step.missing_procedure.as_deref()).is_some_and(|name| is_listed(BUILDERS, name))
+}
+
+pub fn run(program: Option<&str>, work: &mut Work) {
+    match (program, &work.step.missing_procedure) {
+        (Some(program), _) => work.start(program, work.step.parameter(), work.exec),
+        // IMS supplies procedures that run the program named by MBR.
+        (None, Some(procedure)) => {
+            match work.step.operands.get("MBR").filter(|_| is_listed("DLI* DBB* IMS*", procedure)) {
+                Some(program) => work.start(program, None, work.exec),
+                None if is_system_procedure(procedure) => {
+                    work.serve(format!("run the procedure {procedure}"), work.exec)
+                }
+                None => work.sheet.state(work.exec, format!("run the procedure {procedure}")),
+            }
+        }
+        (None, None) => work.gap(&work.step.cards[0], "this EXEC names no program and no procedure".to_owned()),
+    }
+}
+
+impl Work<'_, '_> {
+    /// `lines` are those that name the program.
+    fn start(&mut self, program: &str, parameter: Option<String>, lines: Lines) {
+        let (rules, programs) = (self.sheet.rule_count(), self.programs.len());
+        let is_outermost = !std::mem::replace(&mut self.has_started, true);
+        match program {
+            "SORT" | "DFSORT" | "ICEMAN" | "SYNCSORT" | "IERRCO00" => sort::run(self),
+            "ICETOOL" | "SYNCTOOL" => icetool::run(self),
+            "IDCAMS" => idcams::run(self),
+            "IEBGENER" | "ICEGENER" | "SYNCGENR" => self.copy(),
+            "IEFBR14" => self.allocate(),
+            "IKJEFT01" | "IKJEFT1A" | "IKJEFT1B" if is_outermost => tso::run(self),
+            "DSNTIAD" | "DSNTEP2" | "DSNTEP4" | "DSNTIAUL" => db2::run_statements(self),
+            "DSNUTILB" => db2::run_utility(self),
+            "DFHCSDUP" => {
+                let deck = self.control("SYSIN");
+                csd::read(&deck.own, self.findings);
+                self.serve("update the CICS resource definitions".to_owned(), lines);
+            }
+            // The parameter of the IMS region controller is the region's type, the program and its PSB.
+            "DFSRRC00" => {
+                let inner = parameter.as_deref().and_then(|parameter| parameter.split(',').nth(1));
+                inner
+                    .filter(|inner| !inner.is_empty())
+                    .into_iter()
+                    .for_each(|inner| self.start(inner.trim(), None, lines));
+            }
+            _ => {}
+        }
+        let is_launcher = self.programs.len() > programs;
+        if !is_launcher && !program.contains(['&', '*', '<', '%']) {
+            self.programs.push(program.into());
+        }
+        if self.sheet.rule_count() == rules {
+            self.state_program(program, parameter, lines);
+        }
+    }
+
+    fn state_program(&mut self, program: &str, parameter: Option<String>, lines: Lines) {
+        if is_listed(BUILDERS, program) {
+            self.data_sets.iter_mut().for_each(|data_set| data_set.operation = None);
+        }
+        // The parameter of a system program may hold a password.
+        if is_system_program(program) {
+            let (action, is_transfer) = (format!("run the utility {program}"), program == "FTP");
+            return if is_transfer { self.sheet.state(lines, action) } else { self.serve(action, lines) };
+        }
+        if program.contains(['&', '*', '<', '%']) {
+            self.gap(&self.step.cards[0], format!("the program that {program} stands for is not known"));
+        }
+        let parameter = parameter.as_deref().map(without_passwords);
+        let action = match &parameter {
+            Some(text) => {
+                Action::phrase(format!("run the program {program} with the parameter {{}}"), [Expr::text(&**text)])
+            }
+            None => Action::phrase(format!("run the program {program}"), []),
+        };
+        self.sheet.push(Rule::new(lines, vec![action]));
+        self.parameter = self.parameter.take().or(parameter.map(Text::from));
+    }
+
+    fn serve(&mut self, action: String, lines: Lines) {
+        self.sheet.state_plumbing(lines, action, Plumbing::RunTime);
+    }
+
+    fn gap(&mut self, card: &Card, message: String) {
+        self.findings.reading.gaps.push(card.gap(message));
+    }
+
+    fn copy(&mut self) {
+        self.control("SYSIN");
+        let (from, to) = (self.data("SYSUT1", Operation::Read), self.data("SYSUT2", Operation::Create));
+        let action =
+            if to == DataSet::SUBMITTED { format!("submit {from} as a job") } else { format!("copy {from} to {to}") };
+        self.sheet.state(self.exec, action);
+    }
+
+    /// IEFBR14 does nothing, so that the system allocates and deletes what its DD statements name.
+    fn allocate(&mut self) {
+        let parts = self.step.dds.iter().flat_map(|dd| &dd.parts);
+        let mut actions = Vec::new();
+        for (part, data_set) in parts.zip(&mut self.data_sets) {
+            let (verb, operation) = match disposition(part) {
+                _ if !data_set.is_stored() => ("", None),
+                (_, "DELETE") => ("delete", Some(Operation::Delete)),
+                ("NEW" | "MOD", _) => ("create an empty", Some(Operation::Create)),
+                _ => ("", None),
+            };
+            data_set.operation = operation;
+            actions.extend(operation.map(|_| format!("{verb} data set {}", data_set.name)));
+        }
+        if !actions.is_empty() {
+            self.serve(joined(actions, " and "), self.exec);
+        }
+    }
+
+    /// Records what the step does with the data of a DD statement, and returns that data in words.
+    fn data(&mut self, dd: &str, operation: Operation) -> String {
+        let named = self.data_sets.iter_mut().filter(|data_set| data_set.dd.as_deref() == Some(dd));
+        let told: Vec<String> = named
+            .filter(|data_set| data_set.noun != DataSet::NOTHING)
+            .map(|data_set| {
+                data_set.operation = Some(operation);
+                data_set.words()
+            })
+            .collect();
+        if told.is_empty() { format!("the data of DD {dd}") } else { joined(told, " and ") }
+    }
+
+    /// The same for data that a control card names itself.
+    fn named(&mut self, data_set: DataSet) -> String {
+        self.data_sets.push_mut(data_set).words()
+    }
+
+    /// The cards that a DD statement holds, or names as a member of a library.
+    fn control(&mut self, dd: &str) -> Deck {
+        let own = self.data_sets.iter_mut().filter(|data_set| data_set.dd.as_deref() == Some(dd));
+        own.for_each(|data_set| data_set.operation = None);
+        let mut deck = Deck::default();
+        for part in self.step.dd(dd).into_iter().flat_map(|dd| &dd.parts) {
+            let name = part.data_set().filter(|name| *name != "NULLFILE" && !part.operands.has("DUMMY"));
+            let (cards, is_own) = match name {
+                None => (part.data.clone(), true),
+                Some(name) => self.member(name, &part.cards[0]).unwrap_or_default(),
+            };
+            if !self.findings.may_take_in(cards.len()) {
+                let message = format!(
+                    "the cards of DD {dd} were not read: the file passes the limit of {} lines",
+                    limits::JOB_LINES
+                );
+                self.gap(&part.cards[0], message);
+                break;
+            }
+            deck.own.extend(cards.iter().filter(|_| is_own).cloned());
+            deck.cards.extend(cards);
+        }
+        deck
+    }
+
+    fn member(&mut self, data_set: &str, card: &Card) -> Option<(Vec<Card>, bool)> {
+        let (library, name) = match data_set.split_once('(') {
+            Some((library, member)) => (Some(library), member.trim_end_matches(')')),
+            None => (None, data_set.rsplit('.').next().unwrap_or(data_set)),
+        };
+        let kinds = [Kind::Other, Kind::Sql, Kind::Csd];
+        let Some(member) = self.library.member(name, library, &kinds, &card.path) else {
+            if !data_set.starts_with("&&") {
+                self.gap(card, format!("the control cards in {data_set} were not found; name their folder with -I"));
+            }
+            return None;
+        };
+        self.findings.reading.gaps.extend(member.choice.map(|choice| card.gap(choice)));
+        self.members.push(member.path.clone());
+        Some((cards(&member.path, &member.text), !member.stands_alone))
+    }
+}

@@ -1,0 +1,162 @@
+//! Calls as values: the standard libraries' by what they mean, and any other by its name.
+
+use std::sync::Arc;
+
+use shallflow_model::{Expr, Operator};
+use shallflow_wording::is_verb;
+
+use super::Lowering;
+use super::values::holes;
+use crate::dialects::lists;
+use crate::literals::is_capitalised;
+use crate::syntax::{Form, Term};
+
+/// Verbs whose object is what they give: `calculate_fee` is "the fee".
+const GIVING: &str =
+    "get calculate compute find fetch load lookup build create make read determine obtain retrieve generate";
+
+/// A method that gives the same value in another form.
+pub fn is_conversion(name: &str) -> bool {
+    const METHODS: &str = "clone cloned copied to_string to_owned into as_str as_ref as_mut as_deref unwrap toString to_s \
+        to_sym to_f to_d dup freeze c_str doubleValue iter into_iter iter_mut stream collect to_a toList to_vec borrow";
+    lists(METHODS, name)
+}
+
+/// A method of one operand that has words of its own.
+pub fn is_measure(name: &str) -> bool {
+    template_of(name, 1).is_some()
+}
+
+fn template_of(name: &str, operands: usize) -> Option<&'static str> {
+    Some(match (name.to_ascii_lowercase().as_str(), operands) {
+        ("len" | "length" | "size" | "strlen" | "count", 1) => "the length of {}",
+        ("min" | "fmin", 2) => "the lesser of {} and {}",
+        ("max" | "fmax", 2) => "the greater of {} and {}",
+        ("min", 1) => "the least of {}",
+        ("max", 1) => "the greatest of {}",
+        ("sum", 1) => "the sum of {}",
+        ("abs" | "fabs", 1) => "the absolute value of {}",
+        ("round" | "lround", 1) => "({}, rounded to a whole number)",
+        ("round" | "tofixed" | "round_dp", 2) => "({}, rounded to {} decimal places)",
+        ("setscale", 3) => "({}, rounded to {} decimal places, {})",
+        ("floor", 1) => "({}, rounded down)",
+        ("ceil", 1) => "({}, rounded up)",
+        ("int" | "trunc" | "to_i" | "parseint" | "atoi", 1) => "{} as a whole number",
+        ("sqrt", 1) => "the square root of {}",
+        ("strip" | "trim" | "trimspace", 1) => "{} without surrounding spaces",
+        ("upper" | "upcase" | "touppercase" | "to_uppercase" | "toupper", 1) => "{} in upper case",
+        ("lower" | "downcase" | "tolowercase" | "to_lowercase" | "tolower", 1) => "{} in lower case",
+        ("sorted", 1) => "{} in order",
+        ("typeof" | "type", 1) => "the type of {}",
+        ("filter" | "select", 2) => "{}, chosen by {}",
+        ("map" | "maptoint" | "maptodouble", 2) => "{}, each taken as {}",
+        ("unwrap_or" | "orelse", 2) => "{} (or, failing that, {})",
+        ("get" | "at" | "fetch", 2) => "the entry of {} for {}",
+        ("get" | "fetch" | "getordefault", 3) => "the entry of {} for {} (or, failing that, {})",
+        ("append", 2) => "{} with {} added",
+        ("range", 1) => "the numbers from 0 up to but not including {}",
+        ("range", 2) => "the numbers from {} up to but not including {}",
+        ("now" | "utcnow", 0) => "the current time",
+        ("today", 0) => "the current date",
+        _ => return None,
+    })
+}
+
+fn operator_of(method: &str) -> Option<Operator> {
+    Some(match method {
+        "add" | "plus" | "Add" | "checked_add" | "saturating_add" => Operator::Add,
+        "subtract" | "minus" | "Sub" | "checked_sub" => Operator::Subtract,
+        "multiply" | "times" | "Mul" | "checked_mul" => Operator::Multiply,
+        "divide" | "dividedBy" | "Div" | "checked_div" => Operator::Divide,
+        "pow" | "powi" | "powf" | "Pow" => Operator::Power,
+        _ => return None,
+    })
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn is_own_call(&self, call: &Term) -> bool {
+        self.knowledge.own_calls.binary_search(&call.span).is_ok()
+    }
+
+    /// The object that a method is called on. A module or a class before the name is none.
+    pub(super) fn receiver(&self, callee: &'a Term) -> Option<&'a Term> {
+        let Form::Member(base, _) = &callee.form else { return None };
+        let is_namespace = |name: &str| {
+            let global = self.file.scopes[0].names.get(&crate::syntax::Symbol::of(name));
+            let is_module = global.is_some_and(|variable| self.file.variables[*variable].is_imported)
+                || lists("std f64 i64 u64", name);
+            self.local(name).is_none() && (is_module || is_capitalised(name))
+        };
+        let is_owner = |path: Vec<crate::syntax::Word>| {
+            is_namespace(&path[0]) && !crate::literals::is_upper_case(&path[path.len() - 1]) || lists("JSON", &path[0])
+        };
+        (!matches!(base.form, Form::This | Form::Super) && !base.path().is_some_and(is_owner)).then_some(base)
+    }
+
+    /// The receiver, if there is one, and then the arguments.
+    pub(super) fn operands(&mut self, callee: &'a Term, arguments: &'a [Term]) -> Vec<Expr> {
+        self.name_parameter(callee, arguments);
+        let receiver = self.receiver(callee).map(|receiver| self.value(receiver));
+        receiver.into_iter().chain(self.values(arguments)).collect()
+    }
+
+    pub(super) fn result_of(&mut self, call: &'a Term, callee: &'a Term, arguments: &'a [Term]) -> Expr {
+        let (name, receiver) = (callee.last_name(), self.receiver(callee));
+        if self.is_test(call) {
+            return Expr::Truth(Arc::new(self.condition(call)));
+        }
+        if let Some(text) = self.format_call(callee, arguments) {
+            return text;
+        }
+        let count = usize::from(receiver.is_some()) + arguments.len();
+        if !self.is_own_call(call) {
+            const WRAPPERS: &str =
+                "Some Ok str String float Number Decimal BigDecimal valueOf from list tuple move float64 int64 string";
+            match (receiver, arguments, template_of(name, count), operator_of(name)) {
+                (Some(value), [], ..) if is_conversion(name) => return self.value(value),
+                (Some(value), [_], ..) if lists("expect ok_or ok_or_else map_err context", name) => {
+                    return self.value(value);
+                }
+                (None, [value], ..) if lists(WRAPPERS, name) => return self.value(value),
+                (.., Some(template), _) if name != "get" || self.field(call).is_none() => {
+                    return Expr::phrase(template, self.operands(callee, arguments));
+                }
+                (.., Some(operator)) if count == 2 => {
+                    let mut operands = self.operands(callee, arguments);
+                    return Expr::binary(operator, operands.remove(0), operands.remove(0));
+                }
+                _ => {}
+            }
+        }
+        if let Some(field) = self.field(call) {
+            return field;
+        }
+        match &callee.form {
+            Form::Member(class, _) if name == "new" => return self.made(class.last_name(), arguments),
+            _ if is_capitalised(name) && !matches!(self.file.language.name, "go" | "c" | "cpp") => {
+                return self.made(name, arguments);
+            }
+            _ if name.is_empty() => return self.quoted(call),
+            _ => {}
+        }
+        let title = self.glossary.title(name);
+        self.last_call = title.clone();
+        let (verb, rest) = title.split_once(' ').unwrap_or((&title, ""));
+        let mut template = match () {
+            () if lists(GIVING, verb)
+                && !rest.is_empty()
+                && !lists("by all from for or", rest.split(' ').next().unwrap_or(rest)) =>
+            {
+                format!("the {rest}")
+            }
+            () if is_verb(verb) || rest.is_empty() => format!("the result of \"{title}\""),
+            () => format!("the {title}"),
+        };
+        let operands = self.operands(callee, arguments);
+        template.push_str(if receiver.is_some() { " from {}" } else { "" });
+        if !arguments.is_empty() {
+            template += &format!(" for {}", holes(operands.len() - usize::from(receiver.is_some())));
+        }
+        Expr::phrase(template, operands)
+    }
+}

@@ -1,0 +1,365 @@
+//! Terms and patterns as conditions.
+
+use std::sync::Arc;
+
+use shallflow_model::{Cond, Expr, Literal, Relation};
+
+use super::Lowering;
+use super::values::holes;
+use crate::dialects::lists;
+use crate::literals::is_capitalised;
+use crate::syntax::{Binary, Form, Term, Type};
+
+/// More values than this are not spelled out as so many comparisons.
+const MAX_CHOICES: usize = 30;
+
+/// The words for both answers of a test that the standard libraries have.
+fn library_test(name: &str, operands: usize) -> Option<(&'static str, &'static str)> {
+    Some(match (name.to_ascii_lowercase().replace(['_', '?'], "").as_str(), operands) {
+        ("isempty" | "empty", 1) => ("{} is empty", "{} is not empty"),
+        ("contains" | "includes" | "include" | "has" | "containskey" | "key" | "haskey", 2) => {
+            ("{} contains {}", "{} does not contain {}")
+        }
+        ("startswith" | "startwith" | "hasprefix", 2) => ("{} starts with {}", "{} does not start with {}"),
+        ("endswith" | "endwith" | "hassuffix", 2) => ("{} ends with {}", "{} does not end with {}"),
+        ("equalsignorecase" | "equalfold", 2) => ("{} is {}, in any case", "{} is not {}, in any case"),
+        ("match" | "matches" | "test" | "ismatch" | "matchstring" | "fullmatch", 2) => {
+            ("{} matches {}", "{} does not match {}")
+        }
+        ("before" | "isbefore", 2) => ("{} is before {}", "{} is not before {}"),
+        ("after" | "isafter", 2) => ("{} is after {}", "{} is not after {}"),
+        ("any" | "some" | "anymatch", 2) => {
+            ("some entry of {} passes the test of {}", "no entry of {} passes the test of {}")
+        }
+        ("all" | "every" | "allmatch", 2) => {
+            ("every entry of {} passes the test of {}", "some entry of {} fails the test of {}")
+        }
+        ("isok", 1) => ("{} is a success", "{} is an error"),
+        ("iserr", 1) => ("{} is an error", "{} is a success"),
+        _ => return None,
+    })
+}
+
+fn is_null(value: Expr) -> Cond {
+    Cond::compare(value, Relation::Equal, Expr::Literal(Literal::Null))
+}
+
+impl<'a> Lowering<'a> {
+    /// "is gold" and "is not gold", for `is_gold`, `isGold` and `gold?`.
+    fn predicate(&self, name: &str) -> Option<(String, String)> {
+        let words = self.glossary.words(name).to_lowercase();
+        let (first, rest) = words.split_once(' ').unwrap_or((&words, ""));
+        Some(match first {
+            _ if rest.is_empty() && name.ends_with('?') => (format!("is {words}"), format!("is not {words}")),
+            _ if rest.is_empty() => return None,
+            "is" | "was" | "should" | "must" => (words.clone(), format!("{first} not {rest}")),
+            "has" => (words.clone(), format!("does not have {rest}")),
+            "can" => (words.clone(), format!("cannot {rest}")),
+            _ if name.ends_with('?') => (format!("is {words}"), format!("is not {words}")),
+            _ => return None,
+        })
+    }
+
+    /// Whether a term is true or false, rather than a value that may be taken for either.
+    pub(super) fn is_test(&self, term: &Term) -> bool {
+        match &term.form {
+            Form::Binary(Binary::Compare(_) | Binary::In, ..) | Form::Not(_) | Form::Is(..) | Form::Matches(..) => true,
+            Form::Binary(Binary::And | Binary::Or, left, right) => {
+                self.is_strict() || self.is_test(left) && self.is_test(right)
+            }
+            Form::Call(callee, arguments) => {
+                let (name, count) =
+                    (callee.last_name(), arguments.len() + usize::from(matches!(callee.form, Form::Member(..))));
+                name == "equals"
+                    || library_test(name, count).is_some() && name != "match"
+                    || self.predicate(name).is_some()
+            }
+            Form::Name(name) | Form::Member(_, name) => self.is_strict() || self.predicate(name).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Only true and false can be tested.
+    fn is_strict(&self) -> bool {
+        matches!(self.file.language.name, "go" | "java" | "rust")
+    }
+
+    pub(super) fn condition(&mut self, term: &'a Term) -> Cond {
+        match &term.form {
+            Form::Literal(Literal::Boolean(true)) => Cond::ALWAYS,
+            Form::Not(inner) => self.condition(inner).negated(),
+            Form::Binary(Binary::And, left, right) => Cond::all([self.condition(left), self.condition(right)]),
+            Form::Binary(Binary::Or, left, right) => Cond::any([self.condition(left), self.condition(right)]),
+            Form::Binary(Binary::Compare(relation), left, right) => self.comparison(left, *relation, right),
+            Form::Binary(Binary::In, item, collection) => self.membership(item, collection),
+            Form::Is(value, class) => {
+                let value = self.value(value);
+                self.of_type(value, class)
+            }
+            Form::Matches(value, pattern) => {
+                let value = self.value(value);
+                self.matching(&value, pattern)
+            }
+            Form::Block(parts) if let Some(last) = parts.last() => self.condition(last),
+            Form::Call(callee, arguments) => self.tested_call(term, callee, arguments),
+            Form::Member(owner, name) if let Some((yes, no)) = self.predicate(name) => {
+                let owner = self.value(owner);
+                Cond::phrase(format!("{{}} {yes}"), format!("{{}} {no}"), [owner])
+            }
+            _ => {
+                let value = self.value(term);
+                self.truth_of(term, value)
+            }
+        }
+    }
+
+    fn truth_of(&self, term: &Term, value: Expr) -> Cond {
+        let declared = if let Form::Name(name) = &term.form { self.parameter_type(name).flatten() } else { None };
+        match value {
+            Expr::Truth(condition) => Arc::unwrap_or_clone(condition),
+            _ if self.is_strict()
+                || self.is_test(term)
+                || matches!(declared, Some("bool" | "boolean"))
+                || self.holds_test(term) =>
+            {
+                Cond::phrase("{} is true", "{} is false", [value])
+            }
+            _ => Cond::phrase("{} is set", "{} is not set", [value]),
+        }
+    }
+
+    /// Whether a local variable is declared with the answer of a test.
+    fn holds_test(&self, term: &Term) -> bool {
+        let Some(variable) = self.local(term.last_name()).filter(|_| matches!(term.form, Form::Name(_))) else {
+            return false;
+        };
+        let written = variable.span.of(&self.file.text);
+        let value = written.split_once('=').map_or("", |(_, value)| value);
+        written.starts_with("bool")
+            || [" > ", " < ", ">=", "<=", "==", "!=", "True", "False", "true", "false"]
+                .iter()
+                .any(|sign| value.contains(sign))
+                && !value.contains(['?', '(', '[', '{'])
+                && !value.contains(" if ")
+    }
+
+    fn comparison(&mut self, left: &'a Term, relation: Relation, right: &'a Term) -> Cond {
+        let is_zero = matches!(&right.form, Form::Literal(Literal::Number(digits)) if &**digits == "0");
+        match &left.form {
+            Form::Call(callee, arguments)
+                if is_zero && lists("compareTo compare strcmp Cmp Compare signum", callee.last_name()) =>
+            {
+                let mut operands = self.operands(callee, arguments).into_iter();
+                let [left, right] = std::array::from_fn(|_| operands.next().unwrap_or(Expr::number("0")));
+                Cond::compare(left, relation, right)
+            }
+            Form::Name(name)
+                if name == "err"
+                    && self.file.language.name == "go"
+                    && matches!(right.form, Form::Literal(Literal::Null)) =>
+            {
+                let outcome = |verb| format!("the step \"{}\" {verb}", self.last_call);
+                let fails = Cond::phrase(outcome("fails"), outcome("succeeds"), []);
+                if relation == Relation::Equal { fails.negated() } else { fails }
+            }
+            _ => match (self.value(left), self.value(right)) {
+                // `0 < amount` is said of the amount.
+                (constant, value) if constant.literal().is_some() && value.literal().is_none() => {
+                    let mirrored = match relation {
+                        Relation::Less => Relation::Greater,
+                        Relation::AtMost => Relation::AtLeast,
+                        Relation::Greater => Relation::Less,
+                        Relation::AtLeast => Relation::AtMost,
+                        symmetric => symmetric,
+                    };
+                    Cond::compare(value, mirrored, constant)
+                }
+                (left, right) => Cond::compare(left, relation, right),
+            },
+        }
+    }
+
+    fn membership(&mut self, item: &'a Term, collection: &'a Term) -> Cond {
+        let listed = match &collection.form {
+            Form::List(choices) => Some(choices),
+            Form::Call(callee, choices) if lists("of asList", callee.last_name()) => Some(choices),
+            _ => None,
+        };
+        let is_plain = |choices: &&Vec<Term>| {
+            (1..=MAX_CHOICES).contains(&choices.len()) && !matches!(choices[0].form, Form::Spread(_))
+        };
+        let value = self.value(item);
+        match listed.filter(is_plain) {
+            Some(choices) => Cond::any(
+                choices
+                    .iter()
+                    .map(|choice| Cond::compare(value.clone(), Relation::Equal, self.value(choice)))
+                    .collect::<Vec<_>>(),
+            ),
+            None if matches!(collection.form, Form::Range(..)) => self.matching(&value, collection),
+            None if let Some(Expr::Phrase(listed)) = self.constant(collection) => {
+                let template = |is: &str| format!("{{}} {is} among {}", listed.template);
+                Cond::phrase(template("is"), template("is not"), [&[value], &*listed.operands].concat())
+            }
+            None => Cond::phrase("{} contains {}", "{} does not contain {}", [self.value(collection), value]),
+        }
+    }
+
+    fn of_type(&self, value: Expr, class: &Type) -> Cond {
+        let names = if class.path.is_empty() { class.arguments.iter().collect() } else { vec![class] };
+        let kinds =
+            names.iter().map(|class| self.glossary.words(class.name()).to_string()).collect::<Vec<_>>().join(" or ");
+        Cond::phrase(
+            format!("{{}} is of the kind \"{kinds}\""),
+            format!("{{}} is not of the kind \"{kinds}\""),
+            [value],
+        )
+    }
+
+    /// `any(...)` over a generator, or `items.every(...)` with a callback of one expression.
+    fn quantified(&mut self, callee: &'a Term, arguments: &'a [Term]) -> Option<Cond> {
+        let is_universal = lists("all all? every allMatch", callee.last_name());
+        let [given] = arguments else { return None };
+        let (collection, test) = match &given.form {
+            _ if !is_universal && !lists("any any? some anyMatch", callee.last_name()) => return None,
+            Form::List(only) if let [Term { form: Form::Spread(each), .. }] = only.as_slice() => {
+                let Form::Each(parts) = &each.form else { return None };
+                self.name_item(&parts[0], &parts[1]);
+                let test = match &parts[2].form {
+                    Form::If(_) | Form::Each(_) => return None,
+                    _ => self.condition(&parts[2]),
+                };
+                (self.value(&parts[1]), test)
+            }
+            Form::Definition(_) => match <[Expr; 2]>::try_from(self.operands(callee, arguments)).ok()? {
+                [collection, Expr::Truth(test)] => (collection, Arc::unwrap_or_clone(test)),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let (yes, no) = if is_universal { ("every", "not every") } else { ("some", "no") };
+        let template = |how_many| format!("{how_many} entry of {{}} passes the test of {{}}");
+        Some(Cond::phrase(template(yes), template(no), [collection, Expr::Truth(Arc::new(test))]))
+    }
+
+    fn tested_call(&mut self, call: &'a Term, callee: &'a Term, arguments: &'a [Term]) -> Cond {
+        let (name, receiver) = (callee.last_name(), self.receiver(callee));
+        if let (Some(collection), [item]) = (receiver, arguments)
+            && lists("contains includes include? cover? has", name)
+        {
+            return self.membership(item, collection);
+        }
+        if let Some(test) = self.quantified(callee, arguments) {
+            return test;
+        }
+        let mut operands = self.operands(callee, arguments);
+        match (name, operands.len()) {
+            ("equals" | "eql?" | "Equal" | "eq", 2) => {
+                operands.sort_by_key(|operand| operand.literal().is_some());
+                return Cond::compare(operands.remove(0), Relation::Equal, operands.remove(0));
+            }
+            ("nil?" | "is_none" | "isNull", 1) => return is_null(operands.remove(0)),
+            ("is_some" | "isPresent" | "nonNull", 1) => return is_null(operands.remove(0)).negated(),
+            ("zero?" | "IsZero" | "is_zero", 1) => {
+                return Cond::compare(operands.remove(0), Relation::Equal, Expr::number("0"));
+            }
+            ("positive?", 1) => return Cond::compare(operands.remove(0), Relation::Greater, Expr::number("0")),
+            ("negative?", 1) => return Cond::compare(operands.remove(0), Relation::Less, Expr::number("0")),
+            _ => {}
+        }
+        if let Some((yes, no)) = library_test(name, operands.len()) {
+            return Cond::phrase(yes, no, operands);
+        }
+        let Some((yes, no)) = self.predicate(name) else {
+            let value = self.value(call);
+            return self.truth_of(call, value);
+        };
+        if operands.is_empty() {
+            operands.push(self.this());
+        }
+        let rest = if operands.len() > 1 { format!(" for {}", holes(operands.len() - 1)) } else { String::new() };
+        Cond::phrase(format!("{{}} {yes}{rest}"), format!("{{}} {no}{rest}"), operands)
+    }
+
+    /// When `subject` matches a pattern. The names that the pattern binds then stand for it.
+    pub(super) fn matching(&mut self, subject: &Expr, pattern: &'a Term) -> Cond {
+        let is_binding = |name: &str| {
+            !is_capitalised(name) && self.file.language.family.has_explicit_receiver && self.file.language.name != "go"
+        };
+        match &pattern.form {
+            Form::Name(name) if is_binding(name) => {
+                self.bound.push((name.clone(), subject.clone()));
+                Cond::ALWAYS
+            }
+            Form::Other(choices) if !choices.is_empty() => {
+                Cond::any(choices.iter().map(|choice| self.matching(subject, choice)).collect::<Vec<_>>())
+            }
+            Form::Range(from, to, includes_end) => {
+                let ends =
+                    [(from, Relation::AtLeast), (to, if *includes_end { Relation::AtMost } else { Relation::Less })];
+                let given = ends.into_iter().filter(|(end, _)| !end.is_nothing());
+                Cond::all(
+                    given
+                        .map(|(end, relation)| Cond::compare(subject.clone(), relation, self.value(end)))
+                        .collect::<Vec<_>>(),
+                )
+            }
+            Form::Is(_, class) => self.of_type(subject.clone(), class),
+            Form::List(parts) if self.file.language.family.has_explicit_receiver => {
+                let part = |position: usize| match subject {
+                    Expr::Phrase(list) if *list.template == holes(parts.len()) => list.operands[position].clone(),
+                    _ => Expr::phrase(format!("part {} of {{}}", position + 1), [subject.clone()]),
+                };
+                Cond::all(
+                    parts
+                        .iter()
+                        .enumerate()
+                        .map(|(position, inner)| self.matching(&part(position), inner))
+                        .collect::<Vec<_>>(),
+                )
+            }
+            Form::Call(variant, parts) if is_capitalised(variant.last_name()) && self.file.language.name == "rust" => {
+                let own = match variant.last_name() {
+                    "Some" => is_null(subject.clone()).negated(),
+                    "Ok" => Cond::phrase("{} is an error", "{} is a success", [subject.clone()]).negated(),
+                    "Err" => Cond::phrase("{} is an error", "{} is a success", [subject.clone()]),
+                    name => {
+                        Cond::compare(subject.clone(), Relation::Equal, Expr::phrase(self.glossary.words(name), []))
+                    }
+                };
+                let content = if variant.last_name() == "Some" {
+                    subject.clone()
+                } else {
+                    Expr::phrase("the content of {}", [subject.clone()])
+                };
+                let tests =
+                    parts.iter().filter(|part| !matches!(&part.form, Form::Name(name) if !is_capitalised(name)));
+                Cond::all(
+                    std::iter::once(own).chain(tests.map(|part| self.matching(&content, part))).collect::<Vec<_>>(),
+                )
+            }
+            Form::New(class, parts) if self.file.language.family.has_explicit_receiver => {
+                let mut tests = vec![Cond::compare(
+                    subject.clone(),
+                    Relation::Equal,
+                    Expr::phrase(self.glossary.words(class.name()), []),
+                )];
+                for part in parts {
+                    if let Form::Named(name, inner) = &part.form
+                        && !matches!(&inner.form, Form::Name(name) if !is_capitalised(name))
+                    {
+                        let member =
+                            Expr::phrase(format!("the {} of {{}}", self.glossary.words(name)), [subject.clone()]);
+                        tests.push(self.matching(&member, inner));
+                    }
+                }
+                Cond::all(tests)
+            }
+            Form::Spread(_) => Cond::ALWAYS,
+            Form::Name(name) if is_capitalised(name) && name != "None" && self.constant(pattern).is_none() => {
+                Cond::compare(subject.clone(), Relation::Equal, Expr::phrase(self.glossary.words(name), []))
+            }
+            _ => Cond::compare(subject.clone(), Relation::Equal, self.value(pattern)),
+        }
+    }
+}

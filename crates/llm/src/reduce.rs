@@ -1,0 +1,115 @@
+//! The summaries of one group of statements.
+
+use std::ops::Range;
+
+use futures_util::future::{BoxFuture, join_all};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use shallflow_boundary::{Answer, Group, Summary, Tier};
+
+use super::answers::{Failure, Outcome, joined};
+use super::chat::Chat;
+use super::check;
+use super::prompt::{Prompt, object, one_line, quote};
+
+pub const INSTRUCTIONS: &str = include_str!("../../../config/prompts/reduce.md");
+pub const TOKENS_PER_SUMMARY: u64 = 70;
+const STATEMENTS_PER_SUMMARY: usize = 3;
+const MOST_SUMMARIES: usize = 12;
+const MOST_STATEMENTS: usize = 200;
+const LONGEST_SUMMARY: usize = 400;
+
+#[derive(Serialize, Deserialize)]
+pub struct Said {
+    summaries: Vec<SaidSummary>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SaidSummary {
+    statement: String,
+    #[serde(default)]
+    sources: Vec<i64>,
+    #[serde(default)]
+    assumption: bool,
+}
+
+pub async fn reduce(chat: &Chat, group: &Group) -> Outcome<Answer<Vec<Summary>>> {
+    ask(chat, group, 0..group.statements.len()).await
+}
+
+pub fn most_summaries(statements: usize) -> usize {
+    statements.div_ceil(STATEMENTS_PER_SUMMARY).min(MOST_SUMMARIES)
+}
+
+fn ask<'a>(chat: &'a Chat, group: &'a Group, range: Range<usize>) -> BoxFuture<'a, Outcome<Answer<Vec<Summary>>>> {
+    Box::pin(async move {
+        if range.len() <= 1 {
+            return Ok(Answer { value: range.map(|index| unchanged(group, index)).collect(), is_reused: true });
+        }
+        if range.len() <= MOST_STATEMENTS {
+            match chat.ask::<Said>(&prompt(group, range.clone()), true).await {
+                Err(Failure::TooLong(_)) => {}
+                outcome => {
+                    return outcome
+                        .map(|said| Answer { value: summaries(group, range, &said.value), is_reused: said.is_reused });
+                }
+            }
+        }
+        let middle = range.start.midpoint(range.end);
+        joined(join_all([ask(chat, group, range.start..middle), ask(chat, group, middle..range.end)]).await)
+    })
+}
+
+fn prompt(group: &Group, range: Range<usize>) -> Prompt {
+    let mut material = String::new();
+    quote(&mut material, format!("Tier: {:?} ", group.tier).to_lowercase(), &group.name);
+    (1..).zip(&group.statements[range.clone()]).for_each(|(number, statement)| quote(&mut material, number, statement));
+    let most = most_summaries(range.len());
+    material.push_str(&format!("\nWrite at most {most}.\n"));
+    let source = json!({ "type": "integer", "minimum": 1, "maximum": range.len() });
+    let summary = object(json!({
+        "statement": { "type": "string", "maxLength": LONGEST_SUMMARY },
+        "sources": { "type": "array", "items": source, "minItems": 1, "maxItems": range.len() },
+        "assumption": { "type": "boolean" },
+    }));
+    Prompt {
+        name: "summaries",
+        instructions: INSTRUCTIONS,
+        material,
+        schema: object(json!({ "summaries": { "type": "array", "items": summary, "maxItems": most } })),
+        expected_output: most as u64 * TOKENS_PER_SUMMARY,
+        is_judgement: false,
+    }
+}
+
+/// The sound summaries, then each statement that none of them stands for, so that nothing drops out.
+fn summaries(group: &Group, range: Range<usize>, said: &Said) -> Vec<Summary> {
+    let mut summaries: Vec<Summary> = said.summaries.iter().filter_map(|said| checked(group, &range, said)).collect();
+    let is_cited = |index: &usize| {
+        summaries.iter().any(|summary| !summary.is_assumption && summary.sources.contains(&(*index as u32)))
+    };
+    let left_out: Vec<usize> = range.filter(|index| !is_cited(index)).collect();
+    summaries.extend(left_out.into_iter().map(|index| unchanged(group, index)));
+    summaries
+}
+
+fn checked(group: &Group, range: &Range<usize>, said: &SaidSummary) -> Option<Summary> {
+    let index = |number: &i64| range.clone().nth(usize::try_from(*number).ok()?.checked_sub(1)?);
+    let mut sources: Vec<usize> = said.sources.iter().filter_map(index).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let statement = one_line(&said.statement);
+    let cited: Vec<&str> = sources.iter().map(|index| &*group.statements[*index]).collect();
+    let is_assumption = said.assumption || !check::follows_from(&statement, &cited);
+    let is_allowed =
+        check::is_requirement(&statement) && !sources.is_empty() && (!is_assumption || group.tier == Tier::System);
+    is_allowed.then(|| Summary {
+        statement,
+        sources: sources.into_iter().map(|index| index as u32).collect(),
+        is_assumption,
+    })
+}
+
+fn unchanged(group: &Group, index: usize) -> Summary {
+    Summary { statement: group.statements[index].to_string(), sources: vec![index as u32], is_assumption: false }
+}

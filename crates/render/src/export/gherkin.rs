@@ -1,0 +1,129 @@
+//! One feature: a scenario for each business rule, and an outline for each quantity that it sets limits on.
+
+use std::fmt::{Display, Write};
+
+use rustc_hash::FxHashSet;
+use shallflow_model::{Clause, Logic};
+use shallflow_review::Status;
+use shallflow_wording::phrases::{as_clause, printable, split_statement};
+
+use super::boundaries::{self, Quantity};
+use super::{Record, clauses};
+use crate::outline::is_rule;
+
+const VALUE: &str = "<value>";
+const OUTCOME: &str = "<outcome>";
+
+#[derive(Default)]
+struct Feature(String);
+
+/// The file, and how many requirements it holds.
+pub fn render(title: &str, records: &[Record]) -> (Vec<u8>, usize) {
+    let is_wanted = |record: &&Record| is_rule(record.rule) && record.status() != Status::Rejected;
+    let records: Vec<&Record> = records.iter().filter(is_wanted).collect();
+    let mut feature = Feature::default();
+    feature.line(0, format_args!("Feature: {title}"));
+    for file in records.chunk_by(|left, right| left.rule.file_path == right.rule.file_path) {
+        let logics = file.iter().filter_map(|record| record.rule.logic.as_ref());
+        // A limit that only ever stands in a precondition is tested with the first rule under it.
+        let mut tested: FxHashSet<_> = logics.flat_map(|logic| &logic.when).flat_map(boundaries::limits).collect();
+        for procedure in file.chunk_by(|left, right| left.rule.symbol == right.rule.symbol) {
+            feature.line(0, "");
+            feature.line(1, format_args!("Rule: {}: {}", procedure[0].rule.program, procedure[0].heading()));
+            for record in procedure {
+                feature.scenario(record);
+                let Some(logic) = &record.rule.logic else { continue };
+                let inherited = logic.given.iter().flat_map(boundaries::limits).filter(|&limit| tested.insert(limit));
+                let limits = logic.when.iter().flat_map(boundaries::limits).chain(inherited);
+                let mut seen = FxHashSet::default();
+                for (quantity, _) in limits.filter(|(quantity, _)| seen.insert(*quantity)) {
+                    feature.outline(record, logic, quantity);
+                }
+            }
+        }
+    }
+    (feature.0.into_bytes(), records.len())
+}
+
+fn tag(text: &str) -> String {
+    format!("@{}", text.replace(|letter: char| letter.is_whitespace() || "@#()\\".contains(letter), "_"))
+}
+
+/// Text in an outline that no example is put into.
+fn fixed(text: &str) -> String {
+    text.replace(VALUE, "< value>").replace(OUTCOME, "< outcome>")
+}
+
+impl Feature {
+    fn line(&mut self, depth: usize, text: impl Display) {
+        let line = printable(&format!("{}{text}", "  ".repeat(depth)));
+        writeln!(self.0, "{}", line.trim_end()).expect("a string takes any text");
+    }
+
+    fn steps(&mut self, keyword: &str, steps: impl IntoIterator<Item = String>) {
+        for (index, step) in steps.into_iter().enumerate() {
+            self.line(3, format_args!("{} {step}", if index == 0 { keyword } else { "And" }));
+        }
+    }
+
+    fn tags(&mut self, record: &Record, more: &str) {
+        let status = Some(record.status()).filter(|&status| status != Status::Unreviewed);
+        let status = status.map(|status| format!(" {}", tag(&status.words().replace(' ', "-")))).unwrap_or_default();
+        self.line(0, "");
+        self.line(2, format_args!("{}{status}{more}", tag(&record.rule.id)));
+    }
+
+    fn scenario(&mut self, record: &Record) {
+        let rule = record.rule;
+        self.tags(record, "");
+        self.line(2, format_args!("Scenario: {}", record.wording()));
+        rule.evidence.iter().take(1).for_each(|lines| self.line(3, format_args!("# {}", lines.place())));
+        self.steps("Given", rule.preconditions.iter().map(|text| as_clause(text)));
+        let (opening, outcome) = split_statement(&rule.statement).unzip();
+        let when = match opening.map(|text| text.strip_prefix("When ").ok_or(text)) {
+            Some(Ok(condition)) => condition.to_owned(),
+            Some(Err(repetition)) if !repetition.is_empty() => {
+                format!("{} runs, {}", rule.symbol, as_clause(repetition))
+            }
+            _ => format!("{} runs", rule.symbol),
+        };
+        self.steps("When", [when]);
+        let effects = rule.logic.iter().flat_map(|logic| &logic.then).map(|effect| effect.text.as_str());
+        let effects: Vec<&str> = effects.collect();
+        // The sentence may fold effects together, or be a model's. Then it says more than they do.
+        let is_listed = |outcome: &str| !effects.is_empty() && effects.iter().all(|effect| outcome.contains(effect));
+        match outcome {
+            Some(outcome) if is_listed(outcome) => {
+                self.steps("Then", effects.iter().map(|effect| format!("the system shall {effect}")));
+            }
+            Some(outcome) => self.steps("Then", [format!("the system shall {outcome}")]),
+            None => self.steps("Then", [as_clause(&rule.statement)]),
+        }
+    }
+
+    fn outline<'a>(&mut self, record: &Record, logic: &'a Logic, quantity: Quantity<'a>) {
+        let all = || logic.given.iter().chain(&logic.when);
+        let deciding: Vec<&Clause> = all().filter(|clause| quantity.is_tested_by(clause)).collect();
+        let examples = quantity.examples(&deciding);
+        let Some(assumptions) = quantity.assumptions(&deciding).filter(|_| !examples.is_empty()) else { return };
+        let worded = Some(&record.rule.preconditions).filter(|texts| texts.len() == logic.given.len());
+        let others = all().enumerate().filter(|(_, clause)| !quantity.is_tested_by(clause)).map(|(index, clause)| {
+            let sentence = worded.and_then(|texts| texts.get(index));
+            sentence.map_or_else(|| clauses::words(clause, true, "is"), |text| as_clause(text))
+        });
+        let (id, name) = (fixed(&record.rule.id), fixed(&quantity.name()));
+        self.tags(record, " @boundary");
+        self.line(2, format_args!("Scenario Outline: {id} at the limits of {}", name.trim_end_matches(',')));
+        self.steps("Given", others.chain(assumptions).map(|step| fixed(&step)));
+        self.steps("When", [format!("{name} {} {VALUE}", quantity.verb())]);
+        self.steps("Then", [format!("requirement {id} {OUTCOME}")]);
+        self.line(0, "");
+        self.line(3, "Examples:");
+        let cell = |text: &str| fixed(text).replace('\\', r"\\").replace('|', r"\|");
+        let rows =
+            examples.iter().map(|(value, holds)| (cell(value), if *holds { "applies" } else { "does not apply" }));
+        let rows: Vec<(String, &str)> = [("value".to_owned(), "outcome")].into_iter().chain(rows).collect();
+        let width = rows.iter().map(|(value, _)| value.chars().count()).max().unwrap_or(0).min(200);
+        rows.iter().for_each(|(value, outcome)| self.line(4, format_args!("| {value:width$} | {outcome:14} |")));
+    }
+}

@@ -1,0 +1,180 @@
+//! What the spreadsheets hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use shallflow_artifacts::validation::{CrudEntry, Validation, verdict_words};
+use shallflow_review::{Standing, Status, columns};
+use shallflow_wording::phrases::{self, capitalised, printable};
+
+use super::Record;
+
+/// Past this many files and tables a matrix is mostly empty, and too wide to read.
+const MATRIX_COLUMNS: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Text,
+    Number,
+    /// For the reviewer to fill in.
+    Answer,
+}
+
+pub struct Column {
+    pub heading: String,
+    /// In characters.
+    pub width: u8,
+    pub content: Content,
+}
+
+pub struct Table {
+    pub name: &'static str,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    fn new<const N: usize>(
+        name: &'static str,
+        columns: [(&str, u8, Content); N],
+        rows: impl Iterator<Item = [String; N]>,
+    ) -> Self {
+        let column = |(heading, width, content): (&str, _, _)| Column { heading: heading.to_owned(), width, content };
+        let tidy = |cell: String| lines(cell.split('\n').map(printable));
+        Self { name, columns: columns.map(column).into(), rows: rows.map(|row| row.map(tidy).into()).collect() }
+    }
+}
+
+fn lines<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String {
+    texts.into_iter().map(|text| text.as_ref().to_owned()).collect::<Vec<_>>().join("\n")
+}
+
+pub fn requirements(records: &[Record]) -> Table {
+    use Content::{Answer, Number, Text};
+    let columns = [
+        (columns::ID, 28, Text),
+        (columns::STATEMENT, 70, Text),
+        (columns::PRECONDITIONS, 50, Text),
+        (columns::DECISION, 18, Answer),
+        (columns::WORDING, 36, Answer),
+        (columns::COMMENT, 30, Answer),
+        (columns::REVIEWER, 14, Answer),
+        ("Subsystem", 22, Text),
+        ("Program", 14, Text),
+        ("Procedure", 28, Text),
+        ("Class", 12, Text),
+        ("Verdict", 14, Text),
+        ("Confidence", 13, Number),
+        ("File", 28, Text),
+        ("First line", 12, Number),
+        ("Last line", 12, Number),
+        ("Rationale", 60, Text),
+        (columns::DECIDED_AT, 26, Text),
+        ("Decided on", 60, Text),
+    ];
+    Table::new("Requirements", columns, records.iter().map(requirement))
+}
+
+fn requirement(record: &Record) -> [String; 19] {
+    let (rule, status) = (record.rule, record.status());
+    let basis = record.standing.map(Standing::basis);
+    let decided_on = basis.filter(|_| status == Status::NeedsAnotherLook);
+    let own = rule.evidence.first();
+    [
+        rule.id.to_string(),
+        rule.statement.to_string(),
+        lines(&rule.preconditions),
+        if status == Status::Unreviewed { "" } else { status.words() }.to_owned(),
+        record.standing.map_or("", Standing::wording).to_owned(),
+        record.standing.map_or("", Standing::last_comment).to_owned(),
+        basis.map(|entry| entry.decision.by.clone()).unwrap_or_default(),
+        capitalised(record.subsystem),
+        rule.program.to_string(),
+        record.heading(),
+        rule.class.words().to_owned(),
+        verdict_words(rule.verdict).to_owned(),
+        rule.confidence.to_string(),
+        own.map(|lines| lines.file_path.to_string()).unwrap_or_default(),
+        own.map(|lines| lines.start_line.to_string()).unwrap_or_default(),
+        own.map(|lines| lines.end_line.to_string()).unwrap_or_default(),
+        rule.rationale.to_string(),
+        basis.map(|entry| entry.at.clone()).unwrap_or_default(),
+        decided_on.map(|entry| lines([&entry.statement].into_iter().chain(&entry.preconditions))).unwrap_or_default(),
+    ]
+}
+
+/// One row for each stretch of lines that a requirement cites.
+pub fn traceability(records: &[Record]) -> Table {
+    use Content::{Number, Text};
+    let columns = [
+        ("Requirement", 28, Text),
+        ("Program", 14, Text),
+        ("Procedure", 30, Text),
+        ("Evidence", 14, Text),
+        ("File", 36, Text),
+        ("First line", 12, Number),
+        ("Last line", 12, Number),
+    ];
+    let rows = records.iter().flat_map(|&Record { rule, .. }| {
+        rule.evidence.iter().enumerate().map(move |(rank, lines)| {
+            let role = if rank == 0 { "its own lines" } else { "relied on" };
+            let (first, last) = (lines.start_line.to_string(), lines.end_line.to_string());
+            [&*rule.id, &rule.program, &rule.symbol, role, &lines.file_path, &first, &last].map(str::to_owned)
+        })
+    });
+    Table::new("Traceability", columns, rows)
+}
+
+pub fn dictionary(validation: &Validation) -> Table {
+    use Content::{Number, Text};
+    let columns = [
+        ("Name", 30, Text),
+        ("In words", 30, Text),
+        ("Record", 26, Text),
+        ("Type", 32, Text),
+        ("Bytes", 9, Number),
+        ("Valid values", 32, Text),
+        ("Set in", 50, Text),
+        ("Used in", 50, Text),
+        ("File", 28, Text),
+        ("Line", 9, Number),
+    ];
+    let rows = validation.dictionary.iter().map(|entry| {
+        [
+            entry.name.to_string(),
+            entry.words.to_string(),
+            entry.record.to_string(),
+            entry.data_type.to_string(),
+            entry.size.to_string(),
+            lines(&entry.valid_values),
+            entry.set_in.join(", "),
+            entry.used_in.join(", "),
+            entry.definition.file_path.to_string(),
+            entry.definition.start_line.to_string(),
+        ]
+    });
+    Table::new("Dictionary", columns, rows)
+}
+
+/// Programs against data, or for a large estate, one row for each program and each thing that it uses.
+pub fn crud(validation: &Validation) -> Table {
+    let data = |entry: &CrudEntry| printable(&format!("{} ({})", entry.resource, phrases::resource_kind(entry.kind)));
+    let names: Vec<String> = validation.crud.iter().map(data).collect::<BTreeSet<_>>().into_iter().collect();
+    if names.len() > MATRIX_COLUMNS {
+        let columns = [("Program", 16), ("Data", 44), ("Use", 8)].map(|(name, width)| (name, width, Content::Text));
+        let row =
+            |entry: &CrudEntry| [entry.program.to_string(), data(entry), phrases::operation_letters(&entry.operations)];
+        return Table::new("CRUD", columns, validation.crud.iter().map(row));
+    }
+    let mut rows = BTreeMap::<(&str, &str), Vec<String>>::new();
+    for entry in &validation.crud {
+        let cells = rows.entry((&entry.program, &entry.file_path)).or_insert_with(|| vec![String::new(); names.len()]);
+        cells[names.partition_point(|name| *name < data(entry))] = phrases::operation_letters(&entry.operations);
+    }
+    let headings = ["Program".to_owned()].into_iter().chain(names);
+    let row = |((program, _), cells): ((&str, _), _)| [printable(program)].into_iter().chain(cells).collect();
+    Table {
+        name: "CRUD",
+        columns: headings.map(|heading| Column { heading, width: 16, content: Content::Text }).collect(),
+        rows: rows.into_iter().map(row).collect(),
+    }
+}

@@ -1,0 +1,210 @@
+//! What is not a business rule or not certain, each marked as such.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use shallflow_artifacts::validation::{
+    Class, Disposition, LedgerEntry, LedgerKind, Requirement, Verdict, verdict_words,
+};
+use shallflow_wording::phrases::{self, as_clause, capitalised, count, list_of_at_most, number};
+
+use super::Part;
+use super::escape::{Inert, inert};
+use super::page::Page;
+use super::rules::own_lines;
+use crate::outline::Outline;
+
+/// How many places of one finding are listed; `validation.json` holds all of them.
+const PLACES: usize = 20;
+/// Its name, `EXIT` and a full stop.
+const LINES_OF_A_LABEL: u32 = 3;
+
+pub const GAPS: Part = Part { heading: "Gaps and unread files", is_present: has_gaps, write: write_gaps };
+
+pub const UNREACHABLE: Part = Part {
+    heading: "Unreachable code",
+    is_present: |outline| outline.validation.ledger.iter().any(is_dead_code),
+    write: write_unreachable,
+};
+
+pub const PLUMBING: Part =
+    Part { heading: "Plumbing", is_present: |outline| outline.totals.plumbing > 0, write: write_plumbing };
+
+pub const UNSUPPORTED: Part = Part {
+    heading: "Unsupported claims",
+    is_present: |outline| outline.totals.unsupported > 0,
+    write: write_unsupported,
+};
+
+pub const CONTRADICTIONS: Part = Part {
+    heading: "Contradictions",
+    is_present: |outline| !outline.validation.gates.contradictions.findings.is_empty(),
+    write: write_contradictions,
+};
+
+pub const ASSUMPTIONS: Part = Part {
+    heading: "Assumptions",
+    is_present: |outline| outline.validation.reduction.iter().any(|reduction| reduction.assumption),
+    write: write_assumptions,
+};
+
+fn has_gaps(outline: &Outline) -> bool {
+    let unaccounted = outline.totals.decisions.unaccounted + outline.totals.procedures.unaccounted;
+    unaccounted + outline.validation.gaps.len() + outline.validation.skipped.len() > 0
+}
+
+fn grouped<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> BTreeMap<K, Vec<T>> {
+    let mut groups = BTreeMap::<K, Vec<T>>::new();
+    items.into_iter().for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    groups
+}
+
+fn write_gaps(page: &mut Page) {
+    let validation = page.layout.outline.validation;
+    page.paragraph("Rules may be missing wherever something is listed here.");
+    if !validation.gaps.is_empty() {
+        page.heading(3, "Not found or not understood");
+        page.table_head(&["What", "Where"]);
+        for (message, gaps) in grouped(&validation.gaps, |gap| &gap.message) {
+            let places = list_of_at_most(PLACES, gaps.iter().map(|gap| page.cite(&gap.file_path, gap.line, gap.line)));
+            page.row([inert(message), places]);
+        }
+        page.blank();
+    }
+    let unaccounted: Vec<_> =
+        validation.ledger.iter().filter(|entry| entry.disposition == Disposition::Unaccounted).collect();
+    if !unaccounted.is_empty() {
+        page.heading(3, "Not accounted for");
+        page.table_head(&["Code", "Why", "Where"]);
+        for entry in unaccounted {
+            let place = page.cite(&entry.file_path, entry.start_line, entry.end_line);
+            page.row([inert(ledger_name(entry)), inert(entry.reason.as_deref().unwrap_or_default()), place]);
+        }
+        page.blank();
+    }
+    write_unread(page);
+}
+
+fn write_unread(page: &mut Page) {
+    let skipped = &page.layout.outline.validation.skipped;
+    if skipped.is_empty() {
+        return;
+    }
+    page.heading(3, "Files that were not read");
+    page.table_head(&["Why", "Files:", "Lines:", "Which"]);
+    for ((_, reason), files) in grouped(skipped, |file| (file.language.is_none(), &file.reason)) {
+        let lines = number(files.iter().map(|file| file.lines as usize).sum());
+        let names = list_of_at_most(PLACES, files.iter().map(|file| &file.file_path));
+        page.row([inert(reason), number(files.len()), lines, inert(names)]);
+    }
+    page.blank();
+}
+
+fn ledger_name(entry: &LedgerEntry) -> String {
+    match (entry.kind, &entry.keyword) {
+        (LedgerKind::Decision, Some(keyword)) => format!("{keyword} in {}", entry.symbol),
+        (LedgerKind::Decision, None) => format!("a decision in {}", entry.symbol),
+        _ => entry.symbol.to_string(),
+    }
+}
+
+fn is_dead_code(entry: &LedgerEntry) -> bool {
+    let is_label = entry.kind == LedgerKind::Paragraph
+        && phrases::is_exit_label(&entry.symbol)
+        && entry.end_line < entry.start_line + LINES_OF_A_LABEL;
+    entry.disposition == Disposition::Unreachable && !is_label
+}
+
+fn write_unreachable(page: &mut Page) {
+    page.paragraph("Nothing leads to this code, so no requirement is drawn from it.");
+    page.table_head(&["Program", "Never reached"]);
+    for (index, file) in page.layout.outline.files.iter().enumerate() {
+        let dead = || file.ledger.iter().copied().filter(|entry| is_dead_code(entry));
+        let procedures: rustc_hash::FxHashSet<&str> =
+            dead().filter(|entry| entry.kind != LedgerKind::Decision).map(|entry| &*entry.symbol).collect();
+        let outermost =
+            dead().filter(|entry| entry.kind != LedgerKind::Decision || !procedures.contains(&*entry.symbol));
+        let places: Vec<String> = outermost
+            .map(|entry| {
+                format!(
+                    "{} {}",
+                    Inert(ledger_name(entry)),
+                    page.cite(&entry.file_path, entry.start_line, entry.end_line)
+                )
+            })
+            .collect();
+        if !places.is_empty() {
+            page.row([page.link_to_program(index), places.join(", ")]);
+        }
+    }
+    page.blank();
+}
+
+fn write_plumbing(page: &mut Page) {
+    let outline = page.layout.outline;
+    page.paragraph(format_args!(
+        "This code serves the machine and not the business: {} in all, each listed in `validation.json`.",
+        count(outline.totals.plumbing, "rule"),
+    ));
+    let plumbing = outline
+        .validation
+        .requirements
+        .iter()
+        .filter(|leaf| leaf.class == Class::Plumbing && leaf.verdict == Verdict::Entailed);
+    let mut kinds: Vec<_> =
+        grouped(plumbing, |leaf| leaf.reason.as_deref().unwrap_or("is other plumbing")).into_iter().collect();
+    kinds.sort_by_key(|(_, rules)| Reverse(rules.len()));
+    page.table_head(&["Code that", "Rules:", "Programs:", "For example"]);
+    for (reason, rules) in kinds {
+        let programs = rules.chunk_by(|left, right| left.file_path == right.file_path).count();
+        let example = own_lines(page, rules[0]);
+        page.row([inert(reason), number(rules.len()), number(programs), example]);
+    }
+    page.blank();
+}
+
+/// A rule on one line, with its preconditions, for the places where it stands alone.
+fn standalone<'a>(page: &mut Page<'a>, rule: &'a Requirement) -> String {
+    let mut text = format!("**{}** {} {}", Inert(&rule.id), Inert(&rule.statement), own_lines(page, rule));
+    if !rule.preconditions.is_empty() {
+        let clauses: Vec<String> = rule.preconditions.iter().map(|condition| as_clause(condition)).collect();
+        text.push_str(&format!(" Provided that {}.", Inert(clauses.join("; and "))));
+    }
+    text
+}
+
+fn write_unsupported(page: &mut Page) {
+    page.paragraph("The lines that these claims cite do not bear them out. **They are not requirements.**");
+    for claim in page.layout.outline.validation.requirements.iter().filter(|leaf| leaf.verdict != Verdict::Entailed) {
+        let text = standalone(page, claim);
+        let verdict = capitalised(verdict_words(claim.verdict));
+        match &claim.reason {
+            Some(reason) => page.paragraph(format_args!("{text} *{verdict}:* {}", Inert(reason))),
+            None => page.paragraph(format_args!("{text} *{verdict}.*")),
+        }
+    }
+}
+
+fn write_contradictions(page: &mut Page) {
+    let outline = page.layout.outline;
+    let findings = &outline.validation.gates.contradictions.findings;
+    let rules = outline.find(findings.iter().flat_map(|finding| &finding.requirements).map(|id| &**id));
+    page.paragraph(
+        "These rules seem to disagree. Each is what its code does, so the difference may be meant or may be a fault.",
+    );
+    for finding in findings {
+        page.paragraph(Inert(capitalised(&finding.reason)));
+        let members = finding.requirements.iter().filter_map(|id| rules.get(&**id));
+        let mut lines: Vec<String> = members.take(PLACES).map(|rule| standalone(page, rule)).collect();
+        if finding.requirements.len() > PLACES {
+            lines.push(format!("and {} more", number(finding.requirements.len() - PLACES)));
+        }
+        page.bullets(lines);
+    }
+}
+
+fn write_assumptions(page: &mut Page) {
+    page.paragraph("A model inferred these from the rules. **No line of code proves them.**");
+    let assumptions = page.layout.outline.validation.reduction.iter().filter(|reduction| reduction.assumption);
+    page.bullets(assumptions.map(|reduction| format!("*Assumption:* {}", Inert(&reduction.statement))));
+}

@@ -1,0 +1,166 @@
+//! `requirements.md`: the requirements as a document that is read from the top.
+
+mod appendix;
+mod conditions;
+mod escape;
+mod overview;
+mod page;
+mod program;
+mod reference;
+mod rules;
+mod sharing;
+mod volumes;
+
+use rayon::prelude::*;
+use shallflow_artifacts::Sink;
+use shallflow_artifacts::validation::{Requirement, Validation};
+use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_settings::ReportSettings;
+use shallflow_wording::phrases::split_statement;
+
+use self::page::{Layout, Page};
+use self::sharing::Sharing;
+use crate::outline::{Outline, is_rule};
+
+pub use self::escape::Inert;
+pub use self::page::FOLDER;
+
+const MAIN_FILE: &str = "requirements.md";
+
+/// A part of the document that follows the subsystems.
+struct Part {
+    heading: &'static str,
+    is_present: fn(&Outline) -> bool,
+    write: fn(&mut Page),
+}
+
+impl Part {
+    fn file(&self) -> String {
+        format!("{}.md", escape::slug(self.heading))
+    }
+
+    fn link(&self, page: &Page, text: &str) -> String {
+        page.link(text, &self.file(), self.heading)
+    }
+}
+
+fn parts(outline: &Outline) -> Vec<&'static Part> {
+    let all = [
+        &reference::ENTRY_POINTS,
+        &reference::CRUD,
+        &reference::DICTIONARY,
+        &reference::ABBREVIATIONS,
+        &appendix::GAPS,
+        &appendix::UNREACHABLE,
+        &appendix::PLUMBING,
+        &appendix::UNSUPPORTED,
+        &appendix::CONTRADICTIONS,
+        &appendix::ASSUMPTIONS,
+    ];
+    all.into_iter().filter(|part| (part.is_present)(outline)).collect()
+}
+
+/// The files of the document. The first is `requirements.md`; any others lie in [`FOLDER`].
+pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String, Vec<u8>)> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let kept = write(validation, settings, &|path, bytes| {
+        sender.send((path.to_owned(), bytes)).map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))
+    });
+    kept.expect("the receiver is still there");
+    let mut files: Vec<_> = receiver.try_iter().collect();
+    files[1..].sort_unstable();
+    files
+}
+
+/// The same, handed over one by one, so that a large document is never in memory at once.
+pub fn write(validation: &Validation, settings: &ReportSettings, sink: Sink) -> Result<()> {
+    let outline = Outline::new(validation);
+    let sharing = Sharing::new(&outline);
+    // What it takes at the least, so that a large estate is not rendered twice.
+    let size = |rule: &Requirement| match split_statement(&rule.statement) {
+        Some((_, outcome)) if sharing.original(rule).is_none() => rule.id.len() + outcome.len(),
+        _ => rule.id.len(),
+    };
+    let rules = validation.requirements.iter().filter(|leaf| is_rule(leaf)).map(size);
+    let items = validation.dictionary.iter().map(|item| item.name.len() + item.words.len() + item.data_type.len());
+    let least: usize = rules.chain(items).sum();
+    if least <= settings.max_markdown_bytes {
+        let whole = render_whole(&Layout::new(&outline, settings, false), &sharing);
+        if whole.len() <= settings.max_markdown_bytes {
+            return sink(MAIN_FILE, whole);
+        }
+    }
+    write_split(&Layout::new(&outline, settings, true), &sharing, sink)
+}
+
+/// Each subsystem and each part after them, with the name of its file.
+fn chapters<'a>(layout: &'a Layout<'a>, sharing: &'a Sharing<'a>) -> impl ParallelIterator<Item = (String, Page<'a>)> {
+    let subsystems = (0..layout.outline.subsystems.len()).into_par_iter().map(move |index| {
+        let mut page = Page::new(layout, layout.is_split);
+        program::write_subsystem(&mut page, index, sharing);
+        (layout.subsystem_files[index].clone(), page)
+    });
+    subsystems.chain(parts(layout.outline).into_par_iter().flat_map(move |part| {
+        let volumes = volumes::of(part, layout);
+        let mut page = Page::new(layout, layout.is_split);
+        page.heading(2, part.heading);
+        if volumes.is_empty() {
+            (part.write)(&mut page)
+        } else {
+            volumes::write_index(&mut page, &volumes)
+        }
+        rayon::iter::once((part.file(), page)).chain(volumes.into_par_iter().map(move |volume| volume.render(layout)))
+    }))
+}
+
+fn render_whole<'a>(layout: &'a Layout<'a>, sharing: &'a Sharing<'a>) -> Vec<u8> {
+    let mut page = overview::page(layout);
+    let chapters: Vec<_> = chapters(layout, sharing).collect();
+    chapters.into_iter().for_each(|(_, chapter)| page.append(chapter));
+    page.into_bytes()
+}
+
+fn write_split<'a>(layout: &'a Layout<'a>, sharing: &'a Sharing<'a>, sink: Sink) -> Result<()> {
+    sink(MAIN_FILE, overview::page(layout).into_bytes())?;
+    chapters(layout, sharing).try_for_each(|(name, mut page)| {
+        page.paragraph(format_args!("[Back to the overview](../{MAIN_FILE})"));
+        sink(&format!("{FOLDER}/{name}"), page.into_bytes())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_a_model_could_not_prove_stands_apart_and_its_summary_comes_first() {
+        let claim = json!({
+            "id": "PAY-1", "identity": "", "statement": "The system shall pay 9.", "preconditions": ["It is due."],
+            "rationale": "", "confidence": 0.5, "class": "business", "verdict": "contradicted", "evidence": [],
+            "file_path": "PAY.cbl", "program": "PAY", "symbol": "MAIN", "title": "main", "reason": "the code pays 7",
+        });
+        let summary = |statement: &str, assumption: bool| {
+            json!({
+                "id": "", "tier": "system", "group": "system", "statement": statement,
+                "confidence": 0.5, "sources": [], "synthesised": true, "assumption": assumption,
+            })
+        };
+        let file = json!({ "file_path": "PAY.cbl", "language": "cobol", "lines": 9, "programs": ["PAY"], "calls": [] });
+        let validation = Validation {
+            requirements: serde_json::from_value(json!([claim])).unwrap(),
+            reduction: serde_json::from_value(json!([summary("It pays.", false), summary("It is a bank.", true)]))
+                .unwrap(),
+            files: serde_json::from_value(json!([file])).unwrap(),
+            ..Validation::default()
+        };
+        let settings = ReportSettings { max_markdown_bytes: usize::MAX, ..ReportSettings::default() };
+        let document = String::from_utf8(render(&validation, &settings).remove(0).1).unwrap();
+        let (body, apart) = document.split_once("## Unsupported claims").unwrap();
+        assert!(body.contains("It pays.\n\n| Subsystem") && body.contains("[1 claim](#unsupported-claims)"), "{body}");
+        assert!(!body.contains("PAY-1") && !body.contains("a bank"), "{body}");
+        assert!(apart.contains("Provided that it is due. *Contradicted:* the code pays 7"), "{apart}");
+        assert!(apart.contains("- *Assumption:* It is a bank."), "{apart}");
+    }
+}

@@ -1,0 +1,188 @@
+//! The first screen: what the system does, how much is accounted for, and what is missing.
+
+use std::cmp::Reverse;
+
+use shallflow_wording::phrases::{count, list, number, percent};
+
+use super::escape::{Inert, inert};
+use super::page::{Layout, Page};
+use super::{Part, appendix, parts, reference};
+use crate::outline::{Outline, with_steps};
+use crate::purpose;
+
+/// More than these would push the figures off the first screen.
+const SYSTEM_STATEMENTS: usize = 6;
+const SUBSYSTEMS: usize = 8;
+
+pub fn page<'a>(layout: &'a Layout<'a>) -> Page<'a> {
+    let mut page = Page::new(layout, false);
+    let outline = layout.outline;
+    page.heading(1, &layout.settings.title);
+    page.paragraph(introduction(&page));
+    let mut largest: Vec<usize> = (0..outline.subsystems.len()).collect();
+    largest.sort_by_key(|&index| Reverse(outline.subsystems[index].totals.rules));
+    let mut others = largest.split_off(SUBSYSTEMS.min(largest.len()));
+    largest.sort_unstable();
+    others.sort_unstable();
+    // A model says what the system is for. `rules` can only list its data, which reads better after the table.
+    let is_synthesised = outline.reductions.iter().any(|summary| summary.synthesised);
+    if is_synthesised {
+        write_statements(&mut page);
+    }
+    write_subsystems(&mut page, &largest);
+    if !is_synthesised {
+        write_statements(&mut page);
+    }
+    let figures = [("Accounted for", accounted_for(outline)), ("Missing", missing(&page)), ("Checks", checks(&page))];
+    figures.iter().for_each(|(name, text)| page.paragraph(format_args!("**{name}:** {text}")));
+    let links: Vec<String> = parts(outline).iter().map(|part| part.link(&page, part.heading)).collect();
+    if !links.is_empty() {
+        page.paragraph(format_args!("After the rules: {}.", links.join(" · ")));
+    }
+    write_overflow(&mut page, &others);
+    page
+}
+
+fn write_statements(page: &mut Page) {
+    match &page.layout.outline.reductions[..] {
+        [only] => page.paragraph(Inert(&only.statement)),
+        all => page.bullets(all.iter().take(SYSTEM_STATEMENTS).map(|summary| Inert(&summary.statement))),
+    }
+}
+
+fn write_overflow(page: &mut Page, subsystems: &[usize]) {
+    let statements = &page.layout.outline.reductions;
+    if statements.len() > SYSTEM_STATEMENTS {
+        page.heading(2, "More of what the system does");
+        page.bullets(statements[SYSTEM_STATEMENTS..].iter().map(|summary| Inert(&summary.statement)));
+    }
+    if !subsystems.is_empty() {
+        page.heading(2, "Smaller subsystems");
+        write_subsystems(page, subsystems);
+    }
+}
+
+fn introduction(page: &Page) -> String {
+    let outline = page.layout.outline;
+    let totals = &outline.totals;
+    let files = match (totals.programs, totals.files - totals.programs) {
+        (0, others) => count(others, "file"),
+        (programs, 0) => count(programs, "program"),
+        (programs, others) => format!("{} and {}", count(programs, "program"), count(others, "other file")),
+    };
+    let mut text =
+        format!("{} found in {files} ({}).", count(totals.rules, "business rule"), count(totals.lines, "line"));
+    let mut kinds = std::collections::BTreeMap::<&str, usize>::new();
+    for (entry, _) in with_steps(&outline.validation.entry_points) {
+        *kinds.entry(&entry.kind).or_default() += 1;
+    }
+    if !kinds.is_empty() {
+        let kinds = list(kinds.iter().map(|(kind, &total)| count(total, reference::entry_kind(kind))));
+        text.push_str(&format!(" Work starts at {}.", reference::ENTRY_POINTS.link(page, &kinds)));
+    }
+    text
+}
+
+fn accounted_for(outline: &Outline) -> String {
+    let (decisions, procedures) = (outline.totals.decisions, outline.totals.procedures);
+    if decisions.total() + procedures.total() == 0 {
+        return "no code was found that could hold a rule.".to_owned();
+    }
+    let procedures = format!(
+        "{} of {}",
+        percent(procedures.accounted(), procedures.total()),
+        count(procedures.total(), "procedure")
+    );
+    if decisions.total() == 0 {
+        return format!("{procedures}. The code takes no decisions.");
+    }
+    let shares = [
+        (decisions.captured, "stated as requirements"),
+        (decisions.plumbing, "plumbing"),
+        (decisions.unreachable, "never reached"),
+        (decisions.unaccounted, "not accounted for"),
+    ];
+    let shares =
+        shares.iter().filter(|(total, _)| *total > 0).map(|(total, what)| format!("{} {what}", number(*total)));
+    format!(
+        "{} of the {} in the code that was read ({}), and {procedures}.",
+        percent(decisions.accounted(), decisions.total()),
+        count(decisions.total(), "decision"),
+        list(shares),
+    )
+}
+
+fn missing(page: &Page) -> String {
+    let outline = page.layout.outline;
+    let validation = outline.validation;
+    let unread: Vec<_> = validation.skipped.iter().filter(|file| file.language.is_some()).collect();
+    let unread_lines = count(unread.iter().map(|file| file.lines as usize).sum(), "line");
+    let unaccounted = outline.totals.decisions.unaccounted + outline.totals.procedures.unaccounted;
+    let others = validation.skipped.len() - unread.len();
+    let findings = [
+        (
+            validation.gaps.len(),
+            format!("{} where something was not found or not understood", count(validation.gaps.len(), "place")),
+        ),
+        (unread.len(), format!("{} ({unread_lines}) that could not be read", count(unread.len(), "source file"))),
+        (unaccounted, format!("{} of code not accounted for", count(unaccounted, "piece"))),
+        (others, format!("{} passed over", count(others, "other file"))),
+    ];
+    let findings: Vec<&String> = findings.iter().filter(|(total, _)| *total > 0).map(|(_, text)| text).collect();
+    if findings.is_empty() {
+        return "nothing. Every file was read, and all that it refers to was found.".to_owned();
+    }
+    format!("{}. See {}.", list(findings), appendix::GAPS.link(page, "the gaps"))
+}
+
+fn checks(page: &Page) -> String {
+    let outline = page.layout.outline;
+    let gates = &outline.validation.gates;
+    let finding = |total: usize, noun: &str, part: &Part, rest: &str, none: &str| match total {
+        0 => none.to_owned(),
+        _ => format!("{} {rest}", part.link(page, &count(total, noun))),
+    };
+    let coverage = if gates.coverage.passed {
+        "coverage passed".to_owned()
+    } else {
+        let (found, wanted) = (gates.coverage.coverage * 100.0, gates.coverage.threshold * 100.0);
+        format!("**coverage failed** ({found:.1}% of the units of analysis, where {wanted:.1}% is required)")
+    };
+    let unsupported = finding(
+        outline.totals.unsupported,
+        "claim",
+        &appendix::UNSUPPORTED,
+        "not borne out by the code",
+        "no unsupported claims",
+    );
+    let contradictions = gates.contradictions.findings.len();
+    let contradictions = finding(
+        contradictions,
+        "possible contradiction",
+        &appendix::CONTRADICTIONS,
+        "to look at",
+        "no contradictions found",
+    );
+    let filled = match outline.validation.requirements.iter().filter(|rule| rule.filled).count() {
+        0 => String::new(),
+        total => format!(
+            " For {} the model gave no sound wording, so the parser's stands, marked *(filled)*.",
+            count(total, "rule")
+        ),
+    };
+    format!("{coverage}; {unsupported}; {contradictions}.{filled}")
+}
+
+fn write_subsystems(page: &mut Page, indexes: &[usize]) {
+    if indexes.is_empty() {
+        return;
+    }
+    let outline = page.layout.outline;
+    page.table_head(&["Subsystem", "What it does", "Size", "Rules:"]);
+    for &index in indexes {
+        let subsystem = &outline.subsystems[index];
+        let (purpose, totals) = (inert(purpose::of(outline, subsystem)), subsystem.totals);
+        page.row([page.link_to_subsystem(index), purpose, totals.members(), number(totals.rules)]);
+    }
+    page.blank();
+}

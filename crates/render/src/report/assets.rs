@@ -1,0 +1,39 @@
+//! The page, its style and its scripts, compiled in.
+
+use quick_xml::escape::escape;
+use shallflow_artifacts::file;
+use shallflow_model::Result;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::files::{self, DATA, Folder};
+
+const PAGE: &str = include_str!("web/index.html");
+const STYLE: &str = include_str!("web/style.css");
+/// Browsers refuse modules from disk, so these share one scope, in this order.
+const SCRIPTS: [&str; 11] = [
+    include_str!("web/dom.js"),
+    include_str!("web/data.js"),
+    include_str!("web/pictures.js"),
+    include_str!("web/review.js"),
+    include_str!("web/source.js"),
+    include_str!("web/rules.js"),
+    include_str!("web/program.js"),
+    include_str!("web/overview.js"),
+    include_str!("web/search.js"),
+    include_str!("web/reference.js"),
+    include_str!("web/app.js"),
+];
+
+/// `index` names the data that the page loads first.
+pub fn write(folder: &Folder, title: &str, index: &str) -> Result<()> {
+    let put = |kind: &str, extension: &str, text: String| {
+        let file = format!("{kind}-{:016x}.{extension}", xxh3_64(text.as_bytes()));
+        folder.put_file(file.clone(), || text.into_bytes()).map(|()| format!("{DATA}/{file}"))
+    };
+    let page = PAGE
+        .replace("{style}", &put("style", "css", STYLE.to_owned())?)
+        .replace("{script}", &put("app", "js", format!("\"use strict\";\n{}", SCRIPTS.join("\n")))?)
+        .replace("{index}", index)
+        .replace("{title}", &escape(title));
+    file::replace(&folder.root.join(files::PAGE), page.as_bytes())
+}

@@ -1,0 +1,151 @@
+//! The report's folder. A data file is named after its content, so one that exists need not be written again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use shallflow_artifacts::file::{PARTIAL, remove, replace};
+use shallflow_artifacts::guard::{self, Guard};
+use shallflow_model::{Error, ErrorKind, Result};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::layout::Picture;
+
+pub const PAGE: &str = "index.html";
+pub const REVIEWS: &str = "reviews.js";
+pub const CHANGES: &str = "changes.js";
+pub const DATA: &str = "data";
+/// Part of each data file's name. Raise its last number when the same key comes to give other data.
+const EDITION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+
+pub struct Folder {
+    pub root: PathBuf,
+    existing: FxHashSet<String>,
+    used: Mutex<FxHashSet<String>>,
+    drawing_time: Mutex<Duration>,
+}
+
+impl Folder {
+    pub fn open(root: PathBuf) -> Result<Self> {
+        let data = root.join(DATA);
+        let names = fs::create_dir_all(&data)
+            .and_then(|()| fs::read_dir(&data))
+            .map_err(|cause| Error::at(ErrorKind::Output, &data, cause))?;
+        let existing = names.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+        Ok(Self { root, existing, used: Mutex::default(), drawing_time: Mutex::default() })
+    }
+
+    /// Makes a picture, and counts the time that this takes.
+    pub fn draw(&self, picture: impl FnOnce() -> Picture) -> Picture {
+        let start = Instant::now();
+        let picture = picture();
+        *self.drawing_time.lock().expect("no thread panics while it holds the time") += start.elapsed();
+        picture
+    }
+
+    /// Summed over the threads.
+    pub fn drawing_time(&self) -> Duration {
+        *self.drawing_time.lock().expect("no thread panics while it holds the time")
+    }
+
+    /// Stores a value, and returns the name by which the page loads it.
+    pub fn put(&self, kind: &str, value: &impl Serialize) -> Result<String> {
+        let json = json(value);
+        self.put_keyed(kind, xxh3_64(&json), || json)
+    }
+
+    /// The same for JSON that is costly to make. `key` is a hash of all that it depends on.
+    pub fn put_keyed(&self, kind: &str, key: u64, json: impl FnOnce() -> Vec<u8>) -> Result<String> {
+        let name = format!("{kind}-{:016x}", key ^ xxh3_64(EDITION.as_bytes()));
+        self.put_file(format!("{name}.js"), || script(&name, &json()))?;
+        Ok(name)
+    }
+
+    pub fn put_file(&self, file: String, bytes: impl FnOnce() -> Vec<u8>) -> Result<()> {
+        let path = self.root.join(DATA).join(&file);
+        let is_there = self.existing.contains(&file);
+        let is_first = self.used.lock().expect("no thread panics while it holds the names").insert(file);
+        if is_first && !is_there { replace(&path, &bytes()) } else { Ok(()) }
+    }
+
+    pub fn remove_unused(self) -> Result<()> {
+        let used = self.used.into_inner().expect("no thread panics while it holds the names");
+        let mut unused = self
+            .existing
+            .difference(&used)
+            .map(|file| self.root.join(DATA).join(file))
+            .filter(|path| is_data_file(path));
+        unused.try_for_each(|path| remove(&path))
+    }
+}
+
+/// A data file says its own name, and the style and the scripts are named after their hash.
+fn is_data_file(path: &Path) -> bool {
+    let Some((stem, ending)) = path.file_name().and_then(|name| name.to_str()?.split_once('.')) else { return false };
+    let Some((kind, hash)) = stem.rsplit_once('-').filter(|(_, hash)| hash.len() == 16) else { return false };
+    let Ok(hash) = u64::from_str_radix(hash, 16) else { return false };
+    let has_hash = |bytes: Vec<u8>| xxh3_64(&bytes) == hash || xxh3_64(guard::text(&bytes).as_bytes()) == hash;
+    match (kind, ending) {
+        ("app", "js") | ("style", "css") => path.is_file() && fs::read(path).is_ok_and(has_hash),
+        (_, "js") => guard::holds(path, |head| is_script(stem, head)),
+        _ => {
+            let writer = ending.strip_suffix(PARTIAL).and_then(|rest| rest.split_once('.'));
+            matches!(writer, Some(("js" | "css", process)) if process.parse::<u32>().is_ok())
+        }
+    }
+}
+
+fn is_script(name: &str, head: &str) -> bool {
+    head.starts_with(&format!("receive(\"{name}\","))
+}
+
+/// `file` is [`PAGE`], [`CHANGES`] or [`REVIEWS`].
+fn is_ours(file: &str, head: &str) -> bool {
+    match file.strip_suffix(".js") {
+        Some(name) => is_script(name, head),
+        None => head.contains("<body data-index=\"index-") && head.contains("<script src=\"data/app-"),
+    }
+}
+
+/// Whether the folder holds this one of the three files, as a run wrote it.
+pub fn has(root: &Path, file: &str) -> bool {
+    guard::holds(&root.join(file), |head| is_ours(file, head))
+}
+
+pub fn claim(guard: &mut Guard, root: &Path, file: &str) {
+    guard.claim(&root.join(file), |head| is_ours(file, head));
+}
+
+/// An earlier report would show requirements that are out of date.
+pub fn remove_report(root: &Path) -> Result<()> {
+    let ours: Vec<_> = [PAGE, CHANGES, REVIEWS].into_iter().filter(|file| has(root, file)).collect();
+    if !ours.is_empty() {
+        Folder::open(root.to_owned())?.remove_unused()?;
+        ours.iter().try_for_each(|file| remove(&root.join(file)))?;
+        // They stay if the user keeps something in them.
+        let _ = fs::remove_dir(root.join(DATA)).and_then(|()| fs::remove_dir(root));
+    }
+    Ok(())
+}
+
+pub fn json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("the report's data has only text and numbers")
+}
+
+/// A script that hands JSON to the page. It holds no `<`, so no text in it can end a script element.
+pub fn script(name: &str, json: &[u8]) -> Vec<u8> {
+    let mut script = Vec::with_capacity(json.len() + 128);
+    script.extend_from_slice(format!("receive(\"{name}\",").as_bytes());
+    let mut copied = 0;
+    for index in memchr::memchr_iter(b'<', json) {
+        script.extend_from_slice(&json[copied..index]);
+        script.extend_from_slice(b"\\u003c");
+        copied = index + 1;
+    }
+    script.extend_from_slice(&json[copied..]);
+    script.extend_from_slice(b");\n");
+    script
+}

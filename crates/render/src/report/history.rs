@@ -1,0 +1,103 @@
+//! What does not follow from the source alone: the changes since the last run, and people's decisions.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use shallflow_artifacts::file;
+use shallflow_artifacts::guard::{self, Guard};
+use shallflow_artifacts::validation::Requirement;
+use shallflow_model::{Result, Text};
+use shallflow_review::diff::{self, Diff, Piece};
+use shallflow_review::{self as review, Log, Status};
+use shallflow_settings::ReportSettings;
+
+use super::{FOLDER, files};
+use crate::changes;
+
+const CHANGES_MARKDOWN: &str = "requirements-diff.md";
+const CHANGES_JSON: &str = "requirements-diff.json";
+/// The longest list of changes in the page. The two files above give all.
+const LONGEST_LIST: usize = 2_000;
+
+pub fn claim_changes(guard: &mut Guard, out_dir: &Path) {
+    guard.claim(&out_dir.join(CHANGES_MARKDOWN), |head| {
+        let summary = head.strip_prefix("# Changes to the requirements\n\n").and_then(|rest| rest.lines().next());
+        summary.is_some_and(|line| [" added, ", "removed", " changed"].iter().all(|word| line.contains(word)))
+    });
+    guard.claim(&out_dir.join(CHANGES_JSON), |head| {
+        guard::after_version(head).is_some_and(|rest| rest.starts_with("\"added\":["))
+    });
+}
+
+/// `changes` is none after a first run.
+pub fn write_changes(out_dir: &Path, changes: Option<&Diff>, settings: &ReportSettings) -> Result<()> {
+    let (markdown, json) = (out_dir.join(CHANGES_MARKDOWN), out_dir.join(CHANGES_JSON));
+    match changes {
+        Some(diff) => {
+            file::replace(&markdown, changes::markdown(diff).as_bytes())?;
+            file::replace(&json, diff.json().as_bytes())?;
+        }
+        None => file::remove(&markdown).and_then(|()| file::remove(&json))?,
+    }
+    if !settings.html {
+        return Ok(());
+    }
+    write_script(out_dir, files::CHANGES, || changes.map_or(Value::Null, changes_data))
+}
+
+/// A damaged log must not stop a run, so the report says what is wrong with it instead.
+pub fn write_reviews(out_dir: &Path, requirements: &[Requirement], settings: &ReportSettings) -> Result<()> {
+    write_script(out_dir, files::REVIEWS, || match Log::open(out_dir, settings) {
+        Ok(log) => json!({ "standings": standings_data(&log, requirements) }),
+        Err(fault) => {
+            tracing::warn!("{fault}");
+            json!({ "standings": [], "fault": fault.to_string().replace(&out_dir.display().to_string(), "DIR") })
+        }
+    })
+}
+
+fn write_script(out_dir: &Path, file: &str, data: impl FnOnce() -> Value) -> Result<()> {
+    let folder = out_dir.join(FOLDER);
+    if !folder.join(files::DATA).is_dir() {
+        return Ok(());
+    }
+    file::replace(&folder.join(file), &files::script(file.trim_end_matches(".js"), &files::json(&data())))
+}
+
+fn standings_data(log: &Log, requirements: &[Requirement]) -> Vec<Value> {
+    let standings = review::standings(&log.entries, requirements).into_iter().map(|(id, standing)| {
+        let basis = standing.basis();
+        let changed = standing.rule.as_ref().filter(|_| standing.status == Status::NeedsAnotherLook);
+        let comparison = changed
+            .map(|rule| comparison((&basis.statement, &basis.preconditions), (&rule.statement, &rule.preconditions)));
+        json!({
+            "id": id,
+            "file_path": standing.rule.as_ref().map(|rule| &rule.file_path),
+            "status": standing.status,
+            "history": standing.history,
+            "comparison": comparison,
+        })
+    });
+    standings.collect()
+}
+
+fn changes_data(diff: &Diff) -> Value {
+    let (inherited, own): (Vec<_>, Vec<_>) = diff.changed.iter().partition(|change| change.is_inherited());
+    let changed = own.into_iter().chain(inherited).take(LONGEST_LIST).map(|change| {
+        let (old, new) = (&change.old, &change.new);
+        let comparison = comparison((&old.statement, &old.preconditions), (&new.statement, &new.preconditions));
+        json!({ "id": new.id, "place": new.place, "comparison": comparison })
+    });
+    json!({
+        "summary": changes::summary(diff),
+        "changed": changed.collect::<Vec<_>>(),
+        "added": diff.added[..diff.added.len().min(LONGEST_LIST)],
+        "removed": diff.removed[..diff.removed.len().min(LONGEST_LIST)],
+        "is_cut": diff.changed.len().max(diff.added.len()).max(diff.removed.len()) > LONGEST_LIST,
+    })
+}
+
+/// The statement and the preconditions of a rule before and after, for showing side by side.
+fn comparison(old: (&str, &[Text]), new: (&str, &[Text])) -> [Vec<Piece>; 2] {
+    [diff::pieces(old.0, new.0), diff::pieces(&old.1.join("\n"), &new.1.join("\n"))]
+}

@@ -1,0 +1,122 @@
+//! The data of the first screen, and of the views that span the estate.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+use shallflow_artifacts::validation::{DictionaryEntry, Disposition, EntryPoint, Reduction};
+use shallflow_model::{Result, Text};
+use shallflow_review::diff::Stated;
+use shallflow_settings::ReportSettings;
+
+use super::files::{self, Folder};
+use super::layout::Graph;
+use super::pictures;
+use super::shards::{self, Shard};
+use crate::outline::{File, Outline, Tally, Totals, with_steps};
+use crate::purpose;
+
+/// The longest list of findings; `validation.json` gives all.
+const LONGEST_LIST: usize = 2_000;
+/// The dictionary is stored in runs of this many entries, so that its first page loads at once.
+const DICTIONARY_RUN: usize = 4_000;
+/// How much of its data the list of entry points names. An entry's own view has all.
+const DATA_OF_AN_ENTRY: usize = 40;
+
+/// Returns the name of the data that the page loads first, which names all the rest.
+pub fn write(folder: &Folder, outline: &Outline, shards: &[Shard], settings: &ReportSettings) -> Result<String> {
+    let validation = outline.validation;
+    let subsystems = outline.subsystems.par_iter().enumerate().map(|(rank, subsystem)| {
+        let picture =
+            (rank < settings.max_pictures).then(|| put_picture(folder, &pictures::subsystem(outline, subsystem)));
+        Ok(json!({
+            "name": subsystem.name,
+            "files": subsystem.files,
+            "purpose": purpose::of(outline, subsystem),
+            "members": subsystem.totals.members(),
+            "summaries": statements(&subsystem.reductions),
+            "totals": subsystem.totals,
+            "picture": picture.transpose()?,
+        }))
+    });
+    let dictionary = validation
+        .dictionary
+        .par_chunks(DICTIONARY_RUN)
+        .map(|run| folder.put("dictionary", &run.iter().map(packed_data_item).collect::<Vec<_>>()));
+    let entry_points: Vec<_> =
+        with_steps(&validation.entry_points).map(|(entry, _)| packed_entry_point(entry)).collect();
+    let unread = validation.skipped.iter().filter(|file| file.language.is_some()).count();
+    let about = json!({
+        "title": settings.title,
+        "summaries": statements(&outline.reductions),
+        "is_synthesised": outline.reductions.iter().any(|summary| summary.synthesised),
+        "totals": outline.totals,
+        "coverage": { "passed": validation.gates.coverage.passed, "found": validation.gates.coverage.coverage, "wanted": validation.gates.coverage.threshold },
+        "counts": {
+            "gaps": validation.gaps.len(),
+            "unread": unread,
+            "passed_over": validation.skipped.len() - unread,
+            "contradictions": validation.gates.contradictions.findings.len(),
+            "entry_points": entry_points.len(),
+            "dictionary": validation.dictionary.len(),
+        },
+        "subsystems": subsystems.collect::<Result<Vec<Value>>>()?,
+        "shards": shards,
+        "map": put_picture(folder, &pictures::subsystem_map(outline))?,
+        "entry_points": folder.put("entries", &entry_points)?,
+        "crud": folder.put("crud", &validation.crud)?,
+        "dictionary": dictionary.collect::<Result<Vec<String>>>()?,
+        "abbreviations": folder.put("abbreviations", &validation.unknown_abbreviations)?,
+        "findings": folder.put("findings", &findings(outline))?,
+    });
+    folder.put("index", &(about, outline.files.iter().map(packed_file).collect::<Vec<_>>()))
+}
+
+fn statements<'a>(reductions: &[&'a Reduction]) -> Vec<&'a str> {
+    reductions.iter().map(|reduction| &*reduction.statement).collect()
+}
+
+/// In the order in which `data.js` unpacks it.
+fn packed_file<'a>(file: &'a File) -> impl Serialize + 'a {
+    let Totals { lines, rules, plumbing, unsupported, decisions, .. } = file.totals;
+    let Tally { captured, plumbing: technical, unreachable, unaccounted } = decisions;
+    let about = (file.path(), file.name(), &file.summary.language, &file.summary.description, file.role());
+    (about, [lines, rules, plumbing, unsupported], [captured, technical, unreachable, unaccounted])
+}
+
+fn put_picture(folder: &Folder, graph: &Graph) -> Result<String> {
+    folder.put_keyed("picture", shards::hash(graph), || files::json(&folder.draw(|| graph.picture())))
+}
+
+/// In the order in which `reference.js` unpacks it.
+fn packed_entry_point(entry: &EntryPoint) -> impl Serialize {
+    let mut data: Vec<&Text> = entry.data.iter().map(|(name, _)| name).collect();
+    data.dedup();
+    data.truncate(DATA_OF_AN_ENTRY);
+    (&entry.symbol, &entry.kind, &entry.file_path, &entry.runs, data)
+}
+
+/// In the order in which `reference.js` unpacks it.
+fn packed_data_item(item: &DictionaryEntry) -> impl Serialize {
+    let DictionaryEntry { name, words, record, data_type, size, valid_values, definition, set_in, used_in } = item;
+    (name, words, record, &definition.file_path, definition.start_line, data_type, size, valid_values, set_in, used_in)
+}
+
+fn findings(outline: &Outline) -> Value {
+    let validation = outline.validation;
+    let contradictions = &validation.gates.contradictions.findings;
+    let contradictions = &contradictions[..contradictions.len().min(LONGEST_LIST)];
+    let rules = outline.find(contradictions.iter().flat_map(|finding| &finding.requirements).map(|id| &**id));
+    let contradictions = contradictions.iter().map(|finding| {
+        let members = finding.requirements.iter().filter_map(|id| rules.get(&**id)).take(LONGEST_LIST / 100);
+        json!({ "reason": finding.reason, "rules": members.map(|rule| Stated::new(rule)).collect::<Vec<_>>() })
+    });
+    let unaccounted = validation.ledger.iter().filter(|entry| entry.disposition == Disposition::Unaccounted);
+    let assumptions = validation.reduction.iter().filter(|reduction| reduction.assumption);
+    json!({
+        "gaps": validation.gaps,
+        "skipped": validation.skipped,
+        "unaccounted": unaccounted.take(LONGEST_LIST).collect::<Vec<_>>(),
+        "contradictions": contradictions.collect::<Vec<_>>(),
+        "assumptions": assumptions.map(|reduction| &reduction.statement).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,261 @@
+//! The bulk of the report's data, in runs of files: their rules, their text and the words to search by.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use shallflow_artifacts::validation::{Class, CrudEntry, Disposition, EntryPoint, LedgerKind, Requirement, Verdict};
+use shallflow_model::{IoContract, Result, Snapshot, Text};
+use shallflow_settings::ReportSettings;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::files::{self, Folder};
+use super::layout::Graph;
+use super::pictures::{self, Flow};
+use super::words;
+use crate::outline::{File, Outline};
+
+/// A shard ends between these sizes, in lines, at a file that its name picks. So a new file moves few borders.
+const SHARD_LINES: Range<usize> = 6_000..24_000;
+/// How many other rules a shared rule links to.
+const LINKS: usize = 12;
+
+/// The names of the data files for one run of [`Outline::files`].
+#[derive(Serialize)]
+pub struct Shard {
+    pub end: usize,
+    rules: String,
+    flows: String,
+    words: String,
+    entries: String,
+    source: Option<String>,
+}
+
+/// What the rules of other files make of some lines: how many do, and the id of the first.
+#[derive(Serialize)]
+struct Citations<'a>(usize, &'a str);
+
+/// The first and last line, and `business`, `plumbing` or `definition`.
+type Cited = (u32, u32, &'static str);
+
+struct Context<'a> {
+    outline: &'a Outline<'a>,
+    snapshot: &'a Snapshot,
+    cited: Vec<BTreeMap<Cited, Citations<'a>>>,
+    twins: FxHashMap<&'a str, &'a [Text]>,
+    has_picture: Vec<bool>,
+}
+
+pub fn write(folder: &Folder, outline: &Outline, snapshot: &Snapshot, settings: &ReportSettings) -> Result<Vec<Shard>> {
+    let groups = outline.validation.dedup.exact.iter().chain(&outline.validation.dedup.similar);
+    let twins = groups.flat_map(|group| group.members.iter().map(|id| (&**id, &group.members[..]))).collect();
+    let has_picture = pictures::choose(outline, settings.max_pictures);
+    let context = Context { outline, snapshot, cited: citations(outline), twins, has_picture };
+    let shards = ranges(&outline.files).into_par_iter().map(|range| {
+        let files = &outline.files[range.clone()];
+        let rules = files::json(&range.clone().map(|index| context.file_data(index)).collect::<Vec<_>>());
+        let key = xxh3_64(&rules);
+        Ok(Shard {
+            end: range.end,
+            words: folder.put_keyed("words", key, || files::json(&words::index(files)))?,
+            rules: folder.put_keyed("rules", key, || rules)?,
+            entries: context.write_entries(folder, range.clone())?,
+            flows: context.write_flows(folder, range)?,
+            source: settings.include_source.then(|| context.write_source(folder, files)).transpose()?,
+        })
+    });
+    shards.collect()
+}
+
+fn ranges(files: &[File]) -> Vec<Range<usize>> {
+    let (mut ranges, mut start, mut lines) = (Vec::new(), 0, 0);
+    for (index, file) in files.iter().enumerate() {
+        lines += file.totals.lines;
+        let is_border = lines >= SHARD_LINES.start && xxh3_64(file.path().as_bytes()).is_multiple_of(4);
+        if is_border || lines >= SHARD_LINES.end || index + 1 == files.len() {
+            ranges.push(start..index + 1);
+            (start, lines) = (index + 1, 0);
+        }
+    }
+    ranges
+}
+
+/// For each file, the lines that the rules of other files cite.
+fn citations<'a>(outline: &Outline<'a>) -> Vec<BTreeMap<Cited, Citations<'a>>> {
+    let mut cited: Vec<BTreeMap<Cited, Citations>> = outline.files.iter().map(|_| BTreeMap::new()).collect();
+    for rule in &outline.validation.requirements {
+        for (rank, lines) in rule.evidence.iter().enumerate().filter(|(_, lines)| lines.file_path != rule.file_path) {
+            let Some(file) = outline.file_index(&lines.file_path) else { continue };
+            let role = if rank == 0 { rule.class.words() } else { "definition" };
+            cited[file].entry((lines.start_line, lines.end_line, role)).or_insert(Citations(0, &rule.id)).0 += 1;
+        }
+    }
+    cited
+}
+
+/// Texts that many rules of a file repeat, stored once.
+#[derive(Default)]
+struct Texts<'a> {
+    all: Vec<&'a str>,
+    indexes: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Texts<'a> {
+    fn index(&mut self, text: &'a str) -> usize {
+        *self.indexes.entry(text).or_insert_with(|| {
+            self.all.push(text);
+            self.all.len() - 1
+        })
+    }
+}
+
+/// In the order in which `data.js` unpacks it. A number stands for one of the file's texts.
+#[derive(Serialize)]
+struct PackedRule<'a>(
+    &'a str,
+    &'a str,
+    Vec<usize>,
+    Class,
+    Verdict,
+    [usize; 5],
+    Vec<(usize, u32, u32)>,
+    f64,
+    Option<(u32, u32, Option<&'a str>, u32)>,
+    Option<(usize, &'a [Text])>,
+    u8,
+);
+
+/// Whether it is a decision, its symbol, lines, disposition and reason.
+type PackedEntry = (bool, usize, u32, u32, Disposition, usize);
+
+#[derive(Serialize)]
+struct FileData<'a> {
+    texts: Vec<&'a str>,
+    rules: Vec<PackedRule<'a>>,
+    ledger: Vec<PackedEntry>,
+    cited: Vec<(&'a Cited, &'a Citations<'a>)>,
+    summaries: Vec<&'a str>,
+    started_by: Vec<(&'a str, &'a str, &'a str)>,
+    data: &'a [&'a CrudEntry],
+    calls: &'a [Text],
+    called_by: Vec<&'a str>,
+}
+
+/// An entry point, its steps and their picture.
+type Entry<'a> = (Contract<'a>, Vec<Contract<'a>>, Option<Graph>);
+
+#[derive(Hash, Serialize)]
+struct Contract<'a> {
+    symbol: &'a str,
+    kind: &'a str,
+    runs: &'a [Text],
+    io_contract: &'a IoContract,
+}
+
+impl<'a> Contract<'a> {
+    fn of(entry: &'a EntryPoint) -> Self {
+        Self { symbol: &entry.symbol, kind: &entry.kind, runs: &entry.runs, io_contract: &entry.io_contract }
+    }
+}
+
+impl<'a> Context<'a> {
+    fn file_data(&'a self, index: usize) -> FileData<'a> {
+        let file = &self.outline.files[index];
+        let mut texts = Texts::default();
+        let rules = file.requirements.iter().map(|rule| self.pack(rule, &mut texts)).collect();
+        // The rules' own lines already show which decisions were captured.
+        let ledger = file.ledger.iter().filter(|entry| {
+            entry.included_by.is_none()
+                && (entry.kind != LedgerKind::Decision || entry.disposition != Disposition::Captured)
+        });
+        let ledger = ledger.map(|entry| {
+            let (symbol, reason) = (texts.index(&entry.symbol), texts.index(entry.reason.as_deref().unwrap_or("")));
+            (entry.kind == LedgerKind::Decision, symbol, entry.start_line, entry.end_line, entry.disposition, reason)
+        });
+        FileData {
+            rules,
+            ledger: ledger.collect(),
+            texts: texts.all,
+            cited: self.cited[index].iter().collect(),
+            summaries: file
+                .reductions
+                .iter()
+                .filter(|summary| summary.synthesised)
+                .map(|summary| &*summary.statement)
+                .collect(),
+            started_by: file.started_by.iter().map(|entry| (&*entry.kind, &*entry.symbol, &*entry.file_path)).collect(),
+            data: &file.data,
+            calls: &file.summary.calls,
+            called_by: file.called_by.iter().map(|&caller| self.outline.files[caller].path()).collect(),
+        }
+    }
+
+    fn pack(&self, rule: &'a Requirement, texts: &mut Texts<'a>) -> PackedRule<'a> {
+        let about: [&str; 5] =
+            [&rule.program, &rule.symbol, &rule.title, &rule.rationale, rule.reason.as_deref().unwrap_or("")];
+        PackedRule(
+            &rule.id,
+            &rule.statement,
+            rule.preconditions.iter().map(|text| texts.index(text)).collect(),
+            rule.class,
+            rule.verdict,
+            about.map(|text| texts.index(text)),
+            rule.evidence
+                .iter()
+                .map(|lines| (texts.index(&lines.file_path), lines.start_line, lines.end_line))
+                .collect(),
+            rule.confidence,
+            rule.row.as_ref().map(|row| (row.table, row.position, row.test.as_deref(), row.implied)),
+            self.twins
+                .get(&*rule.id)
+                .filter(|_| rule.class == Class::Business)
+                .map(|ids| (ids.len(), &ids[..ids.len().min(LINKS)])),
+            rule.filled.into(),
+        )
+    }
+
+    fn write_flows(&self, folder: &Folder, range: Range<usize>) -> Result<String> {
+        let flows: Vec<(Flow, bool)> = range
+            .map(|index| (Flow::new(&self.outline.files[index], self.snapshot), self.has_picture[index]))
+            .collect();
+        folder.put_keyed("flows", hash(&flows), || {
+            let drawn =
+                flows.par_iter().map(|(flow, has_picture)| (flow, has_picture.then(|| folder.draw(|| flow.picture()))));
+            files::json(&drawn.collect::<Vec<_>>())
+        })
+    }
+
+    fn write_entries(&self, folder: &Folder, range: Range<usize>) -> Result<String> {
+        let of_file = |index: usize| {
+            let graph =
+                |steps: &[EntryPoint]| (self.has_picture[index] && !steps.is_empty()).then(|| pictures::job(steps));
+            let entries = self.outline.files[index].entry_points.iter();
+            entries
+                .map(|(entry, steps)| (Contract::of(entry), steps.iter().map(Contract::of).collect(), graph(steps)))
+                .collect()
+        };
+        let files: Vec<Vec<Entry>> = range.map(of_file).collect();
+        folder.put_keyed("entries", hash(&files), || {
+            let draw = |graph: &Graph| folder.draw(|| graph.picture());
+            let drawn = files.iter().map(|entries| {
+                entries.iter().map(|(entry, steps, graph)| (entry, steps, graph.as_ref().map(draw))).collect()
+            });
+            files::json(&drawn.collect::<Vec<Vec<_>>>())
+        })
+    }
+
+    fn write_source(&self, folder: &Folder, files: &[File]) -> Result<String> {
+        let texts: Vec<&str> =
+            files.iter().map(|file| self.snapshot.files.get(file.path()).map_or("", |file| &file.text)).collect();
+        folder.put_keyed("source", hash(&texts), || files::json(&texts))
+    }
+}
+
+pub fn hash(value: &impl Hash) -> u64 {
+    let mut hasher = Xxh3::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,311 @@
+//! People's decisions on requirements.
+//!
+//! The file is a log that only grows, and each entry quotes the rule that it is about. Where a decision
+//! stands is worked out from the log and the current run, so a run never has to write the file.
+
+pub mod diff;
+mod import;
+mod log;
+pub mod sheet;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use shallflow_artifacts::validation::{Class, Requirement, Verdict};
+use shallflow_model::{Error, ErrorKind, Result, Text};
+use shallflow_wording::phrases::split_statement;
+use xxhash_rust::xxh3::xxh3_64;
+
+use self::diff::Stated;
+
+pub use self::import::{check_imported, import};
+pub use self::log::Log;
+pub use self::sheet::{columns, looks_like_a_formula};
+
+/// How much of an id tells the rules of one procedure apart.
+const ID_TAIL: usize = 6;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Accept,
+    Reject,
+    Reword,
+    Comment,
+    Reopen,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    NeedsAnotherLook,
+    Accepted,
+    Rejected,
+    Reworded,
+    Unreviewed,
+    /// The rule is no longer in the code.
+    Gone,
+}
+
+impl Status {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::NeedsAnotherLook => "needs another look",
+            Self::Accepted => "accepted",
+            Self::Rejected => "rejected",
+            Self::Reworded => "reworded",
+            Self::Unreviewed => "unreviewed",
+            Self::Gone => "gone",
+        }
+    }
+}
+
+impl Action {
+    /// What a rule is after it; a comment leaves that as it was.
+    pub fn status(self) -> Option<Status> {
+        match self {
+            Self::Accept => Some(Status::Accepted),
+            Self::Reject => Some(Status::Rejected),
+            Self::Reword => Some(Status::Reworded),
+            Self::Reopen => Some(Status::Unreviewed),
+            Self::Comment => None,
+        }
+    }
+}
+
+/// What someone says about a requirement.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    pub action: Action,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub wording: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub comment: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub by: String,
+}
+
+/// One line of the log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: Text,
+    /// In UTC, to the millisecond and of fixed width, so that it sorts as text.
+    pub at: String,
+    #[serde(flatten)]
+    pub decision: Decision,
+    pub statement: Text,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub preconditions: Vec<Text>,
+    pub file_path: Text,
+    pub program: Text,
+    pub symbol: Text,
+    /// The id that the rule had when it was last decided on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<Text>,
+    /// Marks of the ids and outcomes of similar rules beside it. If this rule goes, none of those is its successor.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub lookalikes: String,
+}
+
+impl Entry {
+    fn rule(&self) -> Stated {
+        Stated {
+            id: self.id.clone(),
+            statement: self.statement.clone(),
+            preconditions: self.preconditions.clone(),
+            class: Class::Business,
+            verdict: Verdict::Entailed,
+            file_path: self.file_path.clone(),
+            program: self.program.clone(),
+            symbol: self.symbol.clone(),
+            place: String::new(),
+        }
+    }
+}
+
+/// Where the review of one requirement stands.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Standing {
+    pub status: Status,
+    /// The rule as it is now, unless it is gone.
+    pub rule: Option<Stated>,
+    /// Oldest first, and never empty.
+    pub history: Vec<Entry>,
+}
+
+impl Standing {
+    fn new(rule: Option<Stated>, history: Vec<Entry>) -> Self {
+        let mut standing = Self { status: Status::Gone, rule, history };
+        if let Some(rule) = &standing.rule {
+            let basis = standing.basis();
+            standing.status = match basis.decision.action.status() {
+                None | Some(Status::Unreviewed) => Status::Unreviewed,
+                Some(status) if basis.rule().says_the_same_as(rule) => status,
+                Some(_) => Status::NeedsAnotherLook,
+            };
+        }
+        standing
+    }
+
+    /// The entry that counts: the last decision, or else the last comment.
+    pub fn basis(&self) -> &Entry {
+        let decided = self.history.iter().rfind(|entry| entry.decision.action != Action::Comment);
+        decided.unwrap_or_else(|| self.latest())
+    }
+
+    pub fn latest(&self) -> &Entry {
+        &self.history[self.history.len() - 1]
+    }
+
+    /// The reviewer's words for the rule, while they hold.
+    pub fn wording(&self) -> &str {
+        if self.status == Status::Reworded { &self.basis().decision.wording } else { "" }
+    }
+
+    pub fn last_comment(&self) -> &str {
+        self.history.iter().map(|entry| &*entry.decision.comment).rfind(|comment| !comment.is_empty()).unwrap_or("")
+    }
+}
+
+/// By the requirement's current id, or by its last one when it is gone.
+pub type Standings = BTreeMap<Text, Standing>;
+
+pub fn standings(entries: &[Entry], requirements: &[Requirement]) -> Standings {
+    let mut threads = BTreeMap::<&str, Vec<&Entry>>::new();
+    entries.iter().for_each(|entry| threads.entry(&entry.id).or_default().push(entry));
+    if threads.is_empty() {
+        return Standings::new();
+    }
+    let homes: FxHashSet<&str> = entries.iter().flat_map(|entry| [&*entry.file_path, &*entry.program]).collect();
+    let is_near = |leaf: &&Requirement| homes.contains(&*leaf.file_path) || homes.contains(&*leaf.program);
+    let current: Vec<Stated> = requirements.iter().filter(is_near).map(Stated::new).collect();
+    let present: FxHashSet<&str> = current.iter().map(|rule| &*rule.id).collect();
+    let followed: FxHashSet<&str> = entries.iter().filter_map(|entry| entry.follows.as_deref()).collect();
+
+    let open = threads.iter().filter(|(id, _)| present.contains(*id) || !followed.contains(*id));
+    let latest: Vec<&Entry> =
+        open.filter_map(|(_, thread)| thread.iter().copied().max_by_key(|entry| &entry.at)).collect();
+    let decided: Vec<Stated> = latest.iter().map(|entry| entry.rule()).collect();
+    let is_successor = |index: usize, rule: &Stated| {
+        let entry = latest[index];
+        let stood_beside = || {
+            entry.lookalikes.split(' ').any(|mark| mark == id_tail(&rule.id) || mark == outcome_mark(&rule.statement))
+        };
+        let is_elsewhere = || rule.symbol != entry.symbol && !decided[index].says_the_same_as(rule);
+        rule.id == entry.id || !(stood_beside() || is_elsewhere())
+    };
+    let mut successors = vec![None; decided.len()];
+    for (rule, partner) in current.iter().zip(diff::pair(&decided, &current, &is_successor)) {
+        if let Some(index) = partner {
+            successors[index] = Some(rule.clone());
+        }
+    }
+    let standings = latest.iter().zip(successors).map(|(entry, rule)| {
+        let id = rule.as_ref().map_or(&entry.id, |rule| &rule.id).clone();
+        (id, Standing::new(rule, history(&threads, &entry.id)))
+    });
+    standings.collect()
+}
+
+/// The entries under an id and under the ids that it follows.
+fn history(threads: &BTreeMap<&str, Vec<&Entry>>, id: &str) -> Vec<Entry> {
+    let (mut pending, mut seen, mut history) = (vec![id], FxHashSet::default(), Vec::new());
+    while let Some(id) = pending.pop() {
+        for &entry in threads.get(id).filter(|_| seen.insert(id)).into_iter().flatten() {
+            pending.extend(entry.follows.as_deref());
+            history.push(entry.clone());
+        }
+    }
+    history.sort_by(|left, right| left.at.cmp(&right.at));
+    history
+}
+
+fn id_tail(id: &str) -> &str {
+    id.get(id.len().saturating_sub(ID_TAIL)..).unwrap_or(id)
+}
+
+fn outcome(statement: &str) -> &str {
+    split_statement(statement).map_or(statement, |(_, outcome)| outcome)
+}
+
+/// It stays when only a rule's condition changes, as that of "otherwise" does when a row before it goes.
+fn outcome_mark(statement: &str) -> String {
+    id_tail(&format!("{:016x}", xxh3_64(outcome(statement).as_bytes()))).to_owned()
+}
+
+fn timestamp(time: jiff::Timestamp) -> String {
+    format!("{time:.3}")
+}
+
+/// Makes entries about the requirements of one run.
+pub struct Recorder<'a> {
+    requirements: &'a [Requirement],
+    by_id: FxHashMap<&'a str, usize>,
+    pub standings: Standings,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(log: &Log, requirements: &'a [Requirement]) -> Self {
+        let by_id = requirements.iter().enumerate().map(|(index, leaf)| (&*leaf.id, index)).collect();
+        Self { requirements, by_id, standings: standings(&log.entries, requirements) }
+    }
+
+    /// The requirement with this id, or the only one whose id starts so, in any letter case.
+    pub fn find(&self, id: &str) -> Result<&'a Requirement> {
+        if let Some(requirement) = self.get(id) {
+            return Ok(requirement);
+        }
+        let starts_so =
+            |leaf: &&Requirement| leaf.id.get(..id.len()).is_some_and(|start| start.eq_ignore_ascii_case(id));
+        match self.requirements.iter().filter(starts_so).take(2).collect::<Vec<_>>()[..] {
+            [only] if !id.is_empty() => Ok(only),
+            [first, second] => Err(Error::new(
+                ErrorKind::Usage,
+                format!("{id} is the start of several ids, such as {} and {}", first.id, second.id),
+            )),
+            _ => Err(Error::new(ErrorKind::Usage, format!("no requirement has the id {id}"))
+                .with_hint("an id changes when its rule does; requirements.md and the report show the current ones")),
+        }
+    }
+
+    fn get(&self, id: &str) -> Option<&'a Requirement> {
+        self.by_id.get(id).map(|&index| &self.requirements[index])
+    }
+
+    pub fn entry(&self, rule: &Requirement, decision: Decision) -> Entry {
+        let previous = self.standings.get(&rule.id).map(Standing::latest);
+        // A colleague's clock may be ahead, and the later decision must still win.
+        let after_previous = previous
+            .and_then(|entry| entry.at.parse::<jiff::Timestamp>().ok())
+            .and_then(|time| time.checked_add(jiff::SignedDuration::from_millis(1)).ok());
+        Entry {
+            id: rule.id.clone(),
+            at: timestamp(jiff::Timestamp::now().max(after_previous.unwrap_or_default())),
+            decision,
+            statement: rule.statement.clone(),
+            preconditions: rule.preconditions.clone(),
+            file_path: rule.file_path.clone(),
+            program: rule.program.clone(),
+            symbol: rule.symbol.clone(),
+            follows: previous.map(|entry| entry.id.clone()).filter(|id| *id != rule.id),
+            lookalikes: self.lookalikes(rule),
+        }
+    }
+
+    fn lookalikes(&self, rule: &Requirement) -> String {
+        let (before, after) = self.requirements.split_at(self.by_id[&*rule.id]);
+        let in_file = |other: &&Requirement| other.file_path == rule.file_path;
+        let others = before.iter().rev().take_while(in_file).chain(after[1..].iter().take_while(in_file));
+        let is_alike = |other: &&Requirement| {
+            let is_near = other.symbol == rule.symbol;
+            other.statement == rule.statement
+                || (is_near && diff::are_alike(&other.statement, &rule.statement))
+                || (is_near && diff::are_alike(outcome(&other.statement), outcome(&rule.statement)))
+        };
+        let own = outcome_mark(&rule.statement);
+        let marks =
+            others.filter(is_alike).flat_map(|other| [id_tail(&other.id).to_owned(), outcome_mark(&other.statement)]);
+        marks.filter(|mark| *mark != own).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,178 @@
+//! Rows of decisions from a spreadsheet, however it was saved.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use calamine::Reader;
+use shallflow_model::{Error, ErrorKind, Result};
+
+/// The headings that `export` writes and `import` looks for.
+pub mod columns {
+    pub const ID: &str = "ID";
+    pub const STATEMENT: &str = "Statement";
+    pub const PRECONDITIONS: &str = "Preconditions";
+    pub const DECISION: &str = "Decision";
+    pub const WORDING: &str = "New wording";
+    pub const COMMENT: &str = "Comment";
+    pub const REVIEWER: &str = "Reviewer";
+    /// Tells a decision that was exported from one that was made in the sheet.
+    pub const DECIDED_AT: &str = "Decided at";
+    /// Ends a text that is too long for a cell.
+    pub const CUT_SHORT: &str = " [cut short]";
+}
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// A row's cells, with its number as a spreadsheet shows it.
+type Grid = Vec<(usize, Vec<String>)>;
+
+#[derive(Debug, Default)]
+pub struct Row {
+    /// Such as "row 7".
+    pub place: String,
+    pub id: String,
+    pub decision: String,
+    pub wording: String,
+    pub comment: String,
+    pub reviewer: String,
+    pub decided_at: String,
+    /// These two are none when the sheet has no such column.
+    pub statement: Option<String>,
+    pub preconditions: Option<String>,
+}
+
+/// The rows of a workbook or of delimited text.
+pub fn read(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
+    if is_workbook(bytes) { read_workbook(path, bytes) } else { read_text(path, &decode(bytes)) }
+}
+
+/// The names of the sheets, of which delimited text has none, and the first row of the first.
+pub fn outline(bytes: &[u8]) -> Option<(Vec<String>, Vec<String>)> {
+    if is_workbook(bytes) {
+        let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).ok()?;
+        let range = workbook.worksheet_range_at(0)?.ok()?;
+        return Some((workbook.sheet_names(), range.rows().next()?.iter().map(ToString::to_string).collect()));
+    }
+    let text = decode(bytes);
+    let first = text.lines().next()?;
+    let rows = DELIMITERS.iter().filter_map(|&delimiter| grid(first, delimiter).pop());
+    Some((Vec::new(), rows.map(|(_, cells)| cells).max_by_key(Vec::len)?))
+}
+
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0")
+}
+
+/// UTF-8 or UTF-16 by the byte order mark; without one, UTF-8 or else what Excel on Windows writes.
+pub fn decode(bytes: &[u8]) -> String {
+    let fallback = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    fallback.decode(bytes).0.into_owned()
+}
+
+fn read_workbook(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
+    let unreadable = |cause: calamine::Error| {
+        Error::at(ErrorKind::Input, path, format_args!("it is not a readable workbook: {cause}"))
+    };
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut found: Option<Vec<Row>> = None;
+    for name in workbook.sheet_names() {
+        let range = workbook.worksheet_range(&name).map_err(unreadable)?;
+        let first = range.start().map_or(0, |(row, _)| row as usize) + 1;
+        let grid = (first..).zip(range.rows().map(|cells| cells.iter().map(ToString::to_string).collect())).collect();
+        if let Some(rows) = rows(&grid, &format!(" of sheet {name}")) {
+            found.get_or_insert_default().extend(rows);
+        }
+    }
+    found.ok_or_else(|| no_header(path))
+}
+
+fn read_text(path: &Path, text: &str) -> Result<Vec<Row>> {
+    let mut rows =
+        DELIMITERS.iter().find_map(|&delimiter| rows(&grid(text, delimiter), "")).ok_or_else(|| no_header(path))?;
+    for row in &mut rows {
+        let cells = [&mut row.id, &mut row.wording, &mut row.comment, &mut row.reviewer];
+        cells.into_iter().chain(&mut row.statement).chain(&mut row.preconditions).for_each(drop_formula_guard);
+    }
+    Ok(rows)
+}
+
+/// The CSV export puts an apostrophe before what a spreadsheet would take for a formula.
+fn drop_formula_guard(cell: &mut String) {
+    if cell.strip_prefix('\'').is_some_and(looks_like_a_formula) {
+        cell.remove(0);
+    }
+}
+
+fn no_header(path: &Path) -> Error {
+    Error::at(
+        ErrorKind::Input,
+        path,
+        format_args!("no row has the headings \"{}\" and \"{}\"", columns::ID, columns::DECISION),
+    )
+    .with_hint("start from `shallflow export DIR --format xlsx --to FILE`, and keep its row of headings")
+}
+
+fn grid(text: &str, delimiter: u8) -> Grid {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut number = 0;
+    let records = reader.records().map_while(std::result::Result::ok).map(|record| {
+        // The reader passes over empty lines, but a spreadsheet counts them.
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        number += 1 + text.bytes().skip(start).take_while(|&byte| byte == b'\n').count();
+        (number, record.iter().map(str::to_owned).collect())
+    });
+    records.collect()
+}
+
+fn is_heading(cell: &str, heading: &str) -> bool {
+    let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+    cell.len() < 4 * heading.len() + 8 && letters(cell) == letters(heading)
+}
+
+/// The rows below the headings, if there is a row of headings.
+fn rows(grid: &Grid, suffix: &str) -> Option<Vec<Row>> {
+    let position = |cells: &[String], headings: &[&str]| {
+        headings.iter().find_map(|heading| cells.iter().position(|cell| is_heading(cell, heading)))
+    };
+    let ids = [columns::ID, "Requirement ID"];
+    let answers = [columns::DECISION, columns::WORDING, columns::COMMENT];
+    let is_header = |cells: &[String]| position(cells, &ids).is_some() && position(cells, &answers).is_some();
+    let header = grid.iter().position(|(_, cells)| is_header(cells))?;
+    let headings: [&[&str]; 8] = [
+        &ids,
+        &[columns::DECISION, "Review status", "Status"],
+        &[columns::WORDING, "Wording"],
+        &[columns::COMMENT, "Comments"],
+        &[columns::REVIEWER, "By"],
+        &[columns::DECIDED_AT],
+        &[columns::STATEMENT],
+        &[columns::PRECONDITIONS],
+    ];
+    let indexes = headings.map(|headings| position(&grid[header].1, headings));
+    let body = grid[header + 1..].iter().filter(|(_, cells)| *cells != grid[header].1);
+    let rows = body.map(|(number, cells)| {
+        let [id, decision, wording, comment, reviewer, decided_at, statement, preconditions] =
+            indexes.map(|index| index.map(|index| cells.get(index).map_or("", |cell| cell.trim()).to_owned()));
+        let [id, decision, wording, comment, reviewer, decided_at] =
+            [id, decision, wording, comment, reviewer, decided_at].map(Option::unwrap_or_default);
+        Row {
+            place: format!("row {number}{suffix}"),
+            id,
+            decision,
+            wording,
+            comment,
+            reviewer,
+            decided_at,
+            statement,
+            preconditions,
+        }
+    });
+    Some(rows.collect())
+}
+
+/// Whether a spreadsheet would run this cell of a CSV file rather than show it.
+pub fn looks_like_a_formula(cell: &str) -> bool {
+    cell.trim_start().starts_with(['=', '+', '-', '@'])
+}

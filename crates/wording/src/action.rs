@@ -1,0 +1,264 @@
+//! Actions in words.
+
+use shallflow_model::{Action, Expr, Field, FieldType, Literal, Operator, Phrase, ResourceKind, Role, Transfer, Verb};
+
+use super::condition::{named_values, state_values};
+use super::glossary::is_verb;
+use super::phrases::joined;
+use super::value::{literal, losses, message, phrase, told_apart, value};
+
+/// From this many, copies into one record are told as one.
+const MIN_FOLDED_COPIES: usize = 4;
+const MAX_FIELDS_LISTED: usize = 16;
+/// A title goes on without an article after its verb when one of these comes next.
+const NO_ARTICLE: [&str; 17] =
+    ["a", "all", "an", "and", "back", "by", "for", "from", "if", "in", "on", "or", "out", "the", "to", "up", "with"];
+
+/// An action in lower case, starting with its verb.
+pub fn action(action: &Action) -> String {
+    match action {
+        Action::Set { target, value: new } => assignment(target, new),
+        Action::Adjust { target, operator, amount, result } => adjustment(target, *operator, amount, result),
+        Action::Mark { target, state } => {
+            let first = &state.values[..state.values.len().min(1)];
+            match first {
+                [(text @ Literal::Text(_), _)] if has_role(target, Role::Message) && is_speech(text) => {
+                    assignment(target, &Expr::Literal(text.clone()))
+                }
+                [(set, _)] => format!("set {} to {}", value(target), named_values(&state.words, &literal(set))),
+                _ => format!("set {} to {}", value(target), named_values(&state.words, &state_values(first))),
+            }
+        }
+        Action::Clear(target) => format!("clear {}", value(target)),
+        Action::Report(text) => format!("report {}", message(text).unwrap_or_else(|| value(text))),
+        Action::Transfer(transfer) => transfer_words(transfer),
+        Action::Run(title) => command(title).unwrap_or_else(|| format!("carry out \"{title}\"")),
+        Action::ContinueWith(title) => format!("continue with \"{title}\""),
+        Action::Stop(title) => match command(title).as_ref().and_then(|command| command.split_once(' ')) {
+            Some((verb, rest)) => format!("stop {} {rest}", gerund(verb)),
+            None => format!("skip the rest of \"{title}\""),
+        },
+        Action::Call { program, arguments, returns } => call(program, arguments, *returns),
+        Action::Return(result) => format!("return {}", value(result)),
+        Action::Raise { error, message: None } => format!("fail with {error}"),
+        Action::Raise { error, message: Some(text) } => {
+            format!("fail with {error}: {}", message(text).unwrap_or_else(|| value(text)))
+        }
+        Action::End => "end the program".into(),
+        Action::Abort(None) => "end abnormally".into(),
+        Action::Abort(Some(code)) => format!("end abnormally with code {}", value(code)),
+        Action::Phrase(words) => phrase(words),
+    }
+}
+
+/// A rule's actions as one predicate, with runs of like assignments folded.
+pub fn actions(all: &[Action]) -> String {
+    let mut told: Vec<String> = Vec::new();
+    let all = with_keys_folded(all);
+    for group in all.chunk_by(|one, other| is_same_assignment(one, other) || is_copy_to_same_record(one, other)) {
+        let targets = || distinct(&group.iter().filter_map(Action::target).collect::<Vec<_>>());
+        let is_uniform = group.len() > 1 && group.iter().all(|other| is_same_assignment(&group[0], other));
+        match &group[0] {
+            Action::Report(_) if is_uniform => {
+                let texts = group.iter().map(|report| action(report)["report ".len()..].to_owned());
+                told.push(format!("report {}", joined(texts, " and ")));
+            }
+            Action::Clear(_) if is_uniform => told.push(format!("clear {}", targets())),
+            Action::Set { value: Expr::Literal(Literal::Spaces), .. } if is_uniform => {
+                told.push(format!("clear {}", targets()))
+            }
+            Action::Set { value: new, .. } if is_uniform => told.push(format!("set {} to {}", targets(), value(new))),
+            _ => match group.iter().map(copied).collect::<Option<Vec<_>>>() {
+                Some(pairs) if pairs.len() >= MIN_FOLDED_COPIES => told.push(copies(&pairs)),
+                _ => told.extend(group.iter().map(action)),
+            },
+        }
+    }
+    let has_inner_list = told.len() > 1 && told.iter().any(|part| part.contains(", ") || part.contains(" and "));
+    match told.split_last() {
+        None => "do nothing".into(),
+        Some((last, earlier)) if has_inner_list => format!("{}; and {last}", earlier.join("; ")),
+        _ => joined(told, " and "),
+    }
+}
+
+/// "Set the key to X and read by the key" is "read by X".
+fn with_keys_folded(all: &[Action]) -> Vec<Action> {
+    let mut folded: Vec<Action> = Vec::with_capacity(all.len());
+    for next in all {
+        if let (Some(Action::Set { target, value }), Action::Transfer(transfer)) = (folded.last(), next)
+            && let Some(Phrase { template, operands }) = &transfer.selection
+            && transfer.verb == Verb::Read
+            && **operands == *std::slice::from_ref(target)
+            && value.field().is_some()
+        {
+            let selection = Some(Phrase::new(template.clone(), [value.clone()]));
+            folded.pop();
+            folded.push(Action::Transfer(Transfer { selection, ..(**transfer).clone() }.into()));
+        } else {
+            folded.push(next.clone());
+        }
+    }
+    folded
+}
+
+/// A list of fields, with their names in the source where their words are the same.
+fn distinct(targets: &[&Expr]) -> String {
+    let words: Vec<String> = targets.iter().map(|target| value(target)).collect();
+    let told = targets.iter().zip(&words).map(|(target, own)| match target.field() {
+        Some(field) if words.iter().filter(|other| *other == own).nth(1).is_some() => format!("{own} ({})", field.name),
+        _ => own.clone(),
+    });
+    joined(told, " and ")
+}
+
+fn has_role(target: &Expr, role: Role) -> bool {
+    target.field().is_some_and(|field| field.role == role)
+}
+
+fn is_speech(text: &Literal) -> bool {
+    matches!(text, Literal::Text(text) if text.trim().len() > 3)
+}
+
+fn assignment(target: &Expr, new: &Expr) -> String {
+    if let Some(text) = message(new).filter(|text| has_role(target, Role::Message) && text.len() > 5) {
+        return format!("report {text}");
+    }
+    let is_group = target.field().is_some_and(|field| field.data_type == FieldType::Formatted);
+    let (target, told) = told_apart(target, new);
+    match new {
+        Expr::Literal(Literal::Spaces) => format!("clear {target}"),
+        Expr::Literal(Literal::LowValues) if is_group => format!("clear {target}"),
+        Expr::Binary(..) => format!("calculate {target} as {told}"),
+        Expr::Stored { value: inner, digits, rounded } if matches!(**inner, Expr::Binary(..)) => {
+            let losses = losses(inner, *digits, *rounded).map(|losses| format!(", {losses}"));
+            format!("calculate {target} as {}{}", value(inner), losses.unwrap_or_default())
+        }
+        _ => format!("set {target} to {told}"),
+    }
+}
+
+fn adjustment(target: &Expr, operator: Operator, amount: &Expr, result: &Expr) -> String {
+    let is_counting = matches!(amount, Expr::Literal(_)) && matches!(operator, Operator::Add | Operator::Subtract);
+    let losses = match result {
+        Expr::Stored { value, digits, rounded } if !is_counting => losses(value, *digits, *rounded),
+        _ => None,
+    };
+    let (target, amount) = told_apart(target, amount);
+    let told = match operator {
+        Operator::Add => format!("add {amount} to {target}"),
+        Operator::Subtract => format!("subtract {amount} from {target}"),
+        Operator::Multiply => format!("multiply {target} by {amount}"),
+        Operator::Divide => format!("divide {target} by {amount}"),
+        Operator::Remainder | Operator::Power => return format!("calculate {target} as {}", value(result)),
+    };
+    losses.map_or(told.clone(), |losses| format!("{told} (the result {losses})"))
+}
+
+fn transfer_words(transfer: &Transfer) -> String {
+    let (name, is_table) = (&transfer.resource.words, transfer.resource.kind == ResourceKind::Table);
+    let record = if is_table { "row" } else { "record" };
+    let content = transfer.content.as_ref().map(phrase);
+    let told = match (transfer.verb, content) {
+        (Verb::Open, _) => format!("open the {name}"),
+        (Verb::Close, _) => format!("close the {name}"),
+        (Verb::Position, _) => format!("position the {name}"),
+        (Verb::Read, None) => format!("read the {name}"),
+        (Verb::Read, Some(content)) => format!("read {content} from the {name}"),
+        (Verb::ReadNext, None) => format!("read the next {record} of the {name}"),
+        (Verb::ReadNext, Some(content)) => format!("read {content} from the next {record} of the {name}"),
+        (Verb::ReadPrevious, _) => format!("read the previous {record} of the {name}"),
+        (Verb::Add, None) => format!("add a {record} to the {name}"),
+        (Verb::Add, Some(content)) if is_table => format!("add a row to the {name}, with {content}"),
+        (Verb::Add, Some(content)) => format!("write {content} to the {name}"),
+        (Verb::Update, None) => format!("update the {name}"),
+        (Verb::Update, Some(content)) if is_table => format!("update {content} in the {name}"),
+        (Verb::Update, Some(content)) => format!("update the {name} with {content}"),
+        (Verb::Delete, _) => format!("delete from the {name}"),
+        (Verb::Show, _) => format!("show the {name}"),
+        (Verb::Receive, _) => format!("receive the {name}"),
+    };
+    match &transfer.selection {
+        Some(selection) => format!("{told} {}", phrase(selection)),
+        None => told,
+    }
+}
+
+fn call(program: &Expr, arguments: &[Expr], returns: bool) -> String {
+    let program = match (program.literal(), program) {
+        (Some(Literal::Text(name)), _) => name.trim().to_owned(),
+        (_, Expr::Phrase(words)) => phrase(words),
+        _ => format!("the program named by {}", value(program)),
+    };
+    let verb = if returns { "call" } else { "transfer control to" };
+    match arguments {
+        [] => format!("{verb} {program}"),
+        _ => format!("{verb} {program} with {}", joined(arguments.iter().map(value), " and ")),
+    }
+}
+
+/// "post transaction" as "post the transaction"; `None` when the title does not start with a verb.
+fn command(title: &str) -> Option<String> {
+    let (verb, rest) = title.split_once(' ').filter(|(verb, _)| is_verb(verb))?;
+    let next = rest.split(' ').next().unwrap_or_default();
+    if rest.as_bytes().first()?.is_ascii_digit() {
+        return None;
+    }
+    let verb = match verb {
+        "look" if next == "up" => return rest.strip_prefix("up ").map(|what| format!("look up the {what}")),
+        "setup" => "set up",
+        plain => plain,
+    };
+    Some(if NO_ARTICLE.contains(&next) { format!("{verb} {rest}") } else { format!("{verb} the {rest}") })
+}
+
+fn gerund(verb: &str) -> String {
+    match verb {
+        "get" | "put" | "set" | "reset" | "log" | "submit" | "format" | "transfer" | "cancel" => {
+            format!("{verb}{}ing", &verb[verb.len() - 1..])
+        }
+        _ => format!("{}ing", verb.strip_suffix('e').unwrap_or(verb)),
+    }
+}
+
+fn is_same_assignment(one: &Action, other: &Action) -> bool {
+    match (one, other) {
+        (Action::Set { value, target }, Action::Set { value: second, target: next }) => {
+            value == second
+                && (message(value).is_none() || !has_role(target, Role::Message) && !has_role(next, Role::Message))
+        }
+        (Action::Clear(_), Action::Clear(_)) | (Action::Report(_), Action::Report(_)) => true,
+        _ => false,
+    }
+}
+
+/// The target and the source of a plain copy from one field to another.
+fn copied(action: &Action) -> Option<(&Field, &Field)> {
+    let Action::Set { target, value } = action else { return None };
+    let source = match value {
+        Expr::Stored { value, .. } => value.field(),
+        plain => plain.field(),
+    };
+    Some((target.field()?, source.filter(|source| source.constant.is_none())?))
+}
+
+fn is_copy_to_same_record(one: &Action, other: &Action) -> bool {
+    copied(one).zip(copied(other)).is_some_and(|((one, from), (other, next_from))| {
+        !one.record.is_empty()
+            && !from.record.is_empty()
+            && one.record == other.record
+            && from.record == next_from.record
+    })
+}
+
+fn copies(pairs: &[(&Field, &Field)]) -> String {
+    let lead = pairs[0].0.words.split_inclusive(' ').next().unwrap_or_default();
+    let is_shared = pairs.iter().all(|(target, _)| target.words.len() > lead.len() && target.words.starts_with(lead));
+    let mut names: Vec<String> =
+        pairs.iter().map(|(target, _)| target.words[if is_shared { lead.len() } else { 0 }..].to_owned()).collect();
+    // The entries of one table have one name.
+    names.dedup();
+    let more = names.len().checked_sub(MAX_FIELDS_LISTED + 1).map(|more| format!("{} more fields", more + 1));
+    let names = joined(names.into_iter().take(MAX_FIELDS_LISTED).chain(more), " and ");
+    format!("fill the {names} of the {} from the {}", pairs[0].0.record, pairs[0].1.record)
+}

@@ -1,0 +1,110 @@
+//! Rules and names as English.
+
+mod action;
+mod condition;
+mod glossary;
+mod logic;
+pub mod phrases;
+mod recent;
+mod terms;
+mod value;
+
+use shallflow_model::{Action, Code, Cond, Expr, Outcome, Relation, Repeat, Rule, Verb};
+
+pub use action::action;
+pub use condition::{clause, named_values, preconditions, state_values};
+pub use glossary::{Glossary, is_verb};
+pub use logic::logic;
+pub use value::{literal, value};
+
+/// "When ..., the system shall ...", with its full stop.
+pub fn statement(rule: &Rule) -> String {
+    if let ([Repeat::Until { end: Cond::Outcome { subject, .. }, .. }], [Action::Transfer(read)]) =
+        (&*rule.repeats, &*rule.actions)
+        && rule.when.is_always()
+        && (read.verb, &read.resource.words, &read.content) == (Verb::ReadNext, subject, &None)
+    {
+        return format!("The system shall read each record of the {subject} in turn.");
+    }
+    let when = match &rule.row {
+        _ if !rule.when.is_always() => Some(format!("when {}", clause(&rule.when))),
+        Some(_) => Some("when no earlier case applies".to_owned()),
+        None => None,
+    };
+    let mut parts: Vec<String> = rule.repeats.iter().map(repetition).chain(when).collect();
+    parts.push(format!("the system shall {}", action::actions(&rule.actions)));
+    sentence(&parts.join(", "))
+}
+
+/// Why the rule's lines bear the statement out, and what else a maintainer should know of it.
+pub fn rationale(rule: &Rule, code: &Code) -> String {
+    if let Some(plumbing) = rule.plumbing {
+        return format!("This part of {} {}.", code.symbol, plumbing.reason());
+    }
+    let mut rationale = match &rule.row {
+        Some(row) => format!("Case {} of a decision in {}, in which the first match wins.", row.position, code.symbol),
+        None if rule.when.is_always() => format!("{} does this without a test of its own.", code.symbol),
+        None => format!("{} tests this condition and acts on it.", code.symbol),
+    };
+    let mut has_past = false;
+    for condition in rule.given.iter().chain([&rule.when]) {
+        has_past |= is_about_the_past(condition);
+    }
+    if has_past {
+        rationale.push_str(" \"Was\" means at the time of the test: the field may have changed since.");
+    }
+    let mut narrowest: Option<u8> = None;
+    rule.visit_values(&mut |value| {
+        if let Expr::Stored { value, digits, .. } = value
+            && value.digits().is_some_and(|needed| needed.integer > digits.integer)
+        {
+            narrowest = Some(narrowest.map_or(digits.integer, |least| least.min(digits.integer)));
+        }
+    });
+    if let Some(digits) = narrowest {
+        rationale.push_str(&format!(" A result of more than {digits} whole digits does not fit its field."));
+    }
+    rationale
+}
+
+fn is_about_the_past(condition: &Cond) -> bool {
+    match condition {
+        Cond::All(parts) | Cond::Any(parts) => parts.iter().any(is_about_the_past),
+        other => matches!(other, Cond::Earlier(_)),
+    }
+}
+
+/// What a loop runs over and when it ends, as the opening of a sentence.
+fn repetition(repeat: &Repeat) -> String {
+    let once = |at_least_once: &bool| if *at_least_once { "at least once and " } else { "" };
+    match repeat {
+        Repeat::Until { end: Cond::Outcome { subject, outcome: Outcome::EndOfData, holds: true }, .. } => {
+            format!("for each record of the {subject}")
+        }
+        Repeat::Until { end, at_least_once: true } => format!("at least once and until {}", clause(end)),
+        Repeat::Until { end, .. } => format!("repeatedly until {}", clause(end)),
+        Repeat::Times(count) => format!("for a number of times given by {}", value(count)),
+        Repeat::Counting {
+            counter,
+            from,
+            by,
+            end: Cond::Compare { left, relation: Relation::Greater, right },
+            at_least_once: false,
+        } if left == counter && value(by) == "1" => {
+            format!("for each value of {} from {} to {}", value(counter), value(from), value(right))
+        }
+        Repeat::Counting { counter, from, by, end, at_least_once } => {
+            let step = Some(value(by)).filter(|step| step != "1").map(|step| format!(" in steps of {step}"));
+            let (counter, from, step) = (value(counter), value(from), step.unwrap_or_default());
+            format!("for each value of {counter} from {from}{step}, {}until {}", once(at_least_once), clause(end))
+        }
+        Repeat::Each { item, collection } => {
+            format!("for each {} in {}", value(item).trim_start_matches("the "), value(collection))
+        }
+        Repeat::Forever => "repeatedly".into(),
+    }
+}
+
+fn sentence(words: &str) -> String {
+    phrases::capitalised(words) + "."
+}

@@ -1,0 +1,155 @@
+//! Small pieces of English that statements, documents and messages share.
+
+use shallflow_model::{Operation, ResourceKind};
+
+/// 30175 as "30,175".
+pub fn number(value: usize) -> String {
+    let digits = value.to_string();
+    let mut text = String::with_capacity(digits.len() + 4);
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// "1 rule" or "2 rules".
+pub fn count(value: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// Rounded down, so that "100%" means all.
+pub fn percent(part: usize, whole: usize) -> String {
+    let tenths = (part * 1000).checked_div(whole).unwrap_or(1000);
+    if tenths.is_multiple_of(10) { format!("{}%", tenths / 10) } else { format!("{}.{}%", tenths / 10, tenths % 10) }
+}
+
+/// "a, b and c".
+pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    list_of_at_most(usize::MAX, items)
+}
+
+/// "a, b and 7 more".
+pub fn list_of_at_most<S: AsRef<str>>(limit: usize, items: impl IntoIterator<Item = S>) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(limit).map(|item| item.as_ref().to_owned()).collect();
+    match items.count() {
+        0 => {}
+        rest => shown.push(format!("{} more", number(rest))),
+    }
+    joined(shown, " and ")
+}
+
+/// With commas, and `last_joint` before the last item.
+pub fn joined(items: impl IntoIterator<Item = String>, last_joint: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{}{last_joint}{last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}
+
+/// A sentence as part of a longer one: no full stop, and no capital unless it starts with a name.
+pub fn as_clause(sentence: &str) -> String {
+    let text = sentence.strip_suffix('.').unwrap_or(sentence);
+    let first_word = text.split(' ').next().unwrap_or_default();
+    let mut clause = text.to_owned();
+    if first_word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b',')
+        && let Some(first) = clause.get_mut(..1)
+    {
+        first.make_ascii_lowercase();
+    }
+    clause
+}
+
+/// What comes before "the system shall" and what comes after it, without the full stop.
+pub fn split_statement(statement: &str) -> Option<(&str, &str)> {
+    let text = statement.strip_suffix('.').unwrap_or(statement);
+    text.strip_prefix("The system shall ")
+        .map(|outcome| ("", outcome))
+        .or_else(|| text.split_once(", the system shall "))
+}
+
+/// Without control characters, which would drive a terminal or break an XML file.
+pub fn printable(text: &str) -> String {
+    text.replace(
+        |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{FFFE}' | '\u{FFFF}'),
+        " ",
+    )
+}
+
+/// By custom, the name of the paragraph that only marks the end of a `PERFORM THRU`.
+pub fn is_exit_label(symbol: &str) -> bool {
+    symbol.ends_with("EXIT")
+}
+
+/// A step's name without its job's.
+pub fn step_name(symbol: &str) -> &str {
+    symbol.split_once('.').map_or(symbol, |(_job, step)| step)
+}
+
+/// "41" or "41-43".
+pub fn line_range(start: u32, end: u32) -> String {
+    if end > start { format!("{start}-{end}") } else { start.to_string() }
+}
+
+pub const OPERATIONS: [Operation; 4] = [Operation::Create, Operation::Read, Operation::Update, Operation::Delete];
+
+pub fn operation_verb(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Create => "writes",
+        Operation::Read => "reads",
+        Operation::Update => "updates",
+        Operation::Delete => "deletes from",
+    }
+}
+
+/// Such as "CRU".
+pub fn operation_letters(operations: &[Operation]) -> String {
+    let letters = OPERATIONS.iter().zip("CRUD".chars());
+    letters.filter(|(operation, _)| operations.contains(operation)).map(|(_, letter)| letter).collect()
+}
+
+pub fn resource_kind(kind: ResourceKind) -> &'static str {
+    match kind {
+        ResourceKind::File => "file",
+        ResourceKind::CicsFile => "CICS file",
+        ResourceKind::Table => "table",
+        ResourceKind::Map => "screen",
+        ResourceKind::Queue => "queue",
+        ResourceKind::Container => "container",
+        ResourceKind::Segment => "segment",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_percentage_never_flatters() {
+        assert_eq!(percent(9_999, 10_000), "99.9%");
+        assert_eq!(percent(3, 3), "100%");
+    }
+
+    #[test]
+    fn numbers_and_lists_read_as_english() {
+        assert_eq!(count(1_234_567, "line"), "1,234,567 lines");
+        assert_eq!(list(["a", "b", "c"]), "a, b and c");
+        assert_eq!(list_of_at_most(1, ["a", "b", "c"]), "a and 2 more");
+    }
+
+    #[test]
+    fn a_clause_keeps_the_capital_of_a_name() {
+        assert_eq!(as_clause("The amount is 0."), "the amount is 0");
+        assert_eq!(as_clause("PF3 is pressed."), "PF3 is pressed");
+        assert_eq!(as_clause("Été is set."), "Été is set");
+    }
+}
