@@ -1,7 +1,7 @@
 //! The form of `validation.json`. It holds no time and no absolute path.
 
 use serde::{Deserialize, Serialize};
-use shallflow_model::{Gap, IoContract, Operation, Place, ResourceKind, Skipped, Text};
+use shallflow_model::{EntryKind, Gap, IoContract, Language, Operation, Place, ResourceKind, Skipped, Text};
 use shallflow_wording::phrases::line_range;
 
 use super::LazyLogic;
@@ -170,7 +170,7 @@ pub struct LedgerEntry {
 pub struct EntryPoint {
     pub symbol: Text,
     pub file_path: Text,
-    pub kind: Text,
+    pub kind: EntryKind,
     pub runs: Vec<Text>,
     pub io_contract: IoContract,
     pub data: Vec<(Text, Operation)>,
@@ -250,7 +250,7 @@ pub struct Subsystem {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileSummary {
     pub file_path: Text,
-    pub language: Text,
+    pub language: Language,
     pub lines: u32,
     /// Its programs, jobs or module.
     pub programs: Vec<Text>,

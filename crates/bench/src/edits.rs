@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use shallflow_model::{EdgeType, Node, NodeKey, NodeKind, Snapshot, SourceFile, Text};
+use shallflow_model::{EdgeType, Language, Node, NodeKey, NodeKind, Snapshot, SourceFile, Text};
 
 /// An estate may have no place for some kind of edit.
 const TRIES_FOR_EDIT: usize = 50;
@@ -118,7 +118,7 @@ impl<'a> Editor<'a> {
         let place = procedure.line_map.places(rule.lines).into_iter().find(|place| place.file_path == file.path)?;
         let step = self.rng.u8(1..9);
         replace_line(file, self.rng.u32(place.start_line..=place.end_line), |line| {
-            let at = number_in(line, file.language == "cobol")?;
+            let at = number_in(line, file.language == Language::Cobol)?;
             let digit = char::from(b'1' + (line.as_bytes()[at] - b'0' + 8 + step) % 9);
             Some(format!("{}{digit}{}", &line[..at], &line[at + 1..]))
         })
@@ -127,7 +127,7 @@ impl<'a> Editor<'a> {
     /// A line that starts with MOVE starts a statement, so another may stand before it.
     fn add_statement(&mut self, file: &SourceFile, node: &Node, statement: &str) -> Option<Edit> {
         replace_line(file, self.rng.u32(node.place.start_line..=node.place.end_line), |line| {
-            let is_move = file.language == "cobol" && first_word(line)?.eq_ignore_ascii_case("MOVE");
+            let is_move = file.language == Language::Cobol && first_word(line)?.eq_ignore_ascii_case("MOVE");
             is_move.then(|| format!("{AREA_B_INDENT}{statement}\n{line}"))
         })
     }

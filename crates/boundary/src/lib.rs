@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use shallflow_model::{Code, EdgeType, Result, Text};
+use shallflow_model::{Code, EdgeType, Language, Result, Text};
 
 pub use rules::Rules;
 pub use shallflow_dataflows::{Tier, Verdict};
@@ -24,7 +24,7 @@ pub struct Bundle {
 #[derive(Debug, Clone)]
 pub struct BundleNode {
     pub file_path: Text,
-    pub language: &'static str,
+    pub language: Language,
     pub code: Arc<Code>,
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use shallflow_model::{EntryPoint, ResourceKind, Text};
+use shallflow_model::{EntryKind, EntryPoint, Language, ResourceKind, Text};
 
 use super::file::{File, stem};
 
@@ -43,12 +43,12 @@ impl Mode {
         let uses_cics = reading.accesses.iter().any(|access| is_online(access.resource.kind))
             || parameters.any(|parameter| &*parameter.name == "DFHCOMMAREA");
         match file.source.language {
-            "cobol" if uses_cics => Self::Online,
-            "cobol" if is_called => Self::Called,
-            "cobol" => Self::Batch,
-            "bms" | "csd" => Self::Online,
-            "jcl" => Self::Jobs,
-            "sql" => Self::Database,
+            Language::Cobol if uses_cics => Self::Online,
+            Language::Cobol if is_called => Self::Called,
+            Language::Cobol => Self::Batch,
+            Language::Bms | Language::Csd => Self::Online,
+            Language::Jcl => Self::Jobs,
+            Language::Sql => Self::Database,
             _ => Self::Unspecified,
         }
     }
@@ -73,8 +73,8 @@ pub fn assign<'a, E: AsRef<EntryPoint>>(
     let mut started: FxHashMap<&str, Mode> = FxHashMap::default();
     for entry in entry_points.iter().map(E::as_ref) {
         let mode = match entry.kind {
-            "transaction" => Mode::Online,
-            "job" | "job_step" => Mode::Batch,
+            EntryKind::Transaction => Mode::Online,
+            EntryKind::Job | EntryKind::JobStep => Mode::Batch,
             _ => continue,
         };
         for program in &entry.runs {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use shallflow_jobs::{DataSet, Step};
-use shallflow_model::{EntryPoint, IoContract, NodeKey, Operation, Resource, ResourceKind, Text};
+use shallflow_model::{EntryKind, EntryPoint, IoContract, NodeKey, Operation, Resource, ResourceKind, Text};
 
 use super::entry_points::Outline;
 
@@ -168,15 +168,8 @@ impl Contract {
         self.outputs.insert(format!("whatever the programs beyond the nearest {programs} write"));
     }
 
-    pub fn into_entry(
-        self,
-        node: NodeKey,
-        symbol: &Text,
-        path: &Text,
-        kind: &'static str,
-        runs: Vec<Text>,
-    ) -> EntryPoint {
-        let is_job = kind != "job_step";
+    pub fn into_entry(self, node: NodeKey, symbol: &Text, path: &Text, kind: EntryKind, runs: Vec<Text>) -> EntryPoint {
+        let is_job = kind != EntryKind::JobStep;
         let is_read = |used: &&Use| used.operations.contains(&Operation::Read) && !(used.is_made_here && is_job);
         let inputs = self.uses.values().filter(is_read).map(Use::description).chain(self.inputs);
         let outputs = self.uses.values().filter_map(Use::as_output).chain(self.outputs);

@@ -8,7 +8,9 @@ use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_jobs::{Job, Step, Transaction};
-use shallflow_model::{EntryPoint, Interface, Name, Namespace, NodeKey, NodeKind, Operation, Resource, Text, tidy};
+use shallflow_model::{
+    EntryKind, EntryPoint, Interface, Name, Namespace, NodeKey, NodeKind, Operation, Resource, Text, tidy,
+};
 
 use super::contract::{Contract, Names};
 use super::link::Definitions;
@@ -192,7 +194,7 @@ impl<'a> Finder<'a> {
             }
             contract.add_step(step);
             whole.add_later_step(&contract);
-            entries.push(contract.into_entry(step.node, &step.symbol, path, "job_step", step.programs.clone()));
+            entries.push(contract.into_entry(step.node, &step.symbol, path, EntryKind::JobStep, step.programs.clone()));
         }
         let mut seen = FxHashSet::default();
         let runs =
@@ -207,7 +209,7 @@ impl<'a> Finder<'a> {
             self.follow(program, None, true, &mut contract);
         }
         let runs = transaction.program.iter().cloned().collect();
-        contract.into_entry(transaction.node, &transaction.symbol, path, "transaction", runs)
+        contract.into_entry(transaction.node, &transaction.symbol, path, EntryKind::Transaction, runs)
     }
 
     /// The programs that nothing starts or calls, apart from those that they lead to themselves.
@@ -232,6 +234,6 @@ impl<'a> Finder<'a> {
         let mut contract = Contract::default();
         self.follow(node, None, true, &mut contract);
         let symbol = program.outline.symbol;
-        Some(contract.into_entry(node, symbol, program.path, "program", vec![symbol.clone()]))
+        Some(contract.into_entry(node, symbol, program.path, EntryKind::Program, vec![symbol.clone()]))
     }
 }

@@ -46,7 +46,7 @@ impl Loaded {
             Kind::Other if !source::may_be_included(path) => {}
             _ if longest.0 > limits::LINE_BYTES => {
                 let reason = format!("line {} is longer than the limit of {} bytes", longest.1, limits::LINE_BYTES);
-                let language = Some(kind.language().to_owned());
+                let language = Some(kind.language().name().to_owned());
                 return Self::Skipped(Skipped { file_path: path.clone(), reason, language, lines: line_count });
             }
             _ => {

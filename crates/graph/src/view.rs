@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
-use shallflow_model::{Edge, EdgeType, Gap, NodeKey, Skipped, SourceFile, Text, Unresolved, UnresolvedType};
+use shallflow_model::{Edge, EdgeType, Gap, Language, NodeKey, Skipped, SourceFile, Text, Unresolved, UnresolvedType};
 
 use super::CodeGraph;
 use super::history::History;
@@ -31,7 +31,7 @@ pub(super) struct ViewNode<'a> {
     pub id: Id,
     pub kind: &'static str,
     pub symbol: &'a str,
-    language: &'static str,
+    language: Language,
     pub file_path: &'a str,
     start_line: u32,
     end_line: u32,
@@ -57,7 +57,7 @@ pub(super) struct ViewEdge {
 #[derive(Debug, Serialize)]
 struct FileSignals<'a> {
     file_path: &'a str,
-    language: &'static str,
+    language: Language,
     phantom_import_count: usize,
     broken_call_count: usize,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use shallflow_model::{NodeKey, Operation, Text};
+use shallflow_model::{EntryKind, NodeKey, Operation, Text};
 
 /// The label of each field of a screen map.
 pub type Labels = BTreeMap<Text, Text>;
@@ -20,8 +20,7 @@ pub struct Wiring {
 pub struct Job {
     pub node: NodeKey,
     pub symbol: Text,
-    /// `job`, or `procedure` for one that no job calls.
-    pub kind: &'static str,
+    pub kind: EntryKind,
     pub steps: Vec<Step>,
 }
 

@@ -3,7 +3,7 @@
 use shallflow_analysis::ir::MAX_NESTING;
 use shallflow_model::{Gap, Operator, Relation, Text};
 
-use super::dialects::Language;
+use super::dialects::Dialect;
 use super::syntax::{
     Arm, Binary, Class, ClassKind, File, Form, Function, Import, Owner, Scope, Span, Symbol, Term, Type, Variable, Word,
 };
@@ -26,14 +26,14 @@ pub struct Builder {
 }
 
 /// Parsing never fails: what is not understood becomes a gap.
-pub fn read(path: Text, text: Text, language: &'static Language) -> File {
+pub fn read(path: Text, text: Text, dialect: &'static Dialect) -> File {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end as u32 + 1);
     let line_starts = std::iter::once(0).chain(ends.filter(|start| (*start as usize) < text.len())).collect();
     let whole = Span { start: 0, end: text.len() as u32 };
     let file = File {
         path: path.clone(),
         text: text.clone(),
-        language,
+        dialect,
         scopes: vec![Scope { span: whole, ..Scope::default() }],
         variables: Vec::new(),
         imports: Vec::new(),
@@ -45,11 +45,11 @@ pub fn read(path: Text, text: Text, language: &'static Language) -> File {
     };
     let mut builder =
         Builder { file, scope: 0, receiver: Word::default(), attributes: Vec::new(), comments: Vec::new(), depth: 0 };
-    let Some(parsed) = language.grammar.parse(&(language.prepare)(&text)) else {
+    let Some(parsed) = dialect.grammar.parse(&(dialect.prepare)(&text)) else {
         builder.file.gaps.push(Gap::new(&path, 1, "not read: the parser gave up"));
         return builder.file;
     };
-    let mut tree = language.grammar.flatten(&parsed, &text);
+    let mut tree = dialect.grammar.flatten(&parsed, &text);
     drop(parsed);
     builder.comments = std::mem::take(&mut tree.comments);
     builder.file.scopes[0].body = builder.term(tree.root());
@@ -101,7 +101,7 @@ impl Builder {
     }
 
     pub fn form(&mut self, node: Option<Node>) -> Form {
-        let translate = self.file.language.translate;
+        let translate = self.file.dialect.translate;
         node.map_or(Form::Nothing, |node| self.nested(node, |builder| translate(builder, node)))
     }
 
@@ -139,7 +139,7 @@ impl Builder {
     }
 
     pub fn type_of(&mut self, node: Option<Node>) -> Option<Type> {
-        let translate = self.file.language.translate_type;
+        let translate = self.file.dialect.translate_type;
         node.map(|node| self.nested(node, |builder| Type { span: node.span(), ..translate(builder, node) }))
     }
 

@@ -25,7 +25,7 @@ pub fn measure(snapshot: &Snapshot, settings: &Settings) -> Result<(Duration, Du
     for _ in 0..ROUNDS {
         let started = Instant::now();
         for (path, text) in &files {
-            drop(dialects::language_of(path, text).and_then(|language| language.grammar.parse(text.as_bytes())));
+            drop(dialects::dialect_of(path, text).and_then(|dialect| dialect.grammar.parse(text.as_bytes())));
         }
         parsing = parsing.min(started.elapsed());
         let (started, mut workspace) = (Instant::now(), Workspace::new(&settings, Arc::default())?);

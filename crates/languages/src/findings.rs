@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_model::{
-    CallSite, ClassEntry, Edge, EdgeType, FileIndex, FunctionEntry, ImportSite, NodeKey, Place, Text, Unresolved,
-    UnresolvedType,
+    CallSite, ClassEntry, Edge, EdgeType, FileIndex, FunctionEntry, ImportSite, Language, NodeKey, Place, Text,
+    Unresolved, UnresolvedType,
 };
 
 use super::facts::{Constant, Knowledge};
@@ -26,7 +26,7 @@ impl Findings {
     pub fn none(file: &File) -> Self {
         let index = FileIndex {
             path: file.path.clone(),
-            language: file.language.name,
+            language: file.dialect.language,
             classes: Vec::new(),
             functions: Vec::new(),
             call_sites: Vec::new(),
@@ -112,7 +112,7 @@ impl Collector<'_> {
                 imported.modules.iter().map(|target| Edge::certain(source, self.key(*target), EdgeType::Imports)),
             );
             let (start_line, end_line) = file.lines(import.span);
-            let separator = if file.language.name == "rust" { "::" } else { "." };
+            let separator = if file.dialect.language == Language::Rust { "::" } else { "." };
             let (last, path) =
                 import.members.split_last().map_or((None, &[][..]), |(last, path)| (Some(last.as_str()), path));
             let module_name = std::iter::once(&import.module)
@@ -123,7 +123,8 @@ impl Collector<'_> {
             let import_name = if import.is_glob { "*" } else { last.unwrap_or(&import.module) };
             if imported.is_phantom {
                 // A module that is missing is named alone, and a missing member with its module.
-                let is_path = imported.modules.is_empty() && file.language.family.name != "java" || last.is_none();
+                let is_path =
+                    imported.modules.is_empty() && file.dialect.family.name != Language::Java || last.is_none();
                 let name = if is_path { module_name.clone() } else { format!("{module_name}{separator}{import_name}") };
                 let (file_path, kind) = (file.path.clone(), UnresolvedType::PhantomImport);
                 findings.unresolved.push(Unresolved { file_path, line: start_line, name: name.into(), kind });
@@ -204,7 +205,7 @@ impl Collector<'_> {
                     class: class.map(|class| self.key(class)),
                     is_called_from_outside: is_registered
                         || own.name.starts_with('<')
-                        || (file.language.family.is_hook)(own.short_name())
+                        || (file.dialect.family.is_hook)(own.short_name())
                         || self.mentioned.contains(&scope)
                         || linker.may_override(scope)
                         || outline.is_test(file, local),

@@ -65,7 +65,7 @@ pub fn source_file(
         phantoms.map(|entry| Gap::new(&file.path, entry.line, format!("the import of {} was not found", entry.name)));
     SourceFile {
         path: file.path.clone(),
-        language: file.language.name,
+        language: file.dialect.language,
         text: file.text.clone(),
         line_count: if file.text.is_empty() { 0 } else { file.line_starts.len() as u32 },
         gaps: gaps.chain(faults.iter().cloned()).collect(),

@@ -2,9 +2,9 @@
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_model::{Gap, Literal, Operator, Relation, Text};
+use shallflow_model::{EntryKind, Gap, Literal, Operator, Relation, Text};
 
-use super::dialects::Language;
+use super::dialects::Dialect;
 
 pub type Word = CompactString;
 
@@ -152,8 +152,7 @@ pub struct Type {
 /// What makes a function an entry point.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Trigger {
-    /// `main`, `route` or `command`.
-    pub kind: &'static str,
+    pub kind: EntryKind,
     pub label: String,
 }
 
@@ -270,7 +269,7 @@ pub struct Import {
 pub struct File {
     pub path: Text,
     pub text: Text,
-    pub language: &'static Language,
+    pub dialect: &'static Dialect,
     /// The file's own comes first, and each comes after its parent.
     pub scopes: Vec<Scope>,
     pub variables: Vec<Variable>,
@@ -367,7 +366,7 @@ impl Term {
 
 impl Trigger {
     pub fn main() -> Self {
-        Self { kind: "main", label: String::new() }
+        Self { kind: EntryKind::Main, label: String::new() }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What starts a function from outside: `main`, HTTP routes and command handlers.
 
+use shallflow_model::{EntryKind, Language};
+
 use super::dialects::lists;
 use super::syntax::{File, Form, Scope, Term, Trigger};
 
@@ -24,12 +26,12 @@ fn route(method: &str, path: &str) -> Trigger {
         method
     };
     let slash = if path.starts_with(['/', '^']) || path.contains(' ') { "" } else { "/" };
-    Trigger { kind: "route", label: format!("{method} {slash}{path}").trim().to_owned() }
+    Trigger { kind: EntryKind::Route, label: format!("{method} {slash}{path}").trim().to_owned() }
 }
 
 fn command(name: &str) -> Trigger {
     Trigger {
-        kind: "command",
+        kind: EntryKind::Command,
         label: format!("command {}", name.split_whitespace().next().unwrap_or_default()).trim().to_owned(),
     }
 }
@@ -181,8 +183,8 @@ pub fn of_function(file: &File, scope: usize) -> Option<Trigger> {
         () if marked.is_some() => Some(command(marked.and_then(text_of).unwrap_or(name))),
         () if !own.attributes.is_empty() && decorated_route(own, class).is_some() => decorated_route(own, class),
         () if class.is_none() || function.is_constructor => None,
-        () if inherits("Controller") && file.language.name == "ruby" && is_public(file, own, class?) => {
-            Some(Trigger { kind: "route", label: format!("{class_name}#{name}") })
+        () if inherits("Controller") && file.dialect.language == Language::Ruby && is_public(file, own, class?) => {
+            Some(Trigger { kind: EntryKind::Route, label: format!("{class_name}#{name}") })
         }
         () if inherits("Thor") && is_public(file, own, class?) => Some(command(name)),
         () if inherits("BaseCommand") && name == "handle" => {
@@ -194,7 +196,7 @@ pub fn of_function(file: &File, scope: usize) -> Option<Trigger> {
         () if ["View", "Resource", "Handler", "Servlet"].into_iter().any(inherits) => {
             let method =
                 method_of(name.trim_start_matches("do").trim_start_matches('_')).filter(|method| !method.is_empty())?;
-            Some(Trigger { kind: "route", label: format!("{method} {class_name}") })
+            Some(Trigger { kind: EntryKind::Route, label: format!("{method} {class_name}") })
         }
         () => None,
     }
@@ -209,7 +211,7 @@ fn is_public(file: &File, method: &Scope, class: &Scope) -> bool {
 /// Whether a file's top level is a program: it starts with `#!`, or tests whether it was run.
 pub fn is_script(file: &File) -> bool {
     let is_guard = |line: &str| line.starts_with("if") && is_main_guard(line);
-    !file.language.is_typed
+    !file.dialect.is_typed
         && (file.text.starts_with("#!") || file.path.ends_with("__main__.py") || file.text.lines().any(is_guard))
 }
 

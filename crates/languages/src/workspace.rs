@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shallflow_model::{EntryPoint, FileIndex, Gap, Result, Skipped, SourceFile, Text};
+use shallflow_model::{EntryPoint, FileIndex, Gap, Language, Result, Skipped, SourceFile, Text};
 use shallflow_settings::{LanguageSettings, Settings};
 use shallflow_wording::Glossary;
 
@@ -70,10 +70,10 @@ impl Workspace {
 
     /// Takes the path and decoded text of each new or changed file.
     pub fn update(&mut self, mut changed: Vec<(Text, Text)>, removed: &[Text]) {
-        let mut families: BTreeMap<&str, &'static Family> = BTreeMap::new();
+        let mut families: BTreeMap<Language, &'static Family> = BTreeMap::new();
         for path in changed.iter().map(|(path, _)| path).chain(removed) {
             let family =
-                dialects::by_extension(path).map(|language| language.family).or_else(|| dialects::manifest_of(path));
+                dialects::by_extension(path).map(|dialect| dialect.family).or_else(|| dialects::manifest_of(path));
             families.extend(family.map(|family| (family.name, family)));
             self.files.remove(path);
             self.manifests.remove(path);
@@ -99,8 +99,8 @@ impl Workspace {
     }
 
     fn parse(&self, path: Text, text: Text) -> Option<std::result::Result<Parsed, Skipped>> {
-        let language = dialects::language_of(&path, &text)?;
-        let read = || guarded(|| builder::read(path.clone(), text.clone(), language));
+        let dialect = dialects::dialect_of(&path, &text)?;
+        let read = || guarded(|| builder::read(path.clone(), text.clone(), dialect));
         let file = screening::reason_to_skip(&path, &text, &self.settings.vendored_folders).map_or_else(read, Err);
         let skipped =
             |reason| Skipped { file_path: path.clone(), reason, language: None, lines: text.lines().count() as u32 };
@@ -112,17 +112,17 @@ impl Workspace {
 
     fn link(&self, family: &'static Family) -> Vec<Linked> {
         let members: Vec<&Parsed> =
-            self.files.values().filter(|parsed| parsed.file.language.family.name == family.name).collect();
+            self.files.values().filter(|parsed| parsed.file.dialect.family.name == family.name).collect();
         let files: Vec<Arc<File>> = members.iter().map(|parsed| parsed.file.clone()).collect();
         let outlines: Vec<&Outline> = members.iter().map(|parsed| &parsed.outline).collect();
         let is_member =
-            |path: &&Text| dialects::by_extension(path).is_some_and(|language| language.family.name == family.name);
+            |path: &&Text| dialects::by_extension(path).is_some_and(|dialect| dialect.family.name == family.name);
         let passed_over = self.skipped.keys().filter(is_member).map(|path| &**path).collect();
         let layout = Layout::new(&files, &self.manifests, passed_over, &self.settings.include_paths);
         let found = guarded(|| findings::collect(&Linker::link(&layout, family), &outlines, !self.settings.graph_only));
         let fault = found.as_ref().err().map(|cause| format!("not linked to the other files: {cause}"));
         let mut found = found.unwrap_or_else(|_| files.iter().map(|file| Findings::none(file)).collect());
-        if family.name == "python" {
+        if family.name == Language::Python {
             self.supplied.merge(&files, &outlines, &mut found);
         }
         members

@@ -201,7 +201,7 @@ impl<'a> Work<'a> {
             let node = &self.bundle.nodes[index];
             quote(
                 &mut material,
-                format_args!("Part {part} ({}) ", node.language),
+                format_args!("Part {part} ({}) ", node.language.name()),
                 &format!("{} in {}", node.code.symbol, node.file_path),
             );
             self.numbers(index)

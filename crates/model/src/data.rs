@@ -86,13 +86,27 @@ pub struct IoContract {
     pub errors: Vec<String>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryKind {
+    Command,
+    Job,
+    JobStep,
+    Main,
+    /// A JCL procedure that no job calls.
+    Procedure,
+    /// A program that nothing in the estate starts.
+    Program,
+    Route,
+    Transaction,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct EntryPoint {
     pub node: NodeKey,
     pub symbol: Text,
     pub file_path: Text,
-    /// `job`, `procedure`, `job_step`, `transaction`, `program`, `main`, `route` or `command`.
-    pub kind: &'static str,
+    pub kind: EntryKind,
     /// The programs that it starts itself.
     pub runs: Vec<Text>,
     pub io_contract: IoContract,

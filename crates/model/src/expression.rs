@@ -3,6 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Text;
 
 /// Bytes in one program's address space. Fields alias when their storage overlaps.
@@ -97,13 +99,19 @@ pub enum Literal {
     Null,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operator {
+    #[serde(rename = "+")]
     Add,
+    #[serde(rename = "-")]
     Subtract,
+    #[serde(rename = "*")]
     Multiply,
+    #[serde(rename = "/")]
     Divide,
+    #[serde(rename = "%")]
     Remainder,
+    #[serde(rename = "**")]
     Power,
 }
 
@@ -142,13 +150,19 @@ impl Phrase {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Relation {
+    #[serde(rename = "=")]
     Equal,
+    #[serde(rename = "!=")]
     NotEqual,
+    #[serde(rename = "<")]
     Less,
+    #[serde(rename = "<=")]
     AtMost,
+    #[serde(rename = ">")]
     Greater,
+    #[serde(rename = ">=")]
     AtLeast,
 }
 

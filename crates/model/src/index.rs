@@ -1,11 +1,11 @@
 //! One file as the code index sees it: its classes, functions, call sites and import sites.
 
-use super::{NodeKey, Text};
+use super::{Language, NodeKey, Text};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct FileIndex {
     pub path: Text,
-    pub language: &'static str,
+    pub language: Language,
     pub classes: Vec<ClassEntry>,
     /// For COBOL: the programs, sections and paragraphs.
     pub functions: Vec<FunctionEntry>,

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Operator, Relation};
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Logic {
     /// The inherited conditions, then the rule's own preconditions.
@@ -22,8 +24,7 @@ pub enum Clause {
     Any(Vec<Clause>),
     /// It held when it was tested, but what it tests may have been changed since.
     Earlier(Box<Clause>),
-    /// The relation is `=`, `!=`, `<`, `<=`, `>` or `>=`.
-    Compare(Term, String, Term),
+    Compare(Term, Relation, Term),
     /// An 88-level. Each value is a single one, or the two ends of a range.
     State {
         subject: Term,
@@ -60,8 +61,7 @@ pub enum Term {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         value: Option<Box<Term>>,
     },
-    /// The operator is `+`, `-`, `*`, `/`, `%` or `**`.
-    Arithmetic(Box<Term>, String, Box<Term>),
+    Arithmetic(Box<Term>, Operator, Box<Term>),
     /// A value cut down to what a numeric field keeps.
     Stored {
         value: Box<Term>,
@@ -85,9 +85,7 @@ pub enum Term {
 /// One thing that a rule does.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Effect {
-    /// `set`, `report`, `read`, `add`, `update`, `delete`, `show`, `receive`, `run`, `call`, `stop`,
-    /// `return`, `raise`, `end`, `abort` or `other`.
-    pub kind: String,
+    pub kind: EffectKind,
     /// In words, starting with its verb.
     pub text: String,
     /// The field, file, table or program, by its name in the source.
@@ -95,4 +93,25 @@ pub struct Effect {
     pub target: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<Term>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EffectKind {
+    Set,
+    Report,
+    Read,
+    Add,
+    Update,
+    Delete,
+    Show,
+    Receive,
+    Run,
+    Call,
+    Stop,
+    Return,
+    Raise,
+    End,
+    Abort,
+    Other,
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, DataItem, Edge, EntryPoint, Gap, Interface, Name, Node, NodeKey, Reference, Text, Unresolved};
+use super::{
+    Access, DataItem, Edge, EntryPoint, Gap, Interface, Language, Name, Node, NodeKey, Reference, Text, Unresolved,
+};
 
 /// What a reader found in one file, before names are linked across files.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,8 +32,7 @@ pub struct Reading {
 #[derive(Debug, Clone, PartialEq)]
 pub struct SourceFile {
     pub path: Text,
-    /// `cobol`, `copybook`, `jcl`, `csd`, `bms`, `sql`, `python` and so on.
-    pub language: &'static str,
+    pub language: Language,
     /// Decoded, with line feeds for line ends.
     pub text: Text,
     pub line_count: u32,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use shallflow_estate::Estate;
 use shallflow_languages as languages;
-use shallflow_model::{Error, ErrorKind, Result, Snapshot, Text};
+use shallflow_model::{Error, ErrorKind, Language, Result, Snapshot, Text};
 use shallflow_settings::Settings;
 use shallflow_source::{self as source, Encoding, Entry, Folder};
 use uuid::Uuid;
@@ -57,8 +57,8 @@ fn sources(path: &Path, snapshot: &Snapshot, settings: &Settings) -> Result<Vec<
         snapshot.skipped.iter().filter_map(|file| Some((&file.file_path, file.language.as_ref()?))).collect();
     let source = |(path, entry): (Text, Entry)| {
         let language = match snapshot.files.get(&path).map(|file| file.language) {
-            Some("copybook") => Some("cobol"),
-            Some(language) => Some(language),
+            Some(Language::Copybook) => Some(Language::Cobol.name()),
+            Some(language) => Some(language.name()),
             None if entry.is_library => return None,
             None if languages::wants(&path) => Some("other"),
             None => unread.get(&path).map(|language| language.as_str()),

@@ -7,7 +7,7 @@ use shallflow_artifacts::validation::{
     Class, CrudEntry, Disposition, EntryPoint, FileSummary, LedgerEntry, LedgerKind, Reduction, Requirement, Tier,
     Validation, Verdict,
 };
-use shallflow_model::Text;
+use shallflow_model::{EntryKind, Language, Text};
 use shallflow_wording::phrases;
 
 /// A business rule that the code bears out: what the body of a document shows.
@@ -17,7 +17,7 @@ pub fn is_rule(requirement: &Requirement) -> bool {
 
 /// Each entry point that is not a step, with its steps, which follow it.
 pub fn with_steps(entries: &[EntryPoint]) -> impl Iterator<Item = (&EntryPoint, &[EntryPoint])> {
-    entries.chunk_by(|_, next| &*next.kind == "job_step").filter_map(<[_]>::split_first)
+    entries.chunk_by(|_, next| next.kind == EntryKind::JobStep).filter_map(<[_]>::split_first)
 }
 
 /// How many ledger entries have each disposition.
@@ -149,9 +149,9 @@ impl<'a> File<'a> {
     }
 
     pub fn role(&self) -> Option<Role> {
-        self.has_procedures().then(|| match &*self.summary.language {
-            "jcl" => Role::Job,
-            "sql" => Role::Tables,
+        self.has_procedures().then(|| match self.summary.language {
+            Language::Jcl => Role::Job,
+            Language::Sql => Role::Tables,
             _ => Role::Program,
         })
     }

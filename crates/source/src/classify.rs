@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::bytes::{RegexBuilder, RegexSet, RegexSetBuilder};
+use shallflow_model::Language;
 
-use super::{extension, member_name};
+use super::{extension, file_name, member_name};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -21,17 +22,33 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn language(self) -> &'static str {
+    /// As what it is read, when it stands alone or is included.
+    pub fn language(self) -> Language {
         match self {
-            Self::Cobol => "cobol",
-            Self::Copybook | Self::Other => "copybook",
-            Self::Jcl => "jcl",
-            Self::Csd => "csd",
-            Self::Bms => "bms",
-            Self::Sql => "sql",
-            Self::Unread(language) => language,
+            Self::Cobol => Language::Cobol,
+            Self::Copybook | Self::Other | Self::Unread(_) => Language::Copybook,
+            Self::Jcl => Language::Jcl,
+            Self::Csd => Language::Csd,
+            Self::Bms => Language::Bms,
+            Self::Sql => Language::Sql,
         }
     }
+}
+
+/// The language of a file that tree-sitter would read.
+pub fn parsed_language(path: &str) -> Option<Language> {
+    Some(match file_name(path).rsplit_once('.')?.1 {
+        "c" | "h" => Language::C,
+        "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "ipp" | "tpp" => Language::Cpp,
+        "go" => Language::Go,
+        "java" => Language::Java,
+        "js" | "jsx" | "mjs" | "cjs" => Language::JavaScript,
+        "py" | "pyi" | "pyw" => Language::Python,
+        "rb" | "rake" => Language::Ruby,
+        "rs" => Language::Rust,
+        "ts" | "mts" | "cts" | "tsx" => Language::TypeScript,
+        _ => return None,
+    })
 }
 
 /// Extensions that settle the matter, whatever the file holds.

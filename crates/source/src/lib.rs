@@ -11,7 +11,7 @@ mod system;
 
 use serde::{Deserialize, Serialize};
 
-pub use classify::{Kind, classify, has_statement, may_be_included};
+pub use classify::{Kind, classify, has_statement, may_be_included, parsed_language};
 pub use decode::{Encoding, decode};
 pub use folder::{Entry, Folder};
 pub use system::{is_listed, is_system_copybook, is_system_procedure, is_system_program};

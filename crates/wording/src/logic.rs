@@ -1,7 +1,7 @@
 //! A rule in the structured form that `validation.json` stores.
 
 use shallflow_model::{
-    Action, Clause, Cond, Effect, Expr, FieldType, Literal, Logic, Operator, Role, Rule, Term, Verb,
+    Action, Clause, Cond, Effect, EffectKind, Expr, FieldType, Literal, Logic, Role, Rule, Term, Verb,
 };
 
 use super::action::action;
@@ -23,7 +23,7 @@ fn structured(condition: &Cond) -> Clause {
         Cond::All(parts) => Clause::All(parts.iter().map(structured).collect()),
         Cond::Any(parts) => Clause::Any(parts.iter().map(structured).collect()),
         Cond::Earlier(inner) => Clause::Earlier(Box::new(structured(inner))),
-        Cond::Compare { left, relation, right } => Clause::Compare(term(left), relation.symbol().into(), term(right)),
+        Cond::Compare { left, relation, right } => Clause::Compare(term(left), *relation, term(right)),
         Cond::InState { subject, state, holds } => {
             let ends =
                 |(first, last): &(Literal, Option<Literal>)| std::iter::once(first).chain(last).map(constant).collect();
@@ -70,17 +70,7 @@ fn term(expr: &Expr) -> Term {
             signed: matches!(field.data_type, FieldType::Number(digits) if digits.signed),
             value: field.constant.as_ref().map(|literal| Box::new(constant(literal))),
         },
-        Expr::Binary(operator, pair) => {
-            let symbol = match operator {
-                Operator::Add => "+",
-                Operator::Subtract => "-",
-                Operator::Multiply => "*",
-                Operator::Divide => "/",
-                Operator::Remainder => "%",
-                Operator::Power => "**",
-            };
-            Term::Arithmetic(Box::new(term(&pair.0)), symbol.into(), Box::new(term(&pair.1)))
-        }
+        Expr::Binary(operator, pair) => Term::Arithmetic(Box::new(term(&pair.0)), *operator, Box::new(term(&pair.1))),
         Expr::Stored { value, digits, rounded } => Term::Stored {
             value: Box::new(term(value)),
             integer: digits.integer,
@@ -104,28 +94,28 @@ fn effect(done: &Action) -> Effect {
     let kind = match done {
         Action::Mark { state, .. } => {
             value = state.values.first().map(|(first, _)| constant(first));
-            if text.starts_with("report ") { "report" } else { "set" }
+            if text.starts_with("report ") { EffectKind::Report } else { EffectKind::Set }
         }
         Action::Set { .. } if field.is_some_and(|field| field.role == Role::Message) && text.starts_with("report ") => {
-            "report"
+            EffectKind::Report
         }
-        Action::Set { .. } | Action::Adjust { .. } | Action::Clear(_) => "set",
-        Action::Report(_) => "report",
+        Action::Set { .. } | Action::Adjust { .. } | Action::Clear(_) => EffectKind::Set,
+        Action::Report(_) => EffectKind::Report,
         Action::Transfer(transfer) => {
             target = Some(transfer.resource.name.to_string());
             match transfer.verb {
-                Verb::Read | Verb::ReadNext | Verb::ReadPrevious => "read",
-                Verb::Add => "add",
-                Verb::Update => "update",
-                Verb::Delete => "delete",
-                Verb::Show => "show",
-                Verb::Receive => "receive",
-                Verb::Open | Verb::Close | Verb::Position => "other",
+                Verb::Read | Verb::ReadNext | Verb::ReadPrevious => EffectKind::Read,
+                Verb::Add => EffectKind::Add,
+                Verb::Update => EffectKind::Update,
+                Verb::Delete => EffectKind::Delete,
+                Verb::Show => EffectKind::Show,
+                Verb::Receive => EffectKind::Receive,
+                Verb::Open | Verb::Close | Verb::Position => EffectKind::Other,
             }
         }
         Action::Run(title) | Action::ContinueWith(title) => {
             target = Some(title.to_string());
-            "run"
+            EffectKind::Run
         }
         Action::Call { program, arguments, .. } => {
             target = match program.literal() {
@@ -137,17 +127,17 @@ fn effect(done: &Action) -> Effect {
                 .map(|field| field.name.to_string()),
             };
             value = arguments.first().map(term);
-            "call"
+            EffectKind::Call
         }
-        Action::Stop(_) => "stop",
-        Action::Return(_) => "return",
+        Action::Stop(_) => EffectKind::Stop,
+        Action::Return(_) => EffectKind::Return,
         Action::Raise { error, .. } => {
             target = Some(error.to_string());
-            "raise"
+            EffectKind::Raise
         }
-        Action::End => "end",
-        Action::Abort(_) => "abort",
-        Action::Phrase(_) => "other",
+        Action::End => EffectKind::End,
+        Action::Abort(_) => EffectKind::Abort,
+        Action::Phrase(_) => EffectKind::Other,
     };
-    Effect { kind: kind.into(), text, target, value }
+    Effect { kind, text, target, value }
 }

@@ -1,6 +1,6 @@
 //! Small pieces of English that statements, documents and messages share.
 
-use shallflow_model::{Operation, ResourceKind};
+use shallflow_model::{EntryKind, Operation, ResourceKind};
 
 /// 30175 as "30,175".
 pub fn number(value: usize) -> String {
@@ -126,6 +126,19 @@ pub fn resource_kind(kind: ResourceKind) -> &'static str {
         ResourceKind::Queue => "queue",
         ResourceKind::Container => "container",
         ResourceKind::Segment => "segment",
+    }
+}
+
+pub fn entry_kind(kind: EntryKind) -> &'static str {
+    match kind {
+        EntryKind::Command => "command",
+        EntryKind::Job => "job",
+        EntryKind::JobStep => "job step",
+        EntryKind::Main => "main routine",
+        EntryKind::Procedure => "JCL procedure",
+        EntryKind::Program => "program",
+        EntryKind::Route => "route",
+        EntryKind::Transaction => "transaction",
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use shallflow_artifacts::validation::{Disposition, LedgerEntry, LedgerKind};
-use shallflow_model::{Fate, Place, Plumbing, Text};
+use shallflow_model::{Fate, Language, Place, Plumbing, Text};
 use shallflow_operators::Key;
 
 use super::Sources;
@@ -48,8 +48,11 @@ pub fn entries(file: &File, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>) {
         requirements,
         reason: reason.map(&mut shared),
     };
-    let kind =
-        if matches!(file.source.language, "cobol" | "copybook") { LedgerKind::Paragraph } else { LedgerKind::Function };
+    let kind = if matches!(file.source.language, Language::Cobol | Language::Copybook) {
+        LedgerKind::Paragraph
+    } else {
+        LedgerKind::Function
+    };
     let (mut entries, mut uncovered) = (Vec::new(), Vec::new());
     for chunks in file.routines.chunk_by(|a, b| a.owner == b.owner) {
         let stated: Vec<Stated> = chunks.iter().map(|routine| Stated::new(routine, sources)).collect();

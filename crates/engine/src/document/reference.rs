@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use shallflow_artifacts::validation::{
     Abbreviation, Class, CrudEntry, DictionaryEntry, EntryPoint, FileSummary, Requirement, Subsystem,
 };
-use shallflow_model::{DataItem, EdgeType, Gap, IoContract, NodeKey, NodeKind, Snapshot, SourceFile, Text};
+use shallflow_model::{DataItem, EdgeType, EntryKind, Gap, IoContract, NodeKey, NodeKind, Snapshot, SourceFile, Text};
 
 use super::Sources;
 use crate::catalog::Catalog;
@@ -18,7 +18,7 @@ pub fn entry_points(snapshot: &Snapshot) -> Vec<EntryPoint> {
     let entries = snapshot.entry_points.iter().map(|entry| EntryPoint {
         symbol: entry.symbol.clone(),
         file_path: entry.file_path.clone(),
-        kind: entry.kind.into(),
+        kind: entry.kind,
         runs: entry.runs.clone(),
         io_contract: entry.io_contract.clone(),
         data: entry.data.clone(),
@@ -30,9 +30,9 @@ pub fn entry_points(snapshot: &Snapshot) -> Vec<EntryPoint> {
 pub fn attach_contracts(requirements: &mut [Requirement], snapshot: &Snapshot) {
     let mut own: FxHashMap<(&str, &str), &IoContract> = FxHashMap::default();
     let mut started: FxHashMap<&str, &IoContract> = FxHashMap::default();
-    for entry in snapshot.entry_points.iter().filter(|entry| entry.kind != "job") {
+    for entry in snapshot.entry_points.iter().filter(|entry| entry.kind != EntryKind::Job) {
         own.entry((&entry.file_path, &entry.symbol)).or_insert(&entry.io_contract);
-        if matches!(entry.kind, "job_step" | "transaction") {
+        if matches!(entry.kind, EntryKind::JobStep | EntryKind::Transaction) {
             entry.runs.iter().for_each(|program| _ = started.entry(program).or_insert(&entry.io_contract));
         }
     }
@@ -74,7 +74,7 @@ pub fn files(catalog: &Catalog) -> Vec<FileSummary> {
         calls.dedup();
         FileSummary {
             file_path: file.path.clone(),
-            language: file.language.into(),
+            language: file.language,
             lines: file.line_count,
             programs: heads().map(|node| node.symbol.clone()).collect(),
             description: heads().find_map(|node| node.description.clone()),

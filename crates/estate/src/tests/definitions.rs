@@ -1,5 +1,5 @@
 use shallflow_jobs::{self as jobs, Library, Member, Source};
-use shallflow_model::{NodeKind, Text};
+use shallflow_model::{EntryKind, NodeKind, Text};
 use shallflow_source::Kind;
 use shallflow_wording::Glossary;
 
@@ -16,7 +16,7 @@ fn cics_definitions_are_read_from_files_and_from_jobs() {
     let job = format!("//J JOB\n//S EXEC PGM=DFHCSDUP\n//SYSIN DD *\n{definitions}");
     for files in [&[("BANK.csd", definitions)][..], &[("J.jcl", &job)], &[("BANK.csd", definitions), ("J.jcl", &job)]] {
         let snapshot = read(files);
-        assert_eq!(snapshot.entry_points.iter().filter(|entry| entry.kind == "transaction").count(), 1);
+        assert_eq!(snapshot.entry_points.iter().filter(|entry| entry.kind == EntryKind::Transaction).count(), 1);
         assert_eq!(entry(&snapshot, "PAY1").runs, [shallflow_model::Text::from("PAYMENT")]);
         let node = |kind| nodes(&snapshot).find(|node| node.kind == kind).unwrap();
         assert_eq!(node(NodeKind::Transaction).description.as_deref(), Some("The teller's payment"));

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use shallflow_model::{
-    Cond, Edge, EdgeType, Fate, Gap, Lines, Namespace, NodeKey, NodeKind, Place, Plumbing, Procedure,
+    Cond, Edge, EdgeType, EntryKind, Fate, Gap, Lines, Namespace, NodeKey, NodeKind, Place, Plumbing, Procedure,
 };
 use shallflow_source::{is_system_program, limits, member_name};
 
@@ -72,7 +72,7 @@ fn state_job(job: &Job, node: NodeKey, library: &mut dyn Library, findings: &mut
         });
         steps.push(step);
     }
-    let kind = if job.is_procedure { "procedure" } else { "job" };
+    let kind = if job.is_procedure { EntryKind::Procedure } else { EntryKind::Job };
     findings.wiring.jobs.push(super::Job { node, symbol: job.name.as_str().into(), kind, steps });
 }
 

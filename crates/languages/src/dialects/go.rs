@@ -1,6 +1,8 @@
 //! Go.
 
-use super::{Family, Language, PLAIN, as_written};
+use shallflow_model::Language;
+
+use super::{Dialect, Family, PLAIN, as_written};
 use crate::builder::Builder;
 use crate::layout::{Layout, Location, folder_of, join};
 use crate::syntax::{Case, Class, ClassKind, File, Form, Import, Parameter, Term, Type};
@@ -9,16 +11,15 @@ use crate::{literals, triggers};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
 
-pub static GO: Language = Language {
-    name: "go",
-    extensions: &["go"],
+pub static GO: Dialect = Dialect {
+    language: Language::Go,
     grammar: &GRAMMAR,
     prepare: as_written,
     translate,
     translate_type,
     is_typed: true,
     family: &Family {
-        name: "go",
+        name: Language::Go,
         is_manifest: |name| name == "go.mod",
         locate,
         has_explicit_receiver: true,

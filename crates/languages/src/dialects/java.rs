@@ -1,6 +1,8 @@
 //! Java.
 
-use super::{Family, Language, PLAIN, as_written};
+use shallflow_model::Language;
+
+use super::{Dialect, Family, PLAIN, as_written};
 use crate::builder::{Builder, returning, unless};
 use crate::layout::{Layout, Location};
 use crate::literals;
@@ -9,16 +11,15 @@ use crate::tree::{Grammar, Node, inside};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
-pub static JAVA: Language = Language {
-    name: "java",
-    extensions: &["java"],
+pub static JAVA: Dialect = Dialect {
+    language: Language::Java,
     grammar: &GRAMMAR,
     prepare: as_written,
     translate,
     translate_type,
     is_typed: true,
     family: &Family {
-        name: "java",
+        name: Language::Java,
         locate,
         has_implicit_this: true,
         overloads: true,

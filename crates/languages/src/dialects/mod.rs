@@ -10,16 +10,16 @@ mod rust;
 
 use std::borrow::Cow;
 
-use shallflow_source::file_name;
+use shallflow_model::Language;
+use shallflow_source::{file_name, parsed_language};
 
 use super::builder::Builder;
 use super::layout::{Layout, Location};
 use super::syntax::{File, Form, Import, Type};
 use super::tree::{Grammar, Node};
 
-pub struct Language {
-    pub name: &'static str,
-    pub extensions: &'static [&'static str],
+pub struct Dialect {
+    pub language: Language,
     pub grammar: &'static Grammar,
     /// Blanks what the grammar would trip over. The length stays the same.
     pub prepare: fn(&str) -> Cow<'_, [u8]>,
@@ -32,7 +32,8 @@ pub struct Language {
 
 /// What languages that can import one another have in common.
 pub struct Family {
-    pub name: &'static str,
+    /// Its first language.
+    pub name: Language,
     pub is_manifest: fn(&str) -> bool,
     pub locate: fn(&Layout, &File, &Import) -> Location,
     /// What a name means in the module at a path that does not define it: a submodule, or a crate.
@@ -57,7 +58,7 @@ pub struct Family {
 
 /// The answers of most families.
 const PLAIN: Family = Family {
-    name: "",
+    name: Language::C,
     is_manifest: |_| false,
     locate: |_, _, _| Location::Foreign,
     beside: |_, _, _| None,
@@ -71,7 +72,7 @@ const PLAIN: Family = Family {
     is_hook: |_| false,
 };
 
-static LANGUAGES: [&Language; 10] = [
+static DIALECTS: [&Dialect; 10] = [
     &python::PYTHON,
     &javascript::JAVASCRIPT,
     &javascript::TYPESCRIPT,
@@ -93,16 +94,20 @@ pub fn lists(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|listed| listed == word)
 }
 
-pub fn by_extension(path: &str) -> Option<&'static Language> {
-    let (_, extension) = file_name(path).rsplit_once('.')?;
-    LANGUAGES.into_iter().find(|language| language.extensions.contains(&extension))
+pub fn by_extension(path: &str) -> Option<&'static Dialect> {
+    let language = parsed_language(path)?;
+    if path.ends_with(".tsx") {
+        Some(&javascript::TSX)
+    } else {
+        DIALECTS.into_iter().find(|dialect| dialect.language == language)
+    }
 }
 
-pub fn language_of(path: &str, text: &str) -> Option<&'static Language> {
+pub fn dialect_of(path: &str, text: &str) -> Option<&'static Dialect> {
     if path.ends_with(".h") && c::is_cpp_header(text) { Some(&c::CPP) } else { by_extension(path) }
 }
 
 /// The family whose imports a manifest bears on.
 pub fn manifest_of(path: &str) -> Option<&'static Family> {
-    LANGUAGES.into_iter().map(|language| language.family).find(|family| (family.is_manifest)(file_name(path)))
+    DIALECTS.into_iter().map(|dialect| dialect.family).find(|family| (family.is_manifest)(file_name(path)))
 }

@@ -1,6 +1,8 @@
 //! Ruby.
 
-use super::{Family, Language, PLAIN, as_written, lists};
+use shallflow_model::Language;
+
+use super::{Dialect, Family, PLAIN, as_written, lists};
 use crate::builder::{Builder, returning};
 use crate::layout::{Layout, Location, folder_of, folders_above, join, not_found};
 use crate::literals;
@@ -9,9 +11,8 @@ use crate::tree::{Grammar, Node, inside};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into());
 
-pub static RUBY: Language = Language {
-    name: "ruby",
-    extensions: &["rb", "rake"],
+pub static RUBY: Dialect = Dialect {
+    language: Language::Ruby,
     grammar: &GRAMMAR,
     prepare: as_written,
     translate,
@@ -22,7 +23,7 @@ pub static RUBY: Language = Language {
     },
     is_typed: false,
     family: &Family {
-        name: "ruby",
+        name: Language::Ruby,
         locate,
         constructor: "initialize",
         has_implicit_this: true,

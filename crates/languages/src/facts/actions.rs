@@ -1,7 +1,7 @@
 //! Assignments, calls and returns as actions.
 
 use shallflow_analysis::ir::{Act, Kind};
-use shallflow_model::{Action, Expr, Literal, Plumbing};
+use shallflow_model::{Action, Expr, Language, Literal, Plumbing};
 use shallflow_wording as wording;
 
 use super::values::{combine, holes};
@@ -21,7 +21,7 @@ fn plumbing(action: Action, reason: Plumbing) -> Kind {
 
 impl<'a> Lowering<'a> {
     pub(super) fn assignment(&mut self, target: &'a Term, operator: Option<Binary>, value: &'a Term) -> Vec<Kind> {
-        let is_ignored = |part: &Term| matches!(&part.form, Form::Name(name) if name == "_" || name == "err" && self.file.language.name == "go");
+        let is_ignored = |part: &Term| matches!(&part.form, Form::Name(name) if name == "_" || name == "err" && self.file.dialect.language == Language::Go);
         let targets: Vec<&Term> = match &target.form {
             Form::List(parts) => parts.iter().filter(|part| !is_ignored(part)).collect(),
             Form::Map(pairs) => pairs.iter().map(|(_, part)| part).collect(),
@@ -31,7 +31,9 @@ impl<'a> Lowering<'a> {
             ([], _, Form::Call(callee, arguments)) => return self.call(value, callee, arguments),
             ([], ..) => return Vec::new(),
             ([only], Form::Name(_) | Form::Member(..) | Form::Index(..), _) => (self.value(only), self.value(value)),
-            ([only], Form::List(_), _) if self.file.language.name == "go" => (self.value(only), self.value(value)),
+            ([only], Form::List(_), _) if self.file.dialect.language == Language::Go => {
+                (self.value(only), self.value(value))
+            }
             _ => {
                 let (mut parts, whole) =
                     (targets.iter().map(|part| self.value(part)).collect::<Vec<_>>(), self.value(value));
@@ -162,7 +164,7 @@ impl<'a> Lowering<'a> {
         let mut results = match &value.form {
             Form::Nothing => &[],
             Form::List(results) if self.returns_error() => results.as_slice(),
-            Form::Call(variant, content) if self.file.language.name == "rust" => {
+            Form::Call(variant, content) if self.file.dialect.language == Language::Rust => {
                 match (variant.last_name(), content.as_slice()) {
                     ("Err", [error]) => {
                         let action = self.raise(error);

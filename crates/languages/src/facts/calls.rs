@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use shallflow_model::{Expr, Operator};
+use shallflow_model::{Expr, Language, Operator};
 use shallflow_wording::is_verb;
 
 use super::Lowering;
@@ -133,7 +133,9 @@ impl<'a> Lowering<'a> {
         }
         match &callee.form {
             Form::Member(class, _) if name == "new" => return self.made(class.last_name(), arguments),
-            _ if is_capitalised(name) && !matches!(self.file.language.name, "go" | "c" | "cpp") => {
+            _ if is_capitalised(name)
+                && !matches!(self.file.dialect.language, Language::Go | Language::C | Language::Cpp) =>
+            {
                 return self.made(name, arguments);
             }
             _ if name.is_empty() => return self.quoted(call),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use shallflow_model::{Cond, Expr, Literal, Relation};
+use shallflow_model::{Cond, Expr, Language, Literal, Relation};
 
 use super::Lowering;
 use super::values::holes;
@@ -81,7 +81,7 @@ impl<'a> Lowering<'a> {
 
     /// Only true and false can be tested.
     fn is_strict(&self) -> bool {
-        matches!(self.file.language.name, "go" | "java" | "rust")
+        matches!(self.file.dialect.language, Language::Go | Language::Java | Language::Rust)
     }
 
     pub(super) fn condition(&mut self, term: &'a Term) -> Cond {
@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
             }
             Form::Name(name)
                 if name == "err"
-                    && self.file.language.name == "go"
+                    && self.file.dialect.language == Language::Go
                     && matches!(right.form, Form::Literal(Literal::Null)) =>
             {
                 let outcome = |verb| format!("the step \"{}\" {verb}", self.last_call);
@@ -284,7 +284,9 @@ impl<'a> Lowering<'a> {
     /// When `subject` matches a pattern. The names that the pattern binds then stand for it.
     pub(super) fn matching(&mut self, subject: &Expr, pattern: &'a Term) -> Cond {
         let is_binding = |name: &str| {
-            !is_capitalised(name) && self.file.language.family.has_explicit_receiver && self.file.language.name != "go"
+            !is_capitalised(name)
+                && self.file.dialect.family.has_explicit_receiver
+                && self.file.dialect.language != Language::Go
         };
         match &pattern.form {
             Form::Name(name) if is_binding(name) => {
@@ -305,7 +307,7 @@ impl<'a> Lowering<'a> {
                 )
             }
             Form::Is(_, class) => self.of_type(subject.clone(), class),
-            Form::List(parts) if self.file.language.family.has_explicit_receiver => {
+            Form::List(parts) if self.file.dialect.family.has_explicit_receiver => {
                 let part = |position: usize| match subject {
                     Expr::Phrase(list) if *list.template == holes(parts.len()) => list.operands[position].clone(),
                     _ => Expr::phrase(format!("part {} of {{}}", position + 1), [subject.clone()]),
@@ -318,7 +320,9 @@ impl<'a> Lowering<'a> {
                         .collect::<Vec<_>>(),
                 )
             }
-            Form::Call(variant, parts) if is_capitalised(variant.last_name()) && self.file.language.name == "rust" => {
+            Form::Call(variant, parts)
+                if is_capitalised(variant.last_name()) && self.file.dialect.language == Language::Rust =>
+            {
                 let own = match variant.last_name() {
                     "Some" => is_null(subject.clone()).negated(),
                     "Ok" => Cond::phrase("{} is an error", "{} is a success", [subject.clone()]).negated(),
@@ -338,7 +342,7 @@ impl<'a> Lowering<'a> {
                     std::iter::once(own).chain(tests.map(|part| self.matching(&content, part))).collect::<Vec<_>>(),
                 )
             }
-            Form::New(class, parts) if self.file.language.family.has_explicit_receiver => {
+            Form::New(class, parts) if self.file.dialect.family.has_explicit_receiver => {
                 let mut tests = vec![Cond::compare(
                     subject.clone(),
                     Relation::Equal,

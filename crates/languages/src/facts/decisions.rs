@@ -1,7 +1,7 @@
 //! `if`, `switch` and `try` as branches.
 
 use shallflow_analysis::ir::{self, Act, Kind, Statement};
-use shallflow_model::{Action, Cond, Expr, Lines, Literal, Plumbing, Relation};
+use shallflow_model::{Action, Cond, Expr, Language, Lines, Literal, Plumbing, Relation};
 
 use super::statements::{Sink, always_leaves};
 use super::{Exit, Lowering};
@@ -125,7 +125,7 @@ impl<'a> Lowering<'a> {
             arms.sort_by_key(|arm| arm.condition.is_always());
             lowering.push(span, Kind::Branch(arms), out);
         };
-        if matches!(self.file.language.name, "python" | "rust" | "ruby") {
+        if matches!(self.file.dialect.language, Language::Python | Language::Rust | Language::Ruby) {
             return branch(self, out);
         }
         self.leavable(Exit::Break("switch".into()), span, out, branch);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shallflow_analysis::ir::Definition;
-use shallflow_model::{Expr, Field, Role, Storage, Text};
+use shallflow_model::{Expr, Field, Language, Role, Storage, Text};
 use shallflow_wording::{is_verb, literal, named_values};
 
 use super::{Constant, Lowering};
@@ -95,7 +95,7 @@ impl<'a> Lowering<'a> {
                 (Form::Member(base, name), []) if super::calls::is_conversion(name) => self.trail(base),
                 (Form::Member(_, name), []) if super::calls::is_measure(name) => None,
                 (Form::Member(base, name), []) => extended(base, self.getter(name)?),
-                (Form::Name(name), []) if self.file.language.family.has_implicit_this => {
+                (Form::Name(name), []) if self.file.dialect.family.has_implicit_this => {
                     let classes = self
                         .file
                         .around(self.scope)
@@ -120,7 +120,7 @@ impl<'a> Lowering<'a> {
         if let ["", .., class, choice] = trail.as_slice()
             && is_capitalised(class)
             && is_capitalised(choice)
-            && (is_upper_case(choice) || self.file.language.name == "rust")
+            && (is_upper_case(choice) || self.file.dialect.language == Language::Rust)
         {
             return Some(if *choice == "ZERO" {
                 Expr::number("0")

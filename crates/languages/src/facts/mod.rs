@@ -201,7 +201,7 @@ fn routine_plumbing(file: &File, scope: &Scope) -> Option<Plumbing> {
     match () {
         () if is_constructor && !calculates => Some(Plumbing::Initialisation),
         () if only_moves => Some(Plumbing::Accessor),
-        () if (file.language.family.is_hook)(name) && !calculates || name == "fmt" => Some(Plumbing::RunTime),
+        () if (file.dialect.family.is_hook)(name) && !calculates || name == "fmt" => Some(Plumbing::RunTime),
         () => None,
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Lowering<'a> {
         match &term.form {
             // Flask's `return body, 404`.
             Form::List(parts) if let [body, status] = parts.as_slice() => {
-                response.status = Some(self.status(status).filter(|_| !self.file.language.is_typed)?);
+                response.status = Some(self.status(status).filter(|_| !self.file.dialect.is_typed)?);
                 if self.gather(body, &mut response).is_none() {
                     let function = &self.file.scopes[self.scope];
                     response.content.push(Some(body).filter(|_| !function.attributes.is_empty())?);
@@ -82,7 +82,7 @@ impl<'a> Lowering<'a> {
                     _ => self.gather(base, response)?,
                 }
             }
-            Form::Name(_) if lists(MAKERS, name) && !self.file.language.is_typed => {}
+            Form::Name(_) if lists(MAKERS, name) && !self.file.dialect.is_typed => {}
             _ => return None,
         }
         response.status = named.map(|(_, code)| Expr::number(*code)).or(response.status.take());

@@ -1,7 +1,7 @@
 //! Terms as statements: sequences, loops and jumps.
 
 use shallflow_analysis::ir::{Act, Kind, Statement};
-use shallflow_model::{Action, Expr, Operator, Plumbing, Repeat};
+use shallflow_model::{Action, Expr, Language, Operator, Plumbing, Repeat};
 
 use super::{Exit, Lowering};
 use crate::dialects::lists;
@@ -125,7 +125,7 @@ impl<'a> Lowering<'a> {
             (Form::Binary(operator @ (Binary::And | Binary::Or), test, action), _) => {
                 return self.shortcut(span, *operator == Binary::And, test, action, out);
             }
-            (Form::Binary(Binary::Bits("<<"), ..), _) if matches!(self.file.language.name, "cpp") => {
+            (Form::Binary(Binary::Bits("<<"), ..), _) if matches!(self.file.dialect.language, Language::Cpp) => {
                 match self.value(term) {
                     Expr::Concat(parts) => vec![Kind::Act(Act::new(Action::Report(Expr::Concat(parts[1..].into()))))],
                     _ => Vec::new(),
@@ -276,7 +276,7 @@ impl<'a> Lowering<'a> {
         self.scope = outer;
         self.repeat(call.span, repeat, out, |lowering, out| {
             // Ruby's `return` leaves the method, and any other language's only this pass.
-            if lowering.file.language.name == "ruby" {
+            if lowering.file.dialect.language == Language::Ruby {
                 lowering.inline(callback, out);
             } else {
                 lowering.leavable(Exit::Return, call.span, out, |lowering, out| lowering.inline(callback, out));

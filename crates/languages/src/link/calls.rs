@@ -1,5 +1,7 @@
 //! Calls: what they reach, what they pass, and what comes back.
 
+use shallflow_model::Language;
+
 use super::cells::{CellId, ScopeId, Value, Values, add_all};
 use super::library::{Effect, effect_of, position_key};
 use super::names::Meaning;
@@ -251,7 +253,7 @@ impl<'a> Linker<'a> {
             add_all(&mut call.results, &self.pass(function, arguments));
         }
         let reads_fields = self.family.has_implicit_this && owner.is_some_and(|owner| owner.class().is_some());
-        if functions.first().is_some_and(|function| self.home(*function).file.language.is_typed) {
+        if functions.first().is_some_and(|function| self.home(*function).file.dialect.is_typed) {
             return;
         }
         for &callee in callees {
@@ -313,7 +315,7 @@ impl<'a> Linker<'a> {
             && matches!(call.term.form, Form::New(..) | Form::Call(..))
             && !matches!(call.callee.form, Form::This)
         {
-            call.targets.extend((self.home(class).file.language.name != "c").then_some((class, HIGH)));
+            call.targets.extend((self.home(class).file.dialect.language != Language::C).then_some((class, HIGH)));
         }
     }
 
@@ -325,7 +327,7 @@ impl<'a> Linker<'a> {
         for function in named
             .iter()
             .filter_map(|value| value.function())
-            .filter(|_| !self.home(scope).file.language.is_typed)
+            .filter(|_| !self.home(scope).file.dialect.is_typed)
             .collect::<Vec<_>>()
         {
             call.targets.push((function, HIGH));
@@ -404,15 +406,17 @@ impl<'a> Linker<'a> {
             let Some(parameter) = index.and_then(|index| function.parameters.get(index)) else { continue };
             let cell = self.parameter_cell(scope, parameter);
             self.give_context(cell, &argument.values);
-            if !parameter.is_rest || home.file.language.name == "ruby" && argument.values[0].function().is_some() {
+            if !parameter.is_rest
+                || home.file.dialect.language == Language::Ruby && argument.values[0].function().is_some()
+            {
                 self.cells.write(cell, &argument.values);
-            } else if !home.file.language.is_typed {
+            } else if !home.file.dialect.is_typed {
                 let holder = self.holder(scope, parameter.pattern.span.start);
                 self.store(holder, position_key(position - rest.unwrap_or(0).min(position)), &argument.values);
                 self.cells.write(cell, &[holder]);
             }
             if index == function.returns_parameter
-                && (!home.file.language.is_typed || self.cells.at(home.result).values.is_empty())
+                && (!home.file.dialect.is_typed || self.cells.at(home.result).values.is_empty())
             {
                 returned = Some(argument.values.clone());
             }

@@ -234,7 +234,7 @@ impl Linker<'_> {
     /// A member of a class or of its objects, leaving out the first `skipped` classes of its lineage.
     pub(super) fn class_member(&mut self, owner: Value, name: Symbol, skipped: usize) -> Option<Values> {
         let (class, mut values, mut is_declared) = (owner.class()?, Values::new(), false);
-        let is_dynamic = self.assigned.contains(&name) && !self.home(class).file.language.is_typed;
+        let is_dynamic = self.assigned.contains(&name) && !self.home(class).file.dialect.is_typed;
         for &ancestor in self.hierarchy.lineage(class).iter().skip(skipped) {
             if is_dynamic {
                 let cell = self.slot(Value::Instance(ancestor), name);
@@ -248,8 +248,7 @@ impl Linker<'_> {
             }
         }
         // A template method, or a mixin, uses what only its subclasses have.
-        if !is_declared && skipped == 0 && matches!(owner, Value::Typed(_)) && !self.home(class).file.language.is_typed
-        {
+        if !is_declared && skipped == 0 && matches!(owner, Value::Typed(_)) && !self.home(class).file.dialect.is_typed {
             for below in self.descendants(class) {
                 if is_dynamic {
                     let cell = self.slot(Value::Instance(below), name);

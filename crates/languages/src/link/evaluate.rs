@@ -36,7 +36,7 @@ impl<'a> Linker<'a> {
             if let (Form::Name(name), cell) = (&parameter.pattern.form, self.parameter_cell(scope, parameter)) {
                 self.cells.write(cell, &values);
                 // What is assigned to it later is not what it was given.
-                if home.file.reassigned.contains(&Symbol::of(name)) && !home.file.language.is_typed {
+                if home.file.reassigned.contains(&Symbol::of(name)) && !home.file.dialect.is_typed {
                     let given = self.read(cell);
                     self.walk.held.insert(cell, given);
                 }
@@ -60,7 +60,7 @@ impl<'a> Linker<'a> {
     }
 
     pub(super) fn is_typed(&self) -> bool {
-        self.home(self.walk.scope).file.language.is_typed
+        self.home(self.walk.scope).file.dialect.is_typed
     }
 
     /// Notes what a cell holds from here on. In a branch it may also still hold what it did.
@@ -76,7 +76,7 @@ impl<'a> Linker<'a> {
         let may_have_changed = |linker: &Self| {
             let (home, variable) = linker.variable(cell);
             linker.walk.loops > 0
-                && !home.file.language.is_typed
+                && !home.file.dialect.is_typed
                 && home.file.reassigned.contains(&Symbol::of(&variable.name))
         };
         match self.walk.held.get(&cell) {
@@ -294,7 +294,7 @@ impl<'a> Linker<'a> {
             Form::Declare(pattern, declared, value) => {
                 let mut values = self.evaluate(value);
                 let typed = declared.as_ref().map(|declared| self.annotated(scope, declared)).unwrap_or_default();
-                values.retain(|value| typed.is_empty() || !home.file.language.is_typed || value.function().is_some());
+                values.retain(|value| typed.is_empty() || !home.file.dialect.is_typed || value.function().is_some());
                 add_all(&mut values, &typed);
                 self.bind(pattern, &values, true);
                 values

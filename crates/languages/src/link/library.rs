@@ -98,7 +98,7 @@ impl<'a> Linker<'a> {
     /// A callback with no types of its own has those of the place that it is given to.
     pub(super) fn give_context(&mut self, place: CellId, given: &[Value]) {
         let is_callback =
-            |scope: &ScopeId| self.home(*scope).file.language.is_typed && !self.home(*scope).scope.is_node();
+            |scope: &ScopeId| self.home(*scope).file.dialect.is_typed && !self.home(*scope).scope.is_node();
         let Some(callback) = given.iter().filter_map(|value| value.function()).find(is_callback) else { return };
         for signature in self.cells.at(place).values.clone() {
             let typed = (0..).map_while(|position| self.members.get(&(signature, Symbol(position))));
@@ -136,7 +136,7 @@ impl<'a> Linker<'a> {
                     let cell = self.slot(holder, ALL);
                     self.read(cell)
                 }
-                (Value::Typed(class) | Value::Instance(class), _) if self.home(class).file.language.is_typed => {
+                (Value::Typed(class) | Value::Instance(class), _) if self.home(class).file.dialect.is_typed => {
                     let named = self.class_member(holder, Symbol::of(crate::syntax::Type::LIST), 0);
                     let inner = named
                         .map(|named| named.into_iter().filter(|inner| inner.class().is_none()).collect::<Values>());

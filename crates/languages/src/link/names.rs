@@ -1,5 +1,7 @@
 //! What a name means in a scope, and what a member means on a value.
 
+use shallflow_model::Language;
+
 use super::Linker;
 use super::cells::{CellId, ScopeId, Value, Values, add_all};
 use crate::dialects::lists;
@@ -68,7 +70,7 @@ impl Linker<'_> {
             self.cells.at(cell).namesake = self.cells.at(first).namesake.replace(cell);
         }
         // Ruby's `alias` gives one variable a second name.
-        if !self.home(home.module).file.language.is_typed && self.family.has_implicit_this {
+        if !self.home(home.module).file.dialect.is_typed && self.family.has_implicit_this {
             let aliases = home.scope.names.iter().filter(|(_, index)| home.first_cell + **index as CellId == cell);
             aliases.for_each(|(alias, _)| _ = self.members.entry((owner, *alias)).or_insert(cell));
         }
@@ -92,7 +94,7 @@ impl Linker<'_> {
                 Owner::Class(_) if variable.is_alias => true,
                 Owner::Class(class) => {
                     class.kind == ClassKind::Namespace
-                        || scope == from && !home.file.language.is_typed && !self.family.has_implicit_this
+                        || scope == from && !home.file.dialect.is_typed && !self.family.has_implicit_this
                 }
             });
             if is_visible {
@@ -216,7 +218,7 @@ impl Linker<'_> {
                 !home.scope.is_open
                     && home.scope.globs.is_empty()
                     && home.file.errors.is_empty()
-                    && self.family.name != "ruby"
+                    && self.family.name != Language::Ruby
             }
             Value::Folder(folder) => !self.partial_folders.contains(self.layout.folders[folder]),
             Value::Package(package) => {
@@ -225,7 +227,7 @@ impl Linker<'_> {
             Value::Class(class) | Value::Instance(class) | Value::Typed(class) => {
                 let is_known = |class: &ScopeId| {
                     let scope = self.home(*class).scope;
-                    let is_wrapped = !scope.attributes.is_empty() && !self.home(*class).file.language.is_typed;
+                    let is_wrapped = !scope.attributes.is_empty() && !self.home(*class).file.dialect.is_typed;
                     !scope.is_open && !is_wrapped && !scope.is_class_of(ClassKind::Extension) && is_whole(class)
                 };
                 let lineage = self.hierarchy.lineage(class);
@@ -241,7 +243,7 @@ impl Linker<'_> {
     pub(super) fn is_undefined(&self, scope: ScopeId, name: &str) -> bool {
         let home = self.home(scope);
         let is_builtin = |builtins| lists(builtins, name) || name.ends_with("Error") || name.starts_with("__");
-        let is_exception = !home.file.language.is_typed && crate::literals::is_capitalised(name);
+        let is_exception = !home.file.dialect.is_typed && crate::literals::is_capitalised(name);
         self.family.builtins.is_some_and(|builtins| !is_builtin(builtins))
             && !is_exception
             && self.is_closed(Value::Module(home.module))

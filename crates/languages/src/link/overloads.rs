@@ -149,7 +149,7 @@ impl<'a> Linker<'a> {
         // A name that the standard library has too is believed only of a class that the file imports.
         let is_common = effect_of(name).is_some();
         let (methods, confidence) = match (near.len(), far.len()) {
-            _ if is_common && (home.file.language.is_typed || near.len() != 1 || home.file.package.is_some()) => {
+            _ if is_common && (home.file.dialect.is_typed || near.len() != 1 || home.file.package.is_some()) => {
                 return Vec::new();
             }
             (1, _) => (near, if is_common { LOW } else { MEDIUM }),

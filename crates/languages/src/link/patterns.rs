@@ -180,7 +180,7 @@ impl<'a> Linker<'a> {
                 let declared = self.declaration(class, symbol);
                 let accessors = declared.map(|cell| self.cells.at(cell).values.clone()).unwrap_or_default();
                 self.use_properties(&accessors, target, 1);
-                if self.home(class).file.language.is_typed {
+                if self.home(class).file.dialect.is_typed {
                     declared.filter(|cell| self.variable(*cell).1.definitions.is_empty())
                 } else {
                     Some(self.slot(Value::Instance(class), symbol))

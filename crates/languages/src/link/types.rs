@@ -49,7 +49,7 @@ impl Linker<'_> {
         if is_many {
             values = vec![self.holder_of(scope, declared.span.end + 1, &values)];
         }
-        let is_typed = self.home(scope).file.language.is_typed;
+        let is_typed = self.home(scope).file.dialect.is_typed;
         let cell = self.cells.at(cell);
         add_all(&mut cell.values, &values);
         cell.is_pinned |= is_typed && (!values.is_empty() || !declared.path.is_empty());
@@ -69,8 +69,7 @@ impl Linker<'_> {
         let is_type = |value: &Value| !matches!(value, Value::Typed(_) | Value::Instance(_) | Value::Holder(_));
         let mut values = self.named(scope, first, declared.span.start).unwrap_or_default();
         // In Go and C, a variable may have the name of its type or of its type's package.
-        if !values.iter().any(|value| is_type(value) && !value.is_foreign()) && self.home(scope).file.language.is_typed
-        {
+        if !values.iter().any(|value| is_type(value) && !value.is_foreign()) && self.home(scope).file.dialect.is_typed {
             values = self.named(self.home(scope).module, first, u32::MAX).unwrap_or_default();
         }
         for name in rest {
@@ -83,7 +82,7 @@ impl Linker<'_> {
             values.sort_by_key(|value| {
                 value.class().map(|class| shallflow_source::distance(from, &self.home(class).file.path)).ok_or(())
             });
-            values.truncate(if self.home(scope).file.language.is_typed { 1 } else { values.len() });
+            values.truncate(if self.home(scope).file.dialect.is_typed { 1 } else { values.len() });
         }
         values
     }
@@ -132,7 +131,7 @@ impl Linker<'_> {
         if values.iter().any(|value| value.class().is_some()) || is_alias && arguments.is_empty() || is_unknown(name) {
             return values;
         }
-        if name.is_empty() || !arguments.is_empty() && is_transparent(name, self.home(scope).file.language.is_typed) {
+        if name.is_empty() || !arguments.is_empty() && is_transparent(name, self.home(scope).file.dialect.is_typed) {
             arguments.iter().for_each(|argument| add_all(&mut values, argument));
             return values;
         }

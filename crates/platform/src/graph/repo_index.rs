@@ -5,13 +5,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use shallflow_estate::Estate;
-use shallflow_model::{EntryPoint, IoContract, Node, NodeKind, Snapshot};
+use shallflow_model::{EntryKind, EntryPoint, IoContract, Node, NodeKind, Snapshot};
 
 use super::form::ID_DIGITS;
 use super::links::Definitions;
 use super::stored::{Span, StoredGraph, relative_path};
-
-const ENDPOINT: &str = "route";
 
 pub struct RepoIndex(Option<Value>);
 
@@ -56,7 +54,8 @@ impl RepoIndex {
             }
             account[names[0]] = origin(!declared.is_empty()).into();
             if declared.is_empty() {
-                let inferred = snapshot.entry_points.iter().filter(|entry| (entry.kind == ENDPOINT) == are_endpoints);
+                let inferred =
+                    snapshot.entry_points.iter().filter(|entry| (entry.kind == EntryKind::Route) == are_endpoints);
                 declared.extend(inferred.cloned());
             }
             entry_points.extend(declared);
@@ -107,7 +106,7 @@ impl<'a> Finder<'a> {
         let known = inferred.map(|entry| (**entry).clone()).or_else(|| self.estate.entry_points_at(&[node.key]).pop());
         let mut entry = known.unwrap_or_else(|| self.function_entry(node));
         if is_endpoint {
-            entry.kind = ENDPOINT;
+            entry.kind = EntryKind::Route;
         }
         Arc::new(entry)
     }
@@ -123,7 +122,7 @@ impl<'a> Finder<'a> {
             node: node.key,
             symbol: node.symbol.clone(),
             file_path: node.place.file_path.clone(),
-            kind: "main",
+            kind: EntryKind::Main,
             runs: vec![node.symbol.clone()],
             io_contract,
             data: Vec::new(),

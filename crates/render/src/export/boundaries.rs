@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shallflow_model::{Clause, Term};
+use shallflow_model::{Clause, Operator, Relation, Term};
 
 use super::clauses;
 use super::decimal::Decimal;
@@ -41,9 +41,9 @@ fn places(term: &Term) -> Option<u8> {
         Term::Number(_) => constant(term).map(|(_, places)| places),
         Term::Field { decimals, .. } => *decimals,
         Term::Stored { decimals, .. } => Some(*decimals),
-        Term::Arithmetic(left, operator, right) => match operator.as_str() {
-            "*" => Some(places(left)?.saturating_add(places(right)?)),
-            "/" => Some(places(left)?.max(places(right)?).max(2)),
+        Term::Arithmetic(left, operator, right) => match operator {
+            Operator::Multiply => Some(places(left)?.saturating_add(places(right)?)),
+            Operator::Divide => Some(places(left)?.max(places(right)?).max(2)),
             _ => Some(places(left)?.max(places(right)?)),
         },
         // An entry of a table is like the table's field, which comes first.
@@ -55,7 +55,7 @@ fn places(term: &Term) -> Option<u8> {
 fn test(clause: &Clause, is_earlier: bool) -> Option<Test<'_>> {
     match clause {
         Clause::Compare(left, relation, right) => {
-            let is_order = relation.contains(['<', '>']);
+            let is_order = !matches!(relation, Relation::Equal | Relation::NotEqual);
             let (value, base, (limit, places), is_mirrored) = match (constant(left), constant(right)) {
                 (None, Some(limit)) => (left, None, limit, false),
                 (Some(limit), None) => (right, None, limit, true),
@@ -66,12 +66,12 @@ fn test(clause: &Clause, is_earlier: bool) -> Option<Test<'_>> {
             };
             let (at_most, at_least) = ((None, Some(limit)), (Some(limit), None));
             let (up_to, from) = if is_mirrored { (at_least, at_most) } else { (at_most, at_least) };
-            let (range, holds) = match relation.as_str() {
-                "<=" => (up_to, true),
-                ">" => (up_to, false),
-                ">=" => (from, true),
-                "<" => (from, false),
-                other => ((Some(limit), Some(limit)), other == "="),
+            let (range, holds) = match relation {
+                Relation::AtMost => (up_to, true),
+                Relation::Greater => (up_to, false),
+                Relation::AtLeast => (from, true),
+                Relation::Less => (from, false),
+                other => ((Some(limit), Some(limit)), *other == Relation::Equal),
             };
             Some(Test { quantity: Quantity { value, base, is_earlier }, ranges: vec![range], holds, places })
         }

@@ -1,6 +1,6 @@
 //! Parts of a stored condition in words, for the steps that its sentence has no clause for.
 
-use shallflow_model::{Clause, Term};
+use shallflow_model::{Clause, Operator, Relation, Term};
 
 /// The clause in words, or with `holds` false, its opposite.
 pub fn words(clause: &Clause, holds: bool, is: &str) -> String {
@@ -15,13 +15,13 @@ pub fn words(clause: &Clause, holds: bool, is: &str) -> String {
         }
         Clause::Earlier(inner) => words(inner, holds, "was"),
         Clause::Compare(left, relation, right) => {
-            let relation = match (relation.as_str(), holds) {
-                ("=", true) | ("!=", false) => "",
-                ("<", true) | (">=", false) => "less than ",
-                ("<=", true) | (">", false) => "at most ",
-                (">", true) | ("<=", false) => "greater than ",
-                (">=", true) | ("<", false) => "at least ",
-                _ => "not ",
+            let relation = match if holds { *relation } else { relation.negated() } {
+                Relation::Equal => "",
+                Relation::NotEqual => "not ",
+                Relation::Less => "less than ",
+                Relation::AtMost => "at most ",
+                Relation::Greater => "greater than ",
+                Relation::AtLeast => "at least ",
             };
             format!("{} {is} {relation}{}", term(left), term(right))
         }
@@ -48,13 +48,13 @@ pub fn term(value: &Term) -> String {
         Term::Field { words, value: Some(constant), .. } => format!("the {words} ({})", term(constant)),
         Term::Field { words, .. } => format!("the {words}"),
         Term::Arithmetic(left, operator, right) => {
-            let operator = match operator.as_str() {
-                "+" => "plus",
-                "-" => "minus",
-                "*" => "times",
-                "/" => "divided by",
-                "%" => "modulo",
-                _ => "to the power of",
+            let operator = match operator {
+                Operator::Add => "plus",
+                Operator::Subtract => "minus",
+                Operator::Multiply => "times",
+                Operator::Divide => "divided by",
+                Operator::Remainder => "modulo",
+                Operator::Power => "to the power of",
             };
             format!("{} {operator} {}", operand(left), operand(right))
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use shallflow_wording::phrases::{count, list, number, percent};
+use shallflow_wording::phrases::{count, entry_kind, list, number, percent};
 
 use super::escape::{Inert, inert};
 use super::page::{Layout, Page};
@@ -72,12 +72,12 @@ fn introduction(page: &Page) -> String {
     };
     let mut text =
         format!("{} found in {files} ({}).", count(totals.rules, "business rule"), count(totals.lines, "line"));
-    let mut kinds = std::collections::BTreeMap::<&str, usize>::new();
+    let mut kinds = std::collections::BTreeMap::<_, usize>::new();
     for (entry, _) in with_steps(&outline.validation.entry_points) {
-        *kinds.entry(&entry.kind).or_default() += 1;
+        *kinds.entry(entry.kind).or_default() += 1;
     }
     if !kinds.is_empty() {
-        let kinds = list(kinds.iter().map(|(kind, &total)| count(total, reference::entry_kind(kind))));
+        let kinds = list(kinds.iter().map(|(&kind, &total)| count(total, entry_kind(kind))));
         text.push_str(&format!(" Work starts at {}.", reference::ENTRY_POINTS.link(page, &kinds)));
     }
     text

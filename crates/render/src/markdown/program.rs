@@ -1,13 +1,13 @@
 //! A subsystem and its programs: what each is for, what starts it, and which data it uses.
 
 use shallflow_artifacts::validation::CrudEntry;
-use shallflow_model::{Operation, ResourceKind};
+use shallflow_model::{EntryKind, Operation, ResourceKind};
 use shallflow_wording::phrases::{self, count, list, list_of_at_most, number};
 
 use super::escape::{Inert, inert};
 use super::page::Page;
+use super::rules;
 use super::sharing::Sharing;
-use super::{reference, rules};
 use crate::outline::File;
 
 /// A utility can have thousands of callers.
@@ -77,11 +77,11 @@ fn size(file: &File) -> String {
 
 fn starters(file: &File, limit: usize) -> String {
     // A step says more than the job that holds it.
-    let has_step = file.started_by.iter().any(|entry| &*entry.kind == "job_step");
-    let entries = file.started_by.iter().filter(|entry| !(has_step && &*entry.kind == "job"));
-    let names = entries.map(|entry| match &*entry.kind {
-        "program" => "a caller outside this code".to_owned(),
-        kind => format!("{} {}", reference::entry_kind(kind), Inert(&entry.symbol)),
+    let has_step = file.started_by.iter().any(|entry| entry.kind == EntryKind::JobStep);
+    let entries = file.started_by.iter().filter(|entry| !(has_step && entry.kind == EntryKind::Job));
+    let names = entries.map(|entry| match entry.kind {
+        EntryKind::Program => "a caller outside this code".to_owned(),
+        kind => format!("{} {}", phrases::entry_kind(kind), Inert(&entry.symbol)),
     });
     list_of_at_most(limit, names)
 }

@@ -38,21 +38,16 @@ pub const ABBREVIATIONS: Part = Part {
     write: write_abbreviations,
 };
 
-pub fn entry_kind(kind: &str) -> &str {
-    match kind {
-        "job_step" => "job step",
-        "procedure" => "JCL procedure",
-        "main" => "main routine",
-        other => other,
-    }
-}
-
 pub fn write_entry_points(page: &mut Page, range: Range<usize>) {
     page.paragraph("Where work starts, with what goes in, what comes out and how it can fail.");
     // The steps' own contracts are in `validation.json` and the report.
     for (entry, steps) in with_steps(&page.layout.outline.validation.entry_points[range]) {
         let source = page.cite(&entry.file_path, 0, 0);
-        page.paragraph(format_args!("**{} {}** {source}", capitalised(entry_kind(&entry.kind)), Inert(&entry.symbol)));
+        page.paragraph(format_args!(
+            "**{} {}** {source}",
+            capitalised(phrases::entry_kind(entry.kind)),
+            Inert(&entry.symbol)
+        ));
         let steps = steps.iter().map(|step| match phrases::step_name(&step.symbol) {
             name if step.runs.is_empty() => name.to_owned(),
             name => format!("{name} runs {}", phrases::list(&step.runs)),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use shallflow_artifacts::validation::{Class, CrudEntry, Disposition, EntryPoint, LedgerKind, Requirement, Verdict};
-use shallflow_model::{IoContract, Result, Snapshot, Text};
+use shallflow_model::{EntryKind, IoContract, Result, Snapshot, Text};
 use shallflow_settings::ReportSettings;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -138,7 +138,7 @@ struct FileData<'a> {
     ledger: Vec<PackedEntry>,
     cited: Vec<(&'a Cited, &'a Citations<'a>)>,
     summaries: Vec<&'a str>,
-    started_by: Vec<(&'a str, &'a str, &'a str)>,
+    started_by: Vec<(EntryKind, &'a str, &'a str)>,
     data: &'a [&'a CrudEntry],
     calls: &'a [Text],
     called_by: Vec<&'a str>,
@@ -150,14 +150,14 @@ type Entry<'a> = (Contract<'a>, Vec<Contract<'a>>, Option<Graph>);
 #[derive(Hash, Serialize)]
 struct Contract<'a> {
     symbol: &'a str,
-    kind: &'a str,
+    kind: EntryKind,
     runs: &'a [Text],
     io_contract: &'a IoContract,
 }
 
 impl<'a> Contract<'a> {
     fn of(entry: &'a EntryPoint) -> Self {
-        Self { symbol: &entry.symbol, kind: &entry.kind, runs: &entry.runs, io_contract: &entry.io_contract }
+        Self { symbol: &entry.symbol, kind: entry.kind, runs: &entry.runs, io_contract: &entry.io_contract }
     }
 }
 
@@ -186,7 +186,7 @@ impl<'a> Context<'a> {
                 .filter(|summary| summary.synthesised)
                 .map(|summary| &*summary.statement)
                 .collect(),
-            started_by: file.started_by.iter().map(|entry| (&*entry.kind, &*entry.symbol, &*entry.file_path)).collect(),
+            started_by: file.started_by.iter().map(|entry| (entry.kind, &*entry.symbol, &*entry.file_path)).collect(),
             data: &file.data,
             calls: &file.summary.calls,
             called_by: file.called_by.iter().map(|&caller| self.outline.files[caller].path()).collect(),

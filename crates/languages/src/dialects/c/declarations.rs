@@ -1,5 +1,7 @@
 //! The declarations of C and C++: functions, variables, types and macros.
 
+use shallflow_model::Language;
+
 use crate::builder::Builder;
 use crate::literals;
 use crate::syntax::{Class, ClassKind, Form, Parameter, Span, Term, Type};
@@ -142,7 +144,7 @@ fn declaration(builder: &mut Builder, node: Node, part: Node) -> Term {
         let name = |given: Node| Term::new(given.span(), Form::Name(given.text().into()));
         arguments = Some(inside(found.parameters).map(name).collect());
     }
-    let is_plain = !found.is_pointer && !found.is_array && builder.file.language.name == "cpp";
+    let is_plain = !found.is_pointer && !found.is_array && builder.file.dialect.language == Language::Cpp;
     let is_class =
         node.field("type").is_some_and(|written| !matches!(written.kind(), "primitive_type" | "sized_type_specifier"));
     match given {

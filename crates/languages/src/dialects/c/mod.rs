@@ -7,8 +7,9 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use shallflow_model::Language;
 
-use super::{Family, Language, PLAIN};
+use super::{Dialect, Family, PLAIN};
 use crate::builder::Builder;
 use crate::literals;
 use crate::syntax::{Case, Form, Import, Term, Type};
@@ -17,16 +18,15 @@ use crate::tree::{Grammar, Node, inside};
 static GRAMMARS: [Grammar; 2] =
     [Grammar::new(|| tree_sitter_c::LANGUAGE.into()), Grammar::new(|| tree_sitter_cpp::LANGUAGE.into())];
 
-pub static C: Language = Language {
-    name: "c",
-    extensions: &["c", "h"],
+pub static C: Dialect = Dialect {
+    language: Language::C,
     grammar: &GRAMMARS[0],
     prepare,
     translate,
     translate_type,
     is_typed: true,
     family: &Family {
-        name: "c",
+        name: Language::C,
         is_manifest: |name| name == "compile_commands.json",
         locate: includes::locate,
         has_implicit_this: true,
@@ -36,12 +36,7 @@ pub static C: Language = Language {
     },
 };
 
-pub static CPP: Language = Language {
-    name: "cpp",
-    extensions: &["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "ipp", "tpp"],
-    grammar: &GRAMMARS[1],
-    ..C
-};
+pub static CPP: Dialect = Dialect { language: Language::Cpp, grammar: &GRAMMARS[1], ..C };
 
 pub fn is_cpp_header(text: &str) -> bool {
     let starts = ["class ", "namespace ", "template <", "template<", "using ", "public:", "private:"];

@@ -3,7 +3,9 @@
 mod definitions;
 mod modules;
 
-use super::{Family, Language, PLAIN, as_written};
+use shallflow_model::Language;
+
+use super::{Dialect, Family, PLAIN, as_written};
 use crate::builder::Builder;
 use crate::layout::Location;
 use crate::literals;
@@ -17,7 +19,7 @@ static GRAMMARS: [Grammar; 3] = [
 ];
 
 static FAMILY: Family = Family {
-    name: "javascript",
+    name: Language::JavaScript,
     is_manifest: modules::is_manifest,
     locate: |layout, file, import| {
         if import.is_other_style { Location::Named } else { modules::locate(layout, file, import) }
@@ -29,9 +31,8 @@ static FAMILY: Family = Family {
     ..PLAIN
 };
 
-pub static JAVASCRIPT: Language = Language {
-    name: "javascript",
-    extensions: &["js", "jsx", "mjs", "cjs"],
+pub static JAVASCRIPT: Dialect = Dialect {
+    language: Language::JavaScript,
     grammar: &GRAMMARS[0],
     prepare: as_written,
     translate,
@@ -40,15 +41,10 @@ pub static JAVASCRIPT: Language = Language {
     is_typed: false,
 };
 
-pub static TYPESCRIPT: Language = Language {
-    name: "typescript",
-    extensions: &["ts", "mts", "cts"],
-    grammar: &GRAMMARS[1],
-    is_typed: true,
-    ..JAVASCRIPT
-};
+pub static TYPESCRIPT: Dialect =
+    Dialect { language: Language::TypeScript, grammar: &GRAMMARS[1], is_typed: true, ..JAVASCRIPT };
 
-pub static TSX: Language = Language { extensions: &["tsx"], grammar: &GRAMMARS[2], ..TYPESCRIPT };
+pub static TSX: Dialect = Dialect { grammar: &GRAMMARS[2], ..TYPESCRIPT };
 
 fn translate(builder: &mut Builder, node: Node) -> Form {
     match node.kind() {

@@ -2,7 +2,9 @@
 
 mod modules;
 
-use super::{Family, Language, PLAIN, as_written};
+use shallflow_model::Language;
+
+use super::{Dialect, Family, PLAIN, as_written};
 use crate::builder::{Builder, binary, unless};
 use crate::literals;
 use crate::syntax::{Arm, Binary, Case, Class, ClassKind, Form, Import, Parameter, Symbol, Term, Type};
@@ -10,16 +12,15 @@ use crate::tree::{Grammar, Node, inside};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into());
 
-pub static PYTHON: Language = Language {
-    name: "python",
-    extensions: &["py", "pyi", "pyw"],
+pub static PYTHON: Dialect = Dialect {
+    language: Language::Python,
     grammar: &GRAMMAR,
     prepare: as_written,
     translate,
     translate_type,
     is_typed: false,
     family: &Family {
-        name: "python",
+        name: Language::Python,
         locate: modules::locate,
         beside: modules::submodule,
         constructor: "__init__",

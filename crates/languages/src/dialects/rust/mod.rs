@@ -5,7 +5,9 @@ mod modules;
 
 use std::borrow::Cow;
 
-use super::{Family, Language, PLAIN, lists};
+use shallflow_model::Language;
+
+use super::{Dialect, Family, PLAIN, lists};
 use crate::builder::{Builder, binary, unless};
 use crate::literals;
 use crate::syntax::{Arm, Binary, Case, ClassKind, Form, Term, Type};
@@ -13,16 +15,15 @@ use crate::tree::{Grammar, Node, inside};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());
 
-pub static RUST: Language = Language {
-    name: "rust",
-    extensions: &["rs"],
+pub static RUST: Dialect = Dialect {
+    language: Language::Rust,
     grammar: &GRAMMAR,
     prepare,
     translate,
     translate_type,
     is_typed: true,
     family: &Family {
-        name: "rust",
+        name: Language::Rust,
         is_manifest: |name| name == "Cargo.toml",
         locate: modules::locate,
         beside: modules::beside,

@@ -1,0 +1,55 @@
+//! The languages that are read.
+
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Bms,
+    C,
+    Cobol,
+    Copybook,
+    Cpp,
+    Csd,
+    Go,
+    Java,
+    JavaScript,
+    Jcl,
+    Python,
+    Ruby,
+    Rust,
+    Sql,
+    TypeScript,
+}
+
+impl Language {
+    /// As the artifacts spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bms => "bms",
+            Self::C => "c",
+            Self::Cobol => "cobol",
+            Self::Copybook => "copybook",
+            Self::Cpp => "cpp",
+            Self::Csd => "csd",
+            Self::Go => "go",
+            Self::Java => "java",
+            Self::JavaScript => "javascript",
+            Self::Jcl => "jcl",
+            Self::Python => "python",
+            Self::Ruby => "ruby",
+            Self::Rust => "rust",
+            Self::Sql => "sql",
+            Self::TypeScript => "typescript",
+        }
+    }
+}
+
+/// By its name, so that a new language moves no id.
+impl Hash for Language {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name().hash(state);
+    }
+}
