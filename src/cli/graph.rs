@@ -42,7 +42,7 @@ pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
     }
     let graph = CodeGraph::open(&args.path, &settings)?;
     if args.cost {
-        let (parsing, building) = shallflow_languages::measure_cost(&graph.snapshot, &settings)?;
+        let (parsing, building) = shallflow_estate::languages::measure_cost(&graph.snapshot, &settings)?;
         let ratio = building.div_duration_f64(parsing);
         return to_stdout(|out| {
             writeln!(out, "parsing {parsing:.0?}, parsing and building {building:.0?}, ratio {ratio:.2}")

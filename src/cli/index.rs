@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use shallflow_model::Result;
-use shallflow_platform as platform;
 use shallflow_settings::Settings;
 
 const EXAMPLES: &str = "\
@@ -24,7 +23,13 @@ pub struct Args {
     repository: Option<String>,
 }
 
+#[cfg(feature = "platform")]
 pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
-    let summary = platform::index::run(&args.path, args.repository, &settings)?;
+    let summary = shallflow_platform::index::run(&args.path, args.repository, &settings)?;
     super::print(format!("{:#}\n", serde_json::json!(summary)).as_bytes())
+}
+
+#[cfg(not(feature = "platform"))]
+pub fn run(_: Args, _: Settings) -> Result<ExitCode> {
+    Err(shallflow_model::Error::without_feature("`shallflow index`", "platform"))
 }

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use shallflow_model::Result;
-use shallflow_platform as platform;
 use shallflow_settings::Settings;
 
 const EXAMPLES: &str = "\
@@ -30,8 +29,14 @@ pub struct Args {
     queue: Option<String>,
 }
 
+#[cfg(feature = "platform")]
 pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
     settings.worker.queue = args.queue.unwrap_or(settings.worker.queue);
-    let summary = platform::ingest::run(&args.path, &args.project_id, args.enqueue, &settings)?;
+    let summary = shallflow_platform::ingest::run(&args.path, &args.project_id, args.enqueue, &settings)?;
     super::print(format!("{summary:#}\n").as_bytes())
+}
+
+#[cfg(not(feature = "platform"))]
+pub fn run(_: Args, _: Settings) -> Result<ExitCode> {
+    Err(shallflow_model::Error::without_feature("`shallflow ingest`", "platform"))
 }

@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use shallflow_model::Result;
-use shallflow_platform as platform;
 use shallflow_settings::Settings;
 
 const EXAMPLES: &str = "\
@@ -28,10 +27,16 @@ pub struct Args {
     listen: Option<String>,
 }
 
+#[cfg(feature = "platform")]
 pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
     let worker = &mut settings.worker;
     worker.queue = args.queue.unwrap_or(worker.queue.clone());
     worker.concurrency = args.concurrency.unwrap_or(worker.concurrency);
     worker.listen = args.listen.unwrap_or(worker.listen.clone());
-    platform::worker::run(settings).map(|()| ExitCode::SUCCESS)
+    shallflow_platform::worker::run(settings).map(|()| ExitCode::SUCCESS)
+}
+
+#[cfg(not(feature = "platform"))]
+pub fn run(_: Args, _: Settings) -> Result<ExitCode> {
+    Err(shallflow_model::Error::without_feature("`shallflow worker`", "platform"))
 }

@@ -5,6 +5,9 @@
 
 mod contract;
 mod entry_points;
+#[cfg(not(feature = "languages"))]
+#[path = "without_languages.rs"]
+pub mod languages;
 mod link;
 mod lookup;
 mod members;
@@ -19,16 +22,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shallflow_languages::Workspace;
 use shallflow_model::{EntryPoint, Error, ErrorKind, NodeKey, Result, STACK_BYTES, Snapshot, Text};
 use shallflow_settings::Settings;
 use shallflow_source::{Encoding, Folder};
 use shallflow_wording::Glossary;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use self::languages::Workspace;
 use members::Loaded;
 use read::Readers;
 use state::State;
+
+#[cfg(feature = "languages")]
+pub use shallflow_languages as languages;
 
 pub struct Estate {
     folder: Option<Folder>,
@@ -148,6 +154,9 @@ fn normalised(path: &str) -> Result<Text> {
 
 fn no_source(path: &Path, snapshot: &Snapshot) -> Error {
     let unread: BTreeSet<&str> = snapshot.skipped.iter().filter_map(|skipped| skipped.language.as_deref()).collect();
+    if cfg!(not(feature = "languages")) && snapshot.skipped.iter().any(|file| languages::wants(&file.file_path)) {
+        return Error::without_feature(format_args!("{}: its source code", path.display()), "languages");
+    }
     let cause = match snapshot.skipped.as_slice() {
         [] if path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) => "the folder is empty".to_owned(),
         [] => "no source code: every file is hidden, ignored or excluded".to_owned(),

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use shallflow_cobol_syntax::text::{self, Lexed, Options};
-use shallflow_languages as languages;
 use shallflow_model::{Gap, Skipped, Text};
 use shallflow_source::{self as source, Encoding, Kind, limits};
+
+use crate::languages;
 
 /// Control cards and bits of copybooks are smaller than this; data files need not stay in memory.
 const MAX_UNKNOWN_BYTES: usize = 1 << 20;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_languages::Workspace;
 use shallflow_model::{EntryPoint, Name, Namespace, NodeKey, Skipped, Snapshot, SourceFile, Text};
 use shallflow_source::{self as source, Kind};
 
@@ -14,6 +13,7 @@ use super::link::Definitions;
 use super::lookup::{Dependents, Lookup};
 use super::members::{Loaded, Member, Members};
 use super::read::{Readers, Screens, Unit};
+use crate::languages::Workspace;
 
 pub struct State {
     readers: Readers,

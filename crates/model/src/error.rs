@@ -55,6 +55,16 @@ impl Error {
         Self::new(kind, format!("{}: {cause}", path.as_ref().display()))
     }
 
+    /// `subject` needs a Cargo feature that is off.
+    #[doc(hidden)]
+    pub fn without_feature(subject: impl Display, feature: &str) -> Self {
+        Self::new(
+            ErrorKind::Unsupported,
+            format!("{subject} needs the Cargo feature `{feature}`, which this build lacks"),
+        )
+        .with_hint(format!("build with `--features {feature}`, or with the default features"))
+    }
+
     #[doc(hidden)]
     #[must_use]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {

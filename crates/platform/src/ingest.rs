@@ -5,8 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use shallflow_estate::Estate;
-use shallflow_languages as languages;
+use shallflow_estate::{Estate, languages};
 use shallflow_model::{Error, ErrorKind, Language, Result, Snapshot, Text};
 use shallflow_settings::Settings;
 use shallflow_source::{self as source, Encoding, Entry, Folder};
