@@ -26,7 +26,7 @@ pub struct Imported {
 pub fn import(path: &Path, log: &Log, recorder: &Recorder, reviewer: &str) -> Result<Imported> {
     let bytes = read(path)?;
     let mut imported = Imported::default();
-    match Some(&bytes).filter(|bytes| !sheet::is_workbook(bytes)).map(|bytes| sheet::decode(bytes)) {
+    match Some(&bytes).filter(|bytes| !sheet::is_workbook(bytes)).map(|bytes| shallflow_source::text_of(bytes)) {
         Some(text) if text.trim_start().starts_with('{') => imported.add_saved(log::parse(path, &text)?, log, recorder),
         _ => {
             let (known, mut rows) = (Known::new(log), sheet::read(path, &bytes)?);

@@ -43,7 +43,7 @@ pub struct Row {
 
 /// The rows of a workbook or of delimited text.
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
-    if is_workbook(bytes) { read_workbook(path, bytes) } else { read_text(path, &decode(bytes)) }
+    if is_workbook(bytes) { read_workbook(path, bytes) } else { read_text(path, &shallflow_source::text_of(bytes)) }
 }
 
 /// The names of the sheets, of which delimited text has none, and the first row of the first.
@@ -53,7 +53,7 @@ pub fn outline(bytes: &[u8]) -> Option<(Vec<String>, Vec<String>)> {
         let range = workbook.worksheet_range_at(0)?.ok()?;
         return Some((workbook.sheet_names(), range.rows().next()?.iter().map(ToString::to_string).collect()));
     }
-    let text = decode(bytes);
+    let text = shallflow_source::text_of(bytes);
     let first = text.lines().next()?;
     let rows = DELIMITERS.iter().filter_map(|&delimiter| grid(first, delimiter).pop());
     Some((Vec::new(), rows.map(|(_, cells)| cells).max_by_key(Vec::len)?))
@@ -61,12 +61,6 @@ pub fn outline(bytes: &[u8]) -> Option<(Vec<String>, Vec<String>)> {
 
 pub fn is_workbook(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0")
-}
-
-/// UTF-8 or UTF-16 by the byte order mark; without one, UTF-8 or else what Excel on Windows writes.
-pub fn decode(bytes: &[u8]) -> String {
-    let fallback = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    fallback.decode(bytes).0.into_owned()
 }
 
 fn read_workbook(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {

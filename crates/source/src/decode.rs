@@ -2,16 +2,15 @@
 
 use std::sync::LazyLock;
 
-use encoding_rs::{SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use regex::bytes::Regex;
 use shallflow_model::{Error, ErrorKind, Result};
 
+use super::charset::{SAMPLE, guess, sample, utf16_of};
 use super::ebcdic::Page;
 
 const CARD: usize = 80;
 const ESCAPE: u8 = 0x1b;
-/// How much of a file is looked at to tell its encoding.
-const SAMPLE: usize = 8192;
 
 /// The encoding of the files that are not Unicode.
 #[derive(Debug, Clone, PartialEq)]
@@ -80,21 +79,10 @@ fn plain(text: String) -> Decoded {
     Decoded { text, ..Decoded::default() }
 }
 
-fn sample(bytes: &[u8]) -> &[u8] {
-    &bytes[..bytes.len().min(SAMPLE)]
-}
-
-fn utf16_of(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    if let Some((marked, _)) = encoding_rs::Encoding::for_bom(bytes) {
-        return (marked != UTF_8).then_some(marked);
-    }
-    memchr::memchr(0, sample(bytes))?;
-    let pairs = sample(bytes).as_chunks::<2>().0;
-    let is_text = |byte: u8| byte >= b' ' || byte.is_ascii_whitespace();
-    let mostly = |high: usize| {
-        pairs.iter().filter(|pair| pair[high] == 0 && is_text(pair[1 - high])).count() * 3 > pairs.len() * 2
-    };
-    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|&(high, _)| mostly(high)).map(|(_, encoding)| encoding)
+fn from_legacy(bytes: &[u8], encoding: &Encoding) -> Decoded {
+    let chosen = if let Encoding::Other(chosen) = encoding { *chosen } else { guess(bytes) };
+    let double_width = !chosen.is_single_byte() && chosen != UTF_8;
+    Decoded { text: chosen.decode(bytes).0.into_owned(), double_width, doubt: None }
 }
 
 /// A few control bytes may stand in the literals of a source file.
@@ -179,30 +167,6 @@ fn likelihood(before: char, character: char, after: char) -> i64 {
         '$' | '#' | '@' | '!' | '|' | '[' | ']' | '€' => i64::from(letters < 2),
         _ => i64::from(character.is_ascii()) - letters,
     }
-}
-
-fn from_legacy(bytes: &[u8], encoding: &Encoding) -> Decoded {
-    let chosen = match encoding {
-        Encoding::Other(chosen) => *chosen,
-        _ if is_mostly_utf8(bytes) => UTF_8,
-        _ if is_shift_jis(bytes) => SHIFT_JIS,
-        _ => WINDOWS_1252,
-    };
-    let double_width = !chosen.is_single_byte() && chosen != UTF_8;
-    Decoded { text: chosen.decode(bytes).0.into_owned(), double_width, doubt: None }
-}
-
-/// UTF-8 in which an editor damaged a few characters.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let good: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
-    good > 2 * bytes.utf8_chunks().count()
-}
-
-/// Accented Latin letters can be valid Shift-JIS too, but they do not make runs of kana and common kanji.
-fn is_shift_jis(bytes: &[u8]) -> bool {
-    let Some(text) = SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes) else { return false };
-    let runs = || text.split(|character: char| character.is_ascii()).map(|run| run.chars().count());
-    runs().filter(|&length| length > 1).sum::<usize>() > runs().filter(|&length| length == 1).count()
 }
 
 fn with_line_feeds(mut text: String) -> String {

@@ -2,6 +2,7 @@
 //!
 //! Invariant: the same text gives the same result, however the file was encoded, padded or transferred.
 
+mod charset;
 mod classify;
 mod decode;
 mod ebcdic;
@@ -11,6 +12,7 @@ mod system;
 
 use serde::{Deserialize, Serialize};
 
+pub use charset::text_of;
 pub use classify::{Kind, classify, has_statement, may_be_included, parsed_language};
 pub use decode::{Encoding, decode};
 pub use folder::{Entry, Folder};

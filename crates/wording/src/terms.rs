@@ -23,8 +23,7 @@ pub fn read_terms(path: &Path) -> Result<Vec<(String, String)>> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    let fallback = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    fallback.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n").replace('\u{1a}', "")
+    shallflow_source::text_of(bytes).replace("\r\n", "\n").replace('\r', "\n").replace('\u{1a}', "")
 }
 
 fn parse(text: &str) -> std::result::Result<Vec<(String, String)>, String> {
