@@ -7,7 +7,7 @@ fn job(steps: &str) -> Snapshot {
 }
 
 fn symbols(snapshot: &Snapshot) -> Vec<String> {
-    snapshot.entry_points.iter().map(|entry| format!("{} {}", entry.kind, entry.symbol)).collect()
+    snapshot.entry_points.iter().map(|entry| format!("{:?} {}", entry.kind, entry.symbol)).collect()
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn a_procedure_takes_the_symbols_and_overrides_of_its_caller() {
             "When the return code of step RUN.EDIT is 0, the system shall run the program LOADER with the parameter 'FULL'.",
         ]
     );
-    assert_eq!(symbols(&snapshot), ["job POST", "job_step POST.RUN.EDIT", "job_step POST.RUN.LOAD"]);
+    assert_eq!(symbols(&snapshot), ["Job POST", "JobStep POST.RUN.EDIT", "JobStep POST.RUN.LOAD"]);
     assert_eq!(entry(&snapshot, "POST.RUN.LOAD").io_contract.inputs, ["data set &&EDITED (DD IN)", "PARM 'FULL'"]);
     let whole = &entry(&snapshot, "POST").io_contract;
     assert_eq!(whole.inputs[..2], ["data set BANK.OTHER", "data set BANK.PROD.IN"]);
@@ -142,7 +142,7 @@ fn a_procedure_takes_the_symbols_and_overrides_of_its_caller() {
 #[test]
 fn a_procedure_that_no_job_calls_is_read_with_its_defaults() {
     let snapshot = read(&[("POST.prc", PROCEDURE)]);
-    assert_eq!(symbols(&snapshot), ["procedure POST", "job_step POST.EDIT", "job_step POST.LOAD"]);
+    assert_eq!(symbols(&snapshot), ["Procedure POST", "JobStep POST.EDIT", "JobStep POST.LOAD"]);
     assert_eq!(rules(&snapshot)[0], "The system shall run the program EDITMON with the parameter 'TEST'.");
 }
 
@@ -150,7 +150,7 @@ fn a_procedure_that_no_job_calls_is_read_with_its_defaults() {
 fn in_stream_procedures_and_included_members_are_put_in_place() {
     let caller = format!("//J JOB\n// INCLUDE MEMBER=SETTINGS\n{PROCEDURE}//A EXEC POST,DAY=&TODAY,COND.EDIT=ONLY");
     let snapshot = read(&[("J.jcl", &caller), ("SETTINGS", "// SET TODAY=FRI\n//FIRST EXEC PGM=OPENER")]);
-    assert_eq!(symbols(&snapshot), ["job J", "job_step J.FIRST", "job_step J.A.EDIT", "job_step J.A.LOAD"]);
+    assert_eq!(symbols(&snapshot), ["Job J", "JobStep J.FIRST", "JobStep J.A.EDIT", "JobStep J.A.LOAD"]);
     assert!(
         rules(&snapshot)[1]
             .starts_with("When an earlier step has ended abnormally, the system shall run the program EDITFRI")

@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn only_whole_names_outside_literals_are_replaced() {
         let map = BTreeMap::from([("BASKET-VALUE".to_owned(), "ORDER-TOTAL".to_owned())]);
-        let synonyms = Synonyms::new(&map, &Glossary::load(&Settings::default().wording).unwrap());
+        let synonyms = Synonyms::new(&map, &Glossary::load("").unwrap());
         assert_eq!(
             synonyms.apply("Add the buyer's basket value to BASKET-VALUE, not to 'basket value' or basket values."),
             "Add the buyer's order total to order total, not to 'basket value' or basket values."
