@@ -102,7 +102,7 @@ fn tree<'a>(records: &'a [Record<'a>]) -> Vec<Item<'a>> {
 
 pub fn render(title: &str, records: &[Record]) -> Vec<u8> {
     let time = format!("{:.0}", jiff::Timestamp::now());
-    let mut document = Document { writer: Writer::new_with_indent(Vec::new(), ' ', 1), time };
+    let mut document = Document { writer: Writer::new_with_indent(Vec::new(), b' ', 1), time };
     document.event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
     let namespaces = [
         ("xmlns", "http://www.omg.org/spec/ReqIF/20110401/reqif.xsd"),
