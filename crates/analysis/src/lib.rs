@@ -1,4 +1,7 @@
 //! From statements to rules, for every language: control flow, values and plumbing.
+//!
+//! Invariant: every decision in a procedure gets a fate. It is stated by a rule, set apart with a reason, or counted
+//! as unaccounted for.
 
 mod assemble;
 mod branch;

@@ -1,4 +1,7 @@
-//! The files that a run writes.
+//! The stored formats of a run, and the folder that holds them.
+//!
+//! Invariant: the three artifacts are always of one whole run, each format has a version, and only a file that
+//! shallflow wrote is replaced or deleted.
 
 mod earlier;
 pub mod file;

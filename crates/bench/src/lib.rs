@@ -1,4 +1,6 @@
 //! The benchmark harness, and the estates that it generates.
+//!
+//! Invariant: the same seed gives the same estate and the same edits, and a folder that is measured is never changed.
 
 mod edits;
 pub mod generator;

@@ -1,4 +1,6 @@
 //! The async boundary: the dataflow asks, an [`Extractor`] answers, and the answers go back as inputs.
+//!
+//! Invariant: a request holds all that its answer depends on, and no position.
 
 mod rules;
 mod themes;

@@ -1,4 +1,6 @@
-//! A tolerant COBOL reader. It never fails: what it does not understand becomes a gap.
+//! COBOL programs to nodes, edges and rules.
+//!
+//! Invariant: it never fails. What it does not understand becomes a gap, with its file and line.
 
 mod chores;
 mod comments;

@@ -1,4 +1,6 @@
-//! Drives the dataflow: feeds it the difference between snapshots, answers its requests, and gathers its results.
+//! Drives the dataflow: feeds it the difference between snapshots, answers its requests, and publishes the result.
+//!
+//! Invariant: a warm result equals a fresh one, byte for byte, and a count that does not add up stops publication.
 
 mod answers;
 mod asking;

@@ -1,7 +1,7 @@
 //! From a folder to a linked [`Snapshot`], kept up to date as its files change.
 //!
-//! Each reading records the names that it looked up. A change redoes the readings that looked up a changed name,
-//! and nothing else, so the result is always that of a fresh scan.
+//! Invariant: the result is always that of a fresh scan. Each reading records the names that it looked up, and a change
+//! redoes the readings that looked up a changed name, and nothing else.
 
 mod contract;
 mod entry_points;

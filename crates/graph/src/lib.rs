@@ -1,4 +1,6 @@
 //! The code graph of a snapshot: its printed forms, its history, and the answers to questions about it.
+//!
+//! Invariant: it only reads. It writes no file and changes no repository.
 
 mod coupling;
 mod git;

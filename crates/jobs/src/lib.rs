@@ -1,4 +1,6 @@
-//! What stands around the programs: jobs, CICS definitions, screen maps and tables.
+//! What stands around the programs: JCL, utilities, CICS definitions, screen maps and tables.
+//!
+//! Invariant: it never fails. What it does not understand becomes a gap, with its file and line.
 
 mod bms;
 mod card;

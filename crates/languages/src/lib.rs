@@ -2,6 +2,8 @@
 //!
 //! A module in `dialects` translates each file into the one `syntax`. `link` finds what its names and calls mean, and
 //! `facts` hands each function to the analysis that COBOL's paragraphs go through.
+//!
+//! Invariant: a file that cannot be read is skipped with its reason, and never stops the others.
 
 mod builder;
 mod cost;

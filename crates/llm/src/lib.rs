@@ -1,4 +1,6 @@
-//! A language model behind the async boundary: each answer is stored before it is used, and checked against the facts.
+//! A language model behind the async boundary.
+//!
+//! Invariant: each answer is stored before it is used, and checked against the facts. The key reaches no log or file.
 
 mod answers;
 mod chat;

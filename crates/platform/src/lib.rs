@@ -1,4 +1,6 @@
 //! The platform: its Celery queue, its graph in Neo4j, its tables in Postgres and its Blob storage.
+//!
+//! Invariant: it is a thin driver of the engine, and the only crate that knows these services. No secret is logged.
 
 mod celery;
 mod graph;

@@ -1,6 +1,6 @@
-//! People's decisions on requirements.
+//! What changed between two runs, and what people decided on each requirement.
 //!
-//! The file is a log that only grows, and each entry quotes the rule that it is about. Where a decision
+//! Invariant: the log of decisions only grows, and each entry quotes the rule that it is about. Where a decision
 //! stands is worked out from the log and the current run, so a run never has to write the file.
 
 pub mod diff;

@@ -1,4 +1,6 @@
 //! Settings, in layers: the defaults, a file, the environment, then flags.
+//!
+//! Invariant: every key is known to every build, whatever its features, and no secret is ever shown.
 
 mod layers;
 mod llm;

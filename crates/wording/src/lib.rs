@@ -1,4 +1,6 @@
 //! Rules and names as English.
+//!
+//! Invariant: the words follow from the rule and the glossary alone.
 
 mod action;
 mod condition;
