@@ -63,7 +63,6 @@ fn is_in_word(character: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use shallflow_settings::Settings;
 
     #[test]
     fn only_whole_names_outside_literals_are_replaced() {
