@@ -15,6 +15,7 @@ Example:
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[cfg_attr(not(feature = "platform"), allow(dead_code))]
 pub struct Args {
     /// A folder of source code, or one file
     path: PathBuf,

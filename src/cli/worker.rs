@@ -15,6 +15,7 @@ Examples:
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[cfg_attr(not(feature = "platform"), allow(dead_code))]
 pub struct Args {
     /// The Celery queue [default: code_requirements]
     #[arg(short = 'Q', long, value_name = "NAME")]

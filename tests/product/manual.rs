@@ -98,7 +98,7 @@ fn every_command_runs_and_prints_what_its_page_shows() {
 #[test]
 fn the_readme_s_main_command_writes_the_requirements_that_it_quotes() {
     let (shell, readme) = (Shell::new(), fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap());
-    let arguments = captures(r"(?m)^cargo run --release -- (.*)$", &readme)[0];
+    let arguments = captures(r"(?m)^cargo run .*? -- (.*)$", &readme)[0];
     shell.run(&format!("rm -r out && shallflow {arguments}"));
     let document = fs::read_to_string(shell.folder.path().join("out/requirements.md")).unwrap();
     let quoted = captures(r"(?m)^> (?:- )?(?:\*\*[\w-]+\*\* )?((?:When|Provided) [^\[]*?)(?: \[.*)?$", &readme);
@@ -122,7 +122,7 @@ fn every_test_script_and_flag_that_the_manual_names_exists() {
         for test in captures(r"[` ]([a-z0-9]+(?:_[a-z0-9]+){4,})[` ]", &page) {
             assert!(functions.iter().any(|name| name.contains(test)), "{}: {test}", path.display());
         }
-        for file in captures(r"(?m)(?:^|[` ])((?:scripts|benches|tests|src)/[\w/.-]*\w)", &page) {
+        for file in captures(r"(?m)(?:^|[` ])((?:scripts|benches|tests|src|crates)/[\w/.-]*\w)", &page) {
             assert!(Path::new(ROOT).join(file).exists(), "{}: {file}", path.display());
         }
         for flag in captures(r"`shallflow [^`]*?(--[a-z-]+)", &page) {

@@ -37,3 +37,17 @@ async fn an_engine_can_be_made_and_dropped_in_async_code() {
     let work = move || engine.apply([("LOAN.cbl", Some(loan(500)))]).map(|_| engine);
     assert_eq!(tokio::task::spawn_blocking(work).await.unwrap().unwrap().requirements().len(), 1);
 }
+
+#[test]
+fn an_error_has_a_kind_that_a_caller_can_match_on() {
+    use shallflow::ErrorKind;
+
+    let project = Project::new(&[]);
+    let mut engine = Engine::in_memory(&Options::default()).unwrap();
+    project.write("requirements.md", "My own notes.");
+    assert_eq!(Options::default().set("no_such_key", "1").unwrap_err().kind(), ErrorKind::Settings);
+    assert_eq!(Engine::open(project.out(), &Options::default()).err().unwrap().kind(), ErrorKind::Input);
+    assert_eq!(engine.apply([("../OUTSIDE.cbl", Some(""))]).unwrap_err().kind(), ErrorKind::Usage);
+    engine.apply([("EMPTY.cbl", Some(""))]).unwrap();
+    assert_eq!(engine.publish(project.source()).unwrap_err().kind(), ErrorKind::Output);
+}
