@@ -1,0 +1,19 @@
+//! The exact program: a COBOL source file with its names resolved and its storage laid out as bytes.
+//!
+//! Invariant: it keeps all that decides behaviour, and no English. What it cannot keep is an
+//! [`Action::Unsupported`] or a [`Fault`], never a guess. Every id is an index that its table has.
+
+mod data;
+mod expression;
+mod file;
+mod picture;
+mod program;
+mod statement;
+
+pub use data::*;
+pub use expression::*;
+pub use file::*;
+pub use picture::*;
+pub use program::*;
+pub use shallflow_model::Text;
+pub use statement::*;
