@@ -44,7 +44,7 @@ pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded 
             };
         }
     }
-    out.decimal_comma = finish::finish(&mut out.tokens);
+    finish::finish(&mut out);
     out.gaps.sort();
     out.gaps.dedup();
     out

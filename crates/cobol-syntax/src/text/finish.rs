@@ -3,13 +3,13 @@
 use compact_str::CompactString;
 
 use super::words::{is_word_byte, kind_of};
-use super::{Token, TokenKind};
+use super::{Expanded, Token, TokenKind};
 
-/// Returns whether the program declares `DECIMAL-POINT IS COMMA`.
-pub fn finish(tokens: &mut Vec<Token>) -> bool {
+pub fn finish(expanded: &mut Expanded) {
+    let tokens = &mut expanded.tokens;
     let out = Vec::with_capacity(tokens.len() + tokens.len() / 16);
     let mut words = std::mem::take(tokens).into_iter().peekable();
-    let mut finisher = Finisher { out, decimal_comma: false, in_exec: false };
+    let mut finisher = Finisher { out, ..Finisher::default() };
     while let Some(mut word) = words.next() {
         if finisher.expects_picture() && !word.is_word("IS") && word.kind != TokenKind::Period && !word.is_comma() {
             while let Some(next) =
@@ -26,8 +26,8 @@ pub fn finish(tokens: &mut Vec<Token>) -> bool {
         }
         if word.kind == TokenKind::Symbol { finisher.split(&word) } else { finisher.push(word) }
     }
-    *tokens = finisher.out;
-    finisher.decimal_comma
+    (expanded.tokens, expanded.joined) = (finisher.out, finisher.joined);
+    expanded.decimal_comma = finisher.decimal_comma;
 }
 
 /// Whether a text word can be part of a longer one.
@@ -39,8 +39,11 @@ fn is_piece(word: &Token) -> bool {
     }
 }
 
+#[derive(Default)]
 struct Finisher {
     out: Vec<Token>,
+    joined: Vec<(usize, Token)>,
+    after_comma: bool,
     decimal_comma: bool,
     in_exec: bool,
 }
@@ -63,18 +66,23 @@ impl Finisher {
             (TokenKind::Word, "DECIMAL-POINT") => self.decimal_comma = true,
             (TokenKind::Period, _) if self.in_exec => self.in_exec = false,
             (TokenKind::Text | TokenKind::Hex, _) if !self.in_exec && self.concatenate(&token) => return,
-            (TokenKind::Symbol, "," | ";") if !self.in_exec => return,
+            (TokenKind::Symbol, "," | ";") if !self.in_exec => return self.after_comma = true,
             (TokenKind::Symbol, ".") if !self.in_exec => token.kind = TokenKind::Period,
             _ => {}
         }
+        token.follows_comma = std::mem::take(&mut self.after_comma);
         self.out.push(token);
     }
 
     /// Joins a literal to the one before its `&`. The null that ends a string for C is no part of its text.
     fn concatenate(&mut self, next: &Token) -> bool {
+        let index = self.out.len().saturating_sub(2);
         let [.., first, sign] = self.out.as_mut_slice() else { return false };
+        if !sign.is_symbol("&") {
+            return false;
+        }
+        let written = self.joined.last().is_none_or(|(last, _)| *last != index).then(|| (index, first.clone()));
         match (first.kind, next.kind) {
-            _ if !sign.is_symbol("&") => return false,
             (TokenKind::Text, TokenKind::Text) | (TokenKind::Hex, TokenKind::Hex) => first.text.push_str(&next.text),
             (_, TokenKind::Hex) if next.text == "00" => {}
             (TokenKind::Text, _) => {
@@ -84,6 +92,7 @@ impl Finisher {
             }
             _ => return false,
         }
+        self.joined.extend(written.into_iter().chain([(index, next.clone())]));
         self.out.pop().is_some()
     }
 

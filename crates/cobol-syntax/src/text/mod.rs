@@ -37,6 +37,23 @@ pub enum TokenKind {
     Symbol,
 }
 
+/// What the letters before a literal's quote say, beyond whether it is in hexadecimal.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Prefix {
+    #[default]
+    None,
+    /// `Z` or `L`: a null follows the text.
+    NullEnded,
+    /// `N`, `NC` or `NX`.
+    National,
+    /// `G` or `GX`.
+    DoubleByte,
+    /// `U` or `UX`.
+    Utf8,
+    /// `B`, `BX` or `H`: the digits are those of a number.
+    Number,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Token {
     pub kind: TokenKind,
@@ -47,6 +64,9 @@ pub struct Token {
     pub in_area_a: bool,
     /// No space parts it from the token before.
     pub is_joined: bool,
+    /// A comma or semicolon before it was dropped. That alone tells `F(A, (B))` from `F(A (B))`.
+    pub follows_comma: bool,
+    pub prefix: Prefix,
     /// A COPY statement has replaced part of it, so that those around that one replace no other part.
     is_altered: bool,
 }
@@ -80,6 +100,9 @@ pub struct Expanded {
     pub text: String,
     pub lines: Vec<Line>,
     pub tokens: Vec<Token>,
+    /// The literals that `&` joined to a token, each with that token's index, in order. Before them stands the
+    /// token as it was written.
+    pub joined: Vec<(usize, Token)>,
     pub included: Vec<Included>,
     /// The user's own members that were not found. Each also has a gap.
     pub missing: Vec<Unresolved>,
@@ -99,6 +122,14 @@ impl Expanded {
         }
         let start = text.as_bytes().windows(word.len()).position(|part| part.eq_ignore_ascii_case(word.as_bytes()));
         start.and_then(|start| text.get(start..start + word.len())).filter(|found| has_hump(found)).unwrap_or(word)
+    }
+
+    /// The first few of these tokens, for a message.
+    pub fn quote(&self, tokens: std::ops::Range<usize>) -> String {
+        const WORDS: usize = 6;
+        let tokens = self.tokens.get(tokens).unwrap_or_default();
+        let words = tokens.iter().take(WORDS).map(|token| &token.text[..token.text.floor_char_boundary(40)]);
+        words.chain((tokens.len() > WORDS).then_some("…")).collect::<Vec<_>>().join(" ")
     }
 
     pub fn line_text(&self, line: &Line) -> &str {

@@ -10,7 +10,7 @@ use shallflow_source::Format;
 use super::copy::{self, Request};
 use super::format::open_quote;
 use super::layout::{Card, Role, lay_out, without_tabs};
-use super::{Line, Token, TokenKind};
+use super::{Line, Prefix, Token, TokenKind};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -84,6 +84,17 @@ pub fn kind_of(word: &str) -> TokenKind {
         TokenKind::Word
     } else {
         TokenKind::Symbol
+    }
+}
+
+fn prefix_of(literal: &[u8]) -> Prefix {
+    match literal[0].to_ascii_uppercase() {
+        b'Z' | b'L' => Prefix::NullEnded,
+        b'N' => Prefix::National,
+        b'G' => Prefix::DoubleByte,
+        b'U' => Prefix::Utf8,
+        b'B' | b'H' => Prefix::Number,
+        _ => Prefix::None,
     }
 }
 
@@ -180,6 +191,12 @@ impl Scanner<'_> {
                 line: line as u32,
                 in_area_a,
                 is_joined: at == last_end,
+                follows_comma: false,
+                prefix: if matches!(kind, TokenKind::Text | TokenKind::Hex) {
+                    prefix_of(&bytes[at..])
+                } else {
+                    Prefix::None
+                },
                 is_altered: false,
             });
             self.literal_goes_on = kind == TokenKind::Text && &bytes[end..] == b"-";

@@ -1,0 +1,530 @@
+//! Statements.
+
+use super::{Condition, Expr, Label, Labels, Name, Reference, Relation, SortKey, Span, Tokens, ValueRange};
+
+pub type Block = Vec<Statement>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Statement {
+    /// It takes in the statements inside it, and its terminator.
+    pub span: Span,
+    /// Its own words, up to the first statement or phrase inside it.
+    pub head: Tokens,
+    pub kind: StatementKind,
+    pub phrases: Vec<Phrase>,
+}
+
+/// `[NOT] ON SIZE ERROR ...` and its kin.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Phrase {
+    pub span: Span,
+    pub event: Event,
+    pub is_negated: bool,
+    pub body: Block,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    SizeError,
+    AtEnd,
+    InvalidKey,
+    EndOfPage,
+    Overflow,
+    /// Also `ON ESCAPE`.
+    Exception,
+    /// Of `RECEIVE`. `WITH DATA` is its negation.
+    NoData,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum StatementKind {
+    Move {
+        from: Expr,
+        to: Vec<Reference>,
+        is_corresponding: bool,
+    },
+    Arithmetic(Box<Arithmetic>),
+    Compute {
+        targets: Vec<Target>,
+        value: Expr,
+    },
+    Initialize(Box<Initialize>),
+    /// `SET A B TO ON C TO OFF` has two.
+    Set(Vec<(Vec<Expr>, Setting)>),
+    String {
+        parts: Vec<(Expr, Option<Expr>)>,
+        into: Box<Reference>,
+        pointer: Option<Box<Reference>>,
+    },
+    Unstring(Box<Unstring>),
+    Inspect(Box<Inspect>),
+    Examine(Box<Examine>),
+    Accept {
+        into: Option<Box<Reference>>,
+        from: AcceptFrom,
+    },
+    Display {
+        values: Vec<Expr>,
+        upon: Option<Name>,
+        is_advancing: bool,
+        is_on_screen: bool,
+    },
+    Exhibit {
+        values: Vec<Expr>,
+        is_named: bool,
+        is_changed: bool,
+    },
+    If {
+        condition: Box<Condition>,
+        then: Block,
+        otherwise: Option<(Span, Block)>,
+    },
+    Evaluate {
+        subjects: Vec<Selector>,
+        arms: Vec<Arm>,
+    },
+    /// `AT END` is among the statement's phrases.
+    Search {
+        table: Box<Reference>,
+        is_all: bool,
+        varying: Option<Box<Reference>>,
+        arms: Vec<SearchArm>,
+    },
+    Perform {
+        target: Option<Box<Labels>>,
+        repeat: Box<Repeat>,
+        body: Block,
+    },
+    /// With no target, an `ALTER` gives it one.
+    GoTo {
+        targets: Vec<Label>,
+        depending_on: Option<Box<Reference>>,
+    },
+    Alter(Vec<(Label, Label)>),
+    Continue,
+    NextSentence,
+    Exit(Exit),
+    /// `GOBACK`, `EXIT PROGRAM` or `STOP RUN`, with its return code.
+    End(End, Option<Expr>),
+    /// `STOP 'MESSAGE'`.
+    Pause(Expr),
+    Call {
+        program: Expr,
+        using: Vec<Argument>,
+        returning: Option<Expr>,
+    },
+    Cancel(Vec<Expr>),
+    Entry {
+        name: Name,
+        using: Vec<Argument>,
+    },
+    Allocate(Box<Allocate>),
+    Free(Vec<Expr>),
+    Open(Vec<(OpenMode, Name)>),
+    Close(Vec<(Name, Closing)>),
+    Read {
+        file: Name,
+        direction: Option<Direction>,
+        into: Option<Box<Reference>>,
+        key: Option<Box<Reference>>,
+    },
+    Write {
+        record: Box<Reference>,
+        from: Option<Expr>,
+        advancing: Option<Box<Advancing>>,
+    },
+    Rewrite {
+        record: Box<Reference>,
+        from: Option<Expr>,
+    },
+    Delete {
+        file: Name,
+    },
+    Start {
+        file: Name,
+        position: StartAt,
+    },
+    Sort(Box<Sort>),
+    Release {
+        record: Box<Reference>,
+        from: Option<Expr>,
+    },
+    Return {
+        file: Name,
+        into: Option<Box<Reference>>,
+    },
+    Use {
+        trigger: Trigger,
+        is_global: bool,
+    },
+    Markup(Box<Markup>),
+    Exec(Box<Exec>),
+    /// A verb that is known, whose operands are left as the statement's head.
+    Other(OtherVerb),
+    /// Not understood. It has a gap.
+    Unread,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OtherVerb {
+    /// `GENERATE`, `INITIATE`, `TERMINATE`, `SUPPRESS`.
+    Report,
+    /// `SEND`, `RECEIVE`, `ENABLE`, `DISABLE`, `PURGE`, `ACCEPT MESSAGE COUNT`.
+    Communication,
+    /// `READY TRACE`, `RESET TRACE`, `SERVICE LABEL`, `SERVICE RELOAD`.
+    Directive,
+    /// `COMMIT`, `UNLOCK`.
+    Unlock,
+    Rollback,
+    DeleteFile,
+    Invoke,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    Add,
+    Subtract,
+    Multiply,
+    DivideInto,
+    DivideBy,
+}
+
+/// `VERB operands TO|FROM|BY|INTO others GIVING giving REMAINDER remainder`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Arithmetic {
+    pub verb: Verb,
+    pub is_corresponding: bool,
+    pub operands: Vec<Expr>,
+    /// They take the result when there is no `GIVING`.
+    pub others: Vec<Target>,
+    pub giving: Vec<Target>,
+    pub remainder: Option<Reference>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    pub item: Expr,
+    pub rounding: Option<Rounding>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    /// `ROUNDED` with no mode.
+    NearestAwayFromZero,
+    NearestEven,
+    NearestTowardZero,
+    AwayFromZero,
+    TowardGreater,
+    TowardLesser,
+    Truncation,
+    Prohibited,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Initialize {
+    pub targets: Vec<Reference>,
+    pub with_filler: bool,
+    /// The categories of `TO VALUE`.
+    pub to_value: Vec<Category>,
+    pub replacing: Vec<(Category, Expr)>,
+    pub to_default: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Category {
+    All,
+    Alphabetic,
+    Alphanumeric,
+    AlphanumericEdited,
+    Numeric,
+    NumericEdited,
+    National,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Setting {
+    To(Expr),
+    UpBy(Expr),
+    DownBy(Expr),
+    Truth(bool),
+    Switch(bool),
+    /// `SET ENVIRONMENT name TO value`.
+    Environment(Expr),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Unstring {
+    pub from: Expr,
+    /// Each with whether it has `ALL`.
+    pub delimiters: Vec<(Expr, bool)>,
+    pub into: Vec<UnstringTarget>,
+    pub pointer: Option<Reference>,
+    pub tallying: Option<Reference>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct UnstringTarget {
+    pub item: Reference,
+    pub delimiter: Option<Reference>,
+    pub count: Option<Reference>,
+}
+
+/// Also `TRANSFORM`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Inspect {
+    pub subject: Expr,
+    pub tallying: Vec<(Reference, Pattern)>,
+    pub replacing: Vec<(Pattern, Expr)>,
+    pub converting: Option<(Pattern, Expr)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pattern {
+    pub scope: Scope,
+    /// `None` for `CHARACTERS`.
+    pub text: Option<Expr>,
+    pub before: Option<Expr>,
+    pub after: Option<Expr>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Characters,
+    All,
+    Leading,
+    Trailing,
+    First,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Examine {
+    pub subject: Reference,
+    pub is_tallying: bool,
+    /// `UNTIL FIRST X` is `CHARACTERS BEFORE X`.
+    pub pattern: Pattern,
+    pub replacement: Option<Expr>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum AcceptFrom {
+    Input,
+    /// It has a position or an attribute.
+    Screen,
+    Date {
+        has_century: bool,
+    },
+    Day {
+        has_century: bool,
+    },
+    DayOfWeek,
+    Time,
+    Environment(Expr),
+    /// A device, a mnemonic name, or words such as `COMMAND-LINE` and `ESCAPE KEY`.
+    Named(Name),
+}
+
+/// A subject of `EVALUATE`, or what a `WHEN` holds against one.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Selector {
+    Any,
+    Truth(bool),
+    /// One value is a condition that is bare, and `NOT 5` is its negation.
+    Test(Condition),
+    Range {
+        span: Span,
+        range: ValueRange,
+        is_negated: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Arm {
+    pub span: Span,
+    /// The `WHEN`s that share the body. `WHEN OTHER` has no selectors.
+    pub whens: Vec<(Span, Vec<Selector>)>,
+    pub body: Block,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SearchArm {
+    pub span: Span,
+    pub condition: Condition,
+    pub body: Block,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Repeat {
+    Once,
+    Forever,
+    Times(Expr),
+    Until {
+        condition: Condition,
+        tests_after: bool,
+    },
+    /// The outermost first.
+    Varying {
+        counters: Vec<Counter>,
+        tests_after: bool,
+    },
+    Unread(Tokens),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Counter {
+    pub item: Reference,
+    pub from: Expr,
+    pub by: Option<Expr>,
+    pub until: Condition,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    /// `EXIT` alone.
+    Nothing,
+    Paragraph,
+    Section,
+    Perform,
+    PerformCycle,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Goback,
+    ExitProgram,
+    StopRun,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Argument {
+    pub passing: Passing,
+    /// `None` for `OMITTED`.
+    pub value: Option<Expr>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Reference,
+    Content,
+    Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Allocate {
+    pub what: Expr,
+    /// `what` is a number of `CHARACTERS`, and no item.
+    pub is_size: bool,
+    pub is_initialized: bool,
+    pub returning: Option<Reference>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OpenMode {
+    Input,
+    Output,
+    InputOutput,
+    Extend,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Closing {
+    Plain,
+    /// `REEL` or `UNIT`.
+    Reel,
+    NoRewind,
+    Lock,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Next,
+    Previous,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Advancing {
+    pub is_before: bool,
+    /// A number of lines or a mnemonic name. `None` for `PAGE`.
+    pub by: Option<Expr>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum StartAt {
+    Default,
+    First,
+    Last,
+    Key(Relation, Box<Reference>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sort {
+    pub is_merge: bool,
+    /// A file or a table.
+    pub subject: Reference,
+    pub keys: Vec<SortKey>,
+    pub keeps_order: bool,
+    pub collating_sequence: Option<Name>,
+    pub input: Option<SortEnd>,
+    pub output: Option<SortEnd>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum SortEnd {
+    Files(Vec<Name>),
+    Procedure(Labels),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Trigger {
+    Files(Vec<Name>),
+    Mode(OpenMode),
+    Debugging,
+    Reporting,
+    Labels,
+}
+
+/// `XML` or `JSON`, `GENERATE` or `PARSE`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Markup {
+    pub is_json: bool,
+    pub is_generating: bool,
+    pub document: Reference,
+    pub data: Option<Reference>,
+    pub count: Option<Reference>,
+    pub suppressed: Vec<Reference>,
+    pub procedure: Option<Labels>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Exec {
+    /// What stands between the name of the system and `END-EXEC`.
+    pub tokens: Tokens,
+    pub kind: ExecKind,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ExecKind {
+    Sql(Vec<HostVariable>),
+    /// The first word is the command.
+    Cics(Vec<ExecOption>),
+    Dli(Vec<ExecOption>),
+    /// Another system, or options that were not understood. It has a gap.
+    Unread(Name),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct HostVariable {
+    pub item: Reference,
+    pub indicator: Option<Reference>,
+    /// From its colon to the end of its indicator.
+    pub tokens: Tokens,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ExecOption {
+    pub span: Span,
+    pub name: Name,
+    /// What stands in its brackets.
+    pub values: Vec<Expr>,
+    /// What stands in the brackets of DL/I's `WHERE`.
+    pub condition: Option<Condition>,
+}
