@@ -6,6 +6,7 @@
 mod data;
 mod expression;
 mod file;
+pub mod lower;
 mod picture;
 mod program;
 mod statement;

@@ -67,6 +67,17 @@ pub struct Unit {
     pub items: Vec<Item>,
     pub conditions: Vec<ConditionName>,
     pub files: Vec<File>,
+    /// The named constants. Where one is used, its value stands.
+    pub constants: Vec<Constant>,
+    /// All that was not found, not understood or has no form here, in order.
+    pub gaps: Vec<shallflow_model::Gap>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Constant {
+    pub name: Text,
+    pub span: Span,
+    pub value: crate::Expr,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -128,6 +139,8 @@ pub struct Program {
     /// The index of the first paragraph after the declaratives. It may be past the last.
     pub start: u32,
     pub declaratives: Vec<Declarative>,
+    /// The `EXEC` blocks that do nothing at run time: `DECLARE`, `WHENEVER` and the like.
+    pub declarations: Vec<(Span, crate::Exec)>,
     /// What outside its statements was not understood and may change behaviour. With any, it does not run.
     pub faults: Vec<Fault>,
 }

@@ -9,6 +9,8 @@ use crate::{
 pub struct Statement {
     /// With the statements inside it.
     pub span: Span,
+    /// Its own lines, up to the first statement or phrase inside it.
+    pub head: Span,
     pub action: Action,
 }
 
@@ -393,6 +395,10 @@ pub struct Exec {
     /// All between `EXEC system` and `END-EXEC`.
     pub text: Text,
     pub operands: Vec<Operand>,
+    /// For a statement on a cursor, the index of its declaration in [`crate::Program::declarations`].
+    pub cursor: Option<usize>,
+    /// For CICS's `HANDLE`, each condition or key, and where it leads from now on. `None` takes its label away.
+    pub handlers: Vec<(Text, Option<ParagraphId>)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -410,6 +416,8 @@ pub struct Operand {
     pub value: Option<Expr>,
     pub is_read: bool,
     pub is_written: bool,
+    /// In DL/I's `WHERE`, the segment's field and how it is compared with `value`.
+    pub key: Option<(Text, crate::Relation)>,
 }
 
 impl Action {

@@ -84,7 +84,13 @@ impl Parser<'_> {
                 }
                 self.at += 1;
             }
-            options.push(ExecOption { span: self.span_from(start), name: name.into(), values, condition });
+            options.push(ExecOption {
+                tokens: start..self.at,
+                span: self.span_from(start),
+                name: name.into(),
+                values,
+                condition,
+            });
         }
     }
 

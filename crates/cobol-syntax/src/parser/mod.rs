@@ -23,10 +23,9 @@ mod tests;
 mod words;
 
 use rustc_hash::FxHashSet;
-use shallflow_model::Gap;
 
 use crate::text::{Expanded, Token, TokenKind};
-use crate::tree::{Name, Span, Tokens, Tree};
+use crate::tree::{Gap, Name, Span, Tokens, Tree};
 use words::Role;
 
 /// Of statements in statements, and of programs in programs.
@@ -231,18 +230,13 @@ impl<'a> Parser<'a> {
     }
 
     fn gap(&mut self, token: usize, message: String) {
-        let line = self.source.lines.get(self.span_from(token).first as usize);
-        self.gaps.extend(line.map(|line| Gap::new(&self.source.files[line.file as usize], line.number, message)));
+        self.gaps.push(Gap { span: self.span_from(token), message });
     }
 
     /// Reports the tokens from `start` up to here.
     fn not_understood(&mut self, start: usize) -> Tokens {
         let tokens = start..self.at.max(start);
-        let message = match self.source.quote(tokens.clone()) {
-            quoted if quoted.is_empty() => "something is missing here".to_owned(),
-            quoted => format!("`{quoted}` is not understood"),
-        };
-        self.gap(start, message);
+        self.gap(start, self.source.not_understood(tokens.clone()));
         tokens
     }
 }

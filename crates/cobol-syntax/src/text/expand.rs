@@ -135,6 +135,9 @@ impl Expander<'_> {
                 replace::apply(&request.replacing, &copied, &mut self.out.tokens, limits::EXPANDED_TOKENS)?;
             }
         }
+        if found.is_none() {
+            self.out.absent.push(((self.out.lines.len() as u32).saturating_sub(1), request.name.clone()));
+        }
         // The period belongs to a COPY. After an INCLUDE, or with no member, it may still have a sentence to end.
         let is_open = self.out.tokens.last().is_some_and(|token| token.kind != TokenKind::Period);
         let keeps_period = has_period && is_open && (request.is_sql || found.is_none());

@@ -106,6 +106,9 @@ pub struct Expanded {
     pub included: Vec<Included>,
     /// The user's own members that were not found. Each also has a gap.
     pub missing: Vec<Unresolved>,
+    /// Every member that was asked for and not put in, a vendor's too, with the index in [`Expanded::lines`] of
+    /// the statement's last line.
+    pub absent: Vec<(u32, String)>,
     pub gaps: Vec<Gap>,
     pub decimal_comma: bool,
 }
@@ -130,6 +133,14 @@ impl Expanded {
         let tokens = self.tokens.get(tokens).unwrap_or_default();
         let words = tokens.iter().take(WORDS).map(|token| &token.text[..token.text.floor_char_boundary(40)]);
         words.chain((tokens.len() > WORDS).then_some("…")).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The message of the gap that these tokens leave.
+    pub fn not_understood(&self, tokens: std::ops::Range<usize>) -> String {
+        if tokens.is_empty() {
+            return "something is missing here".to_owned();
+        }
+        format!("`{}` is not understood", self.quote(tokens))
     }
 
     pub fn line_text(&self, line: &Line) -> &str {

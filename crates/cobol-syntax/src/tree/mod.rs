@@ -9,7 +9,6 @@ use compact_str::CompactString;
 pub use data::*;
 pub use environment::*;
 pub use expression::*;
-use shallflow_model::Gap;
 pub use statement::*;
 
 /// A word, in upper case.
@@ -36,8 +35,14 @@ impl Span {
 pub struct Tree {
     /// In the order of the text, so a program comes before those that it contains.
     pub programs: Vec<Program>,
-    /// What the parser did not understand. The gaps of the text are not repeated here.
+    /// What the parser did not understand, in order. The gaps of the text are not repeated here.
     pub gaps: Vec<Gap>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub span: Span,
+    pub message: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

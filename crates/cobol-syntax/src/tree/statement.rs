@@ -521,6 +521,7 @@ pub struct HostVariable {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ExecOption {
+    pub tokens: Tokens,
     pub span: Span,
     pub name: Name,
     /// What stands in its brackets.

@@ -1,0 +1,150 @@
+//! From the syntax tree to the exact program: names are resolved, storage is laid out and abbreviations are written
+//! out. What cannot be lowered says why, in its place and in [`Unit::gaps`].
+
+mod assignment;
+mod cics;
+mod condition;
+mod control;
+mod data;
+mod environment;
+mod expression;
+mod files;
+mod io;
+mod layout;
+mod literal;
+mod procedure;
+mod records;
+mod scope;
+mod sql;
+mod statement;
+mod strings;
+mod supplied;
+#[cfg(test)]
+mod tests;
+
+use shallflow_cobol_syntax::text::Expanded;
+use shallflow_cobol_syntax::tree;
+use shallflow_model::Gap;
+
+use crate::{Dialect, Fault, Program, ProgramId, SourceLine, Span, Unit};
+use scope::Scope;
+pub use supplied::cics_response_name;
+
+/// The error says why there is no exact form.
+type Lowered<T> = Result<T, String>;
+
+pub fn lower(source: &Expanded, dialect: Dialect) -> Unit {
+    let tree = shallflow_cobol_syntax::parse(source);
+    let lines = source.lines.iter().map(|line| SourceLine { path: line.file, number: line.number }).collect();
+    let unit = Unit { dialect, paths: source.files.clone(), lines, gaps: source.gaps.clone(), ..Unit::default() };
+    let mut lowerer = Lowerer {
+        source,
+        unit,
+        scopes: Vec::new(),
+        program: ProgramId(0),
+        here: Span::default(),
+        record_files: Default::default(),
+        labels: Default::default(),
+        sql: Default::default(),
+    };
+    for program in &tree.programs {
+        lowerer.lower_program(program, &tree.gaps);
+    }
+    tree.gaps.into_iter().for_each(|gap| lowerer.gap(gap.span.into(), gap.message));
+    if tree.programs.is_empty() && (source.gaps.is_empty() || !source.tokens.is_empty()) {
+        lowerer.gap(Span::default(), "no COBOL program was found in this file");
+    }
+    let mut unit = lowerer.unit;
+    unit.gaps.sort();
+    unit.gaps.dedup();
+    unit
+}
+
+struct Lowerer<'a> {
+    source: &'a Expanded,
+    unit: Unit,
+    /// One for each program so far.
+    scopes: Vec<Scope>,
+    program: ProgramId,
+    /// The entry or statement that is being lowered.
+    here: Span,
+    /// The file of each record.
+    record_files: rustc_hash::FxHashMap<crate::ItemId, crate::FileId>,
+    labels: procedure::Labels,
+    sql: sql::State,
+}
+
+impl From<tree::Span> for Span {
+    fn from(span: tree::Span) -> Self {
+        Self { first: span.first, last: span.last }
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    fn lower_program(&mut self, program: &tree::Program, gaps: &[tree::Gap]) {
+        let parent = program.parent.map(|index| ProgramId(index as u32));
+        let outer = parent.map(|parent| &self.unit[parent]);
+        let name = program.external_name.as_deref().or(program.name.as_deref());
+        let lowered = Program {
+            name: name.map_or_else(|| shallflow_source::member_name(&self.source.files[0]).into(), Into::into),
+            span: program.span.into(),
+            parent,
+            is_initial: program.is_initial || outer.is_some_and(|outer| outer.is_initial),
+            is_common: program.is_common,
+            is_recursive: program.is_recursive || program.is_function,
+            decimal_comma: outer.is_some_and(|outer| outer.decimal_comma),
+            collation: outer.map(|outer| outer.collation.clone()).unwrap_or_default(),
+            ..Program::default()
+        };
+        self.program = ProgramId(self.unit.programs.len() as u32);
+        self.unit.programs.push(lowered);
+        self.scopes.push(parent.map(|parent| self.scopes[parent.index()].inner()).unwrap_or_default());
+        (self.here, self.sql) = (program.span.into(), sql::State::default());
+
+        // What was not understood before the statements may be anything, so the program does not run.
+        let body = program.procedure.paragraphs.first().map_or(program.span.last + 1, |first| first.span.first);
+        let first = gaps.partition_point(|gap| gap.span.first < program.span.first);
+        for gap in gaps[first..].iter().take_while(|gap| gap.span.first < body) {
+            self.fault(gap.span.into(), gap.message.clone());
+        }
+        self.special_names(&program.environment);
+        self.data(program, body);
+        self.procedure(program, body);
+    }
+
+    fn current(&mut self) -> &mut Program {
+        &mut self.unit[self.program]
+    }
+
+    fn gap(&mut self, span: Span, message: impl Into<String>) {
+        let (path, line) = self.unit.position(span);
+        self.unit.gaps.push(Gap::new(&path, line, message));
+    }
+
+    /// A gap that keeps the program from running.
+    fn fault(&mut self, span: Span, reason: String) {
+        self.current().faults.push(Fault { span, reason: reason.as_str().into() });
+        self.gap(span, reason);
+    }
+
+    /// The value, or else a fault at the current entry.
+    fn or_fault<T>(&mut self, lowered: Lowered<T>) -> Option<T> {
+        lowered.map_err(|reason| self.fault(self.here, reason)).ok()
+    }
+
+    /// The members that were not put in between these lines.
+    fn absent(&self, lines: std::ops::Range<u32>) -> &'a [(u32, String)] {
+        let absent = &self.source.absent;
+        let index = |line: u32| absent.partition_point(|(at, _)| *at < line);
+        &absent[index(lines.start)..index(lines.end.max(lines.start))]
+    }
+
+    /// Lowers each of `all`.
+    fn each<A, B>(&mut self, all: &[A], lower: impl Fn(&mut Self, &A) -> Lowered<B>) -> Lowered<Vec<B>> {
+        all.iter().map(|one| lower(self, one)).collect()
+    }
+
+    fn maybe<A, B>(&mut self, one: Option<&A>, lower: impl Fn(&mut Self, &A) -> Lowered<B>) -> Lowered<Option<B>> {
+        one.map(|one| lower(self, one)).transpose()
+    }
+}
