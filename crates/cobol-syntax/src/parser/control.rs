@@ -33,6 +33,11 @@ impl Parser<'_> {
     pub(super) fn evaluate(&mut self, start: usize, body: &mut Block) {
         let subjects = self.selectors();
         let (head, mut arms, mut open) = (self.at, Vec::new(), Open::new("EVALUATE", &[]));
+        if self.word() != "WHEN" {
+            self.not_understood(start);
+            body.push(self.simple(start, StatementKind::Unread));
+            body.extend(self.block(&mut open));
+        }
         let mut has_other = false;
         while self.word() == "WHEN" && !has_other {
             let (first, mut whens) = (self.at, Vec::new());

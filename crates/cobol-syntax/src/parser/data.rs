@@ -1,11 +1,16 @@
 //! The sections of the DATA DIVISION, and its file descriptions.
 
+use shallflow_source::is_listed;
+
 use super::Parser;
 use super::words::Role;
-use crate::text::TokenKind;
+use crate::text::{Token, TokenKind};
 use crate::tree::{Data, FileDescription, Linage, Section};
 
 const FILE_CLAUSES: &str = "BLOCK CODE-SET DATA EXTERNAL GLOBAL IS LABEL LINAGE RECORD RECORDING REPORT REPORTS VALUE";
+
+const QUEUE_WORDS: &str = "BY COUNT DATE DESTINATION END ERROR FILLER FOR I-O INDEXED INITIAL INPUT IS KEY LENGTH \
+    MESSAGE OCCURS OUTPUT QUEUE SOURCE STATUS SUB-QUEUE-* SYMBOLIC TABLE TERMINAL TEXT TIME TIMES";
 
 impl Parser<'_> {
     pub(super) fn data(&mut self) -> Data {
@@ -17,6 +22,7 @@ impl Parser<'_> {
             }
             if let Some(named) = section_named(self.word()).filter(|_| self.look(1) == "SECTION") {
                 (self.at, section, file) = (self.at + 2, named, None);
+                data.sections.push((self.span_from(start), section));
                 continue;
             }
             if self.word() == "EXEC" && self.close().is_some() {
@@ -32,7 +38,15 @@ impl Parser<'_> {
                     (section, file) = (Section::File, Some(data.files.len() - 1));
                     Some(())
                 }
-                "RD" | "CD" => {
+                "CD" if end > start + 1 => {
+                    let is_name =
+                        |token: &&Token| token.kind == TokenKind::Word && !is_listed(QUEUE_WORDS, &token.text);
+                    let words = parser.tokens[start + 2..].iter().filter(is_name);
+                    parser.at = end;
+                    data.queues.push((parser.span_from(start), words.map(|word| word.text.clone()).collect()));
+                    Some(())
+                }
+                "RD" => {
                     parser.at += 1;
                     parser.declare().map(drop)
                 }

@@ -17,7 +17,11 @@ impl Parser<'_> {
         let mut entry = Entry { level, section, file, ..Entry::default() };
         let is_layout = matches!(section, Section::Report | Section::Screen);
         let is_layout_clause = is_layout && LAYOUT_CLAUSES.split_ascii_whitespace().any(|word| word == self.word());
-        if !self.eat("FILLER") && !self.is_entry_clause(0) && !is_layout_clause {
+        if !self.eat("FILLER")
+            && !self.is_entry_clause(0)
+            && !is_layout_clause
+            && (!is_layout || self.role_at(0) == Role::Name)
+        {
             entry.name = self.declare();
         }
         while !self.is_done() {
@@ -186,7 +190,7 @@ impl Parser<'_> {
     fn values(&mut self, entry: &mut Entry) -> Option<()> {
         self.skip(&["IS", "ARE"]);
         entry.values = match entry.level {
-            78 => vec![ValueRange { first: self.expression()?, last: None }],
+            78 => vec![ValueRange { first: self.left_to_right()?, last: None }],
             88 => self.several(Self::is_operand_ahead, Self::value_range)?,
             _ => vec![ValueRange { first: self.operand()?, last: None }],
         };

@@ -99,7 +99,7 @@ impl Parser<'_> {
                 self.classes.insert(self.word());
                 let name = self.declare()?;
                 self.skip(&["FOR", "ALPHANUMERIC", "IS"]);
-                SpecialName::Class { name, members: self.several(Self::is_literal_ahead, Self::value_range)? }
+                SpecialName::Class { name, members: self.several(Self::is_member_ahead, Self::value_range)? }
             }
             "CURRENCY" => {
                 self.skip(&["SIGN", "IS"]);
@@ -126,6 +126,10 @@ impl Parser<'_> {
             }
             _ => self.mnemonic(word)?,
         }])
+    }
+
+    fn is_member_ahead(&self) -> bool {
+        self.is_literal_ahead() || self.declared.contains(self.word())
     }
 
     fn mnemonic(&mut self, system: &str) -> Option<SpecialName> {

@@ -10,6 +10,9 @@ const MAX_DEPTH: usize = 400;
 /// What a bracket adds.
 const BRACKET_DEPTH: usize = 6;
 
+/// The most tokens in the brackets after a name.
+const MAX_BRACKETED: usize = 4096;
+
 /// What a signed number after a value means.
 #[derive(Clone, Copy, PartialEq)]
 enum Signed {
@@ -157,7 +160,7 @@ impl Parser<'_> {
     fn brackets(&mut self, start: usize, mut item: Reference) -> Option<Reference> {
         while item.slice.is_none()
             && self.peek().is_some_and(|token| token.text == "(" && !token.follows_comma)
-            && self.close().is_some()
+            && self.close().is_some_and(|close| close - self.at < MAX_BRACKETED)
             && !self.marks[self.at].holds_logic
         {
             self.at += 1;
@@ -176,7 +179,7 @@ impl Parser<'_> {
         if self.eat(":") {
             let mut values = item.subscripts.drain(known..);
             let first = values.next()?;
-            let start = values.take(MAX_DEPTH).try_fold(first, add_signed)?;
+            let start = (values.len() < BRACKET_DEPTH).then(|| values.try_fold(first, add_signed))??;
             let length = if self.word() == ")" { None } else { Some(self.expression()?) };
             item.slice = Some(Box::new(Slice { start, length }));
         }
@@ -197,6 +200,27 @@ impl Parser<'_> {
 
     pub(super) fn expression(&mut self) -> Option<Expr> {
         self.bounded_sum(Signed::GoesOn)
+    }
+
+    /// The value of a level 78 entry, in which no operator binds before another.
+    pub(super) fn left_to_right(&mut self) -> Option<Expr> {
+        let term = |parser: &mut Self| match parser.eat("(") {
+            true => parser.nested(Self::left_to_right).filter(|_| parser.eat(")")),
+            false => parser.signed(),
+        };
+        let mut value = term(self)?;
+        for _ in 0..MAX_DEPTH / BRACKET_DEPTH {
+            let operator = match self.eat_any(&["+", "-", "*", "/", "**"]) {
+                Some("+") => Operator::Add,
+                Some("-") => Operator::Subtract,
+                Some("*") => Operator::Multiply,
+                Some("/") => Operator::Divide,
+                Some(_) => Operator::Power,
+                None => return (height(&value) <= MAX_DEPTH).then_some(value),
+            };
+            value = Expr::Binary(Box::new(value), operator, Box::new(term(self)?));
+        }
+        None
     }
 
     fn bounded_sum(&mut self, signed: Signed) -> Option<Expr> {

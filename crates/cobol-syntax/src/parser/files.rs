@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::tree::{
-    Advancing, Closing, Direction, Name, OpenMode, Sort, SortEnd, SortKey, StartAt, StatementKind, Trigger,
+    Advancing, Closing, Direction, Name, OpenMode, OtherVerb, Sort, SortEnd, SortKey, StartAt, StatementKind, Trigger,
 };
 
 impl Parser<'_> {
@@ -34,6 +34,9 @@ impl Parser<'_> {
             loop {
                 files.push((mode, self.name()?));
                 self.skip(&["WITH", "NO", "REWIND", "LOCK"]);
+                if self.word() == "REVERSED" {
+                    return self.other(OtherVerb::OpenReversed);
+                }
                 if !self.is_name_ahead() {
                     break;
                 }

@@ -61,6 +61,8 @@ struct Parser<'a> {
     classes: FxHashSet<&'a str>,
     /// The words that follow `PERFORM`, `GO TO` or `THRU` anywhere.
     labels: FxHashSet<&'a str>,
+    /// The reserved words that head a paragraph.
+    borrowed_labels: FxHashSet<&'a str>,
     /// The statements around the position, outermost first.
     open: Vec<statement::Open<'a>>,
     /// How deep the expression or condition that is being read is, so far.
@@ -72,8 +74,22 @@ impl<'a> Parser<'a> {
         let tokens = source.tokens.as_slice();
         let mut marks: Vec<Mark> = Vec::with_capacity(tokens.len());
         let (mut brackets, mut exec, mut labels) = (Vec::new(), None, FxHashSet::default());
+        let mut borrowed_labels = FxHashSet::default();
         for (index, token) in tokens.iter().enumerate() {
-            let role = if token.kind == TokenKind::Word { words::role_of(&token.text) } else { Role::Other };
+            let mut role = if token.kind == TokenKind::Word { words::role_of(&token.text) } else { Role::Other };
+            let previous = index.checked_sub(1).map(|previous| &tokens[previous]);
+            let is_inside = previous.is_some_and(|last| last.line == token.line && last.kind != TokenKind::Period);
+            if role == Role::Verb && is_inside && words::is_foreign(&token.text) {
+                role = Role::Name;
+            }
+            if matches!(role, Role::Verb | Role::Keyword)
+                && token.in_area_a
+                && previous.is_some_and(|last| last.kind == TokenKind::Period)
+                && tokens.get(index + 1).is_some_and(|next| matches!(keyword(next), "." | "SECTION"))
+                && words::may_be_label(&token.text)
+            {
+                borrowed_labels.insert(token.text.as_str());
+            }
             marks.push(Mark { role, close: 0, holds_logic: false });
             let ahead = |count: usize| tokens.get(index + count).map_or("", |token| token.text.as_str());
             match keyword(token) {
@@ -96,7 +112,19 @@ impl<'a> Parser<'a> {
             }
         }
         let (declared, classes) = Default::default();
-        Self { source, tokens, marks, at: 0, gaps: Vec::new(), declared, classes, labels, open: Vec::new(), depth: 0 }
+        Self {
+            source,
+            tokens,
+            marks,
+            at: 0,
+            gaps: Vec::new(),
+            declared,
+            classes,
+            labels,
+            borrowed_labels,
+            open: Vec::new(),
+            depth: 0,
+        }
     }
 
     fn peek(&self) -> Option<&'a Token> {

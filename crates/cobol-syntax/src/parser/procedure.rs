@@ -68,14 +68,9 @@ impl Parser<'_> {
         self.role_at(0) == Role::Name || self.kind_at(0) == Some(TokenKind::Number) || self.is_borrowed_label()
     }
 
-    /// A word that only some dialects reserve, where nothing but a label could stand.
+    /// A word that only some dialects reserve, and that heads a paragraph somewhere.
     fn is_borrowed_label(&self) -> bool {
-        let word = self.word();
-        let stands_alone = matches!(word, "GOBACK" | "CONTINUE" | "COMMIT" | "ROLLBACK" | "DECLARATIVES" | "THEN");
-        matches!(self.role_at(0), Role::Verb | Role::Keyword)
-            && !stands_alone
-            && !super::words::is_core(word)
-            && matches!(self.look(1), "." | "SECTION" | "THRU" | "THROUGH")
+        self.role_at(0) != Role::Other && self.borrowed_labels.contains(self.word())
     }
 
     /// Whether a header stands here, at the start of a sentence. Its period may be forgotten.
@@ -127,6 +122,8 @@ impl Parser<'_> {
         let start = self.at;
         let is_count = self.operand().is_some() && self.word() == "TIMES";
         self.at = start;
-        self.is_label_ahead() && !is_count && self.word() != "FOREVER"
+        let is_keyword = self.role_at(0) == Role::Keyword && matches!(self.word(), "TEST" | "WITH" | "VARYING");
+        let starts_loop = self.word() == "FOREVER" && self.look(1) != ".";
+        self.is_label_ahead() && !is_count && !starts_loop && !(is_keyword && self.look(1) != ".")
     }
 }

@@ -56,6 +56,15 @@ pub fn role_of(word: &str) -> Role {
     ROLES.get(word).copied().unwrap_or(Role::Name)
 }
 
+pub fn is_foreign(verb: &str) -> bool {
+    FOREIGN_VERBS.split_ascii_whitespace().any(|foreign| foreign == verb)
+}
+
+/// Whether a reserved word could be a paragraph's name in some dialect, and is no sentence by itself.
+pub fn may_be_label(word: &str) -> bool {
+    !is_core(word) && !matches!(word, "GOBACK" | "CONTINUE" | "COMMIT" | "ROLLBACK" | "DECLARATIVES" | "THEN")
+}
+
 pub fn is_core(word: &str) -> bool {
     CORE.split_ascii_whitespace().any(|core| core == word)
 }

@@ -7,6 +7,10 @@ pub struct Data {
     pub files: Vec<FileDescription>,
     /// In the order of the text. Their levels say how they nest.
     pub entries: Vec<Entry>,
+    /// The header of each section.
+    pub sections: Vec<(Span, Section)>,
+    /// Each `CD`, with the names in it.
+    pub queues: Vec<(Span, Vec<Name>)>,
     /// Declarations of cursors and tables, `WHENEVER` and the like.
     pub blocks: Vec<(Span, Exec)>,
 }

@@ -2,13 +2,17 @@
 
 mod data;
 mod environment;
+mod exec;
 mod expression;
+mod files;
 mod statement;
 
 use compact_str::CompactString;
 pub use data::*;
 pub use environment::*;
+pub use exec::*;
 pub use expression::*;
+pub use files::*;
 pub use statement::*;
 
 /// A word, in upper case.

@@ -1,6 +1,9 @@
 //! Statements.
 
-use super::{Condition, Expr, Label, Labels, Name, Reference, Relation, SortKey, Span, Tokens, ValueRange};
+use super::{
+    Advancing, Closing, Condition, Direction, Exec, Expr, Label, Labels, Name, OpenMode, Reference, Sort, Span,
+    StartAt, Tokens, Trigger, ValueRange,
+};
 
 pub type Block = Vec<Statement>;
 
@@ -177,6 +180,7 @@ pub enum OtherVerb {
     Unlock,
     Rollback,
     DeleteFile,
+    OpenReversed,
     Invoke,
 }
 
@@ -417,71 +421,6 @@ pub struct Allocate {
     pub returning: Option<Reference>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum OpenMode {
-    Input,
-    Output,
-    InputOutput,
-    Extend,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Closing {
-    Plain,
-    /// `REEL` or `UNIT`.
-    Reel,
-    NoRewind,
-    Lock,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Next,
-    Previous,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Advancing {
-    pub is_before: bool,
-    /// A number of lines or a mnemonic name. `None` for `PAGE`.
-    pub by: Option<Expr>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum StartAt {
-    Default,
-    First,
-    Last,
-    Key(Relation, Box<Reference>),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Sort {
-    pub is_merge: bool,
-    /// A file or a table.
-    pub subject: Reference,
-    pub keys: Vec<SortKey>,
-    pub keeps_order: bool,
-    pub collating_sequence: Option<Name>,
-    pub input: Option<SortEnd>,
-    pub output: Option<SortEnd>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum SortEnd {
-    Files(Vec<Name>),
-    Procedure(Labels),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Trigger {
-    Files(Vec<Name>),
-    Mode(OpenMode),
-    Debugging,
-    Reporting,
-    Labels,
-}
-
 /// `XML` or `JSON`, `GENERATE` or `PARSE`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Markup {
@@ -492,40 +431,4 @@ pub struct Markup {
     pub count: Option<Reference>,
     pub suppressed: Vec<Reference>,
     pub procedure: Option<Labels>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Exec {
-    /// What stands between the name of the system and `END-EXEC`.
-    pub tokens: Tokens,
-    pub kind: ExecKind,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum ExecKind {
-    Sql(Vec<HostVariable>),
-    /// The first word is the command.
-    Cics(Vec<ExecOption>),
-    Dli(Vec<ExecOption>),
-    /// Another system, or options that were not understood. It has a gap.
-    Unread(Name),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct HostVariable {
-    pub item: Reference,
-    pub indicator: Option<Reference>,
-    /// From its colon to the end of its indicator.
-    pub tokens: Tokens,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct ExecOption {
-    pub tokens: Tokens,
-    pub span: Span,
-    pub name: Name,
-    /// What stands in its brackets.
-    pub values: Vec<Expr>,
-    /// What stands in the brackets of DL/I's `WHERE`.
-    pub condition: Option<Condition>,
 }

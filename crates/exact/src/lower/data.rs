@@ -9,7 +9,7 @@ use super::supplied;
 use crate::{FileId, ItemId, Span};
 
 /// Of one file. `TYPE` clauses can ask for more than the text holds.
-pub const MOST_ITEMS: usize = 2_000_000;
+pub const MOST_ITEMS: usize = 500_000;
 
 /// Entries, each with those that belong to it.
 pub struct Outline<'e> {
@@ -58,6 +58,11 @@ impl<'e> Outline<'e> {
         }
         Self { entries, inside, roots, is_cut: vec![false; count], named }
     }
+
+    /// The last of the entries that an entry takes in.
+    pub fn last_of(&self, index: usize) -> usize {
+        std::iter::successors(Some(index), |index| self.inside[*index].last().copied()).last().unwrap_or(index)
+    }
 }
 
 /// What is settled once every name of the division is known.
@@ -71,7 +76,7 @@ impl Lowerer<'_> {
     /// `end` is the line on which the statements start.
     pub(super) fn data(&mut self, program: &tree::Program, end: u32) {
         let (data, absent) = (&program.data, self.absent(program.span.first..end));
-        let added = added_entries(&data.entries, absent);
+        let added = added_entries(data, absent);
         let mut entries: Vec<&Entry> = Vec::with_capacity(data.entries.len());
         let mut added_from = added.iter().peekable();
         for index in 0..=data.entries.len() {
@@ -92,6 +97,10 @@ impl Lowerer<'_> {
         self.settle_tables(&pending.tables);
         self.settle_files(program, &pending.files);
         self.declare_layouts(&outline);
+        for (span, words) in &data.queues {
+            self.gap((*span).into(), "the communication module is not supported");
+            words.iter().for_each(|word| _ = self.add_stand_in(word, word.to_string(), (*span).into()));
+        }
     }
 
     /// Declares the record that has this name, if it is one that the system supplies.
@@ -145,22 +154,17 @@ pub fn is_layout(entry: &Entry) -> bool {
 }
 
 /// The entries that vendors' members and `SQL TYPE` clauses add, each list with the index before which it stands.
-fn added_entries(entries: &[Entry], absent: &[(u32, String)]) -> Vec<(usize, Vec<Entry>)> {
-    let mut added = Vec::new();
+fn added_entries(data: &tree::Data, absent: &[(u32, String)]) -> Vec<(usize, Vec<Entry>)> {
+    let (entries, mut added) = (&data.entries, Vec::new());
     for (line, name) in absent {
         let index = entries.partition_point(|entry| entry.span.first <= *line);
         let before = index.checked_sub(1).map(|index| &entries[index]);
         let span = tree::Span { first: *line, last: *line };
         let Some(member) = supplied::member(name) else { continue };
-        // A whole record lasts as working storage does, wherever it is asked for.
-        let is_record = member.first().is_some_and(|first| first.level == 1);
-        let (section, file) = before.filter(|_| !is_record).map(|entry| (entry.section, entry.file)).unzip();
-        let place = |entry: &Entry| Entry {
-            span,
-            section: section.unwrap_or(entry.section),
-            file: file.flatten(),
-            ..entry.clone()
-        };
+        let header = data.sections[..data.sections.partition_point(|(header, _)| header.first <= *line)].last();
+        let section = header.map_or(tree::Section::WorkingStorage, |(_, section)| *section);
+        let file = before.filter(|before| before.section == section).and_then(|before| before.file);
+        let place = |entry: &Entry| Entry { span, section, file, ..entry.clone() };
         added.push((index, member.iter().map(place).collect()));
     }
     for (index, entry) in entries.iter().enumerate() {

@@ -50,10 +50,17 @@ impl Layout<'_> {
                 self.stretch(self.unit[item].children[index - 1], end, at - end);
             }
             let (child_end, child_widest) = self.place(child, at);
-            (end, widest) = (end.max(child_end), widest.max(child_widest));
+            // GnuCOBOL forgets the boundaries that came before a group.
+            let forgets = self.unit.dialect == Dialect::GnuCobol && !self.unit[child].children.is_empty();
+            (end, widest) = (end.max(child_end), if forgets { child_widest } else { widest.max(child_widest) });
         }
         let count = self.unit[item].occurs.as_ref().map_or(1, |occurs| u64::from(occurs.most));
         let size = if count > 1 { (end - start).next_multiple_of(widest) } else { end - start };
+        if size > end - start && self.unit.dialect == Dialect::GnuCobol {
+            // It puts the slack of an occurrence before its last elementary item, and IBM after.
+            let last = std::iter::successors(Some(item), |item| self.unit[*item].children.last().copied()).last();
+            last.into_iter().for_each(|last| self.unit[last].offset += (size - (end - start)) as u32);
+        }
         let placed = &mut self.unit[item];
         (placed.offset, placed.size) = (start.min(MOST_BYTES) as u32, size.min(MOST_BYTES) as u32);
         (start.saturating_add(size.saturating_mul(count)).min(MOST_BYTES + 1), widest)

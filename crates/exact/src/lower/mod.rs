@@ -8,6 +8,7 @@ mod control;
 mod data;
 mod environment;
 mod expression;
+mod field;
 mod files;
 mod io;
 mod layout;

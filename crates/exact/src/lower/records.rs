@@ -1,28 +1,24 @@
 //! Entries to items.
 
-use std::sync::Arc;
-
 use shallflow_cobol_syntax::tree::{self, Entry};
 
 use super::data::{MOST_ITEMS, Outline, Pending, is_layout};
 use super::scope::{Declared, Symbol};
 use super::{Lowered, Lowerer};
-use crate::{
-    AreaId, ConditionName, Dialect, Field, FileId, ItemId, Occurs, Picture, Section, Sign, SortKey, Usage, ValueRange,
-};
+use crate::{AreaId, ConditionName, Dialect, Field, FileId, ItemId, Occurs, Section, SortKey, Usage, ValueRange};
 
 /// Levels allow 49, and types in types no more.
 const MOST_DEPTH: usize = 50;
 
 /// What an item takes from the groups around it.
 #[derive(Clone, Copy)]
-struct Inherited {
+pub struct Inherited {
     area: AreaId,
     file: Option<FileId>,
     parent: Option<ItemId>,
     depth: usize,
-    usage: Option<tree::Usage>,
-    sign: Option<(tree::Side, bool)>,
+    pub usage: Option<tree::Usage>,
+    pub sign: Option<(tree::Side, bool)>,
     is_global: bool,
     is_synchronized: bool,
 }
@@ -184,7 +180,7 @@ impl Lowerer<'_> {
         while let Some(like) = &outline.entries[model].like {
             let reason = match outline.named.get(like.name.as_str()) {
                 _ if depth > MOST_DEPTH || self.unit.items.len() > MOST_ITEMS => "makes the data too large",
-                Some(&earlier) if earlier < model && like.qualifiers.is_empty() => {
+                Some(&earlier) if outline.last_of(earlier) < model && like.qualifiers.is_empty() => {
                     model = earlier;
                     continue;
                 }
@@ -213,82 +209,6 @@ impl Lowerer<'_> {
         let condition = ConditionName { name: name.as_str().into(), span: self.here, item, values, false_value };
         let condition = self.add_condition(condition);
         self.declare_in(name, Symbol::Condition(condition), from);
-    }
-
-    fn elementary(&mut self, item: ItemId, entry: &Entry, from: Inherited) {
-        let field = self.field(entry, from).and_then(|field| match field.size(self.unit.dialect) {
-            Some(size) => Ok((field, size)),
-            None if field.picture.is_none() => Err("it has no picture".to_owned()),
-            None => Err("its picture does not go with its usage".to_owned()),
-        });
-        let (field, size) = field.unwrap_or_else(|reason| {
-            if entry.like.is_none() && !entry.is_partly_unread {
-                self.fault(self.here, format!("{} cannot be laid out: {reason}", self.name_of(item)));
-            }
-            stand_in_field(entry)
-        });
-        if entry.has_open_length {
-            self.fault(self.here, format!("{} has no fixed length, which is not supported", self.name_of(item)));
-        }
-        (self.unit[item].field, self.unit[item].size) = (Some(field), size);
-    }
-
-    fn field(&mut self, entry: &Entry, from: Inherited) -> Lowered<Field> {
-        use tree::{SqlType, Usage as Written};
-        let integer = |bytes: u8, is_signed: bool| {
-            let digits = [2, 4, 9, 18][bytes.ilog2().min(3) as usize];
-            Some(format!("{}9({digits})", if is_signed { "S" } else { "" }))
-        };
-        let (usage, implied) = match from.usage.unwrap_or(Written::Display) {
-            Written::Display => (Usage::Display, None),
-            Written::Binary => (Usage::Binary, None),
-            Written::Comp1 => (Usage::Float, None),
-            Written::Comp2 => (Usage::Double, None),
-            Written::Packed => (Usage::Packed, None),
-            Written::Comp5 => (Usage::Native, None),
-            Written::CompX => (Usage::Compact, None),
-            Written::Integer { bytes, is_signed } => (Usage::Native, integer(bytes, is_signed)),
-            Written::Index => (Usage::Index, None),
-            Written::Pointer | Written::ProcedurePointer => (Usage::Pointer, None),
-            Written::Sql(SqlType::Locator) => (Usage::Native, integer(4, true)),
-            Written::Sql(SqlType::Fixed(bytes) | SqlType::Large(bytes) | SqlType::Varying(bytes)) => {
-                (Usage::Display, Some(format!("X({bytes})")))
-            }
-            Written::Comp6 => return Err("COMP-6 is not supported".to_owned()),
-            Written::National | Written::DoubleByte | Written::Utf8 => {
-                return Err("national and double-byte data are not supported".to_owned());
-            }
-        };
-        let takes_picture = !matches!(usage, Usage::Float | Usage::Double | Usage::Index | Usage::Pointer);
-        let written = implied.as_deref().or(entry.picture.as_deref()).filter(|_| takes_picture);
-        let picture = written.map(|written| self.picture(written)).transpose()?;
-        let default = self.scope().has_separate_signs.then_some((tree::Side::Trailing, true));
-        let has_sign = usage == Usage::Display && picture.as_ref().is_some_and(|picture| picture.is_signed);
-        let sign = from.sign.or(default).filter(|_| has_sign);
-        let sign = sign.map(|(side, is_separate)| Sign { is_leading: side == tree::Side::Leading, is_separate });
-        let (is_justified, blank_when_zero) = (entry.is_justified, entry.is_blank_when_zero);
-        Ok(Field { picture, usage, sign: sign.unwrap_or_default(), is_justified, blank_when_zero })
-    }
-
-    fn picture(&mut self, written: &str) -> Lowered<Arc<Picture>> {
-        if let Some(known) = self.scope().pictures.get(written) {
-            return Ok(known.clone());
-        }
-        let mut text = String::with_capacity(written.len());
-        for (index, piece) in written.split_inclusive(['(', ')']).enumerate() {
-            match piece.strip_suffix(')').filter(|count| index > 0 && count.parse::<u64>().is_err()) {
-                Some(name) => {
-                    let constant = tree::Reference { name: name.into(), ..tree::Reference::default() };
-                    text += &format!("{})", self.count(&tree::Expr::Reference(Box::new(constant)))?);
-                }
-                None => text += piece,
-            }
-        }
-        let decimal_comma = self.current().decimal_comma;
-        let picture = Picture::parse(&text, &self.scope().currencies, decimal_comma);
-        let picture = Arc::new(picture.map_err(|reason| format!("in its picture, {reason}"))?);
-        self.scope().pictures.insert(written.into(), picture.clone());
-        Ok(picture)
     }
 
     fn occurs(&mut self, occurs: &tree::Occurs) -> Lowered<Occurs> {
@@ -382,13 +302,4 @@ fn section_of(entry: &Entry) -> Section {
         tree::Section::LocalStorage => Section::Local,
         _ => Section::Working,
     }
-}
-
-/// Text in place of a field that has no exact form. Its program has a fault, so only readers see it.
-fn stand_in_field(entry: &Entry) -> (Field, u32) {
-    let as_text = |picture: &tree::Name| Picture::parse(&picture.replace(['N', 'G', 'U'], "X"), &[], false).ok();
-    let width = if entry.picture.as_ref().is_some_and(|picture| picture.contains(['N', 'G'])) { 2 } else { 1 };
-    let picture = entry.picture.as_ref().and_then(as_text).or_else(|| as_text(&"X".into())).map(Arc::new);
-    let size = picture.as_ref().map_or(1, |picture| picture.size) * width;
-    (Field { picture, ..Field::default() }, size)
 }

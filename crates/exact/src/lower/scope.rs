@@ -179,7 +179,11 @@ impl Lowerer<'_> {
         if self.source.missing.is_empty() && !self.is_vendors(name) {
             self.gap(self.here, format!("{written} is not defined"));
         }
-        let item = self.lone_item(name, Section::Undefined, self.here);
+        self.add_stand_in(name, written, self.here)
+    }
+
+    pub(super) fn add_stand_in(&mut self, name: &str, written: String, span: Span) -> ItemId {
+        let item = self.lone_item(name, Section::Undefined, span);
         self.scope().undefined.insert(written, item);
         item
     }
