@@ -1,1 +1,24 @@
-//! Runs the exact program.
+//! Runs the exact program, as IBM's compiler or GnuCOBOL would.
+//!
+//! Invariant: a program reaches only what its [`World`] gives it, and a run ends within its [`Limits`]. What cannot
+//! be done exactly is a [`Stop`] with a file and a line, never a guess or a panic.
+
+mod code;
+mod data;
+mod files;
+mod functions;
+mod machine;
+mod memory;
+mod module;
+mod run;
+mod stop;
+mod world;
+
+pub use data::Page;
+pub use machine::{Ending, Limits, Loader, Machine};
+pub use module::Module;
+pub use stop::{Stop, StopKind};
+pub use world::{Answer, Clock, FileStore, Folder, InMemory, Refusal, Terminal, World};
+
+/// The stack that a thread needs for a run within the default [`Limits`], even in a build that is not optimised.
+pub const STACK_BYTES: usize = 32 << 20;

@@ -1,0 +1,143 @@
+//! The flow of control inside a program.
+
+use shallflow_exact::{ParagraphId, Procedure, ProgramId};
+
+use super::{Outcome, Run};
+use crate::StopKind;
+use crate::code::{Code, Op};
+use crate::stop::{Halt, Step};
+
+/// The return point of a procedure that a declarative or a sort runs.
+const OUT: usize = usize::MAX;
+const MOST_OPEN_PERFORMS: usize = 1_000_000;
+
+/// The `PERFORM`s that have not returned.
+///
+/// IBM keeps a return point at the end of each paragraph, so any open `PERFORM` returns when control passes its end.
+/// GnuCOBOL keeps a stack, and only the latest can return.
+pub struct Performs {
+    /// IBM's: for each paragraph, the op to return to, or 0.
+    points: Vec<usize>,
+    /// What each `TIMES` has left, and for IBM the return point that each `PERFORM` displaced.
+    slots: Vec<usize>,
+    stack: Vec<(ParagraphId, usize)>,
+}
+
+impl Performs {
+    pub fn new(code: &Code) -> Self {
+        Self { points: vec![0; code.starts.len()], slots: vec![0; code.slots], stack: Vec::new() }
+    }
+}
+
+impl<'a> Run<'a, '_> {
+    /// Runs from an op until the return point [`OUT`].
+    pub(super) fn run_from(&mut self, mut at: usize) -> Step {
+        while at != OUT {
+            let Some((span, op)) = self.code.ops.get(at) else { return Err(Halt::Return(self.depth)) };
+            at = self.step(op, at).map_err(|halt| halt.at(self.unit, *span))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the next op.
+    fn step(&mut self, op: &'a Op, at: usize) -> Step<usize> {
+        self.machine.spend(1)?;
+        let (code, next) = (self.code, at + 1);
+        let jump_if = |jumps: bool, label| if jumps { code.target(label) } else { next };
+        match op {
+            Op::Do(action) => self.act(action).map(|_| next),
+            Op::Try { action, on, end } => self.act(action).map(|outcome| match outcome {
+                Outcome::Success => next,
+                Outcome::Raised => code.target(*on),
+                Outcome::Neither => code.target(*end),
+            }),
+            Op::Jump(label) => Ok(code.target(*label)),
+            Op::Branch { condition, when, to } => self.holds(condition).map(|holds| jump_if(holds == *when, *to)),
+            Op::GoTo { target, from } => match self.state().altered.get(from).copied().or(*target) {
+                Some(target) => Ok(self.transfer(at, target)),
+                None => Err(StopKind::Abend.because("no ALTER has given this GO TO a paragraph")),
+            },
+            Op::GoToDepending { targets, on } => self.integer(on).map(|choice| {
+                let target = usize::try_from(choice.saturating_sub(1)).ok().and_then(|choice| targets.get(choice));
+                target.map_or(next, |&target| self.transfer(at, target))
+            }),
+            Op::Perform { procedure, slot } => {
+                self.performs.slots[*slot] = self.open_perform(procedure.last, next)?;
+                Ok(self.transfer(at, procedure.first))
+            }
+            Op::ParagraphEnd(paragraph) => Ok(self.close_perform(*paragraph).unwrap_or_else(|| {
+                let following = ParagraphId(paragraph.0 + 1);
+                if following.index() < code.starts.len() { self.transfer(at, following) } else { next }
+            })),
+            Op::SetCount { count, slot } => {
+                self.performs.slots[*slot] = usize::try_from(self.integer(count)?).unwrap_or(0);
+                Ok(next)
+            }
+            Op::CountDown { slot, done } => {
+                let left = self.performs.slots[*slot];
+                self.performs.slots[*slot] = left.saturating_sub(1);
+                Ok(jump_if(left == 0, *done))
+            }
+            Op::PastTable { table, index, to } => {
+                let index = self.item_integer(*index)?;
+                Ok(jump_if(index > self.occurrences(*table)? as i64, *to))
+            }
+            Op::SearchAll { table, index, tests, missing } => {
+                self.search_all(*table, *index, tests).map(|is_found| jump_if(!is_found, *missing))
+            }
+        }
+    }
+
+    /// Where a paragraph starts. An independent segment that is entered from another forgets its `ALTER`s.
+    fn transfer(&mut self, from: usize, target: ParagraphId) -> usize {
+        let (program, starts) = (self.program, &self.code.starts);
+        let segment = program[target].segment;
+        if segment >= 50 && self.page.is_ibm() {
+            let source = starts.partition_point(|&start| start <= from).saturating_sub(1);
+            if program.paragraphs[source].segment != segment {
+                self.state().altered.retain(|&paragraph, _| program[paragraph].segment != segment);
+            }
+        }
+        starts[target.index()]
+    }
+
+    /// Gives the return point that it displaces.
+    fn open_perform(&mut self, last: ParagraphId, back: usize) -> Step<usize> {
+        if self.page.is_ibm() {
+            return Ok(std::mem::replace(&mut self.performs.points[last.index()], back));
+        }
+        if self.performs.stack.len() >= MOST_OPEN_PERFORMS {
+            let message = format!("the limit of {MOST_OPEN_PERFORMS} PERFORMs that have not returned is reached");
+            return Err(StopKind::Limit.because(message));
+        }
+        self.performs.stack.push((last, back));
+        Ok(0)
+    }
+
+    fn close_perform(&mut self, paragraph: ParagraphId) -> Option<usize> {
+        let Performs { points, slots, stack } = &mut self.performs;
+        if !self.page.is_ibm() {
+            return stack.pop_if(|(last, _)| *last == paragraph).map(|(_, back)| back);
+        }
+        let back = points[paragraph.index()];
+        if let Some((_, Op::Perform { slot, .. })) = self.code.ops.get(back.checked_sub(1)?) {
+            points[paragraph.index()] = slots[*slot];
+        }
+        Some(back)
+    }
+
+    /// Runs a procedure in the middle of a statement. It may be a `GLOBAL` declarative of a program around this one.
+    pub fn run_procedure(&mut self, owner: ProgramId, procedure: Procedure) -> Step {
+        if owner != self.id {
+            let mut outer = Run::new(self.machine, self.module, self.instance, owner)?;
+            outer.depth = self.depth;
+            return outer.run_procedure(owner, procedure);
+        }
+        let displaced = self.open_perform(procedure.last, OUT)?;
+        self.machine.descend()?;
+        let outcome = self.run_from(self.code.starts[procedure.first.index()]);
+        self.machine.depth -= 1;
+        self.performs.points[procedure.last.index()] = displaced;
+        outcome
+    }
+}
