@@ -37,6 +37,8 @@ pub enum Expr {
     Negate(Box<Expr>),
     Binary(Box<Expr>, Operator, Box<Expr>),
     Function(Box<FunctionCall>),
+    /// The user's own function, or an intrinsic one that is not supported. A run that needs it stops.
+    OtherFunction(Box<OtherCall>),
     /// `LENGTH OF`. The reference may lack its subscripts.
     LengthOf(Reference),
     AddressOf(Reference),
@@ -121,6 +123,13 @@ pub enum Operator {
 #[derive(Debug, Clone, PartialEq)]
 pub struct FunctionCall {
     pub function: Function,
+    pub arguments: Vec<Expr>,
+    pub slice: Option<Slice>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct OtherCall {
+    pub name: Text,
     pub arguments: Vec<Expr>,
     pub slice: Option<Slice>,
 }

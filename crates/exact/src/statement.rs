@@ -114,7 +114,30 @@ pub enum Action {
         items: Vec<crate::ItemId>,
         /// The statements inside it.
         blocks: Vec<Block>,
+        /// What it does, when it is understood and only cannot be run. Then it has no gap.
+        transfer: Option<Box<Transfer>>,
     },
+}
+
+/// Data that a statement with no exact form shows, takes in or converts.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Transfer {
+    pub medium: Medium,
+    /// `DISPLAY` and `GENERATE`, as against `ACCEPT` and `PARSE`.
+    pub is_output: bool,
+    pub from: Vec<Expr>,
+    pub to: Vec<Reference>,
+    /// The `PROCESSING PROCEDURE` of `XML PARSE`.
+    pub procedure: Option<Procedure>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Medium {
+    Screen,
+    /// By the system's name, such as `ARGUMENT-VALUE` or `ENVIRONMENT`.
+    Device(Text),
+    Xml,
+    Json,
 }
 
 /// A pair such as `ON SIZE ERROR` and `NOT ON SIZE ERROR`. That one is written can itself change behaviour.

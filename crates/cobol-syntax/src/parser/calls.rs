@@ -31,10 +31,21 @@ impl Parser<'_> {
                 Some("REFERENCE") => Passing::Reference,
                 Some("CONTENT") => Passing::Content,
                 Some(_) => Passing::Value,
-                None if self.is_operand_ahead() || self.word() == "OMITTED" => passing,
+                None if self.is_operand_ahead()
+                    || self.word() == "OMITTED"
+                    || (self.word() == "SIZE" && passing == Passing::Value) =>
+                {
+                    passing
+                }
                 None => return Some(arguments),
             };
-            self.eat("OPTIONAL");
+            self.skip(&["OPTIONAL", "UNSIGNED"]);
+            // How wide a number is passed matters only to programs in other languages.
+            if self.eat("SIZE") {
+                self.eat("IS");
+                self.advance()?;
+                self.eat("UNSIGNED");
+            }
             let value = if self.eat("OMITTED") { None } else { Some(self.operand()?) };
             arguments.push(Argument { passing, value });
         }

@@ -216,6 +216,12 @@ impl Parser<'_> {
     }
 
     fn return_code(&mut self, end: End) -> Option<Option<Expr>> {
+        if end == End::StopRun && (self.word() == "WITH" || self.word() == "ERROR" || self.look(1) == "STATUS") {
+            self.eat("WITH");
+            let code = if self.eat_any(&["ERROR", "NORMAL"])? == "ERROR" { "1" } else { "0" };
+            self.eat("STATUS");
+            return Some(Some(if self.is_boundary() { Expr::Number(code.into()) } else { self.operand()? }));
+        }
         let has_code = self.eat_any(&["RETURNING", "GIVING"]).is_some() || (end == End::StopRun && !self.is_boundary());
         if has_code { self.operand().map(Some) } else { Some(None) }
     }

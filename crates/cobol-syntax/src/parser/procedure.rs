@@ -30,6 +30,7 @@ impl Parser<'_> {
     }
 
     fn procedure_header(&mut self, procedure: &mut Procedure) -> Option<()> {
+        self.eat("EXTERN");
         if self.eat_any(&["USING", "CHAINING"]).is_some() {
             procedure.using = self.arguments()?;
         }

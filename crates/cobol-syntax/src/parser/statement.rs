@@ -150,6 +150,21 @@ impl<'a> Parser<'a> {
 
     /// The phrases and the terminator.
     fn tail(&mut self, verb: &'a str, statement: &mut Statement) {
+        // An unknown statement with an ON, as IDMS has them, guards the rest of its sentence.
+        let is_guard = statement.kind == StatementKind::Unread
+            && (super::words::is_foreign(verb)
+                || self.marks[statement.head.start].role != Role::Verb
+                || verb == "READY")
+            && self.tokens[statement.head.clone()].iter().any(|token| super::keyword(token) == "ON");
+        if is_guard {
+            let (start, body) = (self.at, self.block(&mut Open::new(verb, &[])));
+            statement.phrases.push(Phrase {
+                span: self.span_from(start),
+                event: Event::Exception,
+                is_negated: false,
+                body,
+            });
+        }
         if self.phrase_ahead().is_some() {
             let mut open = Open::new(verb, events_of(verb));
             // Few compilers give DISPLAY and ACCEPT these phrases, so the statement around has the first claim.
@@ -196,7 +211,9 @@ impl<'a> Parser<'a> {
             "EXHIBIT" => self.exhibit(),
             "GO" => self.go_to(),
             "ALTER" => self.alter(),
-            "CONTINUE" => Some(StatementKind::Continue),
+            "CONTINUE" => self
+                .after("AFTER", |parser| parser.expression().filter(|_| parser.eat("SECONDS")))
+                .map(|_| StatementKind::Continue),
             "NEXT" => self.expect("SENTENCE").map(|()| StatementKind::NextSentence),
             "EXIT" | "GOBACK" | "STOP" => self.leave(verb),
             "CALL" => self.call(),

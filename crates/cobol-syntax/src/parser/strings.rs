@@ -96,6 +96,7 @@ impl Parser<'_> {
     }
 
     fn scope(&mut self) -> Option<Scope> {
+        self.at += usize::from(self.word() == "ALL" && self.look(1) == "CHARACTERS");
         Some(match self.eat_any(&["CHARACTERS", "ALL", "LEADING", "TRAILING", "FIRST"])? {
             "CHARACTERS" => Scope::Characters,
             "ALL" => Scope::All,

@@ -5,7 +5,7 @@ use crate::text::TokenKind;
 use crate::tree::{AcceptFrom, Name, OtherVerb, StatementKind};
 
 /// The words of positions and attributes that are not reserved everywhere.
-const SCREEN_WORDS: &str = "AUTO AUTO-SKIP BACKGROUND-COLOR BACKGROUND-COLOUR BEEP BELL BLANK BLINK COL COLOR COLUMN \
+const SCREEN_WORDS: &str = "AUTO AUTO-SKIP BACKGROUND-COLOR BACKGROUND-COLOUR BEEP BELL BLANK BLINK COL COLOR COLUMN CHARACTER \
     CONVERSION CONVERT ECHO EOL EOS ERASE FOREGROUND-COLOR FOREGROUND-COLOUR FULL HIGH HIGHLIGHT LOW LOWER LOWLIGHT \
     MODE NO-ECHO OVERLINE POS POSITION PROMPT REQUIRED REVERSE REVERSE-VIDEO SCREEN SCROLL SECURE TAB TIME-OUT TIMEOUT \
     UNDERLINE UPDATE UPPER";
@@ -19,15 +19,19 @@ impl Parser<'_> {
     /// Passes over one word of a position or an attribute, with its value.
     fn screen_phrase(&mut self) -> Option<()> {
         let word = self.word();
-        let is_reserved = matches!(word, "AT" | "LINE" | "WITH" | "SIZE" | "NO" | "REVERSED" | "OFF" | "UP" | "DOWN");
+        let is_reserved =
+            matches!(word, "AT" | "IS" | "LINE" | "WITH" | "SIZE" | "NO" | "REVERSED" | "OFF" | "UP" | "DOWN");
         (is_reserved || self.is_screen_word()).then(|| self.at += 1)?;
-        let takes_value = matches!(word, "AT" | "LINE" | "COL" | "COLUMN" | "POS" | "POSITION" | "SIZE" | "TIMEOUT")
-            || word.contains("COLO")
-            || word == "TIME-OUT";
+        let takes_value =
+            matches!(word, "AT" | "IS" | "LINE" | "COL" | "COLUMN" | "POS" | "POSITION" | "SIZE" | "TIMEOUT")
+                || word.contains("COLO")
+                || word == "TIME-OUT";
         if takes_value {
             self.skip(&["NUMBER", "IS", "AFTER"]);
-            if self.is_operand_ahead() && !self.is_screen_word() {
-                self.expression()?;
+            let start = self.at;
+            if (self.is_operand_ahead() || self.word() == "(") && !self.is_screen_word() && self.expression().is_none()
+            {
+                self.at = start;
             }
         }
         Some(())
@@ -49,7 +53,8 @@ impl Parser<'_> {
             } else if self.is_boundary() {
                 return Some(StatementKind::Display { values, upon, is_advancing, is_on_screen });
             } else {
-                self.screen_phrase()?;
+                // Attributes differ from one compiler to the next, and change no data.
+                self.screen_phrase().or_else(|| is_on_screen.then(|| self.at += 1))?;
                 is_on_screen = true;
             }
         }
@@ -73,7 +78,7 @@ impl Parser<'_> {
             from = self.accept_source()?;
         }
         while !self.is_boundary() {
-            self.screen_phrase()?;
+            self.screen_phrase().or_else(|| (from == AcceptFrom::Screen).then(|| self.at += 1))?;
             from = AcceptFrom::Screen;
         }
         Some(StatementKind::Accept { into, from })

@@ -139,6 +139,7 @@ fn a_word_closes_the_nearest_statement_that_awaits_it() {
         ("ADD TO TO A ON SIZE ERROR GOBACK END-ADD EXIT.", "?ADD[on GOBACK] EXIT."),
         ("MOVE A TO B 'C' GOBACK.", "?MOVE GOBACK."),
         ("EVALUATE A EXIT WHEN 1 GOBACK.", "?EVALUATE EXIT EVALUATE[GOBACK]."),
+        ("OBTAIN CALC C ON DB-REC-NOT-FOUND EXIT GOBACK. EXIT.", "?OBTAIN[on EXIT GOBACK]. EXIT."),
         ("EXEC ADABAS READ X END-EXEC GOBACK.", "EXEC GOBACK."),
     ] {
         assert_eq!(shape(&format!("    {text}")), expected);

@@ -66,7 +66,7 @@ impl Conditions {
             ["ELIF" | "ELSE-IF", test @ ..] => return self.try_branch(test),
             ["ELSE", ..] => return self.try_branch(&["1", "=", "1"]),
             ["END-IF" | "END", ..] => drop(self.open.pop()),
-            ["EVALUATE", ..] => return Some("every branch of this >>EVALUATE was read as code".to_owned()),
+
             _ => {}
         }
         None

@@ -35,7 +35,7 @@ pub fn find_requests(lexed: &mut Lexed) {
             _ => None,
         };
         let number = lexed.lines[token.line as usize].number;
-        lexed.notes.extend(faults.into_iter().map(|fault| (number, fault)));
+        lexed.faults.extend(faults.into_iter().map(|fault| (number, fault)));
         at = request.as_ref().map_or(at + 1, |request| request.tokens.end);
         lexed.requests.extend(request);
     }

@@ -29,7 +29,7 @@ pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded 
     drop(lexed);
     let mut out = expander.out;
     match outcome.and_then(|()| replace::obey_statements(&mut out.tokens, limits::EXPANDED_TOKENS)) {
-        Ok(faults) => out.gaps.extend(faults.into_iter().map(|(line, fault)| {
+        Ok(faults) => out.faults.extend(faults.into_iter().map(|(line, fault)| {
             let line = &out.lines[line as usize];
             Gap::new(&out.files[line.file as usize], line.number, fault)
         })),
@@ -45,6 +45,7 @@ pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded 
         }
     }
     finish::finish(&mut out);
+    out.gaps.extend(out.faults.iter().cloned());
     out.gaps.sort();
     out.gaps.dedup();
     out
@@ -80,6 +81,7 @@ impl Expander<'_> {
         if file == out.files.len() {
             out.files.push(path.clone());
             out.gaps.extend(lexed.notes.iter().map(|(line, note)| Gap::new(path, *line, note.as_str())));
+            out.faults.extend(lexed.faults.iter().map(|(line, fault)| Gap::new(path, *line, fault.as_str())));
         }
         let mut cursor = Cursor { lexed, file: file as u32, text_offset: out.text.len() as u32, next_line: 0 };
         out.text.push_str(&lexed.text);

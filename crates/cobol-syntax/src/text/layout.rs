@@ -39,6 +39,7 @@ pub struct Card<'a> {
 pub struct Layout<'a> {
     pub cards: Vec<Card<'a>>,
     pub notes: Vec<(u32, String)>,
+    pub faults: Vec<(u32, String)>,
     pub debugging: bool,
 }
 
@@ -60,7 +61,7 @@ pub fn without_tabs(text: &str) -> Cow<'_, str> {
 pub fn lay_out<'a>(text: &'a str, had_tabs: bool, options: Options) -> Layout<'a> {
     let lines: Vec<&str> = text.lines().collect();
     let mut sorter = Sorter {
-        layout: Layout { cards: Vec::with_capacity(lines.len()), notes: Vec::new(), debugging: options.debugging },
+        layout: Layout { cards: Vec::with_capacity(lines.len()), debugging: options.debugging, ..Layout::default() },
         format: options.format,
         is_declared: options.format != Format::Auto,
         double_width: options.double_width,
@@ -163,6 +164,8 @@ impl<'a> Sorter<'a> {
         } else if let Some(code) = after_word(directive, "D") {
             let role = if self.layout.debugging { Role::Code } else { Role::Comment };
             self.layout.cards.extend((!code.is_empty()).then_some(Card { role, text: code, in_area_a: false, ..card }));
+        } else if after_word(directive, "EVALUATE").is_some() {
+            self.layout.faults.push((card.number, "every branch of this >>EVALUATE was read as code".to_owned()));
         } else if let Some(note) = self.conditions.obey(directive) {
             self.layout.notes.push((card.number, note));
         }

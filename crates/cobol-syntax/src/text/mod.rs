@@ -110,6 +110,8 @@ pub struct Expanded {
     /// the statement's last line.
     pub absent: Vec<(u32, String)>,
     pub gaps: Vec<Gap>,
+    /// The gaps that leave the tokens other than a compiler's would be.
+    pub faults: Vec<Gap>,
     pub decimal_comma: bool,
 }
 

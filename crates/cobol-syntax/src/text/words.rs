@@ -30,8 +30,10 @@ pub struct Lexed {
     pub(super) lines: Vec<Line>,
     pub(super) tokens: Vec<Token>,
     pub(super) requests: Vec<Request>,
-    /// Faults and doubts, each with the number of its line.
+    /// Doubts, each with the number of its line.
     pub(super) notes: Vec<(u32, String)>,
+    /// What leaves the tokens other than a compiler's would be.
+    pub(super) faults: Vec<(u32, String)>,
     pub(super) debugging: bool,
 }
 
@@ -51,6 +53,7 @@ pub fn lex(text: &str, options: Options) -> Lexed {
         lines: Vec::with_capacity(cards.len()),
         tokens: Vec::with_capacity(cards.len() * 4),
         notes: layout.notes,
+        faults: layout.faults,
         debugging: layout.debugging,
         ..Lexed::default()
     };
@@ -272,7 +275,7 @@ impl Scanner<'_> {
             from = close + 2;
         }
         content.push_str(&text[from..]);
-        self.lexed.notes.push((self.cards[line].number, "a literal has no closing quote".to_owned()));
+        self.lexed.faults.push((self.cards[line].number, "a literal has no closing quote".to_owned()));
         (content, text.len())
     }
 }

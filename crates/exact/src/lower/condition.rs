@@ -53,12 +53,12 @@ impl Lowerer<'_> {
                     Symbol::Item(item) => items.push(*item),
                     Symbol::Condition(condition) => items.push(self.unit[*condition].item),
                     Symbol::File(file) => items.extend(self.unit[*file].records.iter().chain(&self.unit[*file].status)),
-                    Symbol::Layout(shown) => {
-                        items.extend(shown.iter().filter_map(|item| match self.lookup(&item.name, &item.qualifiers) {
+                    Symbol::Layout { shown, filled } => items.extend(shown.iter().chain(filled).filter_map(|item| {
+                        match self.lookup(&item.name, &item.qualifiers) {
                             Ok(Some(Symbol::Item(item))) => Some(*item),
                             _ => None,
-                        }))
-                    }
+                        }
+                    })),
                     _ => {}
                 }
             }
@@ -113,7 +113,11 @@ impl Lowerer<'_> {
             return Ok(test);
         }
         let unknown = match value {
-            tree::Expr::Reference(name) if self.find(&name.name, &name.qualifiers)?.is_none() => Some(name),
+            tree::Expr::Reference(name)
+                if self.find(&name.name, &name.qualifiers)?.is_none() && !self.is_repository_function(&name.name) =>
+            {
+                Some(name)
+            }
             _ => None,
         };
         match (implied.subject.clone().zip(implied.relation), unknown) {

@@ -130,20 +130,25 @@ impl Lowerer<'_> {
 
     /// Screens and reports have no storage here. Their names lead to the items that they show or fill.
     fn declare_layouts(&mut self, outline: &Outline) {
-        fn collect(outline: &Outline, index: usize, items: &mut Vec<tree::Reference>) {
+        fn collect(
+            outline: &Outline,
+            index: usize,
+            shown: &mut Vec<tree::Reference>,
+            filled: &mut Vec<tree::Reference>,
+        ) {
             let entry = outline.entries[index];
-            items.extend(entry.fills.iter().cloned());
-            items.extend(entry.shows.iter().filter_map(|value| match value {
+            filled.extend(entry.fills.iter().cloned());
+            shown.extend(entry.shows.iter().filter_map(|value| match value {
                 tree::Expr::Reference(item) => Some((**item).clone()),
                 _ => None,
             }));
-            outline.inside[index].iter().for_each(|inner| collect(outline, *inner, items));
+            outline.inside[index].iter().for_each(|inner| collect(outline, *inner, shown, filled));
         }
         for (index, entry) in outline.entries.iter().enumerate().filter(|(_, entry)| is_layout(entry)) {
             if let Some(name) = entry.name.as_ref().filter(|name| self.lookup(name, &[]) == Ok(None)) {
-                let mut items = Vec::new();
-                collect(outline, index, &mut items);
-                self.declare_plain(name, Symbol::Layout(items));
+                let (mut shown, mut filled) = Default::default();
+                collect(outline, index, &mut shown, &mut filled);
+                self.declare_plain(name, Symbol::Layout { shown, filled });
             }
         }
     }

@@ -53,7 +53,7 @@ impl Lowerer<'_> {
             }
             SpecialName::DecimalComma => self.current().decimal_comma = true,
             SpecialName::SeparateSign => self.scope().has_separate_signs = true,
-            SpecialName::CrtStatus(_) | SpecialName::Cursor(_) => {}
+            SpecialName::CrtStatus(item) | SpecialName::Cursor(item) => self.scope().screen_status.push(item.clone()),
         }
         Ok(())
     }

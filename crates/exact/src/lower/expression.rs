@@ -5,7 +5,7 @@ use shallflow_cobol_syntax::tree;
 use super::literal::{self, length_of, number_of};
 use super::scope::Symbol;
 use super::{Lowered, Lowerer};
-use crate::{Expr, Figurative, Function, FunctionCall, ItemId, Literal, Operator, Reference, Slice};
+use crate::{Expr, Figurative, Function, FunctionCall, ItemId, Literal, Operator, OtherCall, Reference, Slice};
 
 /// What becomes of a reference to a table that lacks its subscripts.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +70,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn named_value(&mut self, reference: &tree::Reference, lacking: Lacking) -> Lowered<Expr> {
+    pub(super) fn named_value(&mut self, reference: &tree::Reference, lacking: Lacking) -> Lowered<Expr> {
         match self.find(&reference.name, &reference.qualifiers)? {
             Some(Symbol::Item(item)) => self.use_of(item, reference, lacking).map(Expr::Item),
             Some(Symbol::Constant(value)) if reference.subscripts.is_empty() && reference.slice.is_none() => Ok(value),
@@ -80,7 +80,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether `REPOSITORY` lets a function be named without the word `FUNCTION`.
-    fn is_repository_function(&self, name: &str) -> bool {
+    pub(super) fn is_repository_function(&self, name: &str) -> bool {
         let programs = std::iter::successors(Some(self.program), |program| self.unit[*program].parent);
         let mut listed = programs.flat_map(|program| &self.scopes[program.index()].functions);
         listed.any(|listed| listed == name || (listed == "ALL" && is_intrinsic(name)))
@@ -148,7 +148,14 @@ impl Lowerer<'_> {
             ("LENGTH-AN", arguments) => ("BYTE-LENGTH", arguments),
             other => other,
         };
-        let function = Function::named(name).ok_or_else(|| format!("the function {name} is not supported"))?;
+        let Some(function) = Function::named(name) else {
+            if !is_intrinsic(name) && !self.is_repository_function(name) {
+                self.gap(self.here, format!("the function {name} is not known"));
+            }
+            let (arguments, slice) =
+                (self.each(arguments, Self::expression)?, self.maybe(written.slice.as_deref(), Self::slice)?);
+            return Ok(Expr::OtherFunction(Box::new(OtherCall { name: name.into(), arguments, slice })));
+        };
         let lacking =
             if matches!(function, Function::Length | Function::ByteLength) { Lacking::First } else { Lacking::Refused };
         let arguments = self.each(arguments, |lowerer, argument| lowerer.loose_value(argument, lacking))?;
@@ -160,7 +167,8 @@ impl Lowerer<'_> {
 fn is_intrinsic(name: &str) -> bool {
     const OTHERS: &str = "BIT-OF BIT-TO-CHAR COMBINED-DATETIME CONCAT CONTENT-LENGTH CONTENT-OF CURRENCY-SYMBOL \
         DISPLAY-OF EXCEPTION-* FORMATTED-* HEX-TO-CHAR HIGHEST-ALGEBRAIC INTEGER-OF-* LENGTH-AN LOCALE-* \
-        LOWEST-ALGEBRAIC MODULE-* NATIONAL-OF NUMVAL-F SECONDS-* SUBSTITUTE-CASE TEST-FORMATTED-DATETIME TEST-NUMVAL-F";
+        LOWEST-ALGEBRAIC MODULE-* NATIONAL-OF NUMVAL-F SECONDS-* SUBSTITUTE-CASE TEST-FORMATTED-DATETIME TEST-NUMVAL-F \
+        ULENGTH UPOS USUBSTR USUPPLEMENTARY UUID4 UVALID UWIDTH";
     Function::named(name).is_some() || shallflow_source::is_listed(OTHERS, name)
 }
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use shallflow_cobol_syntax::tree::{self, Entry};
 
+use super::literal::length_of;
 use super::records::Inherited;
 use super::{Lowered, Lowerer};
-use crate::{Field, ItemId, Picture, Sign, Usage};
+use crate::{Category, Dialect, Expr, Field, ItemId, Picture, Sign, Usage};
 
 impl Lowerer<'_> {
     pub(super) fn elementary(&mut self, item: ItemId, entry: &Entry, from: Inherited) {
@@ -16,7 +17,7 @@ impl Lowerer<'_> {
             None => Err("its picture does not go with its usage".to_owned()),
         });
         let (field, size) = field.unwrap_or_else(|reason| {
-            if entry.like.is_none() && !entry.is_partly_unread {
+            if entry.like.is_none() && !entry.is_partly_unread && !entry.has_open_length {
                 self.fault(self.here, format!("{} cannot be laid out: {reason}", self.name_of(item)));
             }
             stand_in_field(entry)
@@ -34,12 +35,27 @@ impl Lowerer<'_> {
             Some(format!("{}9({digits})", if is_signed { "S" } else { "" }))
         };
         let (usage, implied) = match from.usage.unwrap_or(Written::Display) {
-            Written::Display => (Usage::Display, None),
+            Written::Display => match entry.values.first().filter(|_| entry.picture.is_none()) {
+                // With no picture, a literal gives its own.
+                Some(value) => match self.constant(&value.first)? {
+                    Expr::Literal(literal) => (Usage::Display, Some(format!("X({})", length_of(&literal)))),
+                    _ => (Usage::Display, None),
+                },
+                None => (Usage::Display, None),
+            },
+            // `PIC X(n) COMP-5` counts bytes. One byte has no order.
+            Written::Comp5 => match self.text_bytes(entry) {
+                Some(1) => (Usage::Compact, None),
+                Some(bytes @ (2 | 4 | 8)) => (Usage::Native, integer(bytes as u8, false)),
+                _ => (Usage::Native, None),
+            },
+            Written::Integer { bytes: 1, .. } if self.unit.dialect == Dialect::Ibm => {
+                return Err("BINARY-CHAR needs the dialect gnucobol".to_owned());
+            }
             Written::Binary => (Usage::Binary, None),
             Written::Comp1 => (Usage::Float, None),
             Written::Comp2 => (Usage::Double, None),
             Written::Packed => (Usage::Packed, None),
-            Written::Comp5 => (Usage::Native, None),
             Written::CompX => (Usage::Compact, None),
             Written::Integer { bytes, is_signed } => (Usage::Native, integer(bytes, is_signed)),
             Written::Index => (Usage::Index, None),
@@ -62,6 +78,11 @@ impl Lowerer<'_> {
         let sign = sign.map(|(side, is_separate)| Sign { is_leading: side == tree::Side::Leading, is_separate });
         let (is_justified, blank_when_zero) = (entry.is_justified, entry.is_blank_when_zero);
         Ok(Field { picture, usage, sign: sign.unwrap_or_default(), is_justified, blank_when_zero })
+    }
+
+    fn text_bytes(&mut self, entry: &Entry) -> Option<u32> {
+        let picture = self.picture(entry.picture.as_ref()?).ok()?;
+        (picture.category == Category::Alphanumeric).then_some(picture.size)
     }
 
     fn picture(&mut self, written: &str) -> Lowered<Arc<Picture>> {

@@ -22,8 +22,9 @@ mod strings;
 mod supplied;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
-use shallflow_cobol_syntax::text::Expanded;
+use shallflow_cobol_syntax::text::{Expanded, Line};
 use shallflow_cobol_syntax::tree;
 use shallflow_model::Gap;
 
@@ -50,6 +51,12 @@ pub fn lower(source: &Expanded, dialect: Dialect) -> Unit {
     };
     for program in &tree.programs {
         lowerer.lower_program(program, &tree.gaps);
+    }
+    if let Some(gap) = source.faults.first() {
+        let is_there = |line: &Line| source.files[line.file as usize] == gap.file_path && line.number >= gap.line;
+        let line = source.lines.iter().position(is_there).unwrap_or_default() as u32;
+        let fault = Fault { span: Span { first: line, last: line }, reason: gap.message.as_str().into() };
+        lowerer.unit.programs.iter_mut().for_each(|program| program.faults.push(fault.clone()));
     }
     tree.gaps.into_iter().for_each(|gap| lowerer.gap(gap.span.into(), gap.message));
     if tree.programs.is_empty() && (source.gaps.is_empty() || !source.tokens.is_empty()) {

@@ -23,7 +23,10 @@ pub enum Symbol {
     Alphabet(Alphabet),
     Class(Class),
     /// An entry of a screen or a report, with the names of the items that it shows or fills.
-    Layout(Vec<tree::Reference>),
+    Layout {
+        shown: Vec<tree::Reference>,
+        filled: Vec<tree::Reference>,
+    },
 }
 
 pub struct Declared {
@@ -45,6 +48,8 @@ pub struct Scope {
     pub pictures: FxHashMap<Name, std::sync::Arc<crate::Picture>>,
     pub global_files: rustc_hash::FxHashSet<FileId>,
     pub has_separate_signs: bool,
+    /// The items of `CRT STATUS` and `CURSOR`.
+    pub screen_status: Vec<tree::Reference>,
     /// Those of its `REPOSITORY`.
     pub functions: Vec<Name>,
 }
@@ -144,7 +149,7 @@ impl Lowerer<'_> {
     pub(super) fn item_named(&mut self, name: &str, qualifiers: &[Name]) -> Lowered<ItemId> {
         match self.find(name, qualifiers)? {
             Some(Symbol::Item(item)) => Ok(item),
-            Some(Symbol::Layout(_)) => Err("screens and reports are not supported".to_owned()),
+            Some(Symbol::Layout { .. }) => Err("screens and reports are not supported".to_owned()),
             Some(_) => Err(format!("{name} is not a data item")),
             None => Ok(self.undefined(name, qualifiers)),
         }

@@ -121,7 +121,7 @@ impl Lowerer<'_> {
         };
         Some(action.unwrap_or_else(|reason| {
             self.gap(self.here, &reason);
-            Action::Unsupported { reason: reason.into(), items: Vec::new(), blocks: Vec::new() }
+            Action::Unsupported { reason: reason.into(), items: Vec::new(), blocks: Vec::new(), transfer: None }
         }))
     }
 

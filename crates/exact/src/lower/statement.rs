@@ -75,12 +75,18 @@ impl Lowerer<'_> {
         block: &mut Block,
     ) {
         let actions = actions.unwrap_or_else(|reason| {
+            let transfer = self.transfer(&written.kind).ok().flatten().map(Box::new);
             // The parser has reported what it did not understand.
-            if written.kind != StatementKind::Unread {
+            if written.kind != StatementKind::Unread && transfer.is_none() {
                 self.gap(self.here, &reason);
             }
             let blocks = inner.phrases.into_iter().map(|phrase| phrase.2).chain(inner.blocks).collect();
-            vec![Action::Unsupported { reason: reason.into(), items: self.items_named(written.head.clone()), blocks }]
+            vec![Action::Unsupported {
+                reason: reason.into(),
+                items: self.items_named(written.head.clone()),
+                transfer,
+                blocks,
+            }]
         });
         block.extend(actions.into_iter().map(|action| Statement {
             span: written.span.into(),

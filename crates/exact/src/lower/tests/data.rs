@@ -23,6 +23,12 @@ fn usages_signs_tables_and_redefinitions_are_laid_out() {
 }
 
 #[test]
+fn a_size_may_come_from_a_value_or_be_counted_in_bytes() {
+    let data = "01 R. 05 A VALUE 'abc'. 05 B PIC X COMP-5. 05 C PIC X(4) COMP-5. 05 D BINARY-CHAR.";
+    assert_eq!(places(data, Dialect::GnuCobol, "A B C D"), [(0, 3), (3, 1), (4, 4), (8, 1)]);
+}
+
+#[test]
 fn slack_bytes_go_where_each_compiler_puts_them() {
     let group = "01 R. 05 F. 10 A PIC X. 05 G. 10 B PIC S9(18) COMP SYNC. 10 C PIC X.";
     assert_eq!(places(group, Dialect::Ibm, "R F G B"), [(0, 13), (0, 4), (4, 9), (4, 8)]);

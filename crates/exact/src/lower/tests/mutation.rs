@@ -7,7 +7,7 @@ fn count_unsupported(block: &Block, lines: u32) -> usize {
     let inside = |statement: &crate::Statement| {
         assert!(statement.span.first <= statement.span.last && statement.span.last < lines, "{statement:?}");
         let inner: usize = statement.action.blocks().into_iter().map(|inner| count_unsupported(inner, lines)).sum();
-        inner + usize::from(matches!(statement.action, Action::Unsupported { .. }))
+        inner + usize::from(matches!(statement.action, Action::Unsupported { transfer: None, .. }))
     };
     block.iter().map(inside).sum()
 }

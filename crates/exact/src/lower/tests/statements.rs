@@ -108,7 +108,7 @@ fn a_search_has_its_index_and_its_keys_in_order() {
 #[test]
 fn an_unsupported_statement_keeps_its_items_and_the_statements_inside() {
     for text in [
-        "ACCEPT A AT 0101 ON ESCAPE GOBACK",
+        "CALL A USING 1 2 ( ON EXCEPTION GOBACK",
         "SEARCH A WHEN B = 1 GOBACK",
         "ADD A TO 1 ON SIZE ERROR GOBACK",
         "PERFORM A A GOBACK",
@@ -209,5 +209,32 @@ fn the_deepest_code_that_parses_is_lowered_on_a_small_stack() {
         ["IF A = 1\n", "EVALUATE A WHEN 1\n", "PERFORM 2 TIMES\n", "ADD 1 TO A SIZE ERROR\n", "SEARCH T WHEN A-ON\n"]
     {
         assert_eq!(gaps(&unit_of(&(opener.repeat(depth) + &formula))), [""; 0], "{opener}");
+    }
+}
+
+#[test]
+fn a_statement_that_only_cannot_be_run_says_what_it_moves() {
+    let data = format!("{DATA} SCREEN SECTION. 01 FORM. 05 LINE 1 PIC 9 FROM A. 05 LINE 2 PIC 9 TO B.");
+    for (text, expected) in [
+        ("DISPLAY FORM", "Screen A >"),
+        ("ACCEPT FORM ON ESCAPE GOBACK", "Screen > B"),
+        ("DISPLAY A LINE B COL 2 HIGH C", "Screen A C >"),
+        ("ACCEPT A FROM ARGUMENT-NUMBER", "Device(\"ARGUMENT-NUMBER\") > A"),
+        ("JSON GENERATE A FROM G COUNT B", "Json G > A B"),
+        ("JSON PARSE A INTO G", "Json A > G"),
+    ] {
+        let unit = lowered(&program(&data, text), Dialect::Ibm);
+        let Action::Unsupported { transfer: Some(transfer), .. } = actions(&unit)[0] else { panic!("{text}") };
+        let mut words = vec![format!("{:?}", transfer.medium)];
+        words.extend(transfer.from.iter().map(|value| show(&unit, value)).chain([">".to_owned()]));
+        words.extend(transfer.to.iter().map(|item| show_reference(&unit, item)));
+        assert_eq!((words.join(" ").as_str(), unit.gaps.len()), (expected, 0));
+    }
+}
+
+#[test]
+fn text_that_is_not_as_a_compiler_would_read_it_keeps_the_program_from_running() {
+    for text in ["DISPLAY 'A\n.", ">>EVALUATE X\nGOBACK.", "REPLACE ==A== ==B==. GOBACK."] {
+        assert_eq!(unit_of(text).programs[0].faults.len(), 1, "{text}");
     }
 }
