@@ -29,7 +29,7 @@ pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded 
     drop(lexed);
     let mut out = expander.out;
     match outcome.and_then(|()| replace::obey_statements(&mut out.tokens, limits::EXPANDED_TOKENS)) {
-        Ok(faults) => out.gaps.extend(faults.into_iter().map(|(line, fault)| {
+        Ok(faults) => out.faults.extend(faults.into_iter().map(|(line, fault)| {
             let line = &out.lines[line as usize];
             Gap::new(&out.files[line.file as usize], line.number, fault)
         })),
@@ -44,7 +44,8 @@ pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded 
             };
         }
     }
-    out.decimal_comma = finish::finish(&mut out.tokens);
+    finish::finish(&mut out);
+    out.gaps.extend(out.faults.iter().cloned());
     out.gaps.sort();
     out.gaps.dedup();
     out
@@ -80,6 +81,7 @@ impl Expander<'_> {
         if file == out.files.len() {
             out.files.push(path.clone());
             out.gaps.extend(lexed.notes.iter().map(|(line, note)| Gap::new(path, *line, note.as_str())));
+            out.faults.extend(lexed.faults.iter().map(|(line, fault)| Gap::new(path, *line, fault.as_str())));
         }
         let mut cursor = Cursor { lexed, file: file as u32, text_offset: out.text.len() as u32, next_line: 0 };
         out.text.push_str(&lexed.text);
@@ -134,6 +136,9 @@ impl Expander<'_> {
                 let copied = self.out.tokens.split_off(start);
                 replace::apply(&request.replacing, &copied, &mut self.out.tokens, limits::EXPANDED_TOKENS)?;
             }
+        }
+        if found.is_none() {
+            self.out.absent.push(((self.out.lines.len() as u32).saturating_sub(1), request.name.clone()));
         }
         // The period belongs to a COPY. After an INCLUDE, or with no member, it may still have a sentence to end.
         let is_open = self.out.tokens.last().is_some_and(|token| token.kind != TokenKind::Period);

@@ -10,7 +10,7 @@ use shallflow_source::Format;
 use super::copy::{self, Request};
 use super::format::open_quote;
 use super::layout::{Card, Role, lay_out, without_tabs};
-use super::{Line, Token, TokenKind};
+use super::{Line, Prefix, Token, TokenKind};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -30,8 +30,10 @@ pub struct Lexed {
     pub(super) lines: Vec<Line>,
     pub(super) tokens: Vec<Token>,
     pub(super) requests: Vec<Request>,
-    /// Faults and doubts, each with the number of its line.
+    /// Doubts, each with the number of its line.
     pub(super) notes: Vec<(u32, String)>,
+    /// What leaves the tokens other than a compiler's would be.
+    pub(super) faults: Vec<(u32, String)>,
     pub(super) debugging: bool,
 }
 
@@ -51,6 +53,7 @@ pub fn lex(text: &str, options: Options) -> Lexed {
         lines: Vec::with_capacity(cards.len()),
         tokens: Vec::with_capacity(cards.len() * 4),
         notes: layout.notes,
+        faults: layout.faults,
         debugging: layout.debugging,
         ..Lexed::default()
     };
@@ -84,6 +87,17 @@ pub fn kind_of(word: &str) -> TokenKind {
         TokenKind::Word
     } else {
         TokenKind::Symbol
+    }
+}
+
+fn prefix_of(literal: &[u8]) -> Prefix {
+    match literal[0].to_ascii_uppercase() {
+        b'Z' | b'L' => Prefix::NullEnded,
+        b'N' => Prefix::National,
+        b'G' => Prefix::DoubleByte,
+        b'U' => Prefix::Utf8,
+        b'B' | b'H' => Prefix::Number,
+        _ => Prefix::None,
     }
 }
 
@@ -180,6 +194,12 @@ impl Scanner<'_> {
                 line: line as u32,
                 in_area_a,
                 is_joined: at == last_end,
+                follows_comma: false,
+                prefix: if matches!(kind, TokenKind::Text | TokenKind::Hex) {
+                    prefix_of(&bytes[at..])
+                } else {
+                    Prefix::None
+                },
                 is_altered: false,
             });
             self.literal_goes_on = kind == TokenKind::Text && &bytes[end..] == b"-";
@@ -255,7 +275,7 @@ impl Scanner<'_> {
             from = close + 2;
         }
         content.push_str(&text[from..]);
-        self.lexed.notes.push((self.cards[line].number, "a literal has no closing quote".to_owned()));
+        self.lexed.faults.push((self.cards[line].number, "a literal has no closing quote".to_owned()));
         (content, text.len())
     }
 }
