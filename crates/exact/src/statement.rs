@@ -242,6 +242,8 @@ pub enum Matching {
 pub struct Bounds {
     pub before: Option<Expr>,
     pub after: Option<Expr>,
+    /// Both are written, `AFTER` first. GnuCOBOL then looks for `before` only in what follows `after`.
+    pub is_after_first: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -75,7 +75,9 @@ impl Parser<'_> {
                 let files = self.several(is_file, Self::name)?;
                 environment.same_records.extend(shares_records.then_some(files));
             }
-            (_, word) if paragraph == "SPECIAL-NAMES" || matches!(word, "DECIMAL-POINT" | "CURRENCY") => {
+            (_, word)
+                if paragraph == "SPECIAL-NAMES" || (paragraph != "REPOSITORY" && SPECIAL_CLAUSES.contains(&word)) =>
+            {
                 let names = self.special_names()?;
                 environment.special_names.extend(names.into_iter().map(|name| (self.span_from(start), name)));
             }

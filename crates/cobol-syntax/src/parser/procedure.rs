@@ -123,8 +123,8 @@ impl Parser<'_> {
         let start = self.at;
         let is_count = self.operand().is_some() && self.word() == "TIMES";
         self.at = start;
-        let is_keyword = self.role_at(0) == Role::Keyword && matches!(self.word(), "TEST" | "WITH" | "VARYING");
-        let starts_loop = self.word() == "FOREVER" && self.look(1) != ".";
-        self.is_label_ahead() && !is_count && !starts_loop && !(is_keyword && self.look(1) != ".")
+        let starts_loop = matches!((self.word(), self.look(1)), ("TEST", "BEFORE" | "AFTER") | ("WITH", "TEST"))
+            || (matches!(self.word(), "VARYING" | "FOREVER") && self.look(1) != ".");
+        self.is_label_ahead() && !is_count && !starts_loop
     }
 }

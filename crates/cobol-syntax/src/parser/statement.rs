@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
             return body;
         }
         self.open.push(std::mem::replace(open, Open::new("", &[])));
-        while !self.is_sentence_end() && !(self.is_closer_ahead() && self.is_awaited()) {
+        while !(self.is_sentence_end() || (self.is_closer_ahead() && self.is_awaited())) {
             self.statement(&mut body);
         }
         self.open.pop().into_iter().for_each(|same| *open = same);

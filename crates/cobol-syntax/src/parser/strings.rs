@@ -108,9 +108,10 @@ impl Parser<'_> {
 
     /// Reads the bounds of a pattern.
     fn pattern(&mut self, scope: Scope, text: Option<Expr>) -> Option<Pattern> {
-        let mut pattern = Pattern { scope, text, before: None, after: None };
+        let mut pattern = Pattern { scope, text, before: None, after: None, is_after_first: false };
         while let Some(word) = self.eat_any(&["BEFORE", "AFTER"]) {
             self.eat("INITIAL");
+            pattern.is_after_first = word == "BEFORE" && pattern.after.is_some();
             let bound = if word == "BEFORE" { &mut pattern.before } else { &mut pattern.after };
             bound.replace(self.operand()?).is_none().then_some(())?;
         }
@@ -121,9 +122,21 @@ impl Parser<'_> {
         let subject = self.reference()?;
         let is_tallying = self.eat_any(&["TALLYING", "REPLACING"])? == "TALLYING";
         let pattern = if self.eat_all(&["UNTIL", "FIRST"]) {
-            Pattern { scope: Scope::Characters, text: None, before: Some(self.operand()?), after: None }
+            Pattern {
+                scope: Scope::Characters,
+                text: None,
+                before: Some(self.operand()?),
+                after: None,
+                is_after_first: false,
+            }
         } else {
-            Pattern { scope: self.scope()?, text: Some(self.operand()?), before: None, after: None }
+            Pattern {
+                scope: self.scope()?,
+                text: Some(self.operand()?),
+                before: None,
+                after: None,
+                is_after_first: false,
+            }
         };
         let replacement = if self.eat_after("REPLACING", "BY") { Some(self.operand()?) } else { None };
         Some(StatementKind::Examine(Box::new(Examine { subject, is_tallying, pattern, replacement })))
@@ -133,7 +146,10 @@ impl Parser<'_> {
         let subject = self.operand()?;
         self.eat("CHARACTERS");
         let (from, to) = (self.after("FROM", Self::operand)??, self.after("TO", Self::operand)??);
-        let converting = Some((Pattern { scope: Scope::All, text: Some(from), before: None, after: None }, to));
+        let converting = Some((
+            Pattern { scope: Scope::All, text: Some(from), before: None, after: None, is_after_first: false },
+            to,
+        ));
         let inspect = Inspect { subject, tallying: Vec::new(), replacing: Vec::new(), converting };
         Some(StatementKind::Inspect(Box::new(inspect)))
     }

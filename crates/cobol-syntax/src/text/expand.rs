@@ -26,6 +26,7 @@ pub struct Found {
 pub fn expand(path: &Text, lexed: Lexed, library: &mut dyn Library) -> Expanded {
     let mut expander = Expander { out: Expanded::default(), library, open: Vec::new(), debugging: lexed.debugging };
     let outcome = expander.append(path, &lexed, 0);
+    expander.out.options.clone_from(&lexed.options);
     drop(lexed);
     let mut out = expander.out;
     match outcome.and_then(|()| replace::obey_statements(&mut out.tokens, limits::EXPANDED_TOKENS)) {

@@ -40,6 +40,7 @@ pub struct Layout<'a> {
     pub cards: Vec<Card<'a>>,
     pub notes: Vec<(u32, String)>,
     pub faults: Vec<(u32, String)>,
+    pub options: Vec<String>,
     pub debugging: bool,
 }
 
@@ -172,10 +173,13 @@ impl<'a> Sorter<'a> {
     }
 
     /// `EJECT`, `SKIP1`, `TITLE`, and the compiler options before a program.
-    fn is_listing_control(&self, line: &str, indicator: char, text: &str) -> bool {
+    fn is_listing_control(&mut self, line: &str, indicator: char, text: &str) -> bool {
         if matches!(self.division, Division::NotBegun) {
-            let is_options = |text: &str| after_word(text, "CBL").or(after_word(text, "PROCESS")).is_some_and(has_text);
-            if is_options(text) || is_options(line.trim_ascii_start()) {
+            let starts = [text, line.trim_ascii_start()].into_iter();
+            let mut lists = starts.filter_map(|start| after_word(start, "CBL").or(after_word(start, "PROCESS")));
+            if let Some(list) = lists.find(|list| has_text(list)) {
+                let options = list.split([',', ' ']).filter(|option| !option.is_empty());
+                self.layout.options.extend(options.map(str::to_ascii_uppercase));
                 return true;
             }
         }

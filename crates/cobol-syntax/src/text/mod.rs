@@ -112,6 +112,8 @@ pub struct Expanded {
     pub gaps: Vec<Gap>,
     /// The gaps that leave the tokens other than a compiler's would be.
     pub faults: Vec<Gap>,
+    /// Those of its `CBL` and `PROCESS` lines, in order and in upper case.
+    pub options: Vec<String>,
     pub decimal_comma: bool,
 }
 

@@ -34,6 +34,7 @@ pub struct Lexed {
     pub(super) notes: Vec<(u32, String)>,
     /// What leaves the tokens other than a compiler's would be.
     pub(super) faults: Vec<(u32, String)>,
+    pub(super) options: Vec<String>,
     pub(super) debugging: bool,
 }
 
@@ -54,6 +55,7 @@ pub fn lex(text: &str, options: Options) -> Lexed {
         tokens: Vec::with_capacity(cards.len() * 4),
         notes: layout.notes,
         faults: layout.faults,
+        options: layout.options,
         debugging: layout.debugging,
         ..Lexed::default()
     };

@@ -6,6 +6,7 @@ mod exec;
 mod expression;
 mod files;
 mod statement;
+mod strings;
 
 use compact_str::CompactString;
 pub use data::*;
@@ -14,6 +15,7 @@ pub use exec::*;
 pub use expression::*;
 pub use files::*;
 pub use statement::*;
+pub use strings::*;
 
 /// A word, in upper case.
 pub type Name = CompactString;

@@ -1,5 +1,6 @@
 //! CICS and DL/I commands: which options they read, and which they set.
 
+use rustc_hash::FxHashSet;
 use shallflow_cobol_syntax::tree::{self, ConditionKind, ExecOption};
 use shallflow_source::is_listed;
 
@@ -24,7 +25,8 @@ impl Lowerer<'_> {
     pub(super) fn cics(&mut self, written: &tree::Exec, options: &[ExecOption]) -> Lowered<Exec> {
         let (verb, rest) = options.split_first().ok_or("a command is empty")?;
         let verb = verb.name.as_str();
-        let has = |name: &str| rest.iter().any(|option| option.name == name);
+        let names: FxHashSet<&str> = rest.iter().map(|option| option.name.as_str()).collect();
+        let has = |name: &str| names.contains(name);
         let object = match rest.first().map(|option| option.name.as_str()) {
             _ if matches!(verb, "SEND" | "RECEIVE") && has("MAP") => Some("MAP"),
             _ if matches!(verb, "READQ" | "WRITEQ" | "DELETEQ") => Some(if has("TD") { "TD" } else { "TS" }),

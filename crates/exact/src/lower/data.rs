@@ -28,6 +28,8 @@ impl<'e> Outline<'e> {
     pub fn of(entries: Vec<&'e Entry>) -> Self {
         let count = entries.len();
         let (mut inside, mut roots, mut open) = (vec![Vec::new(); count], Vec::new(), Vec::<usize>::new());
+        // The next entry that is no constant.
+        let mut ahead = 0;
         for (index, entry) in entries.iter().enumerate() {
             let place = |entry: &Entry| (entry.section, entry.file);
             if open.first().is_some_and(|first| place(entries[*first]) != place(entry)) {
@@ -36,8 +38,11 @@ impl<'e> Outline<'e> {
             match entry.level {
                 // A constant may stand in a record, and is known before it.
                 78 => {
-                    let is_inside = entries[index..].iter().take(64).find(|next| next.level != 78);
-                    let is_inside = !open.is_empty() && is_inside.is_some_and(|next| !matches!(next.level, 1 | 77));
+                    while entries.get(ahead).is_some_and(|next| ahead <= index || next.level == 78) {
+                        ahead += 1;
+                    }
+                    let is_inside =
+                        !open.is_empty() && entries.get(ahead).is_some_and(|next| !matches!(next.level, 1 | 77));
                     roots.insert(roots.len() - usize::from(is_inside), index);
                     continue;
                 }

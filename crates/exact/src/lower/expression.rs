@@ -36,6 +36,9 @@ impl Lowerer<'_> {
             tree::Expr::Number(written) => literal::number(written)?,
             tree::Expr::Text(content, prefix) => literal::text(content, *prefix)?,
             tree::Expr::Hex(digits, prefix) => literal::hex(digits, *prefix)?,
+            tree::Expr::Figurative(tree::Figurative::Quote) if self.has_option(&["APOST", "QUOTE", "Q"]) => {
+                Expr::All(Literal::Text("'".into()))
+            }
             tree::Expr::Figurative(figurative) => figurative_of(*figurative),
             tree::Expr::Repeated(inner) => match (self.constant(inner)?, &**inner) {
                 (Expr::Literal(literal), _) => Expr::All(literal),

@@ -52,6 +52,7 @@ impl Lowerer<'_> {
             Written::Integer { bytes: 1, .. } if self.unit.dialect == Dialect::Ibm => {
                 return Err("BINARY-CHAR needs the dialect gnucobol".to_owned());
             }
+            Written::Binary if self.has_option(&["TRUNC(BIN)", "TRUNC(STD)", "TRUNC(OPT)"]) => (Usage::Native, None),
             Written::Binary => (Usage::Binary, None),
             Written::Comp1 => (Usage::Float, None),
             Written::Comp2 => (Usage::Double, None),

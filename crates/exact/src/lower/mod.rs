@@ -115,9 +115,18 @@ impl<'a> Lowerer<'a> {
         for gap in gaps[first..].iter().take_while(|gap| gap.span.first < body) {
             self.fault(gap.span.into(), gap.message.clone());
         }
+        if self.has_option(&["INTDATE(LILIAN)", "INTDATE(ANSI)"]) {
+            self.fault(self.here, "the option INTDATE(LILIAN) is not supported".to_owned());
+        }
         self.special_names(&program.environment);
         self.data(program, body);
         self.procedure(program, body);
+    }
+
+    /// Whether the last of IBM's `options` that the file names is the first of them.
+    fn has_option(&self, options: &[&str]) -> bool {
+        let last = self.source.options.iter().rfind(|named| options.contains(&named.as_str()));
+        self.unit.dialect == Dialect::Ibm && last.is_some_and(|last| last == options[0])
     }
 
     fn current(&mut self) -> &mut Program {

@@ -81,7 +81,8 @@ impl Lowerer<'_> {
             is_global,
             is_synchronized: false,
         };
-        let mut record = Record::default();
+        let is_cut = entry.redefines.is_some() && redefined.is_none() && file.is_none();
+        let mut record = Record { is_cut, ..Record::default() };
         let item = self.describe(outline, root, inherited, &mut record);
         self.unit[item].redefines = redefined;
         self.unit[area].records.push(item);
@@ -114,7 +115,9 @@ impl Lowerer<'_> {
         let last = earlier.last().map(|last| self.unit[*last].redefines.unwrap_or(*last));
         let found =
             last.into_iter().chain(earlier.iter().rev().take(1024).copied()).find(|item| self.name_of(*item) == name);
-        if found.is_none() && entry.file.is_none() {
+        // A record may redefine one of a member that is missing.
+        let is_excused = entry.file.is_some() || (matches!(entry.level, 1 | 77) && !self.source.missing.is_empty());
+        if found.is_none() && !is_excused {
             self.fault(entry.span.into(), format!("{name}, which is redefined, does not stand before it at its level"));
         }
         found.map(|found| self.unit[found].redefines.unwrap_or(found))
@@ -175,13 +178,13 @@ impl Lowerer<'_> {
     }
 
     /// The entry that gives this one its shape: itself, or the one that its `TYPE` names.
-    fn model_of(&mut self, outline: &Outline, index: usize, depth: usize) -> usize {
+    fn model_of(&mut self, outline: &Outline, index: usize, mut depth: usize) -> usize {
         let mut model = index;
         while let Some(like) = &outline.entries[model].like {
             let reason = match outline.named.get(like.name.as_str()) {
                 _ if depth > MOST_DEPTH || self.unit.items.len() > MOST_ITEMS => "makes the data too large",
                 Some(&earlier) if outline.last_of(earlier) < model && like.qualifiers.is_empty() => {
-                    model = earlier;
+                    (model, depth) = (earlier, depth + 1);
                     continue;
                 }
                 _ => "is not known",

@@ -9,6 +9,9 @@ use crate::{
     Section, Span,
 };
 
+/// How many meanings of an ambiguous name are looked at.
+const MOST_MEANINGS: usize = 64;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Symbol {
     Item(ItemId),
@@ -90,7 +93,7 @@ impl Lowerer<'_> {
                 (declared.is_global || program == self.program)
                     && qualifiers.iter().all(|qualifier| above.any(|name| name == qualifier))
             };
-            let mut found = self.candidates(program, name, qualifiers).iter().filter(is_meant);
+            let mut found = self.candidates(program, name, qualifiers).iter().filter(is_meant).take(MOST_MEANINGS);
             let Some(first) = found.next() else { continue };
             if found.clone().all(|other| other.symbol == first.symbol) {
                 return Ok(Some(&first.symbol));
@@ -131,7 +134,11 @@ impl Lowerer<'_> {
         let programs = std::iter::successors(Some(self.program), |program| self.unit[*program].parent);
         programs.flat_map(move |program| {
             let is_seen = move |declared: &&Declared| declared.is_global || program == self.program;
-            self.candidates(program, name, &[]).iter().filter(is_seen).map(|declared| &declared.symbol)
+            self.candidates(program, name, &[])
+                .iter()
+                .filter(is_seen)
+                .take(MOST_MEANINGS)
+                .map(|declared| &declared.symbol)
         })
     }
 

@@ -91,7 +91,8 @@ impl Lowerer<'_> {
 
     fn bounds(&mut self, pattern: &tree::Pattern) -> Lowered<Bounds> {
         let before = self.maybe(pattern.before.as_ref(), Self::text)?;
-        Ok(Bounds { before, after: self.maybe(pattern.after.as_ref(), Self::text)? })
+        let after = self.maybe(pattern.after.as_ref(), Self::text)?;
+        Ok(Bounds { before, after, is_after_first: pattern.is_after_first })
     }
 
     /// `EXAMINE` is an `INSPECT` that counts into `TALLY`, from zero.

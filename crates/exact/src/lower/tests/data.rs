@@ -80,10 +80,10 @@ fn what_cannot_be_laid_out_keeps_the_program_from_running() {
 
 #[test]
 fn a_missing_copybook_costs_its_record_and_no_statement() {
-    let data = "01 A.\n05 B PIC X.\nCOPY GONE.\n05 C PIC X.\n01 D PIC X.";
+    let data = "01 A.\n05 B PIC X.\nCOPY GONE.\n05 C PIC X.\n01 D PIC X.\n01 G REDEFINES H PIC X.";
     let unit = lowered(&program(data, "MOVE E (1) TO C. IF F EXIT.\nCOPY LOST.\n"), Dialect::Ibm);
-    let sections = ["C", "D", "E", "F"].map(|name| unit[item(&unit, name).area].section);
-    assert_eq!(sections, [Section::Undefined, Section::Working, Section::Undefined, Section::Undefined]);
+    let sections = ["C", "D", "E", "F", "G"].map(|name| unit[item(&unit, name).area].section == Section::Undefined);
+    assert_eq!(sections, [true, false, true, true, true]);
     let [Action::Move { .. }, Action::If { condition: Condition::Named(..), .. }, Action::Unsupported { reason, .. }] =
         actions(&unit)[..]
     else {
@@ -135,4 +135,15 @@ fn a_file_has_its_name_lengths_and_keys() {
     );
     assert!(matches!(g.assign, Assign::Item(_)) && f.area == g.area && f.keys[1].has_duplicates);
     assert_eq!(show_reference(&unit, &f.keys[0].item.into()), "R.K");
+}
+
+#[test]
+fn ibms_options_change_binary_items_and_the_quote() {
+    let text = program("01 A PIC 9(4) COMP. 01 B PIC X VALUE QUOTE.", "");
+    let read = |options: &str| {
+        let unit = lowered(&format!("{options}\n{text}"), Dialect::Ibm);
+        (item(&unit, "A").field.as_ref().unwrap().usage, show(&unit, item(&unit, "B").value.as_ref().unwrap()))
+    };
+    assert_eq!(read("CBL TRUNC(BIN),apost"), (Usage::Native, "All(Text(\"'\"))".into()));
+    assert_eq!(read("CBL TRUNC(BIN)\nPROCESS TRUNC(STD)"), (Usage::Binary, "Figurative(Quote)".into()));
 }
