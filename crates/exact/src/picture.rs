@@ -152,7 +152,7 @@ impl Picture {
                 _ => {}
             }
         }
-        if digits == 0 {
+        if digits + scaling == 0 {
             return Err("it has no place for a digit or a character");
         }
         if digits + scaling > i64::from(MOST_DIGITS) {

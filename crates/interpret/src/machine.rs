@@ -25,7 +25,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { steps: 200_000_000, memory: 1 << 30, depth: 200, output: 1 << 30 }
+        Self { steps: 100_000_000, memory: 1 << 30, depth: 200, output: 1 << 30 }
     }
 }
 

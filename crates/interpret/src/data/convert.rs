@@ -66,7 +66,7 @@ impl Value<'_> {
             Self::Field(bytes, Shape::Float) => float::read(bytes, page),
             Self::Field(bytes, Shape::Number(numeric)) => Ok(numeric.read(bytes, page)?.decimal()),
             _ => {
-                let digits = self.digits(38, page, decimal_comma)?;
+                let digits = self.digits((38, 38), page, decimal_comma)?;
                 let scale = digits.scale.min(38);
                 let units = BigInt::from_radix_be(
                     bigdecimal::num_bigint::Sign::Plus,
@@ -80,8 +80,8 @@ impl Value<'_> {
         }
     }
 
-    /// As it is moved to a number that has room for `whole` digits before its point.
-    fn digits(&self, whole: i32, page: Page, decimal_comma: bool) -> Step<Digits> {
+    /// As it is moved to a number that has `room` for so many digits before its point and after it.
+    fn digits(&self, room: (i32, i32), page: Page, decimal_comma: bool) -> Step<Digits> {
         Ok(match self {
             Self::Zero => Digits::default(),
             Self::Computed(value) => Digits::of_decimal(value),
@@ -91,7 +91,7 @@ impl Value<'_> {
             Self::Field(bytes, _) | Self::Repeated(bytes) if page.is_ibm() => {
                 Numeric::zoned(bytes.len() as u32, 0, false).read_digits(bytes, page)?
             }
-            Self::Field(bytes, _) | Self::Repeated(bytes) => scanned(bytes, whole, decimal_comma).unwrap_or_default(),
+            Self::Field(bytes, _) | Self::Repeated(bytes) => scanned(bytes, room, decimal_comma).unwrap_or_default(),
         })
     }
 
@@ -107,15 +107,18 @@ impl Value<'_> {
                 Ok(Digits::of_decimal(&float::read(bytes, page)?.with_scale_round(scale.into(), RoundingMode::HalfUp)))
             }
             Self::Repeated(pattern) => {
-                let digits = repeated(pattern, count as usize).iter().map(|byte| byte & 15).collect();
-                Ok(Digits { digits, scale, is_negative: false })
+                let digits = repeated(pattern, size.max(count as usize)).iter().map(|byte| byte & 15).collect();
+                Ok(Digits { digits, scale: 0, is_negative: false })
             }
-            _ => self.digits(count as i32 - scale, page, decimal_comma),
+            _ => self.digits((count as i32 - scale, scale), page, decimal_comma),
         };
         let is_digits = |pattern: &[u8]| pattern.iter().all(|&byte| page.latin(byte).is_ascii_digit());
         match (self, shape) {
             (Self::Zero, Shape::Pointer) => target.fill(0),
             (Self::Zero, Shape::Group | Shape::Text { .. }) => target.fill(page.byte(b'0')),
+            (Self::Repeated(pattern), Shape::EditedText(_)) if pattern.len() > 1 && !page.is_ibm() => {
+                target.copy_from_slice(&repeated(pattern, size))
+            }
             (Self::Zero | Self::Repeated(_), Shape::EditedText(picture)) => {
                 fill_from(target, &edit::text(&repeated(&self.characters(page)?, size), picture, page), space);
             }
@@ -142,6 +145,14 @@ impl Value<'_> {
             (_, Shape::EditedText(picture)) => {
                 fill_from(target, &edit::text(&self.characters(page)?, picture, page), space)
             }
+            // Between packed and binary items GnuCOBOL moves a value, and that is not negative if it is cut to zero.
+            (Self::Field(bytes, Shape::Number(from)), Shape::Number(to))
+                if !page.is_ibm() && from.usage != Usage::Display && to.usage == Usage::Packed =>
+            {
+                let is_negative =
+                    from.read(bytes, page)?.units_at(scale.min(from.scale)).is_some_and(|units| units < 0);
+                to.write_digits(&Digits { is_negative, ..digits()? }, target, page);
+            }
             (_, Shape::Number(numeric)) => numeric.write_digits(&digits()?, target, page),
             (_, Shape::EditedNumber { picture, blank_when_zero }) => {
                 fill_from(target, &edit::number(&digits()?, picture, blank_when_zero, page), space);
@@ -163,9 +174,9 @@ fn justify(target: &mut [u8], source: &[u8], padding: u8) {
     right.copy_from_slice(&source[source.len() - shared..]);
 }
 
-/// GnuCOBOL reads text as a number with a sign and a point. It does not look at what stands before the digits that
+/// GnuCOBOL reads text as a number with a sign and a point. It does not look at what stands around the digits that
 /// it keeps, and any other stray character makes the result zero.
-fn scanned(text: &[u8], whole: i32, decimal_comma: bool) -> Option<Digits> {
+fn scanned(text: &[u8], (whole, places): (i32, i32), decimal_comma: bool) -> Option<Digits> {
     let (point, comma) = if decimal_comma { (b',', b'.') } else { (b'.', b',') };
     let text = text.trim_ascii_start();
     let mut value = Digits { is_negative: text.first() == Some(&b'-'), ..Digits::default() };
@@ -181,7 +192,7 @@ fn scanned(text: &[u8], whole: i32, decimal_comma: bool) -> Option<Digits> {
             _ if byte == point && !after_point => after_point = true,
             _ if byte == comma || byte.is_ascii_whitespace() => {}
             _ if ((before_point - value.digits.len().min(before_point)) as i64) > i64::from(whole) => {}
-            _ if value.digits.len() >= before_point && !after_point && before_point > 0 => break,
+            _ if value.digits.len() >= before_point && value.scale >= places && !value.digits.is_empty() => break,
             _ => return None,
         }
     }

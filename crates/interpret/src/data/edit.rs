@@ -79,6 +79,8 @@ pub fn number(value: &Digits, picture: &Picture, blank_when_zero: bool, page: Pa
     }
     if let (Some(symbol), Some(end)) = (floating, floats_before) {
         let sign = sign_of(symbol);
+        // GnuCOBOL shows a `0` or a `/` among suppressed zeros, and the sign stands before it.
+        let end = out[..end].iter().rposition(|&byte| byte == padding).map_or(end, |blank| blank + 1);
         if let Some(start) = end.checked_sub(sign.len()) {
             out[start..end].copy_from_slice(&sign);
         }

@@ -44,7 +44,11 @@ impl<'a> Shape<'a> {
             Some(Category::Numeric) => Self::Number(Numeric {
                 usage: field.usage,
                 // `PIC XX COMP-X` has as many digits as its bytes always hold.
-                digits: if picture.digits == 0 { 256u128.saturating_pow(item.size).ilog10() } else { picture.digits },
+                digits: if picture.category != Category::Numeric {
+                    256u128.saturating_pow(item.size).ilog10()
+                } else {
+                    picture.digits
+                },
                 scale: picture.scale,
                 is_signed: picture.is_signed,
                 sign: field.sign,

@@ -71,8 +71,15 @@ pub struct Digits {
 impl Digits {
     /// With leading zeros up to `width`.
     pub fn of(number: Fixed, width: u32) -> Self {
-        let text = format!("{:01$}", number.units.unsigned_abs(), width as usize);
-        Self::from_text(text, number.scale, number.units < 0)
+        let magnitude = number.units.unsigned_abs();
+        let Ok(mut rest) = u64::try_from(magnitude) else {
+            return Self::from_text(format!("{magnitude:00$}", width as usize), number.scale, number.units < 0);
+        };
+        let mut digits = vec![0; width.max(rest.checked_ilog10().unwrap_or(0) + 1) as usize];
+        for digit in digits.iter_mut().rev() {
+            (*digit, rest) = ((rest % 10) as u8, rest / 10);
+        }
+        Self { digits, scale: number.scale, is_negative: number.units < 0 }
     }
 
     pub fn of_decimal(value: &BigDecimal) -> Self {
@@ -92,8 +99,8 @@ impl Digits {
 
     /// The digit that counts 10^`power`.
     pub fn at(&self, power: i32) -> u8 {
-        let from_end = usize::try_from(power + self.scale).ok();
-        from_end.and_then(|from_end| self.digits.iter().rev().nth(from_end)).copied().unwrap_or(0)
+        let at = self.digits.len() as i64 - 1 - i64::from(power) - i64::from(self.scale);
+        if at < 0 || at >= self.digits.len() as i64 { 0 } else { self.digits[at as usize] }
     }
 
     /// `count` digits, the last of which counts 10^−`scale`.
@@ -207,21 +214,28 @@ impl Numeric {
     fn read_zoned(self, bytes: &[u8], page: Page) -> Step<i128> {
         let (digits, sign) = self.zones(bytes.len());
         let mut is_negative = sign.is_some_and(|at| self.sign.is_separate && bytes[at] == page.byte(b'-'));
-        let mut units = 0i128;
-        for at in digits {
+        let (mut units, count) = (0i128, digits.len());
+        for at in digits.clone() {
             let mut byte = bytes[at];
             if sign == Some(at) {
                 (byte, is_negative) = unpunch(byte, page);
             }
-            if page.is_ibm() && (byte & 15 > 9 || sign == Some(at) && byte < 0xF0) {
-                return Err(not_a_number("zoned", bytes));
-            }
-            let digit = if page.is_ibm() || units == 0 && byte & 15 == 0 {
-                i128::from(byte & 15)
-            } else {
-                i128::from(byte) - 48
+            let digit = match (page.is_ibm(), byte) {
+                (true, _) if byte & 15 > 9 || sign == Some(at) && byte < 0xF0 => {
+                    return Err(not_a_number("zoned", bytes));
+                }
+                (true, _) | (false, b'0'..=b'9') => i128::from(byte & 15),
+                // To GnuCOBOL, LOW-VALUES is below every number and HIGH-VALUES above.
+                (false, 0 | 255) if at == digits.start => {
+                    return Ok(10i128.pow(count.min(38) as u32) * if byte == 0 { -1 } else { 1 });
+                }
+                (false, _) if units == 0 && byte & 15 == 0 && at + 1 < digits.end => 0,
+                (false, _) => i128::from(byte) - 48,
             };
             units = units.wrapping_mul(10).wrapping_add(digit);
+        }
+        if units < 0 {
+            units = (units as u64).into();
         }
         Ok(if is_negative { units.wrapping_neg() } else { units })
     }
@@ -234,13 +248,14 @@ impl Numeric {
         }
         let (mut digits, is_negative) = self.unsigned_text(bytes, page);
         for digit in &mut digits {
-            *digit = if page.is_ibm() || matches!(*digit, 0 | b' ') { *digit & 15 } else { digit.wrapping_sub(b'0') };
+            *digit = if page.is_ibm() { *digit & 15 } else { digit.wrapping_sub(b'0') };
         }
         Ok(Digits { digits, scale: self.scale, is_negative })
     }
 
     pub fn write_digits(self, digits: &Digits, bytes: &mut [u8], page: Page) {
-        let window = digits.window(self.digits, self.scale);
+        let is_blank = |digit: u8| matches!(digit.wrapping_add(b'0'), 0 | b' ');
+        let window = digits.window(self.digits, self.scale).map(|digit| if is_blank(digit) { 0 } else { digit });
         match self.usage {
             Usage::Display => {
                 let zero = page.byte(b'0');

@@ -246,6 +246,13 @@ impl Keyed {
         found.map(|(entry, _)| self.position = (key, Bound::Included(entry.clone()))).is_some()
     }
 
+    /// Lets the next read give the last one's record again.
+    pub fn include_last_read(&mut self) {
+        if let Bound::Excluded(entry) = &self.position.1 {
+            self.position.1 = Bound::Included(entry.clone());
+        }
+    }
+
     /// The next record or the one before, and whether the one after it has the same alternate key.
     pub fn read(&mut self, is_forward: bool) -> Option<(Vec<u8>, bool)> {
         let (key, from) = self.position.clone();

@@ -3,6 +3,7 @@
 //! A file is read from the world when it is opened. The world gets what is written by `CLOSE` at the latest.
 
 mod keyed;
+mod print;
 mod records;
 mod sort;
 mod stream;
@@ -79,6 +80,10 @@ struct Open {
     has_just_read: bool,
     /// A read in sequence has nowhere to go on from.
     is_lost: bool,
+    /// It is lost because it passed the last record.
+    is_at_end: bool,
+    /// Under `LINAGE`, the page that is being written.
+    page: print::Margins,
 }
 
 enum Content {
@@ -197,7 +202,9 @@ impl Run<'_, '_> {
             self.machine.write_file(&name, &empty, false)?;
         }
         self.machine.memory.hold(held)?;
-        self.connector(id).open = Some(Open { name, mode, content, held, has_just_read: false, is_lost: false });
+        let page = file.linage.as_ref().map(|linage| self.margins(linage)).transpose()?.unwrap_or_default();
+        self.connector(id).open =
+            Some(Open { name, mode, content, held, has_just_read: false, is_lost: false, is_at_end: false, page });
         if let Some(linage) = &file.linage {
             self.set_item(linage.counter, 1)?;
         }

@@ -1,8 +1,8 @@
 //! The statements on records.
 
 use shallflow_exact::{
-    Access, Advancing, Expr, FileId, ItemId, Linage, OpenMode, Operation, Organization, ReadOrder, RecordAccess,
-    Reference, Relation,
+    Access, Advancing, Expr, FileId, ItemId, OpenMode, Operation, Organization, ReadOrder, RecordAccess, Reference,
+    Relation,
 };
 
 use super::stream::{Feed, Stream};
@@ -82,8 +82,16 @@ impl<'a> Run<'a, '_> {
         if let Some(length) = file.length {
             self.set_item(length, size as i64)?;
         }
-        let moved = if file.shortest == file.longest { filled } else { Place { size, ..area } };
-        into.map_or(Ok(()), |target| self.assign(&self.value_at(moved), target))
+        let Some(target) = into.map(|target| self.locate_target(target)).transpose()? else { return Ok(()) };
+        let moved = match (self.page.is_ibm(), &file.records[..]) {
+            (true, _) if file.shortest != file.longest => Place { size, ..area },
+            (true, &[only]) if self.unit[only].size as usize == area.size => self.locate_item(only)?,
+            (true, _) => filled,
+            // GnuCOBOL fills text that is no longer than the area from the area, whatever the record's length.
+            (false, _) if matches!(target.shape, Shape::Group | Shape::TEXT) && target.size <= area.size => area,
+            (false, _) => Place { size, shape: Shape::TEXT, ..area },
+        };
+        self.store(&self.value_at(moved), target)
     }
 
     /// The bytes that a statement writes, or `None` if the file takes no record of that length.
@@ -99,7 +107,10 @@ impl<'a> Run<'a, '_> {
         }
         let is_lines = file.organization == Organization::LineSequential;
         let size = match file.length {
-            Some(length) => usize::try_from(self.item_integer(length)?).unwrap_or(usize::MAX),
+            Some(length) => {
+                let most = if self.page.is_ibm() { usize::MAX } else { self.unit[record].size as usize };
+                usize::try_from(self.item_integer(length)?).unwrap_or(usize::MAX).min(most)
+            }
             None if file.shortest == file.longest && !is_lines => area.size,
             None => self.size_of(record, None)?.min(area.size),
         };
@@ -136,10 +147,10 @@ impl<'a> Run<'a, '_> {
 
     fn start(&mut self, id: FileId, relation: Relation, key: usize, item: ItemId) -> Step<Status> {
         let value = self.key_value(id, Some(item))?;
-        let Some(Open { content: Content::Keyed(keyed), is_lost, .. }) = self.readable(id) else {
+        let Some(Open { content: Content::Keyed(keyed), is_lost, is_at_end, .. }) = self.readable(id) else {
             return Ok(Status::NotOpenForReading);
         };
-        *is_lost = !keyed.start(key, relation, &value);
+        (*is_lost, *is_at_end) = (!keyed.start(key, relation, &value), false);
         Ok(if *is_lost { Status::NoSuchRecord } else { Status::Success })
     }
 
@@ -150,7 +161,7 @@ impl<'a> Run<'a, '_> {
             _ => None,
         };
         let Some(open) = self.readable(id) else { return Ok((Status::NotOpenForReading, None)) };
-        if open.is_lost && sought.is_none() {
+        if open.is_lost && sought.is_none() && !(order == ReadOrder::Previous && open.is_at_end) {
             return Ok((Status::NoNextRecord, None));
         }
         let mut number = 0;
@@ -159,6 +170,9 @@ impl<'a> Run<'a, '_> {
                 stream.read().map_err(|cause| StopKind::File.because(format!("the file {}: {cause}", open.name)))?
             }
             Content::Keyed(keyed) => {
+                if open.is_at_end && order == ReadOrder::Previous {
+                    keyed.include_last_read();
+                }
                 let is_there = sought.as_ref().is_none_or(|(key, value)| keyed.start(*key, Relation::Equal, value));
                 let found = is_there.then(|| keyed.read(order != ReadOrder::Previous)).flatten();
                 number = keyed.number_of(&keyed.last_read);
@@ -167,7 +181,11 @@ impl<'a> Run<'a, '_> {
                 })
             }
         };
-        (open.is_lost, open.has_just_read) = (found.is_none(), found.is_some());
+        // After a read by key that fails, GnuCOBOL goes on from where it was.
+        if found.is_some() || sought.is_none() || is_ibm {
+            (open.is_lost, open.is_at_end) = (found.is_none(), found.is_none() && order == ReadOrder::Next);
+        }
+        open.has_just_read = found.is_some();
         Ok(match found {
             None if sought.is_some() => (Status::NoSuchRecord, None),
             None => (Status::EndOfFile, None),
@@ -205,6 +223,7 @@ impl<'a> Run<'a, '_> {
                 lines: lines.as_ref().map(|lines| self.line_count(lines)).transpose()?,
             });
         }
+        self.machine.count_output(feed.and_then(|feed| feed.lines).unwrap_or(0))?;
         let outcome = match &self.unit[id].linage {
             Some(linage) => (Status::Success, self.write_on_page(id, linage, &record, feed)?),
             None => (self.stream(id).map_or(Status::NotOpenForWriting, |stream| stream.write(&record, feed)), false),
@@ -217,47 +236,11 @@ impl<'a> Run<'a, '_> {
         Ok(outcome)
     }
 
-    fn stream(&mut self, id: FileId) -> Option<&mut Stream> {
+    pub(super) fn stream(&mut self, id: FileId) -> Option<&mut Stream> {
         match &mut self.connector(id).open {
             Some(Open { content: Content::Stream(stream), .. }) => Some(stream),
             _ => None,
         }
-    }
-
-    fn line_count(&mut self, lines: &'a Expr) -> Step<usize> {
-        match self.integer(lines)? {
-            count @ 0..=0xFFFF => self.machine.count_output(count as usize).map(|()| count as usize),
-            count => Err(StopKind::OutOfRange.because(format!("{count} lines is outside 0 to 65535"))),
-        }
-    }
-
-    /// Says whether the line is in the footing, or has passed the end of the page.
-    fn write_on_page(&mut self, id: FileId, linage: &'a Linage, record: &[u8], feed: Option<Feed>) -> Step<bool> {
-        let mut count = |lines: Option<&'a Expr>| match lines.map(|lines| self.integer(lines)).transpose()? {
-            Some(count @ 0..=0xFFFF) => Ok(Some(count as usize)),
-            Some(count) => Err(StopKind::OutOfRange.because(format!("LINAGE: {count} lines is outside 0 to 65535"))),
-            None => Ok(None),
-        };
-        let (body, footing) = (count(Some(&linage.lines))?.unwrap_or(1), count(linage.footing.as_ref())?);
-        let (top, bottom) = (count(linage.top.as_ref())?.unwrap_or(0), count(linage.bottom.as_ref())?.unwrap_or(0));
-        let (is_ibm, line) = (self.page.is_ibm(), usize::try_from(self.item_integer(linage.counter)?).unwrap_or(1));
-        let feed = feed.unwrap_or(Feed { is_before: !is_ibm, lines: Some(1) });
-        let wanted = feed.lines.map(|lines| line + lines);
-        let reached = wanted.filter(|wanted| *wanted <= body);
-        let moved = reached.map_or(body.saturating_sub(line) + bottom + top + 1, |reached| reached - line);
-        self.machine.count_output(moved)?;
-        if let Some(stream) = self.stream(id) {
-            if !stream.has_written() {
-                stream.advance(Some(top));
-            }
-            // GnuCOBOL ends each line as it writes it, and that is the first line of the move.
-            let moved = if is_ibm { moved } else { moved.saturating_sub(1) };
-            stream.advance(Some(if feed.is_before { 0 } else { moved }));
-            stream.write(record, Some(Feed { is_before: true, lines: Some(usize::from(!is_ibm)) }));
-            stream.advance(Some(if feed.is_before { moved } else { 0 }));
-        }
-        self.set_item(linage.counter, reached.unwrap_or(1) as i64)?;
-        Ok(wanted.is_some_and(|wanted| wanted > body || footing.is_some_and(|footing| wanted >= footing)))
     }
 
     fn write_keyed(&mut self, id: FileId, record: Vec<u8>) -> Step<Status> {

@@ -159,7 +159,7 @@ impl Stream {
             Some(Feed { is_before: false, lines: Some(lines @ 1..) }) if self.is_printed && !self.has_written => {
                 self.advance(Some(lines - 1))
             }
-            Some(Feed { is_before: false, lines }) => self.advance(lines),
+            Some(Feed { is_before: false, lines }) => self.feed(lines),
             _ => {}
         }
         if let (Framing::Variable, Ok(stated)) = (self.framing, stated) {
@@ -173,12 +173,18 @@ impl Stream {
         match feed {
             Some(Feed { is_before: true, lines }) => {
                 self.is_in_line = self.is_printed;
-                self.advance(lines);
+                self.feed(lines);
             }
             Some(_) => self.is_in_line = true,
             None => {}
         }
         Status::Success
+    }
+
+    /// GnuCOBOL returns the carriage for a move of no lines.
+    fn feed(&mut self, lines: Option<usize>) {
+        self.bytes.extend((lines == Some(0) && !self.page.is_ibm()).then_some(b'\r'));
+        self.advance(lines);
     }
 
     pub fn has_written(&self) -> bool {

@@ -69,14 +69,25 @@ impl<'a> Run<'a, '_> {
     /// Says whether every result fits.
     fn compute(&mut self, assignment: &'a Assignment, is_guarded: bool) -> Step<bool> {
         let precision = self.precision(&[&assignment.value], &assignment.targets);
-        let term = self.formula(&assignment.value, precision)?;
+        // The last operation before a single target gives no intermediate result, so IBM cuts nothing from it.
+        let last = match precision {
+            Precision::Fixed { places, .. } if assignment.targets.len() == 1 => {
+                Precision::Fixed { places, digits: i64::MAX }
+            }
+            _ => precision,
+        };
+        let term = self.formula_ending(
+            &assignment.value,
+            precision,
+            if assignment.update.is_some() { precision } else { last },
+        )?;
         let mut all_fit = true;
         for target in &assignment.targets {
             let place = self.locate_target(&target.reference)?;
             let result = match (&term, assignment.update) {
                 (Some(term), Some(operator)) => {
                     let old = self.term_at(place, &target.reference)?;
-                    self.operate(&old, operator, term, precision)?
+                    self.operate(&old, operator, term, last)?
                 }
                 _ => term.clone(),
             };
@@ -136,7 +147,13 @@ impl<'a> Run<'a, '_> {
                 _ => Err(unsupported("the result of arithmetic goes to an item that is not a number")),
             };
         };
-        let Some(rounded) = rounded(value, scale.into(), rounding) else { return Ok(false) };
+        let Some(rounded) = rounded(value, scale.into(), rounding) else {
+            // GnuCOBOL raises the size error, and stores the result all the same.
+            if !page.is_ibm() {
+                self.store_result(value, place, Rounding::Truncation, is_guarded)?;
+            }
+            return Ok(false);
+        };
         let (units, _) = rounded.into_bigint_and_scale();
         let exact = units.to_i128();
         let fits = exact.is_some_and(|units| match place.shape {
@@ -157,7 +174,11 @@ impl<'a> Run<'a, '_> {
                     || digits.fixed(numeric.digits, scale).units != 0;
                 numeric.write_digits(&digits, self.bytes_mut(place), page);
             }
-            _ => self.store(&Value::zoned(&digits, true, page), place)?,
+            Shape::EditedNumber { picture, .. } => {
+                digits.digits = digits.window(picture.digits, scale).collect();
+                self.store(&Value::zoned(&digits, true, page), place)?;
+            }
+            _ => {}
         }
         Ok(fits)
     }

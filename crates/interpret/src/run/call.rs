@@ -210,14 +210,14 @@ impl<'a> Run<'a, '_> {
                     is_copy: false,
                 });
             }
-            Argument::Content(value @ Expr::LengthOf(_)) => self.word(value, Usage::Binary)?,
+            Argument::Content(value @ Expr::LengthOf(_)) => self.word(value)?,
             Argument::Content(value @ Expr::Number(number)) if number.scale == 0 && !self.page.is_ibm() => {
-                self.word(value, Usage::Native)?
+                self.word(value)?
             }
             Argument::Content(value) => self.value(value)?.into_bytes(self.page),
             Argument::Value(value) => match self.value(value)? {
                 Value::Field(bytes, shape) if !is_binary(shape) && matches!(value, Expr::Item(_)) => bytes,
-                found if found.is_numeric() => self.word(value, Usage::Native)?,
+                found if found.is_numeric() => self.word(value)?,
                 found => found.into_bytes(self.page),
             },
         };
@@ -225,10 +225,10 @@ impl<'a> Run<'a, '_> {
     }
 
     /// A whole number in four bytes, or in eight if it needs them.
-    fn word(&mut self, value: &'a Expr, usage: Usage) -> Step<Vec<u8>> {
+    fn word(&mut self, value: &'a Expr) -> Step<Vec<u8>> {
         let number = self.integer(value)?;
         let mut bytes = vec![0; if i32::try_from(number).is_ok() { 4 } else { 8 }];
-        Numeric { usage, ..WORD }.write_bits(number.into(), &mut bytes, self.page);
+        WORD.write_bits(number.into(), &mut bytes, self.page);
         Ok(bytes)
     }
 

@@ -89,7 +89,13 @@ impl<'a> Run<'a, '_> {
         }
         let text = |side: &Value, other: &Value| match (side, other) {
             (Value::Field(bytes, Shape::Number(numeric)), Value::Field(_, Shape::Group))
-                if numeric.usage != Usage::Display =>
+                if page.is_ibm() && numeric.usage != Usage::Display =>
+            {
+                Ok(bytes.clone())
+            }
+            // GnuCOBOL compares a separate sign as one more character.
+            (Value::Field(bytes, Shape::Number(numeric)), _)
+                if !page.is_ibm() && numeric.usage == Usage::Display && numeric.sign.is_separate =>
             {
                 Ok(bytes.clone())
             }

@@ -144,12 +144,22 @@ impl<'a> Run<'a, '_> {
     }
 
     /// `None` when it has no value, as after a division by zero.
-    pub(super) fn formula(&mut self, expr: &'a Expr, precision: Precision) -> Step<Option<Term>> {
+    fn formula(&mut self, expr: &'a Expr, precision: Precision) -> Step<Option<Term>> {
+        self.formula_ending(expr, precision, precision)
+    }
+
+    /// With another precision for its `last` operation.
+    pub(super) fn formula_ending(
+        &mut self,
+        expr: &'a Expr,
+        precision: Precision,
+        last: Precision,
+    ) -> Step<Option<Term>> {
         match expr {
             Expr::Negate(inner) => Ok(self.formula(inner, precision)?.map(|term| Term { value: -term.value, ..term })),
             Expr::Binary(left, operator, right) => {
                 match (self.formula(left, precision)?, self.formula(right, precision)?) {
-                    (Some(left), Some(right)) => self.operate(&left, *operator, &right, precision),
+                    (Some(left), Some(right)) => self.operate(&left, *operator, &right, last),
                     _ => Ok(None),
                 }
             }

@@ -31,6 +31,9 @@ impl<'a> Run<'a, '_> {
             *self.base(id) = Some(region);
             match &area.external {
                 Some(name) => drop(self.machine.external_areas.insert(name.clone(), region)),
+                None if area.section == Section::File && !self.page.is_ibm() => {
+                    self.machine.memory.bytes[region.start..region.end].fill(0)
+                }
                 None => self.give_first_values(id, region)?,
             }
         }
@@ -79,7 +82,7 @@ impl<'a> Run<'a, '_> {
     fn store_value_clause(&mut self, value: &'a Expr, place: Place) -> Step {
         let value = self.value(value)?;
         let is_plain = match place.shape {
-            Shape::EditedNumber { .. } => !value.is_numeric(),
+            Shape::EditedNumber { .. } => !value.is_numeric() || matches!(value, Value::Zero),
             shape => !shape.is_numeric() && shape != Shape::Pointer,
         };
         self.store(&value, if is_plain { Place { shape: Shape::TEXT, ..place } } else { place })

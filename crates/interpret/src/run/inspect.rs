@@ -97,7 +97,9 @@ impl<'a> Run<'a, '_> {
             within.start = memmem::find(text, &after).map_or(text.len(), |at| at + after.len());
         }
         if let Some(before) = &bounds.before {
-            within.end = memmem::find(text, &self.inspected_bytes(before)?).unwrap_or(text.len()).max(within.start);
+            let from = if bounds.is_after_first && !self.page.is_ibm() { within.start } else { 0 };
+            let found = memmem::find(&text[from..], &self.inspected_bytes(before)?);
+            within.end = found.map_or(text.len(), |at| from + at).max(within.start);
         }
         Ok(within)
     }

@@ -13,11 +13,11 @@ mod terminal;
 
 use std::sync::Arc;
 
-use shallflow_exact::{Action, Exit, Program, ProgramId, Unit};
+use shallflow_exact::{Action, Exit, Expr, Program, ProgramId, Unit};
 pub use storage::Place;
 
 use crate::code::Code;
-use crate::data::{Collation, Page};
+use crate::data::{Collation, Page, Shape};
 use crate::machine::ProgramState;
 use crate::stop::{Halt, Step};
 use crate::{Machine, Module, StopKind};
@@ -98,7 +98,13 @@ impl<'a, 'w> Run<'a, 'w> {
         match action {
             Action::Move { from, to } => {
                 let value = self.value(from)?;
-                to.iter().try_for_each(|target| self.assign(&value, target))
+                to.iter().try_for_each(|target| match self.locate_target(target)? {
+                    // A literal has no stored form for a group to copy.
+                    place @ Place { shape: Shape::Group, .. } if matches!(from, Expr::Number(_)) => {
+                        self.store(&value, Place { shape: Shape::TEXT, ..place })
+                    }
+                    place => self.store(&value, place),
+                })
             }
             Action::MoveCorresponding { pairs, .. } => pairs.iter().try_for_each(|(from, to)| {
                 let value = self.fetch(from)?;

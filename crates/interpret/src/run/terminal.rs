@@ -55,15 +55,18 @@ impl<'a> Run<'a, '_> {
                     Usage::Native => {
                         self.punctuated(&Digits { scale: 0, ..digits }, digits_in(bytes.len()), numeric.is_signed)
                     }
+                    Usage::Display if numeric.is_signed && numeric.sign.is_separate && !numeric.sign.is_leading => {
+                        let mut text = self.punctuated(&digits, numeric.digits, true);
+                        text.rotate_left(1);
+                        text
+                    }
                     _ => self.punctuated(&digits, numeric.digits, numeric.is_signed),
                 });
             }
             Value::Computed(number) => {
                 let digits = Value::computed_digits(number, page);
                 return Ok(match digits.digits.len() as u32 {
-                    18 if !page.is_ibm() => {
-                        self.punctuated(&Digits { scale: 0, ..digits.clone() }, 20, digits.is_negative)
-                    }
+                    18 if !page.is_ibm() => self.punctuated(&digits, 20, digits.is_negative),
                     count => self.punctuated(&digits, count, digits.is_negative),
                 });
             }
@@ -82,9 +85,9 @@ impl<'a> Run<'a, '_> {
         let character = |digit: u8| digit.wrapping_add(b'0');
         let mut text = Vec::from_iter(has_sign.then_some(if is_negative { b'-' } else { b'+' }));
         text.extend(digits.window((count as i32 - scale).max(0) as u32, 0).map(character));
-        if scale != 0 {
+        if scale > 0 {
             text.push(if self.program.decimal_comma { b',' } else { b'.' });
-            text.extend(digits.window(scale.max(0) as u32, scale).map(character));
+            text.extend(digits.window(scale as u32, scale).map(character));
         }
         self.page.bytes(&text)
     }
