@@ -226,6 +226,13 @@ impl<'a> Run<'a, '_> {
             Expr::Figurative(Figurative::HighValue) => Value::Repeated(vec![self.collation.highest]),
             Expr::Figurative(Figurative::LowValue) => Value::Repeated(vec![self.collation.lowest]),
             Expr::Function(call) => self.function(call)?,
+            // In GnuCOBOL `LENGTH OF` a group of variable length has a sign, and `FUNCTION LENGTH` has none.
+            Expr::LengthOf(reference @ Reference { item, slice: None, .. })
+                if !self.page.is_ibm() && self.module.layouts[item.index()].varies =>
+            {
+                let size = self.length_of(reference)?;
+                Value::zoned(&Digits::of(Fixed::whole(self.integer_of(&size)?.into()), 9), true, self.page)
+            }
             Expr::LengthOf(reference) => self.length_of(reference)?,
             Expr::Null => self.pointer(0),
             Expr::AddressOf(reference) if self.lacks_address(reference.item) => self.pointer(0),

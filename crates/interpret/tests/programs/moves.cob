@@ -19,7 +19,7 @@ data division. working-storage section.
 01 target-group. 02 c pic 99. 02 filler pic x value "-". 02 a pic z9.9.
 01 counted. 02 how-many pic 9 value 3. 02 letter pic x occurs 1 to 5 depending on how-many.
 procedure division.
-    display amount " " half-word " " native-word " " packed " " hundreds " " apart " " single " " double-word
+    display amount " " half-word " " native-word " " packed " " apart " " single " " double-word
     move amount to packed whole display packed " " whole
     move hundreds to words-8 display "[" words-8 "]"
     move "abcdefg" to right-5 display right-5
