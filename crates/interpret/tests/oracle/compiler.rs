@@ -20,6 +20,9 @@ PROCEDURE DIVISION.
 END PROGRAM DRIVER.
 ";
 
+/// GnuCOBOL's run time can loop for ever, so a program gets two seconds of CPU.
+const RUN: &str = "ulimit -t 2; exec ./all $0";
+
 pub fn run(programs: &[Program]) -> Vec<Outcome> {
     let folder = TempDir::new().unwrap();
     let source = DRIVER.to_owned() + &programs.iter().map(Program::source).collect::<String>();
@@ -32,7 +35,7 @@ pub fn run(programs: &[Program]) -> Vec<Outcome> {
     assert!(compiled.status.success(), "{}", with_lines(&String::from_utf8_lossy(&compiled.stderr), &source));
 
     let run = |program: &Program| {
-        let ran = Command::new(folder.path().join("all")).arg(&program.name).output().unwrap();
+        let ran = Command::new("sh").current_dir(folder.path()).args(["-c", RUN, &program.name]).output().unwrap();
         let fault = format!("{}: {}", ran.status, String::from_utf8_lossy(&ran.stderr).trim());
         Outcome { output: ran.stdout, fault: (!ran.status.success()).then_some(fault) }
     };

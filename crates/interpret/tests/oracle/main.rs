@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use program::{Outcome, Program};
 
 const PROGRAMS_PER_COMPILATION: usize = 100;
-const FAILURES_SHOWN: usize = 40;
+const FAILURES_SHOWN: usize = 10;
 
 /// A program, and what GnuCOBOL made of it.
 type Case = (Program, Outcome);

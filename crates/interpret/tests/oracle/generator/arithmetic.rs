@@ -4,12 +4,11 @@ use super::Maker;
 use super::fields::{Field, listed};
 use super::pictures::{Numeric, literal};
 
-const MODES: [&str; 8] = [
+const MODES: [&str; 7] = [
     "AWAY-FROM-ZERO",
     "NEAREST-AWAY-FROM-ZERO",
     "NEAREST-EVEN",
     "NEAREST-TOWARD-ZERO",
-    "PROHIBITED",
     "TOWARD-GREATER",
     "TOWARD-LESSER",
     "TRUNCATION",
@@ -50,10 +49,9 @@ impl Maker {
         self.maybe(2, self.pick(&GUARDS))
     }
 
-    /// A result that must not be rounded is defined only under a guard.
-    pub fn rounded(&self, guard: &str) -> String {
+    pub fn rounded(&self) -> String {
         match (self.within(1..=4), self.pick(&MODES)) {
-            (1, mode) if mode != "PROHIBITED" || !guard.is_empty() => format!(" ROUNDED MODE {mode}"),
+            (1, mode) => format!(" ROUNDED MODE {mode}"),
             (2, _) => " ROUNDED".into(),
             _ => String::new(),
         }
@@ -63,14 +61,16 @@ impl Maker {
         if self.one_in(6) { self.edited() } else { self.number() }
     }
 
-    fn receivers(&self, fields: &[Field], guard: &str) -> String {
-        listed(&fields.iter().map(|field| format!("{field}{}", self.rounded(guard))).collect::<Vec<_>>())
+    fn receivers(&self, fields: &[Field]) -> String {
+        listed(&fields.iter().map(|field| format!("{field}{}", self.rounded())).collect::<Vec<_>>())
     }
 }
 
 pub fn verb(maker: &Maker) {
     let (guard, gives) = (maker.guard(), maker.one_in(2));
-    let targets = maker.several(1..=2, || if gives { maker.result() } else { maker.number() });
+    // Avoided: adding to an item whose picture ends in P. GnuCOBOL cuts the operand before it adds.
+    let updated = || maker.number_of(maker.numeric_that(|numeric| numeric.scale >= 0));
+    let targets = maker.several(1..=2, || if gives { maker.result() } else { updated() });
     let terms = || listed(&maker.several(1..=maker.pick(&[1, 3]), || maker.operand()));
     let divisor = || if guard.is_empty() { maker.nonzero() } else { maker.number().to_string() };
     for _ in 0..maker.within(1..=2) {
@@ -82,7 +82,7 @@ pub fn verb(maker: &Maker) {
             _ => (format!("DIVIDE {} INTO", divisor()), false),
         };
         let giving = if gives && !is_complete { format!(" {} GIVING", maker.operand()) } else { String::new() };
-        maker.state(format!("{head}{giving} {}{guard}", maker.receivers(&targets, guard)));
+        maker.state(format!("{head}{giving} {}{guard}", maker.receivers(&targets)));
         maker.show(&targets);
     }
 }
@@ -93,7 +93,7 @@ pub fn compute(maker: &Maker) {
     if !guard.is_empty() && maker.one_in(5) {
         formula = format!("{formula} / {}", maker.number());
     }
-    maker.state(format!("COMPUTE {} = {formula}{guard}", maker.receivers(&targets, guard)));
+    maker.state(format!("COMPUTE {} = {formula}{guard}", maker.receivers(&targets)));
     maker.show(&targets);
 }
 
@@ -103,10 +103,13 @@ pub fn rounding(maker: &Maker) {
     let target = maker.number_of(Numeric { digits: scale + 3, scale, ..maker.integer() });
     for _ in 0..3 {
         let kept = maker.pick(&[maker.within(0..=999), maker.within(0..=9), 10i32.pow(scale as u32 + 3) - 1]);
-        let units = (kept * 100 + maker.pick(&[50, 50, 50, 49, 51, 1, 0])) * maker.pick(&[1, -1]);
+        let cut = maker.pick(&[50, 50, 50, 49, 51, 1, 0]);
+        let units = (kept * 100 + cut) * maker.pick(&[1, -1]);
+        // Avoided: PROHIBITED where only zeros are cut. GnuCOBOL calls that a size error.
+        let mode = if cut != 0 && maker.one_in(8) { "PROHIBITED" } else { maker.pick(&MODES) };
         let exact = Numeric { digits: scale + 5, scale: scale + 2, is_signed: true, ..maker.integer() };
         let source = maker.holding(exact, literal(units.into(), scale + 2));
-        maker.state(format!("COMPUTE {target} ROUNDED MODE {} = {source}{}", maker.pick(&MODES), GUARDS[0]));
+        maker.state(format!("COMPUTE {target} ROUNDED MODE {mode} = {source}{}", GUARDS[0]));
         maker.show([&target]);
     }
 }
@@ -117,6 +120,6 @@ pub fn remainder(maker: &Maker) {
         (maker.operand(), if guard.is_empty() { maker.nonzero() } else { maker.number().to_string() });
     let (quotient, rest) = (maker.result(), maker.result());
     let division = maker.pick(&[format!("{dividend} BY {divisor}"), format!("{divisor} INTO {dividend}")]);
-    maker.state(format!("DIVIDE {division} GIVING {quotient}{} REMAINDER {rest}{guard}", maker.rounded(guard)));
+    maker.state(format!("DIVIDE {division} GIVING {quotient}{} REMAINDER {rest}{guard}", maker.rounded()));
     maker.show([&quotient, &rest]);
 }

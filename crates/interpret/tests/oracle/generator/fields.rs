@@ -11,6 +11,7 @@ pub const MIXED: &str = "ABCXYZabz0159  -.,$";
 pub struct Field {
     name: String,
     pub group: String,
+    has_trailing_p: bool,
 }
 
 impl Display for Field {
@@ -24,7 +25,7 @@ impl Maker {
         let name = self.name("F");
         let group = name.replace('F', "G");
         self.declare(format!("01 {group}. 05 {name} {clauses}"));
-        Field { name, group }
+        Field { name, group, has_trailing_p: clauses.contains("9P") || clauses.contains(")P") }
     }
 
     pub fn holding(&self, numeric: Numeric, value: impl Display) -> Field {
@@ -89,7 +90,9 @@ impl Maker {
     /// Displays each as its value and as its bytes.
     pub fn show<'a>(&self, fields: impl IntoIterator<Item = &'a Field>) {
         for field in fields {
-            self.state(format!("DISPLAY {field} '|' {}", field.group));
+            // Avoided: DISPLAY of an item whose picture ends in P. GnuCOBOL may add a stray digit.
+            let value = if field.has_trailing_p { "" } else { &field.name };
+            self.state(format!("DISPLAY {value} '|' {}", field.group));
         }
     }
 }

@@ -21,6 +21,7 @@ fn call(maker: &Maker) -> String {
         let numeric = Numeric { digits: 7, scale, is_signed: true, ..maker.integer() };
         maker.holding(numeric, literal(maker.within(least..=most).into(), scale))
     };
+    let operand = || if maker.one_in(3) { maker.small_literal() } else { maker.number_of(maker.movable()).to_string() };
     let days = || small(1, 3_000_000, 0);
     match maker.within(1..=16) {
         1..=3 => {
@@ -30,7 +31,7 @@ fn call(maker: &Maker) -> String {
         }
         4..=6 => {
             let names = ["MAX", "MIN", "SUM", "MEAN", "MEDIAN", "MIDRANGE", "RANGE", "ORD-MAX", "ORD-MIN"];
-            format!("{}({})", maker.pick(&names), maker.several(2..=4, || maker.operand()).join(", "))
+            format!("{}({})", maker.pick(&names), maker.several(2..=4, operand).join(", "))
         }
         7 | 8 => format!("MOD({}, {})", whole(), maker.within(1..=99) * maker.pick(&[1, -1])),
         9 => format!("REM({}, {})", maker.operand(), maker.nonzero()),
@@ -60,8 +61,9 @@ pub fn numeric(maker: &Maker) {
     for _ in 0..2 {
         let roomy =
             Numeric { digits: 18, scale: 6, is_signed: true, usage: maker.pick(&[Usage::Display, Usage::Packed]) };
-        let (target, call) = (maker.number_of(maker.pick(&[roomy, roomy, maker.numeric()])), call(maker));
-        maker.state(match maker.within(1..=4) {
+        let (form, call) = (maker.within(1..=4), call(maker));
+        let target = maker.number_of(if form > 1 && maker.one_in(2) { maker.numeric() } else { roomy });
+        maker.state(match form {
             1 => format!("MOVE FUNCTION {call} TO {target}"),
             2 => format!("COMPUTE {target} ROUNDED = FUNCTION {call} * {}", maker.small_literal()),
             _ => format!("COMPUTE {target}{} = FUNCTION {call}", maker.maybe(2, " ROUNDED")),

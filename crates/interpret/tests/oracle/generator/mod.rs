@@ -25,7 +25,7 @@ const SCENES_PER_PROGRAM: usize = 4;
 type Writer = fn(&Maker);
 
 /// Each with its weight.
-const WRITERS: [(usize, Writer); 17] = [
+const WRITERS: [(usize, Writer); 18] = [
     (3, moves::numbers),
     (3, moves::editing),
     (2, moves::texts),
@@ -34,6 +34,7 @@ const WRITERS: [(usize, Writer); 17] = [
     (2, arithmetic::rounding),
     (1, arithmetic::remainder),
     (2, records::nested),
+    (1, records::synchronized),
     (1, records::corresponding),
     (1, tables::variable),
     (1, tables::search),

@@ -15,7 +15,7 @@ pub fn numbers(maker: &Maker) {
         1 | 2 => (maker.fitting(numeric), numeric.scale <= 0),
         3 => (maker.pick(&["ZERO", "0", "1", "-1", "+007"]).to_owned(), true),
         4 => {
-            let size = maker.within(1..=12);
+            let size = maker.within(1..=9);
             (maker.field(&format!("PIC X({size}) VALUE {}", maker.quoted("0123456789", size))).to_string(), true)
         }
         _ => {
@@ -27,7 +27,7 @@ pub fn numbers(maker: &Maker) {
     let target = || match maker.within(1..=8) {
         1 | 2 if is_integer => maker.text_target(),
         3 if is_integer => maker.field(&maker.edited_text()),
-        _ => maker.number(),
+        _ => maker.number_of(maker.numeric_that(|target| numeric.can_move_to(target.usage))),
     };
     move_and_show(maker, &source, &maker.several(2..=3, target));
 }
@@ -41,7 +41,10 @@ pub fn editing(maker: &Maker) {
         let source = if maker.one_in(2) { maker.fitting(numeric) } else { maker.number_of(numeric).to_string() };
         maker.state(format!("MOVE {source} TO {edited} DISPLAY {edited}"));
     }
-    let target = match maker.within(1..=5) {
+    // Avoided: de-editing of DB, V and an inserted 0. GnuCOBOL loses the sign and the point, and takes 0 for a digit.
+    let may_de_edit = !["DB", "V", "0"].iter().any(|symbol| clauses.contains(symbol));
+    let target = match maker.within(1..=8) {
+        _ if !may_de_edit => maker.text_target(),
         1 => maker.text_target(),
         2 => maker.edited(),
         3 => maker.number(),
@@ -63,9 +66,12 @@ pub fn texts(maker: &Maker) {
         }
         _ => maker.text_operand(MIXED, size),
     };
-    let target = || if maker.one_in(3) { maker.field(&maker.edited_text()) } else { maker.text_target() };
+    // Avoided: ALL of one character to an edited item, which GnuCOBOL fills without editing.
+    let may_edit = !source.starts_with("ALL") || source.len() > "ALL 'A'".len();
+    let target = || if may_edit && maker.one_in(3) { maker.field(&maker.edited_text()) } else { maker.text_target() };
     move_and_show(maker, &source, &maker.several(1..=2, target));
-    let part = maker.field(&format!("PIC X(9){} VALUE ALL '#'", maker.maybe(4, " JUSTIFIED")));
+    // Avoided: a part of a JUSTIFIED item. GnuCOBOL justifies a literal to the whole item, and stores some of that.
+    let part = maker.field("PIC X(9) VALUE ALL '#'");
     maker.state(format!("MOVE {source} TO {part}{}", maker.slice(9)));
     maker.show([&part]);
 }

@@ -24,8 +24,12 @@ pub fn run(symbol: &str, count: i32) -> String {
 }
 
 impl Numeric {
-    pub fn has_p(self) -> bool {
-        self.scale < 0 || self.scale > self.digits
+    pub fn can_move_to(self, usage: Usage) -> bool {
+        // Avoided: a MOVE from a picture with P to a packed or binary item. GnuCOBOL garbles it, or never ends.
+        let has_p = self.scale < 0 || self.scale > self.digits;
+        // Avoided: a MOVE of a long number to a binary item. GnuCOBOL overflows 64 bits before it cuts the digits.
+        let is_long = self.digits - self.scale > 9;
+        usage == Usage::Display || !has_p && (usage != Usage::Binary || !is_long)
     }
 
     fn picture(self) -> String {
@@ -53,14 +57,24 @@ impl Maker {
         if matches!(numeric.usage, Usage::Display | Usage::Packed) && self.one_in(20) {
             numeric.digits = self.within(19..=31);
         }
+        // Avoided: P in a packed or binary item. GnuCOBOL counts it as a stored digit, and reads 26300 as `2<300`.
+        let may_scale = numeric.digits < 10 && numeric.usage == Usage::Display;
         numeric.scale = match self.within(1..=16) {
-            // Avoided: COMP-5 with a trailing P. cobc refuses a VALUE that fits it.
-            1 if numeric.digits < 10 && numeric.usage != Usage::Native => -self.within(1..=3),
-            2 if numeric.digits < 10 => numeric.digits + self.within(1..=3),
+            1 | 2 if may_scale => -self.within(1..=3),
+            3 | 4 if may_scale => numeric.digits + self.within(1..=3),
             ..=7 => 0,
             _ => self.within(1..=numeric.digits.min(self.pick(&[2, 4, 9]))),
         };
         numeric
+    }
+
+    /// One that can be moved to any number.
+    pub fn movable(&self) -> Numeric {
+        self.numeric_that(|numeric| numeric.can_move_to(Usage::Binary))
+    }
+
+    pub fn numeric_that(&self, suits: impl Fn(Numeric) -> bool) -> Numeric {
+        std::iter::repeat_with(|| self.numeric()).find(|&numeric| suits(numeric)).unwrap()
     }
 
     pub fn clauses(&self, numeric: Numeric) -> String {
@@ -99,12 +113,15 @@ impl Maker {
         let suppressor = self.pick(&["9", "Z", "Z", "*", "$", "+", "-"]);
         let floats = "$+-".contains(suppressor);
         let (suppressed, places) = (self.within(1..=6), self.pick(&[0, 0, 1, 2, 2, 4]));
-        let nines = self.pick(&[0, 1, 1, 2]);
+
         let sign = if "+-".contains(suppressor) { "" } else { self.pick(&["", "", "+", "-", "CR", "DB"]) };
-        let sign_leads = sign.len() == 1 && self.one_in(2);
+        // Avoided: a floating currency symbol up to a trailing sign. GnuCOBOL refuses `$$.$$-` and garbles `$$/$$$-`.
+        let nines = self.pick(&[0, 1, 1, 2]).max((suppressor == "$" && !sign.is_empty()).into());
+        // Avoided: a sign before a currency symbol. GnuCOBOL shows 12 in `-$99` as `-$12`.
+        let sign_leads = sign.len() == 1 && suppressor != "$" && self.one_in(2);
 
         let mut picture = run(sign, sign_leads.into());
-        picture += if floats { suppressor } else { self.maybe(4, "$") };
+        picture += if floats { suppressor } else { self.maybe(4, if sign_leads { "" } else { "$" }) };
         let (insertion, whole) = (self.pick(&["", "", ",", ",", ",", "B", "/", "0"]), suppressed + nines);
         for place in 0..whole {
             if place > 0 && (whole - place) % 3 == 0 {
@@ -113,16 +130,15 @@ impl Maker {
             picture += if place < suppressed { suppressor } else { "9" };
         }
         if places > 0 {
-            picture += self.pick(&[".", ".", ".", ".", "V"]);
-            // Avoided: `$$.$$-`, which cobc refuses.
-            let may_suppress = nines == 0 && (suppressor != "$" || sign.is_empty() || sign_leads);
-            picture += &run(if may_suppress && self.one_in(2) { suppressor } else { "9" }, places);
+            // Avoided: `9V9 BLANK WHEN ZERO`, in which GnuCOBOL gives V a byte.
+            picture += if picture.replace('9', "").is_empty() { "." } else { self.pick(&[".", ".", ".", "V"]) };
+            picture += &run(if nines == 0 && self.one_in(2) { suppressor } else { "9" }, places);
         }
         if !sign_leads && !sign.is_empty() {
             picture += self.maybe(5, "B");
             picture += sign;
         }
-        let is_plain = picture.chars().all(|symbol| "9V".contains(symbol));
+        let is_plain = picture.replace('9', "").is_empty();
         let blank = suppressor != "*" && (is_plain || self.one_in(5));
         let is_signed = !sign.is_empty() || "+-".contains(suppressor);
         let numeric = Numeric { digits: whole + places, scale: places, is_signed, usage: Usage::Display };

@@ -25,7 +25,7 @@ impl Member {
 
 /// The clauses of an elementary item, and whether it is numeric.
 fn elementary(maker: &Maker, has_value: bool) -> (String, bool) {
-    let (numeric, size) = (maker.numeric(), maker.within(1..=5));
+    let (numeric, size) = (maker.movable(), maker.within(1..=5));
     let (clauses, value, is_numeric) = match maker.within(1..=10) {
         1 => (maker.edited_number().0, None, false),
         2 => (maker.edited_text(), None, false),
@@ -57,7 +57,9 @@ fn children(maker: &Maker, level: i32, tables: &[i32], members: &mut Vec<Member>
                 children(maker, level + 5, &tables, members);
             }
             4 => {
-                maker.declare(format!("{} {}", head.replace(&name, "FILLER"), elementary(maker, !maker.one_in(3)).0));
+                // Avoided: a FILLER with a separate sign. GnuCOBOL's INITIALIZE does not pass over it.
+                let clauses = elementary(maker, !maker.one_in(3)).0.replace(" SEPARATE", "");
+                maker.declare(format!("{} {clauses}", head.replace(&name, "FILLER")));
                 continue;
             }
             5 if !repeats => {
@@ -72,11 +74,7 @@ fn children(maker: &Maker, level: i32, tables: &[i32], members: &mut Vec<Member>
                     maker.pick(&[("COMP-3", "S9(4)"), ("COMP", "9(5)"), ("SIGN LEADING SEPARATE", "S99")]);
                 maker.declare(format!("{head} {shared}. {} {} PIC {picture} VALUE 12", level + 5, maker.name("M")));
             }
-            7 if tables.is_empty() => {
-                let binary = Numeric { usage: Usage::Binary, ..maker.integer() };
-                maker.declare(format!("{head} {} SYNC VALUE {}", maker.clauses(binary), maker.fitting(binary)));
-                is_numeric = true;
-            }
+
             _ => {
                 let clauses;
                 (clauses, is_numeric) = elementary(maker, !maker.one_in(4));
@@ -112,7 +110,9 @@ pub fn nested(maker: &Maker) {
         let member = maker.pick(&members);
         let reference = member.reference(maker);
         match maker.within(1..=5) {
-            1 | 2 if member.is_numeric => maker.state(format!("MOVE {} TO {reference}", maker.operand())),
+            1 | 2 if member.is_numeric => {
+                maker.state(format!("MOVE {} TO {reference}", maker.number_of(maker.movable())))
+            }
             1 => maker.state(format!("MOVE {} TO {reference}", maker.text(MIXED, maker.within(1..=9)).group)),
             2 | 3 => {
                 let copy = maker.text(MIXED, maker.within(1..=20)).group;
@@ -126,6 +126,20 @@ pub fn nested(maker: &Maker) {
     }
 }
 
+/// Slack bytes have no first value, so the record is filled first.
+pub fn synchronized(maker: &Maker) {
+    let record = maker.name("R");
+    maker.declare(format!("01 {record}"));
+    maker.state(format!("MOVE ALL '#' TO {record}"));
+    for _ in 0..maker.within(1..=3) {
+        let name = maker.name("M");
+        let binary = Numeric { usage: maker.pick(&[Usage::Binary, Usage::Native]), ..maker.integer() };
+        maker.declare(format!("  05 FILLER PIC X({}). 05 {name} {} SYNC", maker.within(1..=4), maker.clauses(binary)));
+        maker.state(format!("MOVE {} TO {name}", maker.fitting(binary)));
+    }
+    maker.state(format!("DISPLAY {record}"));
+}
+
 pub fn corresponding(maker: &Maker) {
     let names = maker.several(3..=4, || maker.name("M"));
     let inner = maker.name("M");
@@ -135,7 +149,7 @@ pub fn corresponding(maker: &Maker) {
         let is_nested = !maker.one_in(3);
         for (at, name) in names.iter().enumerate() {
             let level = if is_nested && at == names.len() - 1 { format!("05 {inner}. 10") } else { "05".into() };
-            let (numeric, occurs) = (maker.numeric(), if at > 0 { maker.maybe(5, " OCCURS 2") } else { "" });
+            let (numeric, occurs) = (maker.movable(), if at > 0 { maker.maybe(5, " OCCURS 2") } else { "" });
             maker.declare(format!(
                 "  {level} {name}{occurs} {} VALUE {}",
                 maker.clauses(numeric),
@@ -147,8 +161,8 @@ pub fn corresponding(maker: &Maker) {
     let (from, to, guard) = (record(), record(), maker.guard());
     maker.state(match maker.within(1..=3) {
         1 => format!("MOVE CORRESPONDING {from} TO {to}"),
-        2 => format!("ADD CORRESPONDING {from} TO {to}{}{guard}", maker.rounded(guard)),
-        _ => format!("SUBTRACT CORR {from} FROM {to}{}{guard}", maker.rounded(guard)),
+        2 => format!("ADD CORRESPONDING {from} TO {to}{}{guard}", maker.rounded()),
+        _ => format!("SUBTRACT CORR {from} FROM {to}{}{guard}", maker.rounded()),
     });
-    maker.state(format!("DISPLAY {} OF {to} '|' {to}", names[0]));
+    maker.state(format!("DISPLAY {to}"));
 }

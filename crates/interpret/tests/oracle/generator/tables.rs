@@ -52,8 +52,10 @@ pub fn search(maker: &Maker) {
             "SEARCH ALL {entry}{at_end} WHEN {major}({index}) = {number} AND {minor}({index}) = '{letter}' {hit}"
         ));
     } else {
-        let (steps, relation) = (maker.counter(10), maker.pick(&["=", ">", "<="]));
-        maker.state(format!("SET {index} TO {}", maker.count(maker.within(1..=used))));
+        // Avoided: a VARYING item that does not start as the index does. GnuCOBOL copies the index to it.
+        let start = maker.within(1..=used);
+        let (steps, relation) = (maker.counter(start), maker.pick(&["=", ">", "<="]));
+        maker.state(format!("SET {index} TO {}", maker.count(start)));
         if maker.one_in(3) {
             maker.state(format!("SET {index} UP BY 2 SET {index} DOWN BY {}", maker.count(2)));
         }
