@@ -11,6 +11,7 @@ mod ingest;
 mod manual;
 mod query;
 mod review;
+mod run;
 mod watch;
 mod worker;
 
@@ -32,6 +33,7 @@ Examples:
   shallflow watch ./estate --out ./out                   keep them current while you edit
   shallflow diff ./out-before ./out                      list the requirements that changed
   shallflow export ./out --format xlsx --to rules.xlsx   hand them to an analyst
+  shallflow run ./estate PAYROLL                         run a COBOL program, with no compiler
   shallflow query ./estate dead-code                     ask about the code graph
 
 Exit status:
@@ -84,6 +86,8 @@ enum Command {
     Export(export::Args),
     /// Record or import decisions on requirements
     Review(review::Args),
+    /// Run a COBOL program in the built-in interpreter
+    Run(run::Args),
     /// Print the code graph
     Graph(graph::Args),
     /// Answer a question about the code graph
@@ -143,6 +147,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Diff(args) => diff::run(args, settings),
         Command::Export(args) => export::run(args, settings),
         Command::Review(args) => review::run(args, settings),
+        Command::Run(args) => run::run(args, settings),
         Command::Graph(args) => graph::run(args, settings),
         Command::Query(args) => query::run(args, settings),
         Command::Worker(args) => worker::run(args, settings),

@@ -10,5 +10,6 @@ mod manual;
 mod proof;
 mod report;
 mod rules;
+mod run;
 mod running;
 mod support;

@@ -11,6 +11,7 @@ pub mod languages;
 mod link;
 mod lookup;
 mod members;
+mod programs;
 mod read;
 mod state;
 #[cfg(test)]
@@ -33,6 +34,7 @@ use members::Loaded;
 use read::Readers;
 use state::State;
 
+pub use programs::Programs;
 #[cfg(feature = "languages")]
 pub use shallflow_languages as languages;
 

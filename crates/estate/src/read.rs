@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use shallflow_cobol::{self as cobol, Context};
-use shallflow_cobol_syntax::text::{self, Found, Library, Options, Request};
+use shallflow_cobol_syntax::text::{self, Expanded, Found, Library, Options, Request};
 use shallflow_jobs::{self as jobs, Labels, Wiring};
 use shallflow_model::{Gap, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text};
 use shallflow_source::{self as source, Format, Kind};
@@ -47,7 +47,7 @@ impl Unit {
 impl Readers {
     pub fn read(&self, member: &Member, is_included: bool, members: &Members, screens: &Screens) -> Unit {
         let options = Options { format: self.format, defines: &self.defines, ..Options::default() };
-        let mut shelf = Shelf { members, options, lookups: Vec::new(), included: Vec::new() };
+        let mut shelf = Shelf::new(members, options);
         let maps = RefCell::new(Vec::new());
         let screen_labels = |name: &str| {
             maps.borrow_mut().push(Lookup::map(name));
@@ -82,7 +82,7 @@ impl Readers {
         let reading = match member.kind {
             _ if member.is_library => copybook(member),
             Kind::Cobol => {
-                let expanded = text::expand(&member.path, member.lex(shelf.options), shelf);
+                let expanded = shelf.expand(member);
                 with_member_name(cobol::read(expanded, context), &member.path)
             }
             Kind::Jcl | Kind::Csd | Kind::Bms | Kind::Sql => {
@@ -93,6 +93,11 @@ impl Readers {
         };
         (reading, Wiring::default())
     }
+}
+
+/// A COBOL member with its copybooks in place.
+pub fn expand(member: &Member, members: &Members, options: Options) -> Expanded {
+    Shelf::new(members, options).expand(member)
 }
 
 /// A program is loaded by the name of its member, which need not be its PROGRAM-ID.
@@ -133,6 +138,14 @@ struct Shelf<'a> {
 }
 
 impl<'a> Shelf<'a> {
+    fn new(members: &'a Members, options: Options<'a>) -> Self {
+        Self { members, options, lookups: Vec::new(), included: Vec::new() }
+    }
+
+    fn expand(&mut self, member: &Member) -> Expanded {
+        text::expand(&member.path, member.lex(self.options), self)
+    }
+
     fn take(&mut self, wanted: &Wanted) -> Option<(&'a Arc<Member>, Option<String>)> {
         self.lookups.push(Lookup::member(&source::member_name(wanted.name)));
         self.members.find(wanted).inspect(|(member, _)| self.included.push(member.path.clone()))

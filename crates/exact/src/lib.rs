@@ -16,5 +16,5 @@ pub use expression::*;
 pub use file::*;
 pub use picture::*;
 pub use program::*;
-pub use shallflow_model::Text;
+pub use shallflow_model::{Dialect, Text};
 pub use statement::*;

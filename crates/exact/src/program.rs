@@ -1,19 +1,8 @@
 //! A source file's programs, and the tables that they share.
 
-use serde::{Deserialize, Serialize};
+use shallflow_model::Dialect;
 
 use crate::{Area, Character, ConditionName, File, Item, OpenMode, Statement, Text};
-
-/// Whose compiler decides where compilers differ.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Dialect {
-    /// Enterprise COBOL for z/OS with its default options. Storage is EBCDIC.
-    #[default]
-    Ibm,
-    /// GnuCOBOL 3.1.2 with its default configuration, on a 64-bit little-endian machine.
-    GnuCobol,
-}
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident: $owner:ident.$table:ident -> $entry:ty;)*) => {$(

@@ -53,3 +53,14 @@ impl Hash for Language {
         self.name().hash(state);
     }
 }
+
+/// Whose COBOL compiler decides where compilers differ.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    /// Enterprise COBOL for z/OS with its default options. Storage is EBCDIC.
+    #[default]
+    Ibm,
+    /// GnuCOBOL 3.1.2 with its default configuration, on a 64-bit little-endian machine.
+    GnuCobol,
+}

@@ -89,6 +89,10 @@ impl LineMap {
         self.len
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     /// One place for each file that the lines come from, in the order of the text.
     pub fn places(&self, lines: Lines) -> Vec<Place> {
         let mut places: Vec<Place> = Vec::new();

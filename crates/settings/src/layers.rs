@@ -7,9 +7,10 @@ use toml::{Table, Value};
 
 use super::Settings;
 
-const DEFAULTS: [&str; 7] = [
+const DEFAULTS: [&str; 8] = [
     include_str!("../../../config/analysis.toml"),
     include_str!("../../../config/source.toml"),
+    include_str!("../../../config/cobol.toml"),
     include_str!("../../../config/wording.toml"),
     include_str!("../../../config/languages.toml"),
     include_str!("../../../config/llm.toml"),

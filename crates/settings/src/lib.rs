@@ -14,7 +14,7 @@ use shallflow_model::{EdgeType, Error, ErrorKind, Result};
 
 pub use layers::Layers;
 pub use llm::{Address, LlmSettings, Needs, shown};
-pub use tables::{HistorySettings, LanguageSettings, ReportSettings, WordingSettings};
+pub use tables::{CobolSettings, HistorySettings, LanguageSettings, ReportSettings, WordingSettings};
 pub use worker::WorkerSettings;
 
 const MAX_WORKERS: usize = 256;
@@ -36,6 +36,7 @@ pub struct Settings {
     pub coverage_threshold: f64,
     pub edge_type_weights: EdgeWeights,
     pub source: shallflow_source::SourceSettings,
+    pub cobol: CobolSettings,
     pub wording: WordingSettings,
     pub languages: LanguageSettings,
     pub llm: LlmSettings,

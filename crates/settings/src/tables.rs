@@ -1,6 +1,16 @@
 //! The tables of settings that are plain data. The files in `config/` explain each key.
 
 use serde::{Deserialize, Serialize};
+use shallflow_model::Dialect;
+
+/// The `[cobol]` settings.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CobolSettings {
+    pub dialect: Dialect,
+    pub max_steps: u64,
+    pub max_memory_mb: usize,
+}
 
 /// The `[wording]` settings.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
