@@ -41,7 +41,10 @@ impl<'a> Run<'a, '_> {
                 status
             }
             Operation::Write { record, from, advancing } => {
-                let Some(record) = self.outgoing(id, *record, from.as_ref())? else {
+                // GnuCOBOL writes no more than the record that is named, though it rewrites more.
+                let (file, named) = (&self.unit[id], self.unit[*record].size as usize);
+                let most = if file.length.is_some() && !self.page.is_ibm() { named } else { usize::MAX };
+                let Some(record) = self.outgoing(id, *record, from.as_ref(), most)? else {
                     return Ok((
                         if self.may_write(id) { Status::RecordSizeRefused } else { Status::NotOpenForWriting },
                         false,
@@ -50,7 +53,7 @@ impl<'a> Run<'a, '_> {
                 return self.write(id, record, advancing.as_ref());
             }
             Operation::Rewrite { record, from } => {
-                let record = self.outgoing(id, *record, from.as_ref())?;
+                let record = self.outgoing(id, *record, from.as_ref(), usize::MAX)?;
                 match (self.refuses_update(id, had_read), record) {
                     (Some(status), _) => status,
                     (None, None) => Status::RecordSizeRefused,
@@ -94,8 +97,14 @@ impl<'a> Run<'a, '_> {
         self.store(&self.value_at(moved), target)
     }
 
-    /// The bytes that a statement writes, or `None` if the file takes no record of that length.
-    pub(super) fn outgoing(&mut self, id: FileId, record: ItemId, from: Option<&'a Expr>) -> Step<Option<Vec<u8>>> {
+    /// The bytes that a statement writes, up to `most`, or `None` if the file takes no record of that length.
+    pub(super) fn outgoing(
+        &mut self,
+        id: FileId,
+        record: ItemId,
+        from: Option<&'a Expr>,
+        most: usize,
+    ) -> Step<Option<Vec<u8>>> {
         let (file, area) = (&self.unit[id], self.record_area(id)?);
         if let Some(from) = from {
             let value = self.value(from)?;
@@ -107,10 +116,7 @@ impl<'a> Run<'a, '_> {
         }
         let is_lines = file.organization == Organization::LineSequential;
         let size = match file.length {
-            Some(length) => {
-                let most = if self.page.is_ibm() { usize::MAX } else { self.unit[record].size as usize };
-                usize::try_from(self.item_integer(length)?).unwrap_or(usize::MAX).min(most)
-            }
+            Some(length) => usize::try_from(self.item_integer(length)?).unwrap_or(usize::MAX).min(most),
             None if file.shortest == file.longest && !is_lines => area.size,
             None => self.size_of(record, None)?.min(area.size),
         };

@@ -155,7 +155,9 @@ impl<'a> Run<'a, '_> {
     }
 
     pub(super) fn release(&mut self, id: FileId, record: ItemId, from: Option<&'a Expr>) -> Step<Outcome> {
-        let record = self.outgoing(id, record, from)?.ok_or_else(|| self.file_fault(id, Status::RecordSizeRefused))?;
+        let record = self
+            .outgoing(id, record, from, usize::MAX)?
+            .ok_or_else(|| self.file_fault(id, Status::RecordSizeRefused))?;
         self.keep(id, record).map(|()| Outcome::Success)
     }
 

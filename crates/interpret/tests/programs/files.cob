@@ -9,7 +9,7 @@ environment division. input-output section. file-control.
     select listing assign "listing".
 data division. file section.
 fd plain. 01 plain-record pic x(3).
-fd varied record varying 1 to 5 depending on how-long. 01 varied-record pic x(5).
+fd varied record varying 1 to 5 depending on how-long. 01 varied-record pic x(5). 01 short-record pic xx.
 fd absent-file. 01 absent-record pic x.
 fd people. 01 people-record. 02 person pic xx. 02 team pic x.
 fd slots. 01 slot-record pic xx.
@@ -32,6 +32,8 @@ work section.
     open input absent-file display state read absent-file display state close absent-file
     open output varied move 2 to how-long write varied-record from "abcde" close varied
     move 0 to how-long open input varied read varied into copied display how-long "[" copied "]" close varied
+    open output varied move 4 to how-long write short-record close varied
+    open i-o varied read varied display how-long move 4 to how-long rewrite short-record display state close varied
     open output people
     write people-record from "03a" write people-record from "01b" write people-record from "02a" display state
     write people-record from "01c" invalid key display "twice " state end-write
