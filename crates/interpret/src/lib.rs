@@ -19,6 +19,3 @@ pub use machine::{Ending, Limits, Loader, Machine};
 pub use module::Module;
 pub use stop::{Stop, StopKind};
 pub use world::{Answer, Clock, FileStore, Folder, InMemory, Refusal, Terminal, World};
-
-/// The stack that a thread needs for a run within the default [`Limits`], even in a build that is not optimised.
-pub const STACK_BYTES: usize = 32 << 20;

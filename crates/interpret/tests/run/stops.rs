@@ -1,7 +1,8 @@
 //! What cannot be run exactly stops, with its line.
 
 use shallflow_exact::Dialect;
-use shallflow_interpret::{InMemory, Limits, STACK_BYTES, StopKind};
+use shallflow_interpret::{InMemory, Limits, StopKind};
+use shallflow_model::STACK_BYTES;
 
 use crate::{run_in, sample, sample_with_file};
 
