@@ -1,6 +1,7 @@
 //! Small programs, run from their source.
 
 mod ibm;
+mod oracle;
 mod programs;
 mod stops;
 mod worlds;

@@ -25,6 +25,10 @@ pub fn numbers(maker: &Maker) {
         }
     };
     let target = || match maker.within(1..=8) {
+        // Avoided: an unsigned zoned number to a JUSTIFIED item. If it is too long, GnuCOBOL cuts it on the right.
+        1 | 2 if is_integer && numeric.usage == Usage::Display && !numeric.is_signed => {
+            maker.text("#", maker.within(1..=12))
+        }
         1 | 2 if is_integer => maker.text_target(),
         3 if is_integer => maker.field(&maker.edited_text()),
         _ => maker.number_of(maker.numeric_that(|target| numeric.can_move_to(target.usage))),

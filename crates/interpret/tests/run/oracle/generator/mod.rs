@@ -17,7 +17,7 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-use crate::program::{Program, Scene};
+use crate::oracle::program::{Program, Scene};
 
 const SCENES_PER_PROGRAM: usize = 4;
 

@@ -1,6 +1,6 @@
 //! Holds what an engine printed against what GnuCOBOL printed.
 
-use crate::program::{Outcome, Program};
+use super::program::{Outcome, Program};
 
 /// The first scene that differs, as a program of its own with both outputs. A run that stops agrees with nothing.
 pub fn disagreement(program: &Program, expected: &Outcome, actual: &Outcome) -> Option<String> {

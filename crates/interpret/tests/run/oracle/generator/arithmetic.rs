@@ -1,7 +1,7 @@
 //! The arithmetic verbs, with rounding, remainders and size errors.
 
 use super::Maker;
-use super::fields::{Field, listed};
+use super::fields::{Field, is_literal, listed};
 use super::pictures::{Numeric, literal};
 
 const MODES: [&str; 7] = [
@@ -32,7 +32,14 @@ impl Maker {
         };
         match self.within(1..=12) {
             1 => format!("(- {})", self.number()),
-            2 => format!("({} ** {})", self.nonzero(), self.count(self.within(0..=4))),
+            2 => {
+                let (base, mut exponent) = (self.nonzero(), self.count(self.within(0..=4)));
+                // Avoided: a literal to the power of a literal, which cobc works out in 64 bits.
+                if is_literal(&base) && is_literal(&exponent) {
+                    exponent = self.field(&format!("PIC 9 VALUE {exponent}")).to_string();
+                }
+                format!("({base} ** {exponent})")
+            }
             3..=5 => format!("{} / {}", side(), self.nonzero()),
             _ => format!("{} {} {}", side(), self.pick(&["+", "-", "*"]), side()),
         }
@@ -57,12 +64,19 @@ impl Maker {
         }
     }
 
+    /// Avoided: a plain ADD or SUBTRACT that may overflow a packed item. GnuCOBOL carries into its unused half byte.
+    pub fn rounded_update(&self, may_overflow_packed: bool) -> String {
+        let phrase = self.rounded();
+        if phrase.is_empty() && may_overflow_packed { " ROUNDED MODE TRUNCATION".into() } else { phrase }
+    }
+
     fn result(&self) -> Field {
         if self.one_in(6) { self.edited() } else { self.number() }
     }
 
-    fn receivers(&self, fields: &[Field]) -> String {
-        listed(&fields.iter().map(|field| format!("{field}{}", self.rounded())).collect::<Vec<_>>())
+    fn receivers(&self, fields: &[Field], is_unguarded_sum: bool) -> String {
+        let receiver = |field: &Field| format!("{field}{}", self.rounded_update(is_unguarded_sum && field.is_packed));
+        listed(&fields.iter().map(receiver).collect::<Vec<_>>())
     }
 }
 
@@ -82,7 +96,8 @@ pub fn verb(maker: &Maker) {
             _ => (format!("DIVIDE {} INTO", divisor()), false),
         };
         let giving = if gives && !is_complete { format!(" {} GIVING", maker.operand()) } else { String::new() };
-        maker.state(format!("{head}{giving} {}{guard}", maker.receivers(&targets)));
+        let is_unguarded_sum = !gives && guard.is_empty() && (head.ends_with("TO") || head.ends_with("FROM"));
+        maker.state(format!("{head}{giving} {}{guard}", maker.receivers(&targets, is_unguarded_sum)));
         maker.show(&targets);
     }
 }
@@ -93,7 +108,7 @@ pub fn compute(maker: &Maker) {
     if !guard.is_empty() && maker.one_in(5) {
         formula = format!("{formula} / {}", maker.number());
     }
-    maker.state(format!("COMPUTE {} = {formula}{guard}", maker.receivers(&targets)));
+    maker.state(format!("COMPUTE {} = {formula}{guard}", maker.receivers(&targets, false)));
     maker.show(&targets);
 }
 

@@ -12,6 +12,7 @@ pub struct Field {
     name: String,
     pub group: String,
     has_trailing_p: bool,
+    pub is_packed: bool,
 }
 
 impl Display for Field {
@@ -25,7 +26,8 @@ impl Maker {
         let name = self.name("F");
         let group = name.replace('F', "G");
         self.declare(format!("01 {group}. 05 {name} {clauses}"));
-        Field { name, group, has_trailing_p: clauses.contains("9P") || clauses.contains(")P") }
+        let is_packed = clauses.contains("COMP-3") || clauses.contains("PACKED");
+        Field { name, group, is_packed, has_trailing_p: clauses.contains("9P") || clauses.contains(")P") }
     }
 
     pub fn holding(&self, numeric: Numeric, value: impl Display) -> Field {
@@ -51,7 +53,13 @@ impl Maker {
     }
 
     pub fn edited(&self) -> Field {
-        let field = self.field(&self.edited_number().0);
+        let mut clauses = self.edited_number().0;
+        // Avoided: arithmetic into `$$.$$`, whose decimal places GnuCOBOL overlooks.
+        if let Some(point) = clauses.find(['.', 'V']) {
+            let places = clauses.split_off(point);
+            clauses += &places.replace('$', "9");
+        }
+        let field = self.field(&clauses);
         self.state(format!("MOVE 1 TO {field}"));
         field
     }
@@ -95,6 +103,10 @@ impl Maker {
             self.state(format!("DISPLAY {value} '|' {}", field.group));
         }
     }
+}
+
+pub fn is_literal(operand: &str) -> bool {
+    operand.parse::<f64>().is_ok()
 }
 
 pub fn listed(items: &[impl Display]) -> String {

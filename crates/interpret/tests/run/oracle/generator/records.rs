@@ -161,8 +161,8 @@ pub fn corresponding(maker: &Maker) {
     let (from, to, guard) = (record(), record(), maker.guard());
     maker.state(match maker.within(1..=3) {
         1 => format!("MOVE CORRESPONDING {from} TO {to}"),
-        2 => format!("ADD CORRESPONDING {from} TO {to}{}{guard}", maker.rounded()),
-        _ => format!("SUBTRACT CORR {from} FROM {to}{}{guard}", maker.rounded()),
+        2 => format!("ADD CORRESPONDING {from} TO {to}{}{guard}", maker.rounded_update(guard.is_empty())),
+        _ => format!("SUBTRACT CORR {from} FROM {to}{}{guard}", maker.rounded_update(guard.is_empty())),
     });
     maker.state(format!("DISPLAY {to}"));
 }

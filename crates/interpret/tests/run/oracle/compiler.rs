@@ -5,15 +5,18 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::program::{Outcome, Program};
+use super::program::{Outcome, Program};
 
+/// Without a formula in the file, cobc can leave out a C header that a function's result needs.
 const DRIVER: &str = "       >>SOURCE FORMAT FREE
 IDENTIFICATION DIVISION.
 PROGRAM-ID. DRIVER.
 DATA DIVISION.
 WORKING-STORAGE SECTION.
 01 CALLED PIC X(30).
+01 N PIC 9V9 VALUE 1.
 PROCEDURE DIVISION.
+    COMPUTE N = N * N / 3
     ACCEPT CALLED FROM COMMAND-LINE
     CALL CALLED
     STOP RUN.

@@ -20,7 +20,13 @@ pub fn tests(maker: &Maker) {
     let (numeric, size) = (maker.numeric(), maker.within(1..=5));
     let value = maker.fitting(numeric);
     match maker.within(1..=10) {
-        1 => compare(maker, &maker.number().to_string(), &maker.operand()),
+        1 => {
+            let left = maker.numeric();
+            let (field, right) = (maker.number_of(left), maker.operand());
+            // Avoided: a negative literal that is longer than the item. cobc decides the test itself, without the sign.
+            let is_longer = right.find('.').unwrap_or(right.len()) as i32 - 1 > left.digits - left.scale;
+            compare(maker, &field.to_string(), if is_longer { right.trim_start_matches('-') } else { &right });
+        }
         2 | 3 => {
             let wider = Numeric { digits: 18, scale: numeric.scale.clamp(0, 9), is_signed: true, ..maker.integer() };
             let near = maker.pick(&[value.clone(), value.clone(), maker.fitting(numeric)]);
