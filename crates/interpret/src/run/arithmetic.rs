@@ -5,7 +5,7 @@ use shallflow_exact::{Arithmetic, Assignment, Expr, Operator, Reference, Roundin
 
 use super::formula::{Precision, divide, no_value, ten_to};
 use super::{Outcome, Place, Run, unsupported};
-use crate::data::{Digits, Fixed, Shape, Value, float};
+use crate::data::{Digits, Fixed, Numeric, Shape, Value, float};
 use crate::stop::Step;
 
 impl<'a> Run<'a, '_> {
@@ -51,12 +51,7 @@ impl<'a> Run<'a, '_> {
             },
         );
         let (Some(units), page) = (sum, self.page) else { return Ok(false) };
-        // GnuCOBOL adds whole numbers to a native item as C does, so an unsigned one wraps.
-        let wraps = numeric.is_cut_to_bytes()
-            && numeric.scale == 0
-            && !page.is_ibm()
-            && target.rounding == Rounding::Truncation;
-        if wraps || numeric.usage == Usage::Index {
+        if self.wraps(numeric, target.rounding) || numeric.usage == Usage::Index {
             numeric.write_bits(units, self.bytes_mut(place), page);
         } else if numeric.holds(units, place.size) {
             numeric.write_digits(&Digits::of(Fixed { units, scale: numeric.scale }, 0), self.bytes_mut(place), page);
@@ -64,6 +59,11 @@ impl<'a> Run<'a, '_> {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    /// GnuCOBOL adds a whole number to a native item as C does, so an unsigned one wraps.
+    fn wraps(&self, numeric: Numeric, rounding: Rounding) -> bool {
+        numeric.is_cut_to_bytes() && numeric.scale == 0 && !self.page.is_ibm() && rounding == Rounding::Truncation
     }
 
     /// Says whether every result fits.
@@ -81,6 +81,10 @@ impl<'a> Run<'a, '_> {
             precision,
             if assignment.update.is_some() { precision } else { last },
         )?;
+        let adds_whole_number = matches!(assignment.update, Some(Operator::Add | Operator::Subtract))
+            && !is_guarded
+            && self.is_fixed(&assignment.value)
+            && term.as_ref().is_some_and(|term| term.value.fractional_digit_count() <= 0);
         let mut all_fit = true;
         for target in &assignment.targets {
             let place = self.locate_target(&target.reference)?;
@@ -91,6 +95,15 @@ impl<'a> Run<'a, '_> {
                 }
                 _ => term.clone(),
             };
+            if let Shape::Number(numeric) = place.shape
+                && adds_whole_number
+                && self.wraps(numeric, target.rounding)
+                && let Some(units) = result.as_ref().and_then(|result| result.value.to_i128())
+            {
+                let page = self.page;
+                numeric.write_bits(units, self.bytes_mut(place), page);
+                continue;
+            }
             all_fit &= match result {
                 // "The result of a floating-point operation is always rounded."
                 Some(result) if precision == Precision::Floating => {
@@ -164,7 +177,12 @@ impl<'a> Run<'a, '_> {
         if !fits && is_guarded {
             return Ok(false);
         }
-        let kept = exact.or_else(|| (&units % ten_to(38)).to_i128()).unwrap_or(0);
+        let kept = match place.shape {
+            _ if fits => exact,
+            Shape::Number(numeric) if numeric.is_cut_to_bytes() => (&units % (1i128 << 64)).to_i128(),
+            _ => (&units % ten_to(38)).to_i128(),
+        };
+        let kept = kept.unwrap_or(0);
         let mut digits = Digits { is_negative: units.is_negative(), ..Digits::of(Fixed { units: kept, scale }, 0) };
         match place.shape {
             Shape::Number(numeric) => {

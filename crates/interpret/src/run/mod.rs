@@ -17,7 +17,7 @@ use shallflow_exact::{Action, Exit, Expr, Program, ProgramId, Unit};
 pub use storage::Place;
 
 use crate::code::Code;
-use crate::data::{Collation, Page, Shape};
+use crate::data::{Collation, Page, Shape, Value};
 use crate::machine::ProgramState;
 use crate::stop::{Halt, Step};
 use crate::{Machine, Module, StopKind};
@@ -103,6 +103,7 @@ impl<'a, 'w> Run<'a, 'w> {
                     place @ Place { shape: Shape::Group, .. } if matches!(from, Expr::Number(_)) => {
                         self.store(&value, Place { shape: Shape::TEXT, ..place })
                     }
+                    place if self.is_cut_to_plain_zero(from, place.shape) => self.store(&Value::Zero, place),
                     place => self.store(&value, place),
                 })
             }

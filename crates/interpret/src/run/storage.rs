@@ -272,6 +272,15 @@ impl<'a> Run<'a, '_> {
         }
     }
 
+    /// cobc itself cuts a whole literal to a zoned integer, and gives no sign to a zero that is left.
+    pub(super) fn is_cut_to_plain_zero(&self, from: &Expr, shape: Shape) -> bool {
+        let (Expr::Number(number), Shape::Number(to)) = (from, shape) else { return false };
+        let is_plain =
+            to.usage == shallflow_exact::Usage::Display && to.scale == 0 && !to.sign.is_separate && !to.sign.is_leading;
+        let is_zero = 10i128.checked_pow(to.digits).is_some_and(|limit| number.units % limit == 0);
+        !self.page.is_ibm() && number.scale == 0 && is_plain && is_zero
+    }
+
     pub fn is_fixed(&self, expr: &Expr) -> bool {
         match expr {
             Expr::Item(Reference { item, slice: None, .. }) => matches!(Shape::of(&self.unit[*item]), Shape::Number(_)),

@@ -8,6 +8,9 @@ data division. working-storage section.
 01 teen pic s99 comp value -10.
 01 packed-byte. 02 packed pic s9 comp-3.
 01 apart pic s999 sign leading separate value 9.
+01 counter pic 9(4) comp-5 value 0.
+01 wide pic s9(18) comp-5.
+01 zoned-bytes. 02 zoned pic s99. 02 led pic s99 sign leading.
 procedure division.
     *> A picture that ends in P shows no point.
     display hundreds.
@@ -21,4 +24,10 @@ procedure division.
     *> A separate sign is compared with text.
     if apart = "009" display "without its sign".
     if apart = "+009" display "with its sign".
+    *> An unsigned native item wraps, also as one of several targets.
+    subtract 25 from teen counter display counter.
+    *> A native item keeps the low bits of a result of any length.
+    compute wide = million ** 7 display wide.
+    *> A whole literal that is cut to zero loses its sign, unless the sign leads.
+    move -100 to zoned led display zoned-bytes.
     stop run.
