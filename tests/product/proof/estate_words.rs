@@ -5,7 +5,7 @@ use std::path::Path;
 
 use regex::Regex;
 
-const PRODUCT: [&str; 4] = ["src", "config", "operators/src", "dataflows/src"];
+const PRODUCT: [&str; 5] = ["src", "crates", "config", "operators/src", "dataflows/src"];
 
 /// The estates' names, and the coinages and misspellings of their programs, files and fields.
 const OWN_WORDS: &str = "card.?demo|genapp|gena[a-z]{2,4}|cdemo|ccda|ccard|cactup|ccup|acup|daly(tran|rejs)?|expiraion|\
