@@ -5,7 +5,7 @@ use shallflow_model::{Cond, Expr, Outcome, Role};
 
 use super::ir::{Kind, Routine, Statement};
 
-const ANY_OUTCOME: u8 = 0b1_1111;
+const ANY_OUTCOME: u8 = 0b11_1111;
 
 fn bit(outcome: Outcome) -> u8 {
     1 << outcome as u8

@@ -7,4 +7,4 @@ mod parser;
 pub mod text;
 pub mod tree;
 
-pub use parser::{MAX_NESTING, parse};
+pub use parser::{MAX_NESTING, is_reserved, parse};

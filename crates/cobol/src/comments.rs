@@ -35,7 +35,7 @@ fn prose(comment: &str) -> &str {
 
 fn is_code(text: &str) -> bool {
     let first = text.split_whitespace().next().unwrap_or_default();
-    let starts_like_code = super::reserved::is_reserved(first) || first.parse::<u8>().is_ok();
+    let starts_like_code = shallflow_cobol_syntax::is_reserved(first) || first.parse::<u8>().is_ok();
     text.contains(" PIC ") || starts_like_code && (text.contains('-') || text.len() == first.len())
 }
 

@@ -1,44 +1,17 @@
-//! The DATA DIVISION: items, their place in memory, and finding one by name.
+//! One program's items and level 88 names in one list, with their bytes in one address space.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use shallflow_cobol_syntax::text::{Token, TokenKind};
-use shallflow_model::{FieldType, Literal, Storage};
+use shallflow_cobol_syntax::text::Expanded;
+use shallflow_exact::{self as exact, AreaId, ConditionId, ItemId, ProgramId, Section, Span, Unit};
+use shallflow_model::{FieldType, Literal, Storage, Text};
 
-use super::cursor::{Cursor, keyword};
-use super::literal::literal;
-use super::picture::{Shape, Usage};
+use super::literal::constant;
+use super::shape::{Shape, Usage};
 
-const CONDITION_LEVEL: u8 = 88;
-const CONSTANT_LEVEL: u8 = 78;
-const RENAMES_LEVEL: u8 = 66;
-/// Far above any compiler's limit, and low enough that no sum of sizes overflows.
-const MAX_SIZE: u64 = 1 << 36;
-const CLAUSES: [&str; 22] = [
-    "PIC",
-    "PICTURE",
-    "REDEFINES",
-    "VALUE",
-    "VALUES",
-    "OCCURS",
-    "USAGE",
-    "SIGN",
-    "SYNC",
-    "SYNCHRONIZED",
-    "JUST",
-    "JUSTIFIED",
-    "BLANK",
-    "IS",
-    "GLOBAL",
-    "EXTERNAL",
-    "INDEXED",
-    "ASCENDING",
-    "DESCENDING",
-    "RENAMES",
-    "BASED",
-    "DEPENDING",
-];
+/// A table of program names is searched up to this many entries.
+const MAX_ENTRIES: usize = 2000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Area {
@@ -46,199 +19,224 @@ pub enum Area {
     Working,
     File,
     Linkage,
-    /// Reports, screens and communication.
-    Other,
-    /// Named by the code and defined nowhere that was read.
+    /// Named by the code and defined nowhere in the estate. The system may supply it.
     Undefined,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Level {
+    #[default]
+    Field,
+    Renames,
+    Constant,
+    Condition,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Item<'a> {
     /// Empty for FILLER.
     pub name: &'a str,
-    pub level: u8,
+    pub level: Level,
     pub area: Area,
     pub parent: Option<u32>,
     /// Its descendants are the items after it and before this one.
     pub end: u32,
-    pub file: Option<&'a str>,
     pub usage: Usage,
     pub shape: Shape,
     pub is_group: bool,
-    /// Where its first occurrence starts.
-    pub offset: u64,
+    pub is_redefinition: bool,
     /// From its first occurrence to the end of its last.
     pub storage: Storage,
     pub occurs: Option<u64>,
     pub values: Vec<(Literal, Option<Literal>)>,
-    pub false_value: Option<Literal>,
-    /// GLOBAL, EXTERNAL or BASED: other code can change it unseen.
+    /// GLOBAL or EXTERNAL: other code can change it unseen.
     pub is_shared: bool,
     pub lines: Range<u32>,
-    pub first_index: Option<&'a str>,
-    /// In a screen entry, the field that takes what is typed.
-    pub receives: Option<&'a str>,
-    pub(super) redefines: Option<&'a str>,
-    pub(super) renames: Vec<&'a str>,
     namesake: Option<u32>,
 }
 
 impl Item<'_> {
     pub fn is_condition(&self) -> bool {
-        self.level == CONDITION_LEVEL
-    }
-
-    pub fn is_named_constant(&self) -> bool {
-        self.level == CONSTANT_LEVEL
+        self.level == Level::Condition
     }
 
     pub fn takes_space(&self) -> bool {
-        !matches!(self.level, CONDITION_LEVEL | RENAMES_LEVEL)
+        !matches!(self.level, Level::Condition | Level::Renames)
     }
 }
 
-#[derive(Default)]
+/// The tables of a unit by their owners, found once for all its programs.
+pub struct Owned {
+    pub areas: Vec<Vec<AreaId>>,
+    pub files: Vec<Vec<exact::FileId>>,
+    renames: FxHashMap<ItemId, Vec<ItemId>>,
+}
+
+impl Owned {
+    pub fn of(unit: &Unit) -> Self {
+        let count = unit.programs.len();
+        let (mut areas, mut files) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        (0..).zip(&unit.areas).for_each(|(id, area)| areas[area.owner.index()].push(AreaId(id)));
+        (0..).zip(&unit.files).for_each(|(id, file)| files[file.owner.index()].push(exact::FileId(id)));
+        let mut renames: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (id, item) in (0..).zip(&unit.items).filter(|(_, item)| item.renames.is_some()) {
+            item.parent.into_iter().for_each(|record| renames.entry(record).or_default().push(ItemId(id)));
+        }
+        Self { areas, files, renames }
+    }
+}
+
 pub struct Data<'a> {
+    pub unit: &'a Unit,
     pub items: Vec<Item<'a>>,
-    pub sort_files: Vec<&'a str>,
-    /// The records of each file.
-    pub records: FxHashMap<&'a str, Vec<u32>>,
     /// The records that other programs can change.
     pub shared: Vec<u32>,
-    /// The lines of entries that were not understood.
-    pub unread: Vec<u32>,
+    source: &'a Expanded,
+    owned: &'a Owned,
+    ids: FxHashMap<ItemId, u32>,
+    conditions: FxHashMap<ConditionId, u32>,
+    constants: FxHashMap<usize, u32>,
     by_name: FxHashMap<&'a str, u32>,
     next_offset: u64,
 }
 
 impl<'a> Data<'a> {
-    /// Adds the entries of one DATA DIVISION.
-    pub fn read(&mut self, tokens: &'a [Token], decimal_comma: bool) {
-        let (mut cursor, first) = (Cursor::new(tokens), self.items.len());
-        let (mut area, mut file, mut is_shared_file) = (Area::Working, None, false);
-        let (mut open, mut indexes): (Vec<u32>, Vec<Item>) = Default::default();
-        while !cursor.is_done() {
-            if cursor.eat("EXEC") {
-                cursor.until("END-EXEC");
-                continue;
-            }
-            let tokens = entry(&mut cursor);
-            let mut entry = Cursor::new(tokens);
-            match (entry.word(), entry.look(1)) {
-                _ if tokens.is_empty() => {}
-                (name, "SECTION" | "DIVISION") => (area, file, is_shared_file) = (section(name), None, false),
-                (kind @ ("FD" | "SD" | "RD" | "CD"), name) => {
-                    file = Some(name);
-                    is_shared_file = tokens.iter().any(|token| matches!(keyword(token), "GLOBAL" | "EXTERNAL"));
-                    self.sort_files.extend(file.filter(|_| kind == "SD"));
-                }
-                _ => match entry.take(TokenKind::Number).and_then(|level| level.parse::<u8>().ok()) {
-                    Some(level) => {
-                        let lines = tokens[0].line..tokens[tokens.len() - 1].line + 1;
-                        let mut item = Item { level, area, file, lines, is_shared: is_shared_file, ..Item::default() };
-                        self.attach(&mut item, &mut open);
-                        self.clauses(&mut item, entry, decimal_comma, &mut indexes);
-                        self.add(item);
-                    }
-                    None => self.unread.push(tokens[0].line),
-                },
-            }
-        }
-        indexes.into_iter().for_each(|index| _ = self.add(index));
-        self.next_offset = super::layout::lay_out(self, first, self.next_offset, MAX_SIZE);
+    pub fn new(unit: &'a Unit, source: &'a Expanded, owned: &'a Owned, program: ProgramId) -> Self {
+        let (items, shared, ids, conditions, constants, by_name) = Default::default();
+        let mut data = Self { unit, items, shared, source, owned, ids, conditions, constants, by_name, next_offset: 0 };
+        owned.areas[program.index()].iter().for_each(|area| data.add_area(*area));
+        data
     }
 
-    /// Gives `item` its parent, and what it inherits from it.
-    fn attach(&mut self, item: &mut Item<'a>, open: &mut Vec<u32>) {
-        match item.level {
-            CONDITION_LEVEL => {}
-            RENAMES_LEVEL => open.truncate(1),
-            CONSTANT_LEVEL => return,
-            77 => open.clear(),
-            level => while open.pop_if(|last| self.items[*last as usize].level >= level).is_some() {},
+    /// What an outer program declares is added when it is first named.
+    pub fn id(&mut self, item: ItemId) -> u32 {
+        if !self.ids.contains_key(&item) {
+            self.add_area(self.unit[item].area);
         }
-        item.parent = open.last().copied();
-        if let Some(parent) = item.parent.map(|parent| &mut self.items[parent as usize]) {
-            parent.is_group |= item.takes_space();
-            (item.usage, item.is_shared) = (parent.usage, parent.is_shared);
-        }
-        let id = self.items.len() as u32;
-        open.iter().for_each(|above| self.items[*above as usize].end = id + 1);
-        if item.takes_space() {
-            open.push(id);
-        }
+        self.ids[&item]
     }
 
-    fn clauses(&self, item: &mut Item<'a>, mut entry: Cursor<'a>, decimal_comma: bool, indexes: &mut Vec<Item<'a>>) {
-        let is_name = |entry: &Cursor| {
-            let word = entry.word();
-            entry.kind() == Some(TokenKind::Word) && !CLAUSES.contains(&word) && Usage::named(word).is_none()
-        };
-        if !entry.eat("FILLER") && is_name(&entry) {
-            item.name = entry.take(TokenKind::Word).unwrap_or_default();
-        }
-        let (mut picture, mut has_separate_sign) = (None, false);
-        while let Some(token) = entry.advance() {
-            match keyword(token) {
-                _ if token.kind == TokenKind::Picture => picture = Some(token.text.as_str()),
-                "REDEFINES" => item.redefines = entry.take(TokenKind::Word),
-                "RENAMES" => item.renames = entry.rest().iter().map(keyword).collect(),
-                "GLOBAL" | "EXTERNAL" | "BASED" => item.is_shared = true,
-                "USING" | "TO" if item.area == Area::Other => item.receives = entry.take(TokenKind::Word),
-                "SEPARATE" => has_separate_sign = true,
-                "CONSTANT" => item.level = CONSTANT_LEVEL,
-                "OCCURS" => {
-                    let least = self.value(&mut entry);
-                    let most = if entry.eat("TO") { self.value(&mut entry) } else { least };
-                    let count = if let Some(Literal::Number(count)) = most { count.parse().ok() } else { None };
-                    item.occurs = Some(count.unwrap_or(1).clamp(1, MAX_SIZE));
-                }
-                "INDEXED" => {
-                    entry.eat("BY");
-                    while is_name(&entry) {
-                        let name = entry.take(TokenKind::Word).unwrap_or_default();
-                        item.first_index.get_or_insert(name);
-                        let shape = Shape::of(None, Usage::Index, false);
-                        indexes.push(Item {
-                            name,
-                            level: 77,
-                            usage: Usage::Index,
-                            shape,
-                            lines: item.lines.clone(),
-                            ..Item::default()
-                        });
-                    }
-                }
-                "VALUE" | "VALUES" | "AS" => {
-                    entry.skip(&["IS", "ARE"]);
-                    while let Some(first) = self.value(&mut entry) {
-                        let last = entry.eat_any(&["THRU", "THROUGH"]).and_then(|_| self.value(&mut entry));
-                        item.values.push((first, last));
-                    }
-                }
-                "FALSE" => {
-                    entry.eat("IS");
-                    item.false_value = self.value(&mut entry);
-                }
-                word => item.usage = Usage::named(word).unwrap_or(item.usage),
-            }
-        }
-        item.shape = Shape::of(picture, item.usage, decimal_comma);
-        item.shape.size = (item.shape.size + u64::from(has_separate_sign)).min(MAX_SIZE);
+    /// `None` for a name that nothing defines.
+    pub fn condition(&mut self, condition: ConditionId) -> Option<u32> {
+        self.id(self.unit[condition].item);
+        self.conditions.get(&condition).copied()
     }
 
-    fn value(&self, entry: &mut Cursor) -> Option<Literal> {
-        if entry.word() == "ALL"
-            && let Some(Token { kind: TokenKind::Text, text, .. }) = entry.rest().get(1)
-        {
-            entry.at += 2;
-            return Some(Literal::Text(text.repeat(MAX_REPEATED / text.len().max(1)).into()));
+    /// The named constant with this index in the unit.
+    pub fn constant(&mut self, index: usize) -> u32 {
+        if !self.constants.contains_key(&index) {
+            let exact::Constant { name, span, value } = &self.unit.constants[index];
+            let (values, storage) = (constant(value).map(|value| (value, None)).into_iter().collect(), self.reserve(1));
+            let (level, shape) = (Level::Constant, Shape { size: 1, ..Shape::default() });
+            let id = self.add(Item { name, level, shape, values, storage, lines: lines_of(*span), ..Item::default() });
+            self.constants.insert(index, id);
         }
-        literal(entry).or_else(|| {
-            let constant = &self.items[self.find(entry.word(), &[])? as usize];
-            let (value, _) = constant.values.first().filter(|_| constant.is_named_constant())?;
-            entry.advance().map(|_| value.clone())
+        self.constants[&index]
+    }
+
+    /// The name of a state of a switch, as a field of its own.
+    pub fn switch(&mut self, name: &'a str) -> u32 {
+        self.find(name).unwrap_or_else(|| {
+            let storage = self.reserve(1);
+            self.add(Item { name, area: Area::Undefined, storage, ..Item::default() })
         })
+    }
+
+    fn reserve(&mut self, size: u64) -> Storage {
+        let start = self.next_offset;
+        self.next_offset += size;
+        Storage { start, end: self.next_offset }
+    }
+
+    fn add_area(&mut self, id: AreaId) {
+        let area = &self.unit[id];
+        // An item whose size is not known is given one byte, which may lie past the end.
+        let base = self.reserve(u64::from(area.size) + 1).start;
+        for record in &area.records {
+            let mut supplied = vec![];
+            self.add_item(*record, None, base, &mut supplied);
+            while let Some(id) = supplied.pop() {
+                let item = &self.unit[id];
+                let (name, storage) = (item.name.as_deref().unwrap_or_default(), self.storage(id, base));
+                let own = self.add(Item { name, area: Area::Undefined, storage, ..Item::default() });
+                self.ids.insert(id, own);
+                supplied.extend(&item.children);
+            }
+            self.shared.extend((area.is_global || area.external.is_some()).then(|| self.ids[record]));
+        }
+    }
+
+    fn storage(&self, id: ItemId, base: u64) -> Storage {
+        let (unit, start) = (self.unit, base + u64::from(self.unit[id].offset));
+        let repeats = unit.ancestry(id).map(|table| u64::from(unit[table].extent() - unit[table].size));
+        Storage { start, end: start + repeats.sum::<u64>() + u64::from(unit[id].size.max(1)) }
+    }
+
+    /// Whether the system, a vendor's member or nothing at all defines an item.
+    fn is_foreign(&self, item: &exact::Item) -> bool {
+        let is_index = item.field.as_ref().is_some_and(|field| field.usage == exact::Usage::Index);
+        let name = item.name.as_deref().unwrap_or("FILLER");
+        let is_written_there = || {
+            let text = self.source.line_text(&self.source.lines[item.span.first as usize]).to_uppercase();
+            text.split("COPY").next().is_some_and(|entry| entry.contains(name)) && !text.contains("INCLUDE")
+        };
+        match self.unit[item.area].declared_in {
+            Section::Undefined => true,
+            Section::Implicit => !is_index || name == "RETURN-CODE",
+            _ => {
+                self.source.absent.binary_search_by_key(&item.span.first, |(line, _)| *line).is_ok()
+                    && !is_written_there()
+            }
+        }
+    }
+
+    fn add_item(&mut self, exact_id: ItemId, parent: Option<u32>, base: u64, supplied: &mut Vec<ItemId>) {
+        let (unit, owned) = (self.unit, self.owned);
+        let (item, area) = (&unit[exact_id], &unit[unit[exact_id].area]);
+        if self.is_foreign(item) {
+            return supplied.push(exact_id);
+        }
+        let id = self.add(Item {
+            name: item.name.as_deref().unwrap_or_default(),
+            level: if item.renames.is_some() { Level::Renames } else { Level::Field },
+            area: match area.declared_in {
+                Section::File => Area::File,
+                Section::Linkage => Area::Linkage,
+                _ => Area::Working,
+            },
+            parent,
+            usage: item.field.as_ref().map_or(Usage::Display, Usage::of),
+            shape: Shape::of(item),
+            is_redefinition: item.redefines.is_some(),
+            storage: self.storage(exact_id, base),
+            occurs: item.occurs.as_ref().map(|occurs| occurs.most.into()),
+            values: item.value.iter().filter_map(constant).map(|value| (value, None)).collect(),
+            is_shared: area.is_global || area.external.is_some(),
+            lines: lines_of(item.span),
+            ..Item::default()
+        });
+        self.ids.insert(exact_id, id);
+        item.conditions.iter().for_each(|condition| self.add_condition(*condition, id));
+        let first_part = self.items.len();
+        item.children.iter().for_each(|child| self.add_item(*child, Some(id), base, supplied));
+        self.items[id as usize].is_group = self.items.len() > first_part;
+        owned
+            .renames
+            .get(&exact_id)
+            .into_iter()
+            .flatten()
+            .for_each(|part| self.add_item(*part, Some(id), base, supplied));
+        self.items[id as usize].end = self.items.len() as u32;
+    }
+
+    fn add_condition(&mut self, condition: ConditionId, parent: u32) {
+        let exact::ConditionName { name, span, values, .. } = &self.unit[condition];
+        let range = |range: &exact::ValueRange| Some((constant(&range.from)?, range.thru.as_ref().and_then(constant)));
+        let &Item { area, storage, .. } = &self.items[parent as usize];
+        let (level, parent, values) = (Level::Condition, Some(parent), values.iter().filter_map(range).collect());
+        let id =
+            self.add(Item { name, level, area, parent, storage, values, lines: lines_of(*span), ..Item::default() });
+        self.conditions.insert(condition, id);
     }
 
     fn add(&mut self, mut item: Item<'a>) -> u32 {
@@ -247,33 +245,17 @@ impl<'a> Data<'a> {
         if !item.name.is_empty() {
             item.namesake = self.by_name.insert(item.name, id);
         }
-        if item.parent.is_none() {
-            item.file.into_iter().for_each(|file| self.records.entry(file).or_default().push(id));
-            self.shared.extend(item.is_shared.then_some(id));
-        }
         self.items.push(item);
         id
     }
 
-    /// Stands in for a name whose definition is not in the estate.
-    pub fn add_undefined(&mut self, name: &'a str) -> u32 {
-        let storage = Storage { start: self.next_offset, end: self.next_offset + 1 };
-        self.next_offset += 1;
-        self.add(Item { name, level: 77, area: Area::Undefined, offset: storage.start, storage, ..Item::default() })
-    }
-
     /// The items of this name, the last defined first.
-    pub fn named(&self, name: &str) -> impl Iterator<Item = u32> {
-        std::iter::successors(self.by_name.get(name).copied(), |id| self.items[*id as usize].namesake)
+    pub fn named(&self, name: &str) -> impl Iterator<Item = u32> + use<'_, 'a> {
+        std::iter::successors(self.find(name), |id| self.items[*id as usize].namesake)
     }
 
-    pub fn find(&self, name: &str, qualifiers: &[&str]) -> Option<u32> {
-        let is_qualified = |id: &u32| {
-            let ancestors = self.lineage(*id).skip(1).map(|above| self.items[above as usize].name);
-            let mut above = ancestors.chain(self.items[*id as usize].file);
-            qualifiers.iter().all(|qualifier| above.any(|name| name == *qualifier))
-        };
-        self.named(name).find(is_qualified).or_else(|| self.named(name).next())
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.by_name.get(name).copied()
     }
 
     /// The item, then each group around it.
@@ -288,41 +270,36 @@ impl<'a> Data<'a> {
     pub fn children(&self, id: u32) -> impl Iterator<Item = u32> {
         let end = self.items[id as usize].end;
         let inside = move |child: u32| (child < end).then_some(child);
-        let following = std::iter::successors(inside(id + 1), move |child| inside(self.items[*child as usize].end));
-        following.filter(move |child| self.items[*child as usize].parent == Some(id))
+        std::iter::successors(inside(id + 1), move |child| inside(self.items[*child as usize].end))
     }
 
     pub fn data_type(&self, id: u32) -> FieldType {
         let item = &self.items[id as usize];
         if item.is_group || !item.takes_space() { FieldType::Formatted } else { item.shape.data_type }
     }
-}
 
-/// `VALUE ALL '*'` is kept to this many characters.
-const MAX_REPEATED: usize = 256;
-
-fn section(name: &str) -> Area {
-    match name {
-        "FILE" => Area::File,
-        "LINKAGE" => Area::Linkage,
-        "REPORT" | "SCREEN" | "COMMUNICATION" => Area::Other,
-        _ => Area::Working,
+    /// The text with which each occurrence of an item starts out, by its own VALUE or one that it redefines.
+    pub fn initial_texts(&self, id: u32) -> Vec<Text> {
+        let item = &self.items[id as usize];
+        let mut offsets = vec![item.storage.start];
+        for table in self.lineage(id).map(|above| &self.items[above as usize]) {
+            let steps = (0..table.occurs.unwrap_or(1)).map(|position| position * table.shape.size);
+            offsets =
+                steps.flat_map(|step| offsets.iter().map(move |offset| offset + step)).take(MAX_ENTRIES).collect();
+        }
+        let valued: Vec<_> =
+            self.items.iter().filter(|other| other.takes_space() && other.storage.overlaps(item.storage)).collect();
+        let text_at = |offset: &u64| {
+            valued.iter().find_map(|other| {
+                let (Literal::Text(text), _) = other.values.first()? else { return None };
+                let skipped = offset.checked_sub(other.storage.start).filter(|skipped| *skipped < other.shape.size)?;
+                Some(text.chars().skip(skipped as usize).take(item.shape.size as usize).collect::<String>())
+            })
+        };
+        offsets.iter().filter_map(text_at).map(|text| text.trim().into()).collect()
     }
 }
 
-/// One entry. A forgotten period does not swallow a following entry that starts its own line.
-fn entry<'a>(cursor: &mut Cursor<'a>) -> &'a [Token] {
-    let start = cursor.at;
-    while let Some(token) = cursor.advance() {
-        if token.kind == TokenKind::Period {
-            return cursor.since(start).split_last().map_or(&[], |(_, entry)| entry);
-        }
-        let starts_entry = cursor.kind() == Some(TokenKind::Number)
-            && cursor.line() != token.line
-            && matches!(cursor.look(2), "PIC" | "PICTURE" | "REDEFINES");
-        if starts_entry || cursor.word() == "EXEC" {
-            break;
-        }
-    }
-    cursor.since(start)
+fn lines_of(span: Span) -> Range<u32> {
+    span.first..span.last + 1
 }

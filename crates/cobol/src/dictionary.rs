@@ -7,7 +7,6 @@ use shallflow_analysis::ir::{Kind, Statement};
 use shallflow_model::{Action, DataItem, Expr, Interface, NodeKey, Parameter, Procedure, Reading, Role, Text};
 use shallflow_wording::{self as wording, named_values, state_values};
 
-use super::cursor::keyword;
 use super::data::Area;
 use super::program::Program;
 use super::usage::visit_used;
@@ -63,10 +62,14 @@ pub fn add(program: &Program, key: NodeKey, routines: &[NodeKey], errors: Vec<Te
     }
     reading.unknown_abbreviations.extend(unknown.into_iter().map(|(part, uses)| (part.into(), uses)));
 
-    let names = program.outline.parameters.iter().map(keyword).chain(["DFHCOMMAREA"]);
-    let mut ids: Vec<u32> = names.filter_map(|name| symbols.data.find(name, &[])).collect();
-    ids.dedup();
-    let items = ids.into_iter().map(|id| &symbols.data.items[id as usize]).filter(|item| item.area != Area::Working);
+    let data = &symbols.data;
+    let listed = program.exact.parameters.iter().map(|parameter| parameter.item).chain(program.exact.returning);
+    let names = listed.filter_map(|item| data.unit[item].name.as_deref()).filter(|name| !name.starts_with("DFH"));
+    let is_supplied = |id: &u32| data.items[*id as usize].area == Area::Undefined && !symbols.fields.contains_key(id);
+    let commarea = data.find("DFHCOMMAREA").filter(|id| !is_supplied(id));
+    let ids =
+        names.filter_map(|name| data.named(name).find(|id| data.items[*id as usize].parent.is_none())).chain(commarea);
+    let items = ids.map(|id| &symbols.data.items[id as usize]).filter(|item| item.area != Area::Working);
     let parameters = items.map(|item| Parameter {
         name: item.name.into(),
         is_read: symbols.uses.as_ref().is_some_and(|uses| uses.read.overlaps(item.storage)),

@@ -1,36 +1,35 @@
-//! COBOL programs to nodes, edges and rules.
+//! The exact form of COBOL programs to nodes, edges and rules.
 //!
-//! Invariant: it never fails. What it does not understand becomes a gap, with its file and line.
+//! Invariant: it parses no COBOL, and never fails. What it does not understand becomes a gap, with its file and line.
 
 mod chores;
 mod comments;
-mod cursor;
 mod data;
 mod dictionary;
-mod environment;
-mod layout;
+mod headings;
 mod literal;
 mod naming;
 mod nodes;
-mod outline;
-mod picture;
 mod procedure;
 mod program;
 mod registers;
-mod reserved;
 mod screens;
+mod shape;
 mod symbols;
 mod usage;
+mod words;
 
 use std::collections::BTreeMap;
 
 use shallflow_cobol_syntax::text::Expanded;
-use shallflow_model::{Edge, EdgeType, Gap, Name, Namespace, NodeKind, Place, Reading, Reference, Text};
+use shallflow_exact::{Dialect, ProgramId};
+use shallflow_model::{Edge, EdgeType, Name, Namespace, NodeKind, Place, Reading, Reference, Text};
 use shallflow_wording::Glossary;
 
 /// What the rest of the estate contributes to the reading of one program.
 pub struct Context<'a> {
     pub glossary: &'a Glossary,
+    pub dialect: Dialect,
     /// A procedure above this many tokens is chunked at statement boundaries.
     pub max_node_tokens: u32,
     /// The label of each field of a screen map, by the map's name and then the field's.
@@ -40,13 +39,13 @@ pub struct Context<'a> {
 /// Reads the programs of one file. The reading includes the gaps and copybooks of `source`.
 pub fn read(source: Expanded, context: &Context) -> Reading {
     let mut graph = nodes::Graph::new(&source);
-    let programs = outline::programs(&source.tokens);
-    for index in 0..programs.len() {
-        let program = program::Program::read(&source, &programs, index, context);
-        graph.add_program(program, &programs[index]);
+    let unit = shallflow_exact::lower::lower(&source, context.dialect);
+    let owned = data::Owned::of(&unit);
+    for id in (0..unit.programs.len() as u32).map(ProgramId) {
+        graph.add_program(program::Program::read(&source, &unit, &owned, id, context));
     }
     let mut reading = graph.reading;
-    let starts = programs.iter().map(|program| program.all[0].line);
+    let starts = unit.programs.iter().map(|program| program.span.first);
     let owners: Vec<_> = starts.zip(reading.nodes.iter().filter(|node| node.kind == NodeKind::Program)).collect();
     for included in &source.included {
         let owner = owners.iter().rfind(|(start, _)| *start <= included.line).or(owners.first());
@@ -58,10 +57,7 @@ pub fn read(source: Expanded, context: &Context) -> Reading {
             place: included.statement.clone(),
         }));
     }
-    if programs.is_empty() && (source.gaps.is_empty() || !source.tokens.is_empty()) {
-        reading.gaps.push(Gap::new(&source.files[0], 1, "no COBOL program was found in this file"));
-    }
-    reading.gaps.extend(source.gaps.iter().cloned());
+    reading.gaps.extend(unit.gaps.iter().cloned());
     reading.gaps.sort_unstable();
     reading.gaps.dedup();
     reading.edges.sort_unstable();

@@ -1,57 +1,68 @@
 //! Literals, and what is left of one in a field that is too small for it.
 
-use shallflow_cobol_syntax::text::TokenKind;
-use shallflow_model::{FieldType, Literal};
+use shallflow_exact::{self as exact, Figurative};
+use shallflow_model::{Digits, FieldType, Literal};
 
-use super::cursor::Cursor;
-use super::reserved::figurative;
+use super::shape::Shape;
+
+/// `VALUE ALL '*'` is kept to this many characters.
+const MAX_REPEATED: usize = 256;
 
 /// A literal or a figurative constant. `ALL '*'` is not one: its length depends on its field.
-pub fn literal(cursor: &mut Cursor) -> Option<Literal> {
-    if cursor.word() == "ALL" && figurative(cursor.look(1)).is_some() {
-        cursor.advance();
-    }
-    let token = cursor.peek()?;
-    let mut found = match token.kind {
-        TokenKind::Number => number(&token.text),
-        TokenKind::Text => Literal::Text(token.text.as_str().into()),
-        TokenKind::Hex => Literal::Hex(token.text.as_str().into()),
-        TokenKind::Word => figurative(&token.text)?,
+pub fn literal(value: &exact::Expr) -> Option<Literal> {
+    Some(match value {
+        exact::Expr::Number(number) => scaled(number.units, number.scale),
+        exact::Expr::Literal(text) => characters(text)?,
+        exact::Expr::Figurative(Figurative::Zero) => Literal::Number("0".into()),
+        exact::Expr::Figurative(Figurative::Space) => Literal::Spaces,
+        exact::Expr::Figurative(Figurative::LowValue) => Literal::LowValues,
+        exact::Expr::Figurative(Figurative::HighValue) => Literal::HighValues,
+        exact::Expr::Figurative(Figurative::Quote) => Literal::Text("\"".into()),
+        exact::Expr::Null => Literal::Null,
         _ => return None,
-    };
-    cursor.advance();
-    while let (Literal::Text(text), "&") = (&found, cursor.word()) {
-        let Some(more) = cursor.rest().get(1).filter(|more| more.kind == TokenKind::Text) else { break };
-        found = Literal::Text(format!("{text}{}", more.text).into());
-        cursor.at += 2;
-    }
-    Some(found)
+    })
 }
 
-/// Without a plus or leading zeros, so that equal numbers read alike.
-pub fn number(text: &str) -> Literal {
-    let digits = text.trim_start_matches(['+', '-']).trim_start_matches('0');
-    let is_zero = digits.bytes().all(|digit| matches!(digit, b'0' | b'.'));
-    let sign = if text.starts_with('-') && !is_zero { "-" } else { "" };
-    let lead = if digits.is_empty() || digits.starts_with('.') { "0" } else { "" };
-    Literal::Number(if sign.len() + lead.len() == 0 { digits.into() } else { format!("{sign}{lead}{digits}").into() })
-}
-
-/// What a field of this type holds once `literal` is moved to it.
-pub fn fitted(literal: Literal, data_type: FieldType) -> Literal {
-    match (&literal, data_type) {
-        (Literal::Number(text), FieldType::Number(kept)) if !text.contains('E') => {
-            let unsigned = text.trim_start_matches('-');
-            let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-            let sign = if kept.signed && text.starts_with('-') { "-" } else { "" };
-            let whole = &whole[whole.len().saturating_sub(kept.integer.into())..];
-            match &fraction[..fraction.len().min(kept.decimal.into())] {
-                "" if whole.len() + sign.len() == text.len() => literal,
-                "" => number(&format!("{sign}{whole}")),
-                fraction => number(&format!("{sign}{whole}.{fraction}")),
-            }
+/// `None` for a mixture of text and bytes. The null that ends a text goes without saying.
+pub fn characters(text: &exact::Literal) -> Option<Literal> {
+    match text {
+        exact::Literal::Text(text) => Some(Literal::Text(text.clone())),
+        exact::Literal::Bytes(bytes) => {
+            Some(Literal::Hex(bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>().into()))
         }
-        (Literal::Text(text), FieldType::Characters(size)) => match text.char_indices().nth(size as usize) {
+        exact::Literal::Joined(parts) => match parts.as_slice() {
+            [text, exact::Literal::Bytes(end)] if *end == [0] => characters(text),
+            _ => None,
+        },
+    }
+}
+
+/// What a VALUE clause gives.
+pub fn constant(value: &exact::Expr) -> Option<Literal> {
+    match value {
+        exact::Expr::All(exact::Literal::Text(text)) => {
+            Some(Literal::Text(text.repeat(MAX_REPEATED / text.len().max(1)).into()))
+        }
+        exact::Expr::All(bytes) => characters(bytes),
+        _ => literal(value),
+    }
+}
+
+/// `units` ÷ 10^`scale`.
+fn scaled(units: i128, scale: u8) -> Literal {
+    let (sign, scale) = (if units < 0 { "-" } else { "" }, usize::from(scale));
+    let digits = format!("{:0width$}", units.unsigned_abs(), width = scale + 1);
+    let (whole, fraction) = digits.split_at(digits.len() - scale);
+    Literal::Number(format!("{sign}{whole}{}{fraction}", if scale > 0 { "." } else { "" }).into())
+}
+
+/// What a field of this shape holds once `literal` is moved to it.
+pub fn fitted(literal: Literal, shape: Shape) -> Literal {
+    match (&literal, shape.digits, shape.data_type) {
+        (Literal::Number(text), Some(kept), _) => {
+            exact::Number::parse(text).and_then(|number| fitted_number(number, kept, shape)).unwrap_or(literal)
+        }
+        (Literal::Text(text), _, FieldType::Characters(size)) => match text.char_indices().nth(size as usize) {
             Some((end, _)) => Literal::Text(text[..end].into()),
             None => literal,
         },
@@ -59,17 +70,44 @@ pub fn fitted(literal: Literal, data_type: FieldType) -> Literal {
     }
 }
 
+fn fitted_number(number: exact::Number, kept: Digits, shape: Shape) -> Option<Literal> {
+    let power = |digits: u8| 10i128.checked_pow(digits.into());
+    let scale = number.scale.min(kept.decimal);
+    let mut units = if kept.signed { number.units } else { number.units.abs() } / power(number.scale - scale)?;
+    units -= units % power(shape.zeros)?;
+    if !shape.fills_bytes {
+        return Some(scaled(power(kept.integer.saturating_add(scale)).map_or(units, |limit| units % limit), scale));
+    }
+    let (stored, range) = (units.checked_mul(power(kept.decimal - scale)?)?, 1i128 << (8 * shape.size.clamp(1, 8)));
+    let least = if kept.signed { -range / 2 } else { 0 };
+    let wrapped = (stored - least).rem_euclid(range) + least;
+    Some(if wrapped == stored || shape.zeros > 0 { scaled(units, scale) } else { scaled(wrapped, kept.decimal) })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use shallflow_model::Digits;
+
+    fn held(written: &str, shape: Shape) -> String {
+        let number = literal(&exact::Expr::Number(exact::Number::parse(written).unwrap())).unwrap();
+        shallflow_wording::literal(&fitted(number, shape))
+    }
 
     #[test]
     fn a_literal_loses_what_its_field_cannot_hold() {
-        let field = FieldType::Number(Digits { integer: 2, decimal: 1, signed: false });
-        for (written, held) in [("-1234.56", "34.5"), ("+007", "7"), (".25", "0.2"), ("100", "0"), ("-0", "0")] {
-            assert_eq!(fitted(number(written), field), Literal::Number(held.into()));
+        let field = Shape { digits: Some(Digits { integer: 2, decimal: 1, signed: false }), ..Shape::default() };
+        for (written, kept) in [("-1234.56", "34.5"), ("+007", "7"), (".25", "0.2"), ("100", "0"), ("-0", "0")] {
+            assert_eq!(held(written, field), kept);
         }
-        assert_eq!(fitted(Literal::Text("blåbær".into()), FieldType::Characters(3)), Literal::Text("blå".into()));
+        let text = Shape { data_type: FieldType::Characters(3), ..Shape::default() };
+        assert_eq!(fitted(Literal::Text("blåbær".into()), text), Literal::Text("blå".into()));
+    }
+
+    #[test]
+    fn native_binary_holds_what_its_bytes_can_and_scaling_drops_the_last_digits() {
+        let digits = Some(Digits { integer: 4, decimal: 0, signed: true });
+        let native = Shape { digits, fills_bytes: true, size: 2, ..Shape::default() };
+        assert_eq!([held("32000", native), held("40000", native)], ["32000", "-25536"]);
+        assert_eq!(held("4899", Shape { digits, zeros: 2, ..Shape::default() }), "4800");
     }
 }

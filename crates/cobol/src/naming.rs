@@ -6,8 +6,8 @@ use shallflow_model::{FieldType, Role, Text};
 use super::Context;
 use super::comments::FieldComments;
 use super::data::{Area, Data};
-use super::picture::Usage;
 use super::registers::register;
+use super::shape::Usage;
 use super::usage::Uses;
 
 /// A message field is at least this long.

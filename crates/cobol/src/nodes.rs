@@ -9,7 +9,7 @@ use shallflow_model::{
     Text,
 };
 
-use super::outline::{Divisions, Part};
+use super::headings::Part;
 use super::program::Program;
 use super::{comments, dictionary, place};
 
@@ -37,16 +37,12 @@ impl<'a> Graph<'a> {
         self.reading.definitions.push((Name { space: Namespace::Program, text: name.to_uppercase().into() }, node));
     }
 
-    pub fn add_program(&mut self, program: Program, divisions: &Divisions) {
-        let (source, first_line) = (self.source, divisions.all[0].line);
-        let name: Text =
-            divisions.name.map_or_else(|| shallflow_source::member_name(&source.files[0]).into(), Text::from);
-        let parent = divisions.parent.map(|parent| self.programs[parent]);
-        let node =
-            self.add_node(NodeKind::Program, name.clone(), parent, place(source, first_line, divisions.last_line));
-        let first_entry =
-            divisions.data.iter().chain(divisions.procedure).next().map_or(first_line, |token| token.line);
-        node.description = comments::of_program(source, &name, first_line, first_entry);
+    pub fn add_program(&mut self, program: Program) {
+        let (source, exact) = (self.source, program.exact);
+        let (name, first_line): (Text, _) = (exact.name.trim().into(), exact.span.first);
+        let parent = exact.parent.map(|parent| self.programs[parent.index()]);
+        let node = self.add_node(NodeKind::Program, name.clone(), parent, place(source, first_line, exact.span.last));
+        node.description = comments::of_program(source, &name, first_line, exact.data_line);
         let key = node.key;
         self.programs.push(key);
         self.define(&name, key);
@@ -94,18 +90,18 @@ impl<'a> Graph<'a> {
                 }
                 Part::Section => (
                     NodeKind::Section,
-                    headings[index..=heading.last as usize].iter().map(|inner| inner.last_line()).max(),
+                    headings[index..=heading.last as usize].iter().map(|inner| inner.last_line).max(),
                 ),
                 Part::Paragraph | Part::Entry => (NodeKind::Paragraph, None),
             };
-            let lines = place(source, heading.line, last.unwrap_or(heading.last_line()));
+            let lines = place(source, heading.line, last.unwrap_or(heading.last_line));
             let mut parts = chunks(&program.flow, index, procedure, program.symbols.context.max_node_tokens);
             let node = self.add_node(kind, heading.name.into(), section.or(Some(owner)), lines);
             node.description = comments::of_paragraph(source, heading.line, heading.name);
             let key = node.key;
             if parts.len() == 1 {
                 node.procedure =
-                    parts.pop().filter(|_| kind == NodeKind::Paragraph || !heading.body.is_empty()).map(Box::new);
+                    parts.pop().filter(|_| kind == NodeKind::Paragraph || !heading.sentences.is_empty()).map(Box::new);
             }
             let mut previous = key;
             for part in parts {

@@ -1,18 +1,20 @@
-//! One program, from its divisions to the form that the analysis reads.
+//! One program, from its exact form to the form that the analysis reads.
 
 use shallflow_analysis::ir::{self, Definition, Routine, Statement};
 use shallflow_cobol_syntax::text::Expanded;
+use shallflow_exact::{self as exact, ProgramId, Unit};
 use shallflow_model::LineMap;
 
 use super::Context;
-use super::cursor::keyword;
-use super::data::{Area, Data};
-use super::environment::Environment;
-use super::outline::{Divisions, Heading, Outline, Part, UNNAMED};
-use super::procedure::{Findings, Parser, cursors};
+use super::data::{Area, Data, Owned};
+use super::headings::{Heading, Outline, Part, UNNAMED};
+use super::procedure::{Findings, Reader};
 use super::symbols::Symbols;
 
+const MAX_OUTER_PROGRAMS: usize = 16;
+
 pub struct Program<'a> {
+    pub exact: &'a exact::Program,
     pub symbols: Symbols<'a>,
     pub outline: Outline<'a>,
     pub findings: Findings,
@@ -20,47 +22,30 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn read(source: &'a Expanded, programs: &[Divisions<'a>], index: usize, context: &'a Context<'a>) -> Self {
-        let own = &programs[index];
-        let (mut data, mut environment) = (Data::default(), Environment::default());
-        // A contained program sees the GLOBAL items of those around it.
-        let has_globals = |outer: &&Divisions| outer.data.iter().any(|token| keyword(token) == "GLOBAL");
-        let outer = std::iter::successors(own.parent, |parent| programs[*parent].parent).take(MAX_OUTER_PROGRAMS);
-        let visible: Vec<&Divisions> =
-            [own].into_iter().chain(outer.map(|parent| &programs[parent]).filter(has_globals)).collect();
-        for divisions in visible.into_iter().rev() {
-            data.read(divisions.data, source.decimal_comma);
-            environment.read(divisions.environment);
-        }
-        let outermost = std::iter::successors(own.parent, |parent| programs[*parent].parent).last();
-        if let Some(outermost) = outermost {
-            let mut outer = Environment::default();
-            outer.read(programs[outermost].environment);
-            environment.functions.extend(outer.functions);
-        }
-        let (outline, cursors) = (Outline::of(own.procedure), cursors(own.all));
-        let mut symbols = Symbols::new(data, source, context);
+    pub fn read(
+        source: &'a Expanded,
+        unit: &'a Unit,
+        owned: &'a Owned,
+        id: ProgramId,
+        context: &'a Context<'a>,
+    ) -> Self {
+        let exact = &unit[id];
+        // A contained program sees the GLOBAL files of those around it.
+        let outer = std::iter::successors(exact.parent, |parent| unit[*parent].parent).take(MAX_OUTER_PROGRAMS);
+        let global =
+            outer.flat_map(|outer| &owned.files[outer.index()]).filter(|file| unit[unit[**file].area].is_global);
+        let files: Vec<_> = owned.files[id.index()].iter().chain(global).copied().collect();
+        let outline = Outline::of(exact);
+        let mut symbols = Symbols::new(Data::new(unit, source, owned, id), source, context);
 
-        let (bodies, mut first) = Parser::parse(&mut symbols, &outline, &environment, &cursors);
+        let (bodies, mut first) = Reader::read(&mut symbols, exact, &outline, &files);
         bodies.iter().for_each(|body| first.uses.note(body));
         let data = &symbols.data;
         let statuses =
             ["SQLCODE", "SQLSTATE", "EIBRESP", "EIBRESP2", "DIBSTAT"].into_iter().flat_map(|name| data.named(name));
         statuses.for_each(|id| first.uses.statuses.insert(data.items[id as usize].storage));
         symbols.learn(first.uses);
-        let (bodies, mut findings) = Parser::parse(&mut symbols, &outline, &environment, &cursors);
-
-        findings
-            .gaps
-            .extend(symbols.data.unread.iter().map(|line| (*line, "this data entry is not understood".to_owned())));
-        // With a copybook missing, its gap already explains the names that have no definition.
-        let is_declared = |name: &str| own.environment.iter().chain(own.data).any(|token| token.text == name);
-        for (line, id) in first.undefined.into_iter().filter(|_| source.gaps.is_empty()).take(MAX_UNDEFINED) {
-            let name = symbols.data.items[id as usize].name;
-            if !super::registers::is_supplied(name) && !is_declared(name) {
-                findings.gaps.push((line, format!("{name} is not defined")));
-            }
-        }
+        let (bodies, mut findings) = Reader::read(&mut symbols, exact, &outline, &files);
         let routines =
             outline.headings.iter().zip(bodies).map(|(heading, body)| routine(heading, body, &outline, &symbols));
         let starts = (0..outline.headings.len() as u32)
@@ -73,17 +58,14 @@ impl<'a> Program<'a> {
         };
         shallflow_analysis::name_file_ends(&mut flow);
         super::chores::mark(&mut flow.routines, &symbols);
-        Self { symbols, outline, findings, flow }
+        Self { exact, symbols, outline, findings, flow }
     }
 }
-
-const MAX_OUTER_PROGRAMS: usize = 16;
-const MAX_UNDEFINED: usize = 200;
 
 fn routine(heading: &Heading, body: Vec<Statement>, outline: &Outline, symbols: &Symbols) -> Routine {
     let (source, glossary) = (symbols.source, symbols.context.glossary);
     let (mut text, mut line_map) = (String::new(), LineMap::default());
-    for line in &source.lines[heading.line as usize..=heading.last_line() as usize] {
+    for line in &source.lines[heading.line as usize..=heading.last_line as usize] {
         line_map.push(&source.files[line.file as usize], line.number);
         text.extend([if line.is_comment { "*> " } else { "" }, source.line_text(line), "\n"]);
     }

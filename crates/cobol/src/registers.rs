@@ -44,40 +44,12 @@ pub fn is_clock(value: &Expr) -> bool {
     }
 }
 
-/// Whether a name that no definition explains is expected to have none.
-pub fn is_supplied(name: &str) -> bool {
-    const PREFIXES: [&str; 9] = ["SQL", "MQ", "DIB", "DEBUG-", "SORT-", "XML-", "JSON-", "COB-", "CEE"];
-    const NAMES: [&str; 8] = [
-        "WHEN-COMPILED",
-        "LINAGE-COUNTER",
-        "LINE-COUNTER",
-        "PAGE-COUNTER",
-        "CURRENT-DATE",
-        "TIME-OF-DAY",
-        "NUMBER-OF-CALL-PARAMETERS",
-        "COL",
-    ];
-    register(name).is_some() || NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-}
-
 /// `DFHPF3` as the name on the key.
 pub fn attention_key(name: &str) -> Option<Literal> {
     let key = name.strip_prefix("DFH")?;
     let number = key.strip_prefix("PF").or(key.strip_prefix("PA"));
     (matches!(key, "ENTER" | "CLEAR") || number.is_some_and(|number| number.parse::<u8>().is_ok()))
         .then(|| Literal::Text(key.into()))
-}
-
-pub fn is_intrinsic(name: &str) -> bool {
-    const NAMES: &str = "ABS ACOS ANNUITY ASIN ATAN BIT-OF BIT-TO-CHAR BYTE-LENGTH CHAR COMBINED-DATETIME CONCAT CONCATENATE \
-        CONTENT-LENGTH CONTENT-OF COS CURRENCY-SYMBOL CURRENT-DATE DATE-OF-INTEGER DATE-TO-YYYYMMDD DAY-OF-INTEGER \
-        DAY-TO-YYYYDDD DISPLAY-OF E EXCEPTION-* EXP EXP10 FACTORIAL FORMATTED-* FRACTION-PART HEX-OF HEX-TO-CHAR \
-        HIGHEST-ALGEBRAIC INTEGER INTEGER-OF-* INTEGER-PART LENGTH LENGTH-AN LOCALE-* LOG LOG10 LOWER-CASE \
-        LOWEST-ALGEBRAIC MAX MEAN MEDIAN MIDRANGE MIN MOD MODULE-* NATIONAL-OF NUMVAL NUMVAL-C NUMVAL-F ORD ORD-MAX ORD-MIN \
-        PI PRESENT-VALUE RANDOM RANGE REM REVERSE SECONDS-* SIGN SIN SQRT STANDARD-DEVIATION STORED-CHAR-LENGTH SUBSTITUTE \
-        SUBSTITUTE-CASE SUM TAN TEST-DATE-YYYYMMDD TEST-DAY-YYYYDDD TEST-FORMATTED-DATETIME TEST-NUMVAL* TRIM UPPER-CASE \
-        VARIANCE WHEN-COMPILED YEAR-TO-YYYY";
-    shallflow_source::is_listed(NAMES, name)
 }
 
 /// An intrinsic function as English, for the number of its arguments.
@@ -89,6 +61,8 @@ pub fn function(name: &str, arguments: usize) -> Option<&'static str> {
         ("UPPER-CASE", 1) => "{} in upper case",
         ("LOWER-CASE", 1) => "{} in lower case",
         ("TRIM", 1) => "{} without surrounding spaces",
+        ("TRIM LEADING", 1) => super::words::TRIM_LEADING,
+        ("TRIM TRAILING", 1) => super::words::TRIM_TRAILING,
         ("REVERSE", 1) => "{} reversed",
         ("LENGTH" | "BYTE-LENGTH", 1) => "the length of {}",
         ("NUMVAL" | "NUMVAL-C" | "NUMVAL-F", 1) => "the numeric value of {}",

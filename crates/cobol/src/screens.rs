@@ -65,7 +65,7 @@ impl Namer<'_, '_> {
         if !named.is_empty() {
             return (named.into_iter().map(String::as_str).collect::<Vec<_>>().join(" "), Vec::new());
         }
-        let ids = ['I', 'O'].into_iter().filter_map(|letter| self.data.find(&format!("{stem}{letter}"), &[]));
+        let ids = ['I', 'O'].into_iter().filter_map(|letter| self.data.find(&format!("{stem}{letter}")));
         let source =
             |id: u32| self.uses.sources.get(&id)?.iter().find_map(|source| Expr::field(source).map(|field| field.id));
         let mut partners = ids.filter_map(|id| self.uses.copied_to.get(&id).copied().or_else(|| source(id)));

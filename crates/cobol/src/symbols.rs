@@ -8,7 +8,7 @@ use shallflow_model::{Expr, Field, FieldType, Literal, Role, State, Text};
 
 use super::Context;
 use super::comments::FieldComments;
-use super::data::{Area, Data};
+use super::data::{Area, Data, Level};
 use super::literal::fitted;
 use super::naming::{Namer, is_message};
 use super::usage::Uses;
@@ -17,7 +17,7 @@ pub struct Symbols<'a> {
     pub data: Data<'a>,
     pub source: &'a Expanded,
     pub context: &'a Context<'a>,
-    /// `None` during the first parse, when fields have no words yet.
+    /// `None` during the first pass, when fields have no words yet.
     pub uses: Option<Uses>,
     pub fields: FxHashMap<u32, Arc<Field>>,
     pub states: FxHashMap<u32, Arc<State>>,
@@ -86,7 +86,8 @@ impl<'a> Symbols<'a> {
             && data_type != FieldType::Formatted
             && item.storage.end - item.storage.start == item.shape.size
             && !self.uses.as_ref()?.written.overlaps(item.storage);
-        (is_fixed || item.is_named_constant()).then(|| fitted(value.clone(), data_type))
+        let shape = if data_type == FieldType::Formatted { Default::default() } else { item.shape };
+        (is_fixed || item.level == Level::Constant).then(|| fitted(value.clone(), shape))
     }
 
     /// An 88-level, and the field that it tests.

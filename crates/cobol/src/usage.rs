@@ -1,4 +1,4 @@
-//! How the code uses each item. A first parse finds this out, so that a second can tell constants and roles.
+//! How the code uses each item. A first pass finds this out, so that a second can tell constants and roles.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_analysis::StorageSet;
@@ -16,6 +16,10 @@ pub struct Uses {
     pub read: StorageSet,
     /// By a file's name, the record that it is read into or written from.
     pub records: FxHashMap<Text, u32>,
+    /// By a file's name, all that it is read into.
+    pub areas: FxHashMap<Text, FxHashSet<u32>>,
+    /// The fields that a decision names.
+    pub tested: FxHashSet<u32>,
     /// Where CICS puts the date and time.
     pub clock: StorageSet,
     /// By item, the first field that it is copied to.
@@ -75,6 +79,7 @@ impl Uses {
                 source.field().into_iter().for_each(|field| _ = self.copied_to.entry(field.id).or_insert(target.id));
                 self.sources.entry(target.id).or_default().push(source);
             }
+            Kind::Branch(_) => visit_used(kind, &mut |value| self.tested.extend(value.field().map(|field| field.id))),
             Kind::Loop { repeat: Repeat::Counting { counter, .. }, .. } => {
                 counter.field().into_iter().for_each(|field| self.written.insert(field.storage));
             }
@@ -94,7 +99,7 @@ impl Uses {
     pub fn texts(&self, data: &Data, id: u32) -> Vec<Text> {
         let (mut seen, mut pending, mut texts) = (FxHashSet::from_iter([id]), vec![id], Vec::new());
         while let Some(id) = pending.pop() {
-            texts.extend(super::layout::initial_texts(data, id));
+            texts.extend(data.initial_texts(id));
             for source in self.sources.get(&id).into_iter().flatten() {
                 match (source, source.field()) {
                     (Expr::Literal(Literal::Text(text)), _) => texts.push(text.trim().into()),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use shallflow_cobol::{self as cobol, Context};
 use shallflow_cobol_syntax::text::{self, Found, Library, Options, Request};
+use shallflow_exact::Dialect;
 use shallflow_jobs::{self as jobs, Labels, Wiring};
 use shallflow_model::{Gap, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text};
 use shallflow_source::{self as source, Format, Kind};
@@ -54,8 +55,12 @@ impl Readers {
             let nearest = screens.get(name)?.iter().min_by_key(|(path, _)| source::distance(&member.path, path));
             nearest.map(|(_, labels)| labels.clone())
         };
-        let context =
-            Context { glossary: &self.glossary, max_node_tokens: self.max_node_tokens, screen_labels: &screen_labels };
+        let context = Context {
+            glossary: &self.glossary,
+            dialect: Dialect::Ibm,
+            max_node_tokens: self.max_node_tokens,
+            screen_labels: &screen_labels,
+        };
         let outcome = catch_unwind(AssertUnwindSafe(|| self.read_as_kind(member, is_included, &mut shelf, &context)));
         let (mut reading, wiring) = outcome.unwrap_or_else(|panic| {
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -11,6 +11,10 @@ pub struct Area {
     /// The program that declares it.
     pub owner: ProgramId,
     pub section: Section,
+    /// The same, but for a record whose layout a missing member has left undefined.
+    pub declared_in: Section,
+    /// The programs inside its owner can name it.
+    pub is_global: bool,
     /// That of its longest record.
     pub size: u32,
     /// The items in it that have no parent, in source order, without level 66.

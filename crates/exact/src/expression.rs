@@ -130,6 +130,8 @@ pub struct FunctionCall {
 #[derive(Debug, Clone, PartialEq)]
 pub struct OtherCall {
     pub name: Text,
+    /// It is not an intrinsic function.
+    pub is_users: bool,
     pub arguments: Vec<Expr>,
     pub slice: Option<Slice>,
 }
@@ -201,6 +203,8 @@ pub enum Condition {
     Unsupported {
         reason: Text,
         items: Vec<ItemId>,
+        /// For readers, what it tests if a name that is unknown or ambiguous means what it most likely means.
+        likely: Option<Box<Condition>>,
     },
 }
 

@@ -12,6 +12,8 @@ pub struct File {
     pub span: Span,
     pub owner: ProgramId,
     pub assign: Assign,
+    /// The word after `ASSIGN`, whole.
+    pub assign_word: Option<Text>,
     pub organization: Organization,
     pub access: Access,
     pub is_optional: bool,

@@ -10,6 +10,7 @@ pub mod lower;
 mod picture;
 mod program;
 mod statement;
+mod written;
 
 pub use data::*;
 pub use expression::*;
@@ -18,3 +19,4 @@ pub use picture::*;
 pub use program::*;
 pub use shallflow_model::Text;
 pub use statement::*;
+pub use written::*;

@@ -69,6 +69,8 @@ pub struct Unit {
     pub files: Vec<File>,
     /// The named constants. Where one is used, its value stands.
     pub constants: Vec<Constant>,
+    /// Those that a condition uses.
+    pub switch_names: Vec<crate::SwitchName>,
     /// All that was not found, not understood or has no form here, in order.
     pub gaps: Vec<shallflow_model::Gap>,
 }
@@ -120,6 +122,8 @@ pub struct Program {
     /// As calls name it: a word in upper case, a literal as written.
     pub name: Text,
     pub span: Span,
+    /// The line on which its data, or else its procedure, starts.
+    pub data_line: u32,
     /// The program that contains it.
     pub parent: Option<ProgramId>,
     pub is_initial: bool,
@@ -139,6 +143,8 @@ pub struct Program {
     /// The index of the first paragraph after the declaratives. It may be past the last.
     pub start: u32,
     pub declaratives: Vec<Declarative>,
+    /// The other declarative sections.
+    pub hooks: Vec<(crate::Hook, Procedure)>,
     /// The `EXEC` blocks that do nothing at run time: `DECLARE`, `WHENEVER` and the like.
     pub declarations: Vec<(Span, crate::Exec)>,
     /// What outside its statements was not understood and may change behaviour. With any, it does not run.

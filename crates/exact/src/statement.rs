@@ -12,6 +12,7 @@ pub struct Statement {
     /// Its own lines, up to the first statement or phrase inside it.
     pub head: Span,
     pub action: Action,
+    pub written: crate::Written,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -116,6 +117,7 @@ pub enum Action {
         blocks: Vec<Block>,
         /// What it does, when it is understood and only cannot be run. Then it has no gap.
         transfer: Option<Box<Transfer>>,
+        gist: Option<Box<crate::Gist>>,
     },
 }
 
@@ -419,6 +421,8 @@ pub struct Exec {
     pub command: Text,
     /// All between `EXEC system` and `END-EXEC`.
     pub text: Text,
+    /// The same, as indexes in the tokens of the expanded text.
+    pub tokens: std::ops::Range<usize>,
     pub operands: Vec<Operand>,
     /// For a statement on a cursor, the index of its declaration in [`crate::Program::declarations`].
     pub cursor: Option<usize>,
@@ -461,6 +465,9 @@ impl Action {
                 Body::Inline(block) => return vec![block],
                 Body::Procedure(_) => return Vec::new(),
             },
+            Self::Unsupported { gist: Some(gist), .. } if let crate::Gist::Likely(actions) = &**gist => {
+                return actions.iter().flat_map(Self::blocks).collect();
+            }
             Self::Unsupported { blocks, .. } => return blocks.iter().collect(),
             Self::Arithmetic(arithmetic) => &arithmetic.size_error,
             Self::String(string) => &string.overflow,

@@ -217,6 +217,8 @@ pub enum Outcome {
     EndOfData,
     /// Any other fault.
     Failure,
+    /// The record was read, and more have the same key.
+    SharedKey,
 }
 
 /// A condition. Negation is always pushed down to the single tests.

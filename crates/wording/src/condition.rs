@@ -170,6 +170,8 @@ fn outcome_words(subject: &Text, outcome: Outcome, holds: bool) -> String {
         (Outcome::NotFound, false) => format!("a matching record is found in the {subject}"),
         (Outcome::Duplicate, true) => format!("the record already exists in the {subject}"),
         (Outcome::Duplicate, false) => format!("the record does not already exist in the {subject}"),
+        (Outcome::SharedKey, true) => format!("more records with the same key follow in the {subject}"),
+        (Outcome::SharedKey, false) => format!("no other record with the same key follows in the {subject}"),
         (Outcome::EndOfData, true) => format!("the end of the {subject} is reached"),
         (Outcome::EndOfData, false) => format!("the {subject} has not ended"),
         (Outcome::Failure, true) => format!("access to the {subject} fails"),

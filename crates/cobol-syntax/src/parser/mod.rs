@@ -22,6 +22,8 @@ mod terminal;
 mod tests;
 mod words;
 
+pub use words::is_reserved;
+
 use rustc_hash::FxHashSet;
 
 use crate::text::{Expanded, Token, TokenKind};

@@ -56,6 +56,11 @@ pub fn role_of(word: &str) -> Role {
     ROLES.get(word).copied().unwrap_or(Role::Name)
 }
 
+/// Whether COBOL itself keeps a word from being a name in a statement.
+pub fn is_reserved(word: &str) -> bool {
+    role_of(word) != Role::Name && !is_foreign(word)
+}
+
 pub fn is_foreign(verb: &str) -> bool {
     FOREIGN_VERBS.split_ascii_whitespace().any(|foreign| foreign == verb)
 }

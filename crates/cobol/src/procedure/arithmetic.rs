@@ -1,111 +1,85 @@
-//! ADD, SUBTRACT, MULTIPLY, DIVIDE and COMPUTE.
+//! ADD, SUBTRACT, MULTIPLY, DIVIDE and COMPUTE, and what a field keeps of a number.
 
-use shallflow_analysis::ir::{Act, Kind, MAX_NESTING};
-use shallflow_model::{Action, Cond, Expr, Operator};
+use std::sync::Arc;
 
-use super::outcome::Handler;
-use super::{Body, Parser};
+use shallflow_analysis::ir::{Act, Arm, Kind};
+use shallflow_exact::{self as exact, Rounding};
+use shallflow_model::{Action, Cond, Digits, Expr, Operator};
 
-/// A receiving field, and whether it is ROUNDED.
-type Receiver = (Expr, bool);
+use super::value::operator_of;
+use super::{Body, Reader};
+use crate::shape::Shape;
+use crate::words;
 
-impl Parser<'_, '_> {
-    pub(super) fn arithmetic(&mut self, verb: &str, body: &mut Body) -> Option<()> {
-        let actions = match verb {
-            "COMPUTE" => {
-                let receivers = self.receivers()?;
-                self.cursor.eat_any(&["=", "EQUAL", "EQUALS"])?;
-                let value = self.expression()?;
-                self.given(receivers, &value)
+type Receiver = (Expr, Rounding);
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn arithmetic(&mut self, arithmetic: &'a exact::Arithmetic, body: &mut Body) {
+        let mut actions = Vec::new();
+        for assignment in &arithmetic.assignments {
+            let value = self.value(&assignment.value);
+            let receivers: Vec<Receiver> =
+                assignment.targets.iter().map(|target| (self.reference(&target.reference), target.rounding)).collect();
+            match assignment.update.map(operator_of) {
+                Some(operator) => actions.extend(receivers.into_iter().map(|(target, rounding)| {
+                    let result = self.stored(&target, Expr::binary(operator, target.clone(), value.clone()), rounding);
+                    adjust(target, operator, value.clone(), result)
+                })),
+                None => actions.extend(self.given(receivers, &value)),
             }
-            "ADD" => self.operation(Operator::Add, &["TO"])?,
-            "SUBTRACT" => self.operation(Operator::Subtract, &["FROM"])?,
-            "MULTIPLY" => self.operation(Operator::Multiply, &["BY"])?,
-            _ => self.operation(Operator::Divide, &["INTO", "BY"])?,
-        };
-        let overflow = too_large(&actions);
+            if let (Some(remainder), Expr::Binary(_, pair)) = (&arithmetic.remainder, &value) {
+                let target = self.reference(remainder);
+                self.add_remainder(target, pair, &mut actions);
+            }
+        }
+        if arithmetic.verb == exact::Verb::Set {
+            return actions.into_iter().for_each(|action| self.set(action, body));
+        }
+        let overflows: Vec<Cond> = actions.iter().map(too_large).collect();
         let mut acts = Vec::new();
         actions.into_iter().for_each(|action| self.act(Act::new(action), &mut acts));
-        let mut arms = self.handlers(&[Handler::SizeError], |_| overflow);
-        self.cursor.eat(&format!("END-{verb}"));
+        let mut arms = self.handlers(&arithmetic.size_error, |_| match overflows.as_slice() {
+            [only] => only.clone(),
+            _ => Cond::phrase("a result is too large for its field", "each result fits its field", []),
+        });
         // A result that does not fit is not stored, so the calculation belongs to the other arm.
         match arms.as_mut_slice() {
+            [] => return body.append(&mut acts),
             [_, fits] if acts.len() == 1 => _ = fits.body.splice(..0, acts),
-            _ => body.append(&mut acts),
-        }
-        if !arms.is_empty() {
-            self.push(Kind::Branch(arms), body);
-        }
-        Some(())
-    }
-
-    fn receivers(&mut self) -> Option<Vec<Receiver>> {
-        let mut receivers = Vec::new();
-        while self.is_operand_ahead() {
-            receivers.push((self.operand()?, self.cursor.eat("ROUNDED")));
-            if self.cursor.eat("MODE") {
-                self.cursor.eat("IS");
-                self.cursor.advance();
-            }
-        }
-        Some(receivers).filter(|receivers| !receivers.is_empty())
-    }
-
-    fn operation(&mut self, operator: Operator, prepositions: &[&str]) -> Option<Vec<Action>> {
-        let is_corresponding = self.cursor.eat_any(&["CORR", "CORRESPONDING"]).is_some();
-        let amounts = self.operands().filter(|amounts| amounts.len() < MAX_NESTING)?;
-        let amount = amounts.into_iter().reduce(|sum, next| Expr::binary(Operator::Add, sum, next))?;
-        let preposition = self.cursor.eat_any(prepositions);
-        let mut others = if preposition.is_some() { self.receivers()? } else { Vec::new() };
-        if !self.cursor.eat("GIVING") {
-            preposition?;
-            let mut actions = Vec::new();
-            for (target, rounded) in others {
-                let pairs = if is_corresponding {
-                    self.corresponding(&target, &amount)
-                } else {
-                    vec![(target, amount.clone())]
-                };
-                for (target, amount) in
-                    pairs.into_iter().filter(|(target, _)| !is_corresponding || target.digits().is_some())
-                {
-                    let result = self.stored(&target, Expr::binary(operator, target.clone(), amount.clone()), rounded);
-                    actions.push(Action::Adjust { target, operator, amount, result });
+            _ => {
+                for (act, overflow) in acts.into_iter().zip(overflows) {
+                    let fits = Arm { decisions: Vec::new(), condition: overflow.negated(), body: vec![act] };
+                    self.push(Kind::Branch(vec![fits]), body);
                 }
             }
-            return Some(actions);
         }
-        let receivers = self.receivers()?;
-        let (left, right) = match (others.pop(), preposition) {
-            (Some((other, _)), Some("FROM" | "INTO")) => (other, amount),
-            (Some((other, _)), _) => (amount, other),
-            (None, _) => return Some(self.given(receivers, &amount)),
+        self.push_whole(Kind::Branch(arms), body);
+    }
+
+    fn add_remainder(&self, target: Expr, (left, right): &(Expr, Expr), actions: &mut Vec<Action>) {
+        let Some(quotient) = actions.first().and_then(Action::target) else { return };
+        let (left, right) = (left.clone(), right.clone());
+        let division = Expr::binary(Operator::Divide, left.clone(), right.clone());
+        let rest = match self.stored(quotient, division, Rounding::Truncation) {
+            whole @ Expr::Stored { digits, .. } if digits.decimal > 0 => {
+                Expr::binary(Operator::Subtract, left, Expr::binary(Operator::Multiply, whole, right))
+            }
+            _ => Expr::binary(Operator::Remainder, left, right),
         };
-        let mut actions = self.given(receivers, &Expr::binary(operator, left.clone(), right.clone()));
-        if self.cursor.eat("REMAINDER") {
-            let (target, quotient) = (self.identifier()?, actions[0].target()?.clone());
-            let rest = match self.stored(&quotient, Expr::binary(operator, left.clone(), right.clone()), false) {
-                whole @ Expr::Stored { digits, .. } if digits.decimal > 0 => {
-                    Expr::binary(Operator::Subtract, left, Expr::binary(Operator::Multiply, whole, right))
-                }
-                _ => Expr::binary(Operator::Remainder, left, right),
-            };
-            actions.extend(self.given(vec![(target, false)], &rest));
-            actions.sort_by_key(|action| action.target().is_some_and(|target| is_read_by(target, &rest)));
-        }
-        Some(actions)
+        actions.extend(self.given(vec![(target, Rounding::Truncation)], &rest));
+        actions.sort_by_key(|action| action.target().is_some_and(|target| is_read_by(target, &rest)));
     }
 
     /// The value is worked out once, so a receiver that it reads is set last.
     fn given(&self, mut receivers: Vec<Receiver>, value: &Expr) -> Vec<Action> {
         receivers.sort_by_key(|(target, _)| is_read_by(target, value));
-        let set = |(target, rounded): Receiver| {
-            let result = self.stored(&target, value.clone(), rounded);
+        let set = |(target, rounding): Receiver| {
+            let result = self.stored(&target, value.clone(), rounding);
             match value {
                 Expr::Binary(operator @ (Operator::Add | Operator::Subtract), pair)
                     if pair.0 == target && !matches!(pair.1, Expr::Binary(..)) =>
                 {
-                    Action::Adjust { target, operator: *operator, amount: pair.1.clone(), result }
+                    adjust(target, *operator, pair.1.clone(), result)
                 }
                 _ => Action::Set { target, value: result },
             }
@@ -113,11 +87,45 @@ impl Parser<'_, '_> {
         receivers.into_iter().map(set).collect()
     }
 
-    fn stored(&self, target: &Expr, value: Expr, rounded: bool) -> Expr {
-        match target.field().and_then(|field| self.symbols.data.items[field.id as usize].shape.digits) {
-            Some(digits) => value.stored_in(digits, rounded),
-            None => value,
+    /// That of a whole field. A part of one has none.
+    pub(super) fn shape(&self, value: &Expr) -> Shape {
+        let field = value.field().filter(|_| !matches!(value, Expr::Slice(_)));
+        let item = field.map(|field| &self.symbols.data.items[field.id as usize]).filter(|item| !item.is_group);
+        item.map(|item| item.shape).unwrap_or_default()
+    }
+
+    /// `value` as it is once `target` holds it.
+    pub(super) fn stored(&self, target: &Expr, value: Expr, rounding: Rounding) -> Expr {
+        let shape = self.shape(target);
+        let Some((digits, capacity)) = shape.digits.zip(shape.capacity()) else { return value };
+        let (source, is_rounded) = (self.shape(&value), rounding != Rounding::Truncation);
+        let needed = source.capacity().filter(|_| source.fills_bytes && value.literal().is_none()).or(value.digits());
+        let is_exact = needed.is_some_and(|needed| needed.decimal <= digits.decimal) && source.zeros >= shape.zeros;
+        let is_plain = shape.zeros == 0 && matches!(rounding, Rounding::Truncation | Rounding::NearestAwayFromZero);
+        if !is_exact && !is_plain {
+            let kept = Digits { decimal: needed.map_or(u8::MAX, |needed| needed.decimal), ..capacity };
+            let template = words::rounded(rounding, digits.decimal, shape.zeros);
+            return Expr::phrase(template, [if needed.is_some() { value.stored_in(kept, false) } else { value }]);
         }
+        let integer = needed.map_or(0, |needed| needed.integer);
+        if shape.fills_bytes {
+            // It is never cut to a number of digits.
+            let held = value.clone().stored_in(Digits { integer: digits.integer.max(integer), ..digits }, is_rounded);
+            let wraps = integer > capacity.integer && !matches!(value, Expr::Binary(..));
+            return if wraps { Expr::phrase(words::wrapped(shape.size), [held]) } else { held };
+        }
+        if source.fills_bytes && integer > digits.integer {
+            return Expr::Stored { value: Arc::new(value), digits, rounded: is_rounded };
+        }
+        value.stored_in(digits, is_rounded)
+    }
+}
+
+/// An adjustment is told by its amount, so one whose result needs words of its own is an assignment.
+fn adjust(target: Expr, operator: Operator, amount: Expr, result: Expr) -> Action {
+    match result {
+        Expr::Phrase(_) => Action::Set { target, value: result },
+        _ => Action::Adjust { target, operator, amount, result },
     }
 }
 
@@ -129,9 +137,9 @@ fn is_read_by(target: &Expr, value: &Expr) -> bool {
     is_read
 }
 
-fn too_large(actions: &[Action]) -> Cond {
-    let [Action::Set { target, value: result } | Action::Adjust { target, result, .. }] = actions else {
-        return Cond::phrase("a result is too large for its field", "each result fits its field", []);
+fn too_large(action: &Action) -> Cond {
+    let (Action::Set { target, value: result } | Action::Adjust { target, result, .. }) = action else {
+        return Cond::ALWAYS.negated();
     };
     let value = result.unstored().clone();
     let mut divides = false;

@@ -1,43 +1,65 @@
 //! MOVE, SET, INITIALIZE, ACCEPT and DISPLAY.
 
+use std::sync::Arc;
+
 use shallflow_analysis::ir::Act;
-use shallflow_model::{Action, Expr, FieldType, Literal, Operator, Outcome, Plumbing};
+use shallflow_exact::{self as exact, AcceptSource, ConditionId, Reference, Rounding};
+use shallflow_model::{Action, Expr, FieldType, Literal, Plumbing};
 
-use super::outcome::{Handler, outcome};
-use super::{Body, Parser, storages};
-use crate::cursor::keyword;
-use crate::literal::fitted;
-use crate::picture::Usage;
+use super::{Body, Reader, storages};
+use crate::data::Level;
+use crate::literal::{fitted, literal};
+use crate::shape::{Shape, Usage};
+use crate::words;
 
-impl Parser<'_, '_> {
-    pub(super) fn move_statement(&mut self, body: &mut Body) -> Option<()> {
-        let is_corresponding = self.cursor.eat_any(&["CORR", "CORRESPONDING"]).is_some();
-        let value = self.operand()?;
-        self.cursor.expect("TO")?;
-        let targets = self
-            .operands()
-            .filter(|targets| !targets.is_empty() && targets.iter().all(|target| target.field().is_some()))?;
-        for target in targets {
-            let pairs = if is_corresponding { self.corresponding(&target, &value) } else { Vec::new() };
-            if pairs.is_empty() {
+/// A move between unlike groups also says what up to this many of the fields that are tested then hold.
+const MAX_PARTS_TOLD: usize = 6;
+/// Of a group with more entries than this, no part is told.
+const MAX_ENTRIES_SEARCHED: usize = 200;
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn move_statement(&mut self, from: &exact::Expr, to: &[Reference], body: &mut Body) {
+        let value = self.value(from);
+        for target in to {
+            let target = self.reference(target);
+            if self.verb() == "SET" {
+                self.set(Action::Set { target, value: value.clone() }, body);
+            } else {
+                let parts = self.overlaid_parts(&target, &value);
                 self.assign(target, value.clone(), body);
+                parts.into_iter().for_each(|(target, value)| self.act(Act::new(Action::Set { target, value }), body));
             }
-            pairs.into_iter().for_each(|(target, value)| self.assign(target, value, body));
         }
-        Some(())
+    }
+
+    pub(super) fn move_corresponding(
+        &mut self,
+        from: &Reference,
+        to: &Reference,
+        pairs: &[(Reference, Reference)],
+        body: &mut Body,
+    ) {
+        if pairs.is_empty() {
+            let groups = [self.reference(from), self.reference(to)];
+            self.act(
+                Act { writes: storages(&groups[1..]), ..Act::new(Action::phrase(words::COPY_NAMESAKES, groups)) },
+                body,
+            );
+        }
+        for (from, to) in pairs {
+            let (target, value) = (self.reference(to), self.reference(from));
+            self.assign(target, value, body);
+        }
     }
 
     pub(super) fn assign(&mut self, target: Expr, value: Expr, body: &mut Body) {
-        let data_type = match &target {
-            Expr::Slice(_) => FieldType::Formatted,
-            whole => whole.field().map_or(FieldType::Untyped, |field| field.data_type),
-        };
-        let value = match (value, data_type) {
-            (Expr::Literal(literal), _) => Expr::Literal(fitted(literal, data_type)),
-            (value, FieldType::Number(digits)) if value.digits().is_some() || value.field().is_none() => {
-                value.stored_in(digits, false)
+        let shape = self.shape(&target);
+        let value = match value {
+            Expr::Literal(literal) => Expr::Literal(fitted(literal, shape)),
+            _ if value.digits().is_some() || value.field().is_none() && shape.data_type != FieldType::Formatted => {
+                self.stored(&target, value, Rounding::Truncation)
             }
-            (value, _) => value,
+            _ => value,
         };
         let text = match (&target, value.literal()) {
             (Expr::Field(field), Some(Literal::Text(text))) if text.len() <= 64 => Some((field.storage, text.clone())),
@@ -52,171 +74,165 @@ impl Parser<'_, '_> {
         self.moved.extend(text);
     }
 
-    /// The items of two groups that have the same names, each as target and source.
-    pub(super) fn corresponding(&mut self, target: &Expr, source: &Expr) -> Vec<(Expr, Expr)> {
-        let (Expr::Field(target), Expr::Field(source)) = (target, source) else { return Vec::new() };
-        let data = &self.symbols.data;
-        let takes_part = |id: &u32| {
-            let item = &data.items[*id as usize];
-            !item.name.is_empty() && item.takes_space() && item.occurs.is_none() && item.redefines.is_none()
+    /// When one group is laid over another of a different layout: the fields of the target that decisions test, each
+    /// with the field or the characters of the source that land on it.
+    fn overlaid_parts(&mut self, target: &Expr, source: &Expr) -> Vec<(Expr, Expr)> {
+        let (Expr::Field(to), Expr::Field(from), Some(uses)) = (target, source, &self.symbols.uses) else {
+            return Vec::new();
         };
-        let (mut pairs, mut pending) = (Vec::new(), vec![(target.id, source.id)]);
-        while let Some((target, source)) = pending.pop() {
-            for child in data.children(source).filter(takes_part) {
-                let item = &data.items[child as usize];
-                match data
-                    .named(item.name)
-                    .filter(takes_part)
-                    .find(|other| data.items[*other as usize].parent == Some(target))
-                {
-                    Some(other) if item.is_group && data.items[other as usize].is_group => pending.push((other, child)),
-                    Some(other) => pairs.push((child, other)),
-                    None => {}
-                }
-            }
+        let items = &self.symbols.data.items;
+        let parts = |group: u32| -> Vec<(u32, u64, Shape)> {
+            let whole = &items[group as usize];
+            let inside = (group + 1..whole.end).map(|id| (id, &items[id as usize]));
+            let is_plain = |item: &crate::data::Item| item.storage.end - item.storage.start == item.shape.size;
+            let fields = inside.filter(|(_, item)| item.level == Level::Field && !item.is_group && is_plain(item));
+            let is_own = |id: u32| {
+                let mut groups = self.symbols.data.lineage(id).take_while(|above| *above != group);
+                groups.all(|above| !items[above as usize].is_redefinition)
+            };
+            let fields = fields.filter(|(id, _)| is_own(*id));
+            fields.map(|(id, item)| (id, item.storage.start - whole.storage.start, item.shape)).collect()
+        };
+        if [to.id, from.id].iter().any(|id| (items[*id as usize].end - id) as usize > MAX_ENTRIES_SEARCHED) {
+            return Vec::new();
         }
-        pairs.sort_unstable();
-        let mut field = |id: u32| Expr::Field(self.symbols.field(id));
-        pairs.into_iter().map(|(source, target)| (field(target), field(source))).collect()
+        let (targets, sources, size) = (parts(to.id), parts(from.id), items[from.id as usize].shape.size);
+        let layout = |parts: &[(u32, u64, Shape)]| parts.iter().map(|part| (part.1, part.2.size)).collect::<Vec<_>>();
+        if sources.len() < 2 || layout(&targets) == layout(&sources) {
+            return Vec::new();
+        }
+        let is_told = |(id, at, shape): &(u32, u64, Shape)| uses.tested.contains(id) && at + shape.size <= size;
+        let told: Vec<_> = targets.into_iter().filter(is_told).collect();
+        let mut pairs = Vec::new();
+        for (id, at, shape) in told.iter().filter(|_| told.len() <= MAX_PARTS_TOLD) {
+            let value = match sources.iter().find(|source| (source.1, source.2) == (*at, *shape)) {
+                Some((source, ..)) => Expr::Field(self.symbols.field(*source)),
+                None => {
+                    let [start, length] = [at + 1, shape.size].map(|number| Expr::number(number.to_string()));
+                    Expr::Slice(Arc::new((source.clone(), start, Some(length))))
+                }
+            };
+            pairs.push((Expr::Field(self.symbols.field(*id)), value));
+        }
+        pairs
     }
 
-    pub(super) fn set(&mut self, body: &mut Body) -> Option<()> {
-        let start = self.cursor.at;
-        if matches!(self.cursor.word(), "ADDRESS" | "ENVIRONMENT") {
-            let tokens = self.skip_operands();
-            self.opaque(Action::phrase("set up an address or a setting", []), tokens, Some(Plumbing::RunTime), body);
-            return Some(());
-        }
-        let mut targets = Vec::new();
-        while self.is_name_ahead() {
-            let id = self.item()?;
-            let state = self.symbols.data.items[id as usize].is_condition().then(|| self.symbols.state(id));
-            let (field, state) =
-                state.map_or_else(|| (self.symbols.field(id), None), |(field, state)| (field, Some(state)));
-            targets.push((self.subscripted(Expr::Field(field))?, state));
-        }
-        let way = self.cursor.eat_any(&["TO", "UP", "DOWN"])?;
-        self.cursor.eat("BY");
-        if self.cursor.eat("ENTRY") {
-            self.skip_operands();
-            self.opaque(
-                Action::phrase("set up an address", []),
-                self.cursor.since(start),
-                Some(Plumbing::RunTime),
-                body,
-            );
-            return Some(());
-        }
-        let value = match self.cursor.eat_any(&["TRUE", "ON", "FALSE", "OFF"]) {
-            Some(word) => Expr::Literal(Literal::Boolean(matches!(word, "TRUE" | "ON"))),
-            None => self.expression()?,
+    /// What SET does to an index or a pointer.
+    pub(super) fn set(&mut self, action: Action, body: &mut Body) {
+        let field = action.target().and_then(Expr::field);
+        let index = field.filter(|field| self.symbols.data.items[field.id as usize].usage == Usage::Index);
+        let position = match &action {
+            Action::Set { value, .. } => index.map(|index| (index.storage, value.clone())),
+            _ => None,
         };
-        for (target, state) in targets {
-            let action = match (way, state) {
-                ("TO", Some(state)) if value.literal() == Some(&Literal::Boolean(true)) => {
-                    Action::Mark { target, state }
+        self.act(Act { plumbing: index.map(|_| Plumbing::Initialisation), ..Act::new(action) }, body);
+        self.positions.drain(..self.positions.len().saturating_sub(8));
+        self.positions.extend(position);
+    }
+
+    pub(super) fn set_conditions(&mut self, names: &[(ConditionId, Reference)], to: bool, body: &mut Body) {
+        for (name, item) in names {
+            let target = self.reference(item);
+            let action = match self.symbols.data.condition(*name).map(|id| self.symbols.state(id).1) {
+                Some(state) if to => Action::Mark { target, state },
+                Some(state) => {
+                    let off = self.unit[*name].false_value.as_ref().and_then(literal);
+                    let other = || Expr::phrase(format!("other than {}", state.words), []);
+                    Action::Set { target, value: off.map_or_else(other, Expr::Literal) }
                 }
-                ("TO", Some(state)) => {
-                    let off = self.symbols.data.items[state.id as usize].false_value.clone();
-                    Action::Set {
-                        target,
-                        value: off
-                            .map_or_else(|| Expr::phrase(format!("other than {}", state.words), []), Expr::Literal),
+                None => Action::Set { target, value: Expr::Literal(Literal::Boolean(to)) },
+            };
+            self.act(Act::new(action), body);
+        }
+    }
+
+    pub(super) fn set_switches(&mut self, switches: &[(u8, bool)], body: &mut Body) {
+        for (switch, is_on) in switches {
+            let names = self.unit.switch_names.iter().filter(|name| name.switch == *switch);
+            let ids: Vec<u32> = names.map(|name| self.symbols.data.switch(&name.name)).collect();
+            let writes = ids.into_iter().map(|id| self.symbols.data.items[id as usize].storage).collect();
+            self.act(Act { writes, ..Act::new(Action::phrase(words::set_switch(*switch, *is_on), [])) }, body);
+        }
+    }
+
+    pub(super) fn set_address(&mut self, items: &[Reference], to: &exact::Expr, body: &mut Body) {
+        let source = match to {
+            exact::Expr::Item(item) | exact::Expr::AddressOf(item) => Some(item),
+            _ => None,
+        };
+        let named = items.iter().chain(source).map(|item| self.storage(item.item)).collect();
+        self.opaque(Action::phrase("set up an address or a setting", []), named, Some(Plumbing::RunTime), body);
+    }
+
+    pub(super) fn initialize(&mut self, initialize: &exact::Initialize, body: &mut Body) {
+        for reference in &initialize.targets {
+            let target = self.reference(reference);
+            if initialize.to_default {
+                let action = match target.digits() {
+                    Some(_) => Action::Set { target: target.clone(), value: Expr::number("0") },
+                    None => Action::Clear(target.clone()),
+                };
+                self.act(Act::new(action), body);
+            }
+            for (category, value) in &initialize.replacing {
+                let value = self.value(value);
+                let is_blank = matches!(value, Expr::Literal(Literal::Spaces | Literal::LowValues));
+                let plumbing = (is_blank || value == Expr::number("0")).then_some(Plumbing::Initialisation);
+                match &self.unit[reference.item].field {
+                    Some(field) if field.category() == Some(*category) => self.assign(target.clone(), value, body),
+                    Some(_) => {}
+                    None => {
+                        let action = Action::phrase(words::fill_fields(*category), [target.clone(), value]);
+                        self.act(Act { writes: storages([&target]), plumbing, ..Act::new(action) }, body);
                     }
                 }
-                ("TO", None) => Action::Set { target, value: value.clone() },
-                _ => {
-                    let operator = if way == "UP" { Operator::Add } else { Operator::Subtract };
-                    let result = Expr::binary(operator, target.clone(), value.clone());
-                    Action::Adjust { target, operator, amount: value.clone(), result }
-                }
-            };
-            let is_index = action
-                .target()
-                .and_then(Expr::field)
-                .is_some_and(|field| self.symbols.data.items[field.id as usize].usage == Usage::Index);
-            self.act(Act { plumbing: is_index.then_some(Plumbing::Initialisation), ..Act::new(action) }, body);
+            }
+            if initialize.to_value {
+                let action = Action::Set { target, value: Expr::phrase("its starting values", []) };
+                self.act(Act { plumbing: Some(Plumbing::Initialisation), ..Act::new(action) }, body);
+            }
         }
-        // `SET A TO ON B TO OFF`.
-        if self.is_name_ahead() { self.nested(|parser| parser.set(body)) } else { Some(()) }
     }
 
-    pub(super) fn initialize(&mut self, body: &mut Body) -> Option<()> {
-        let mut targets = Vec::new();
-        while self.is_name_ahead() {
-            targets.push(self.identifier()?);
-        }
-        let replaces = self.skip_operands().iter().any(|token| keyword(token) == "BY" || keyword(token) == "VALUE");
-        for target in targets {
-            let action = match target.digits() {
-                _ if replaces => Action::Set { target, value: Expr::phrase("its starting values", []) },
-                Some(_) => Action::Set { target, value: Expr::number("0") },
-                None => Action::Clear(target),
-            };
-            self.act(Act { plumbing: replaces.then_some(Plumbing::Initialisation), ..Act::new(action) }, body);
-        }
-        Some(())
-    }
-
-    pub(super) fn accept(&mut self, body: &mut Body) -> Option<()> {
-        let target = if self.cursor.eat("OMITTED") { None } else { Some(self.identifier()?) };
-        let source = if self.cursor.eat("FROM") { self.cursor.word() } else { "" };
-        self.skip_screen_options();
-        let words = match source {
-            "DATE" => "the system date",
-            "DAY" => "the system date (year and day)",
-            "DAY-OF-WEEK" => "the system date's day of the week",
-            "TIME" => "the system time",
-            "COMMAND-LINE" | "ARGUMENT-VALUE" => "what is given on the command line",
-            "ARGUMENT-NUMBER" => "the number of arguments",
-            "ENVIRONMENT" | "ENVIRONMENT-VALUE" => "a setting of the environment",
-            _ => "",
+    pub(super) fn accept(&mut self, into: &Reference, from: &AcceptSource, body: &mut Body) {
+        let words = match from {
+            AcceptSource::Input => None,
+            AcceptSource::Date | AcceptSource::DateYyyymmdd => Some("the system date"),
+            AcceptSource::Day | AcceptSource::DayYyyyddd => Some("the system date (year and day)"),
+            AcceptSource::DayOfWeek => Some("the system date's day of the week"),
+            AcceptSource::Time => Some("the system time"),
+            AcceptSource::CommandLine => device_words("COMMAND-LINE"),
+            AcceptSource::Environment(_) => device_words("ENVIRONMENT"),
         };
-        match (target, words) {
-            (Some(target), "") => self.act(
-                Act { writes: self.screen_fields(&target), ..Act::new(Action::phrase("take {} as input", [target])) },
-                body,
-            ),
-            (Some(target), words) => self.act(Act::new(Action::Set { target, value: Expr::phrase(words, []) }), body),
-            (None, _) => {}
-        }
-        self.finish("END-ACCEPT", &[Handler::Exception], |_| outcome(&"input".into(), Outcome::Failure), body);
-        Some(())
+        self.take_in(into, words, body);
     }
 
-    /// What accepting `target` changes: itself and, for a screen, every field that its entries name.
-    fn screen_fields(&self, target: &Expr) -> Vec<shallflow_model::Storage> {
-        let (data, mut writes) = (&self.symbols.data, storages([target]));
-        for field in target.field().into_iter() {
-            let entries = &data.items[field.id as usize..data.items[field.id as usize].end as usize];
-            let bound = entries.iter().filter_map(|entry| data.find(entry.receives?, &[]));
-            writes.extend(bound.map(|id| data.items[id as usize].storage));
-        }
-        writes
+    /// `source` is `None` for what a person or the standard input gives.
+    pub(super) fn take_in(&mut self, into: &Reference, source: Option<&str>, body: &mut Body) {
+        let target = self.reference(into);
+        let act = match source {
+            None => Act { writes: storages([&target]), ..Act::new(Action::phrase("take {} as input", [target])) },
+            Some(words) => Act::new(Action::Set { target, value: Expr::phrase(words, []) }),
+        };
+        self.act(act, body);
     }
 
-    /// Positions, colours and the like, which may hold words that elsewhere end a statement.
-    fn skip_screen_options(&mut self) {
-        self.cursor.eat_all(&["EXCEPTION", "STATUS"]);
-        self.skip_operands();
+    pub(super) fn display(&mut self, values: &[exact::Expr], body: &mut Body) {
+        let mut parts = self.values(values);
+        let action = match parts.len() {
+            0 => Action::phrase(words::SHOW_SCREEN, []),
+            1 => Action::Report(parts.remove(0)),
+            _ => Action::Report(Expr::Concat(parts.into())),
+        };
+        self.act(Act::new(action), body);
     }
+}
 
-    pub(super) fn display(&mut self, body: &mut Body) -> Option<()> {
-        const OPTIONS: [&str; 6] = ["COL", "COLUMN", "POSITION", "ERASE", "FOREGROUND-COLOR", "BACKGROUND-COLOR"];
-        self.cursor.skip(&["NAMED", "CHANGED"]);
-        self.cursor.bracketed();
-        let mut parts = Vec::new();
-        while self.is_operand_ahead()
-            && !(OPTIONS.contains(&self.cursor.word()) && self.symbols.data.named(self.cursor.word()).next().is_none())
-        {
-            parts.push(self.operand()?);
-        }
-        self.skip_screen_options();
-        if !parts.is_empty() {
-            let message = if parts.len() == 1 { parts.remove(0) } else { Expr::Concat(parts.into()) };
-            self.act(Act::new(Action::Report(message)), body);
-        }
-        self.cursor.eat("END-DISPLAY");
-        Some(())
+pub fn device_words(device: &str) -> Option<&'static str> {
+    match device {
+        "COMMAND-LINE" | "ARGUMENT-VALUE" => Some("what is given on the command line"),
+        "ARGUMENT-NUMBER" => Some("the number of arguments"),
+        "ENVIRONMENT" | "ENVIRONMENT-VALUE" => Some("a setting of the environment"),
+        _ => None,
     }
 }

@@ -1,37 +1,40 @@
-//! CALL, the names that a variable can stand for, and the statements that serve the run-time system.
+//! CALL, and the names that a variable can stand for.
 
 use shallflow_analysis::ir::{Act, Kind};
+use shallflow_exact::{Argument, Call};
 use shallflow_model::{
-    Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Operation, Outcome, Phrase, Plumbing, Resource,
-    ResourceKind, Text, Transfer, Verb,
+    Action, Edge, EdgeType, Expr, Literal, Name, Namespace, Operation, Outcome, Phrase, Resource, ResourceKind, Text,
+    Transfer, Verb,
 };
 
-use super::outcome::{Handler, Subject, outcome};
-use super::{Body, Parser, storages};
+use super::outcome::{Subject, outcome};
+use super::{Body, Reader, storages};
+use crate::words;
 
 /// The confidence of an edge to one of several names that a variable can hold.
 const POSSIBLE: u8 = 70;
 const MAX_NAMES_TOLD: usize = 4;
 const ABENDS: [&str; 4] = ["CEE3ABD", "CEE3AB2", "ILBOABN0", "CBL_ABORT_RUN_UNIT"];
 
-impl Parser<'_, '_> {
-    pub(super) fn call(&mut self, body: &mut Body) -> Option<()> {
-        self.cursor.skip(&["STATIC", "STDCALL"]);
-        let named = self.operand()?;
-        let (mut arguments, mut writes, mut is_by_reference) = (Vec::new(), self.shared_storage(), true);
-        self.cursor.eat("USING");
-        loop {
-            if let Some(word) =
-                self.cursor.eat_any(&["BY", "REFERENCE", "CONTENT", "VALUE", "OMITTED", "RETURNING", "GIVING", "INTO"])
-            {
-                is_by_reference =
-                    if word == "OMITTED" { is_by_reference } else { !matches!(word, "CONTENT" | "VALUE") };
-            } else if self.is_operand_ahead() {
-                arguments.push(self.operand()?);
-                writes.extend(storages(arguments.last().filter(|_| is_by_reference)));
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn call(&mut self, call: &'a Call, body: &mut Body) {
+        let (named, mut writes) = (self.value(&call.program), self.shared_storage());
+        let (mut arguments, mut told) = (Vec::new(), Vec::new());
+        let returning = call.returning.clone().map(Argument::Reference);
+        for argument in call.arguments.iter().chain(&returning) {
+            let (value, is_copy) = match argument {
+                Argument::Reference(item) => (self.reference(item), false),
+                Argument::Content(value) | Argument::Value(value) => (self.value(value), true),
+                Argument::Omitted => continue,
+            };
+            writes.extend(storages(Some(&value).filter(|_| !is_copy)));
+            let is_variable = value.field().is_some() && value.literal().is_none();
+            told.push(if is_copy && is_variable {
+                Expr::phrase(words::COPY_OF, [value.clone()])
             } else {
-                break;
-            }
+                value.clone()
+            });
+            arguments.push(value);
         }
         let (program, names) = self.resolve(named, Namespace::Program, EdgeType::Calls);
         let words: Text = names
@@ -44,11 +47,10 @@ impl Parser<'_, '_> {
             names.iter().for_each(|name| self.note_access(name, &arguments));
             let reads = storages(&arguments);
             let queueing = names.first().filter(|_| names.len() == 1).and_then(|name| self.queueing(name, &arguments));
-            let action = queueing.unwrap_or(Action::Call { program, arguments, returns: true });
+            let action = queueing.unwrap_or(Action::Call { program, arguments: told, returns: true });
             self.act(Act { writes, reads, ..Act::new(action) }, body);
         }
-        self.finish("END-CALL", &[Handler::Exception, Handler::Overflow], |_| outcome(&words, Outcome::Failure), body);
-        Some(())
+        self.finish(&call.exception, |_| outcome(&words, Outcome::Failure), body);
     }
 
     /// A call of MQ as what it does to its queue. Its last two arguments take its outcome.
@@ -115,7 +117,7 @@ impl Parser<'_, '_> {
         let is_certain = is_exact && names.len() == 1;
         for name in &names {
             let target = Name { space, text: name.to_uppercase().into() };
-            self.found.references.push((self.site, kind, target, if is_certain { Edge::CERTAIN } else { POSSIBLE }));
+            self.found.references.push((self.site(), kind, target, if is_certain { Edge::CERTAIN } else { POSSIBLE }));
         }
         let noun = if space == Namespace::Program { "program" } else { "transaction" };
         let told = match names.as_slice() {
@@ -137,43 +139,7 @@ impl Parser<'_, '_> {
         (told, names)
     }
 
-    pub(super) fn work_on(&mut self, words: &Text, is_sequential: bool) {
-        self.subject = Some(Subject { words: words.clone(), is_sequential });
-    }
-
-    /// The verbs that no business rule turns on, and those of the report writer and of XML and JSON.
-    pub(super) fn other_statement(&mut self, verb: &str, body: &mut Body) -> Option<()> {
-        self.cursor.eat_any(&["GENERATE", "PARSE"]);
-        let start = self.cursor;
-        let first = if self.is_name_ahead() && !matches!(verb, "SERVICE" | "READY" | "RESET") {
-            self.identifier()
-        } else {
-            None
-        };
-        self.cursor = start;
-        let mut tokens = self.skip_operands();
-        let (words, plumbing) = match (verb, &first) {
-            ("ENTRY", _) => return Some(()),
-            ("COMMIT", _) => ("commit its changes".to_owned(), None),
-            ("ROLLBACK", _) => ("undo its changes".to_owned(), None),
-            ("GENERATE", Some(_)) => ("print {}".to_owned(), None),
-            ("XML" | "JSON", Some(_)) => (format!("convert {{}} to or from {verb}"), None),
-            ("EXAMINE" | "TRANSFORM", Some(_)) => ("count or replace characters in {}".to_owned(), None),
-            ("INVOKE", Some(_)) => ("call a method of {}".to_owned(), None),
-            _ => (format!("carry out {verb}"), Some(Plumbing::RunTime)),
-        };
-        if let Some(at) = tokens.iter().position(|token| token.text == "PROCEDURE") {
-            self.within(&tokens[at + 1..], |parser| {
-                parser.cursor.eat("IS");
-                parser.performed(body)
-            });
-            tokens = &tokens[..at];
-        }
-        let operands: Vec<Expr> = first.into_iter().filter(|_| words.contains("{}")).collect();
-        self.opaque(Action::phrase(words, operands), tokens, plumbing, body);
-        let failure = |_| outcome(&format!("{verb} service").into(), Outcome::Failure);
-        let accepted: &[Handler] = if matches!(verb, "XML" | "JSON" | "INVOKE") { &[Handler::Exception] } else { &[] };
-        self.finish(&format!("END-{verb}"), accepted, failure, body);
-        Some(())
+    pub(super) fn work_on(&mut self, words: &Text) {
+        self.subject = Some(Subject { words: words.clone(), verb: None });
     }
 }

@@ -1,106 +1,62 @@
 //! EXEC CICS.
 
 use shallflow_analysis::ir::{Act, Kind};
-use shallflow_cobol_syntax::text::Token;
+use shallflow_exact::{self as exact, Exec};
 use shallflow_model::{
-    Action, Cond, EdgeType, Expr, Namespace, Operation, Outcome, Phrase, Plumbing, Resource, ResourceKind, Transfer,
-    Verb,
+    Action, EdgeType, Expr, Namespace, Operation, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb,
 };
 
-use super::outcome::{cics_outcome, outcome};
-use super::{Body, Parser, storages};
-use crate::cursor::{Cursor, keyword};
+use super::{Body, Reader, storages};
+use crate::words;
 
-/// Options whose fields a command only reads.
-const INPUTS: [&str; 18] = [
-    "FILE",
-    "DATASET",
-    "MAP",
-    "MAPSET",
-    "PROGRAM",
-    "TRANSID",
-    "QUEUE",
-    "QNAME",
-    "FROM",
-    "KEYLENGTH",
-    "ABCODE",
-    "CONTAINER",
-    "CHANNEL",
-    "SYSID",
-    "COUNTER",
-    "POOL",
-    "DATALENGTH",
-    "RESOURCE",
-];
-
-/// A command's words, each with what stands in brackets after it.
-pub struct Command<'a>(Vec<(&'a str, &'a [Token])>);
+struct Command<'a>(&'a Exec);
 
 impl<'a> Command<'a> {
-    pub fn of(tokens: &'a [Token]) -> Self {
-        let (mut cursor, mut options) = (Cursor::new(tokens), Vec::new());
-        while let Some(token) = cursor.advance() {
-            options.push((keyword(token), cursor.bracketed().unwrap_or_default()));
-        }
-        Self(options)
+    fn verb(&self) -> &'a str {
+        self.0.command.split(' ').next().unwrap_or_default()
     }
 
-    pub fn word(&self, position: usize) -> &'a str {
-        self.0.get(position).map_or("", |(word, _)| word)
+    fn has(&self, option: &str) -> bool {
+        self.0.command.split(' ').any(|word| word == option) || self.0.operands.iter().any(|one| &*one.name == option)
     }
 
-    pub fn has(&self, option: &str) -> bool {
-        self.0.iter().any(|(word, _)| *word == option)
-    }
-
-    pub fn all(&self, option: &str) -> impl DoubleEndedIterator<Item = &'a [Token]> {
-        self.0.iter().filter(move |(word, _)| *word == option).map(|(_, tokens)| *tokens)
+    /// That of the first of these options that it has.
+    fn value(&self, options: &[&str]) -> Option<&'a exact::Expr> {
+        options.iter().find_map(|option| self.0.operands.iter().find(|one| &*one.name == *option)?.value.as_ref())
     }
 }
 
-impl<'a> Parser<'_, 'a> {
-    pub(super) fn argument(&mut self, command: &Command<'a>, options: &[&str]) -> Option<Expr> {
-        let tokens = options.iter().find_map(|option| command.all(option).next())?;
-        self.within(tokens, Self::expression)
+impl<'a> Reader<'_, 'a> {
+    fn argument(&mut self, command: &Command<'a>, options: &[&str]) -> Option<Expr> {
+        command.value(options).map(|value| self.value(value))
     }
 
-    pub(super) fn cics(&mut self, tokens: &'a [Token], body: &mut Body) -> Option<()> {
-        let command = Command::of(tokens);
-        let verb = command.word(0);
+    pub(super) fn cics(&mut self, exec: &'a Exec, body: &mut Body) {
+        let command = Command(exec);
+        let verb = command.verb();
         if matches!(verb, "HANDLE" | "IGNORE" | "PUSH" | "POP") {
-            self.handle(&command);
-            return Some(());
+            self.argument(&command, &["PROGRAM"]).map(|named| self.resolve(named, Namespace::Program, EdgeType::Calls));
+            return;
         }
         let (mut writes, mut reads) = (self.system_statuses(&["EIBRESP", "EIBRESP2"]), Vec::new());
-        for (option, tokens) in &command.0 {
-            let named = storages(&self.within(tokens, Self::expression));
-            let is_input = INPUTS.contains(option) && !matches!(verb, "ASSIGN" | "INQUIRE" | "RETRIEVE")
-                || matches!(*option, "LENGTH" | "FLENGTH" | "RIDFLD") && !verb.starts_with(['R', 'G'])
-                || *option == "RIDFLD" && verb == "READ";
-            if matches!(verb, "ASKTIME" | "FORMATTIME") {
+        // A map's input comes with the key that started the task.
+        let is_known = |option: &str| matches!(option, "EIBAID" | "EIBCPOSN") && command.has("MAP");
+        for operand in exec.operands.iter().filter(|operand| !is_known(&operand.name)) {
+            let named = storages(&operand.value.as_ref().map(|value| self.value(value)));
+            if matches!(verb, "ASKTIME" | "FORMATTIME") && !operand.name.starts_with("EIBRESP") {
                 named.iter().for_each(|storage| self.found.uses.clock.insert(*storage));
             }
-            if matches!(*option, "RESP" | "RESP2") {
+            if matches!(&*operand.name, "RESP" | "RESP2") {
                 named.iter().for_each(|storage| self.found.uses.statuses.insert(*storage));
             }
-            if is_input { &mut reads } else { &mut writes }.extend(named);
+            if operand.is_written { &mut writes } else { &mut reads }.extend(named);
         }
         if let Some(map) = self.argument(&command, &["MAP"]).and_then(|map| self.names_of(&map).pop()) {
             let data = &self.symbols.data;
-            let record =
-                |suffix: char| data.find(&format!("{map}{suffix}"), &[]).map(|id| data.items[id as usize].storage);
+            let record = |suffix: char| data.find(&format!("{map}{suffix}")).map(|id| data.items[id as usize].storage);
             if verb == "SEND" { reads.extend(record('O')) } else { writes.extend(record('I')) }
         }
-        if verb == "RECEIVE" {
-            writes.extend(
-                self.symbols
-                    .data
-                    .named("EIBAID")
-                    .map(|id| self.symbols.data.items[id as usize].storage)
-                    .filter(|_| !command.has("MAP")),
-            );
-        }
-        self.work_on(&format!("CICS {verb} command").into(), false);
+        self.work_on(&format!("CICS {verb} command").into());
         let (action, plumbing) = match self.cics_action(&command) {
             Some(action) => (action, None),
             None => (Action::phrase(format!("carry out the CICS command {verb}"), []), Some(Plumbing::RunTime)),
@@ -112,17 +68,16 @@ impl<'a> Parser<'_, 'a> {
             reads.extend(&writes);
             self.act(Act { action, writes, reads, plumbing }, body);
         }
-        Some(())
     }
 
     fn cics_action(&mut self, command: &Command<'a>) -> Option<Action> {
-        let verb = command.word(0);
+        let verb = command.verb();
         Some(match verb {
             "LINK" | "XCTL" => {
                 let named = self.argument(command, &["PROGRAM"])?;
                 let (program, names) = self.resolve(named, Namespace::Program, EdgeType::Calls);
                 if let [name] = names.as_slice() {
-                    self.work_on(&format!("program {name}").into(), false);
+                    self.work_on(&format!("program {name}").into());
                 }
                 let arguments = self.argument(command, &["COMMAREA"]).filter(|_| verb == "LINK").into_iter().collect();
                 Action::Call { program, arguments, returns: verb == "LINK" }
@@ -149,10 +104,11 @@ impl<'a> Parser<'_, 'a> {
             "RECEIVE" if !command.has("MAP") => {
                 Action::phrase("take {} as input", [self.argument(command, &["INTO"])?])
             }
+            "BIF" if command.has("DEEDIT") => Action::phrase(words::DE_EDIT, [self.argument(command, &["FIELD"])?]),
             "RETRIEVE" => Action::phrase("take {} from the task that started it", [self.argument(command, &["INTO"])?]),
             "GET" | "QUERY" if command.has("COUNTER") => {
                 let operands = [self.argument(command, &["VALUE"])?, self.argument(command, &["COUNTER"])?];
-                self.work_on(&"counter".into(), false);
+                self.work_on(&"counter".into());
                 Action::phrase(
                     format!("set {{}} to the {} number of {{}}", if verb == "GET" { "next" } else { "current" }),
                     operands,
@@ -163,7 +119,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn cics_transfer(&mut self, command: &Command<'a>) -> Option<Action> {
-        let verb = match command.word(0) {
+        let verb = match command.verb() {
             "READ" | "GET" => Verb::Read,
             "READQ" if command.has("ITEM") => Verb::Read,
             "READNEXT" | "READQ" => Verb::ReadNext,
@@ -186,8 +142,11 @@ impl<'a> Parser<'_, 'a> {
         ];
         let (named, kind, noun) =
             kinds.into_iter().find_map(|(options, kind, noun)| Some((self.argument(command, options)?, kind, noun)))?;
-        let written =
-            command.all("FILE").chain(command.all("DATASET")).flatten().next().map_or("", |name| name.text.as_str());
+        let written = match command.value(&["FILE", "DATASET"]) {
+            Some(exact::Expr::Literal(exact::Literal::Text(name))) => name,
+            Some(exact::Expr::Item(holder)) => self.unit[holder.item].name.as_deref().unwrap_or_default(),
+            _ => "",
+        };
         let record = self.argument(command, &["INTO", "FROM"]);
         self.note_record(written, record.as_ref());
         let names = self.names_of(&named);
@@ -220,40 +179,19 @@ impl<'a> Parser<'_, 'a> {
         let template = match verb {
             Verb::Position if !command.has("EQUAL") => "at or after {}",
             Verb::Position => "at {}",
+            Verb::Read if command.has("GTEQ") => words::FIRST_KEY_FROM,
+            _ if command.has("GENERIC") => words::KEY_START,
             _ => "by {}",
         };
         let key =
             self.argument(command, &["RIDFLD"]).filter(|_| matches!(verb, Verb::Read | Verb::Delete | Verb::Position));
         let content =
             self.argument(command, &["FROM"]).filter(|_| verb == Verb::Add).map(|from| Phrase::new("{}", [from]));
-        Some(self.transfer(Transfer {
-            verb,
-            resource,
-            content,
-            selection: key.map(|key| Phrase::new(template, [key])),
-        }))
-    }
-
-    /// HANDLE CONDITION, AID and ABEND name the paragraphs at which CICS starts the flow again.
-    fn handle(&mut self, command: &Command<'a>) {
-        for (option, tokens) in command.0.iter().skip(1).filter(|(option, _)| !matches!(*option, "RESP" | "RESP2")) {
-            if *option == "PROGRAM" {
-                let named = self.within(tokens, Self::operand);
-                named.map(|named| self.resolve(named, Namespace::Program, EdgeType::Calls));
-                continue;
-            }
-            let Some(Some(label)) = self.within(tokens, Self::procedure_name) else { continue };
-            let condition = match (command.word(1), *option) {
-                ("AID", "ANYKEY") => Cond::phrase("any other key is pressed", "no other key is pressed", []),
-                ("AID", key) => {
-                    Cond::phrase(format!("the {key} key is pressed"), format!("the {key} key is not pressed"), [])
-                }
-                (_, "MAPFAIL") => {
-                    Cond::phrase("the screen is sent back with no data", "the screen is sent back with data", [])
-                }
-                (_, name) => outcome(&"resource".into(), cics_outcome(name).unwrap_or(Outcome::Failure)),
-            };
-            self.found.handlers.push((self.outline.onwards(self.landing(label)), condition));
+        let mut selection = key.map(|key| Phrase::new(template, [key]));
+        if kind == ResourceKind::CicsFile && names.len() == 1 {
+            selection = self.with_area(selection, written, record.as_ref().filter(|_| command.has("INTO")));
         }
+        self.commands.insert(command.0.tokens.start, resource.words.clone());
+        Some(self.transfer(Transfer { verb, resource, content, selection }))
     }
 }

@@ -1,191 +1,100 @@
-//! Conditions, abbreviated ones included.
+//! Conditions.
 
+use shallflow_exact::{self as exact, Class, Condition, Expr as Exact};
 use shallflow_model::{Cond, Expr, Relation};
 
-use super::Parser;
-use crate::cursor::{Cursor, keyword};
-use crate::data::Area;
+use super::Reader;
 
-/// The subject and the relation that an abbreviated test takes over from the one before.
-#[derive(Default)]
-pub struct Implied {
-    subject: Option<Expr>,
-    relation: Option<Relation>,
-    follows_literal: bool,
+pub fn unknown() -> Cond {
+    Cond::phrase("a condition that was not understood holds", "a condition that was not understood does not hold", [])
 }
 
-impl Implied {
-    pub fn of(subject: Expr) -> Self {
-        Self { subject: Some(subject), relation: Some(Relation::Equal), follows_literal: false }
+pub fn is_understood(condition: &Condition) -> bool {
+    match condition {
+        Condition::Unsupported { likely, .. } => likely.is_some(),
+        Condition::Not(inner) => is_understood(inner),
+        Condition::And(parts) | Condition::Or(parts) => parts.iter().all(is_understood),
+        _ => true,
     }
 }
 
-impl Parser<'_, '_> {
-    pub(super) fn condition(&mut self) -> Option<Cond> {
-        self.alternatives(&mut Implied::default())
+fn is_true(name: Expr) -> Cond {
+    Cond::phrase("{} is true", "{} is not true", [name])
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn conditions(&mut self, parts: &[Condition]) -> Vec<Cond> {
+        parts.iter().map(|part| self.condition(part)).collect()
     }
 
-    pub(super) fn alternatives(&mut self, implied: &mut Implied) -> Option<Cond> {
-        let mut any = Vec::new();
-        loop {
-            let mut all = vec![self.negatable(implied)?];
-            while self.cursor.eat("AND") {
-                all.push(self.negatable(implied)?);
+    pub(super) fn condition(&mut self, condition: &Condition) -> Cond {
+        match condition {
+            Condition::Not(inner) => match **inner {
+                Condition::Switch(switch) => self.switch(switch, false),
+                _ => self.condition(inner).negated(),
+            },
+            Condition::And(parts) => Cond::all(self.conditions(parts)),
+            Condition::Or(parts) => Cond::any(self.conditions(parts)),
+            Condition::Constant(true) => Cond::ALWAYS,
+            Condition::Constant(false) => Cond::ALWAYS.negated(),
+            Condition::Compare(Exact::AddressOf(item), exact::Relation::Equal, Exact::Null)
+                if self.program.parameters.iter().any(|parameter| parameter.item == item.item) =>
+            {
+                Cond::phrase("{} is omitted", "{} is not omitted", [self.reference(item)])
             }
-            any.push(Cond::all(all));
-            if !self.cursor.eat("OR") {
-                return Some(Cond::any(any));
+            Condition::Compare(left, relation, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.compare(left, relation_of(*relation), right)
             }
-        }
-    }
-
-    fn negatable(&mut self, implied: &mut Implied) -> Option<Cond> {
-        if self.is_predicate_ahead() && implied.subject.is_some() {
-            return self.predicate(implied);
-        }
-        if self.cursor.eat("NOT") {
-            return Some(self.nested(|parser| parser.negatable(implied))?.negated());
-        }
-        if self.is_group_ahead() {
-            self.cursor.advance();
-            let inner = self.nested(|parser| parser.alternatives(implied))?;
-            return self.cursor.expect(")").map(|()| inner);
-        }
-        if let Some(test) = self.condition_name() {
-            return Some(test);
-        }
-        let value = self.expression()?;
-        if self.is_predicate_ahead() {
-            implied.subject = Some(value);
-            return self.predicate(implied);
-        }
-        if let Some(relation) = zero_test(&mut self.cursor) {
-            return Some(self.compare(value, relation, Expr::number("0")));
-        }
-        let is_undefined =
-            value.field().is_some_and(|field| self.symbols.data.items[field.id as usize].area == Area::Undefined);
-        match (&implied.subject, implied.relation) {
-            (Some(subject), Some(relation)) if !(is_undefined && implied.follows_literal) => {
-                Some(self.compare(subject.clone(), relation, value))
+            Condition::Within { value, low, high } => {
+                let value = self.value(value);
+                Cond::all([
+                    Cond::compare(value.clone(), Relation::AtLeast, self.value(low)),
+                    Cond::compare(value, Relation::AtMost, self.value(high)),
+                ])
             }
-            // An 88-level of a missing copybook, or a switch.
-            _ => is_undefined.then(|| Cond::phrase("{} is true", "{} is not true", [value])),
-        }
-    }
-
-    /// Whether the brackets ahead hold a condition, rather than start an arithmetic expression.
-    fn is_group_ahead(&self) -> bool {
-        let mut after = self.cursor;
-        after.bracketed().is_some()
-            && !matches!(after.word(), "+" | "-" | "*" | "/" | "**")
-            && !self.starts_predicate(after)
-            && zero_test(&mut after).is_none()
-    }
-
-    pub(super) fn condition_name(&mut self) -> Option<Cond> {
-        let data = &self.symbols.data;
-        data.named(self.cursor.word()).find(|id| data.items[*id as usize].is_condition())?;
-        let start = self.cursor;
-        let test = self.item().filter(|id| self.symbols.data.items[*id as usize].is_condition()).and_then(|id| {
-            let (field, state) = self.symbols.state(id);
-            let subject = self.subscripted(Expr::Field(field))?;
-            Some(self.in_state(subject, state))
-        });
-        if test.is_none() {
-            self.cursor = start;
-        }
-        test
-    }
-
-    pub(super) fn is_predicate_ahead(&self) -> bool {
-        self.starts_predicate(self.cursor)
-    }
-
-    fn starts_predicate(&self, mut cursor: Cursor) -> bool {
-        cursor.skip(&["IS", "NOT"]);
-        let word = cursor.word();
-        class(word).is_some() || self.environment.classes.contains(&word) || relation(&mut cursor).is_some()
-    }
-
-    fn predicate(&mut self, implied: &mut Implied) -> Option<Cond> {
-        let subject = implied.subject.clone()?;
-        self.cursor.eat("IS");
-        let is_negated = self.cursor.eat("NOT");
-        self.cursor.eat("IS");
-        let Some(mut relation) = relation(&mut self.cursor) else {
-            let word = self.cursor.advance().map(keyword)?;
-            let test = match class(word) {
-                Some(Class::Sign(relation)) => self.compare(subject, relation, Expr::number("0")),
-                Some(Class::Named(words)) => {
-                    Cond::phrase(format!("{{}} is {words}"), format!("{{}} is not {words}"), [subject])
+            Condition::Class(value, class) => {
+                let words = match class {
+                    Class::Numeric => "numeric".to_owned(),
+                    Class::Alphabetic => "alphabetic".to_owned(),
+                    Class::AlphabeticLower => "in lower-case letters".to_owned(),
+                    Class::AlphabeticUpper => "in capital letters".to_owned(),
+                    Class::Listed { name, .. } => format!("all of the class {name}"),
+                };
+                Cond::phrase(format!("{{}} is {words}"), format!("{{}} is not {words}"), [self.value(value)])
+            }
+            Condition::Named(name, item) => {
+                let subject = self.reference(item);
+                match self.symbols.data.condition(*name) {
+                    Some(id) => {
+                        let state = self.symbols.state(id).1;
+                        self.in_state(subject, state)
+                    }
+                    None => is_true(subject),
                 }
-                None => Cond::phrase(
-                    format!("{{}} is all of the class {word}"),
-                    format!("{{}} is not all of the class {word}"),
-                    [subject],
-                ),
-            };
-            return Some(if is_negated { test.negated() } else { test });
-        };
-        relation = if is_negated { relation.negated() } else { relation };
-        implied.relation = Some(relation);
-        // `A = (1 OR 2)`.
-        let inside = self.cursor.clone().bracketed().unwrap_or_default();
-        if inside.iter().any(|token| matches!(keyword(token), "OR" | "AND")) {
-            return self.negatable(implied);
+            }
+            Condition::Switch(switch) => self.switch(*switch, true),
+            Condition::Unsupported { likely, .. } => likely.as_ref().map_or_else(unknown, |test| self.condition(test)),
         }
-        let object = self.expression()?;
-        implied.follows_literal = matches!(object, Expr::Literal(_));
-        Some(self.compare(subject, relation, object))
+    }
+
+    /// A switch is known by the name of one of its states.
+    fn switch(&mut self, switch: u8, is_on: bool) -> Cond {
+        let names = self.unit.switch_names.iter().filter(|name| name.switch == switch);
+        let Some(name) = names.min_by_key(|name| name.is_on != is_on) else { return unknown() };
+        let id = self.symbols.data.switch(&name.name);
+        let test = is_true(Expr::Field(self.symbols.field(id)));
+        if name.is_on == is_on { test } else { test.negated() }
     }
 }
 
-enum Class {
-    Sign(Relation),
-    Named(&'static str),
-}
-
-fn class(word: &str) -> Option<Class> {
-    Some(match word {
-        "POSITIVE" => Class::Sign(Relation::Greater),
-        "NEGATIVE" => Class::Sign(Relation::Less),
-        "NUMERIC" => Class::Named("numeric"),
-        "ALPHABETIC" => Class::Named("alphabetic"),
-        "ALPHABETIC-LOWER" => Class::Named("in lower-case letters"),
-        "ALPHABETIC-UPPER" => Class::Named("in capital letters"),
-        "OMITTED" => Class::Named("omitted"),
-        "DBCS" | "KANJI" => Class::Named("in double-byte characters"),
-        _ => return None,
-    })
-}
-
-/// `IS NOT ZERO`. Apart from the other classes, because after OR the word ZERO is a value.
-pub fn zero_test(cursor: &mut Cursor) -> Option<Relation> {
-    let mut ahead = *cursor;
-    ahead.eat("IS");
-    let relation = if ahead.eat("NOT") { Relation::NotEqual } else { Relation::Equal };
-    ahead.eat_any(&["ZERO", "ZEROS", "ZEROES"])?;
-    *cursor = ahead;
-    Some(relation)
-}
-
-fn relation(cursor: &mut Cursor) -> Option<Relation> {
-    let found = match cursor.word() {
-        "=" | "EQUAL" | "EQUALS" => Relation::Equal,
-        "<>" | "UNEQUAL" => Relation::NotEqual,
-        ">" | "GREATER" | "EXCEEDS" => Relation::Greater,
-        "<" | "LESS" => Relation::Less,
-        ">=" => Relation::AtLeast,
-        "<=" => Relation::AtMost,
-        _ => return None,
-    };
-    let is_word = cursor.advance()?.text.len() > 2;
-    cursor.eat("THAN");
-    let or_equal = is_word && cursor.eat_all(&["OR", "EQUAL"]) || cursor.eat("=");
-    cursor.eat("TO");
-    Some(match found {
-        Relation::Greater if or_equal => Relation::AtLeast,
-        Relation::Less if or_equal => Relation::AtMost,
-        other => other,
-    })
+fn relation_of(relation: exact::Relation) -> Relation {
+    match relation {
+        exact::Relation::Equal => Relation::Equal,
+        exact::Relation::NotEqual => Relation::NotEqual,
+        exact::Relation::Less => Relation::Less,
+        exact::Relation::LessOrEqual => Relation::AtMost,
+        exact::Relation::Greater => Relation::Greater,
+        exact::Relation::GreaterOrEqual => Relation::AtLeast,
+    }
 }

@@ -1,14 +1,12 @@
 //! PERFORM, GO TO and the other statements that move control.
 
-use shallflow_analysis::ir::{Arm, Kind, Range, Statement};
-use shallflow_cobol_syntax::text::TokenKind;
+use shallflow_analysis::ir::{Act, Arm, Kind, Statement};
+use shallflow_exact::{self as exact, Condition, Exit, Hook, ParagraphId, Procedure, Trigger};
 use shallflow_model::{Action, Cond, Expr, Outcome, Relation, Repeat, Text};
 
 use super::outcome::outcome;
-use super::{Body, Parser};
-use crate::cursor::keyword;
-use crate::outline::Part;
-use crate::reserved::is_reserved;
+use super::{Body, Reader};
+use crate::words;
 
 /// The blocks that NEXT SENTENCE and EXIT PERFORM leave.
 #[derive(Default)]
@@ -33,226 +31,176 @@ impl Labels {
     }
 }
 
-impl Parser<'_, '_> {
-    /// The paragraph or section that is named here. One that does not exist is a gap.
-    pub(super) fn procedure_name(&mut self) -> Option<Option<Range>> {
-        let token = self.cursor.peek().filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Number))?;
-        (!is_reserved(&token.text)).then_some(())?;
-        self.cursor.advance();
-        let qualifier = self.cursor.eat_any(&["OF", "IN"]).and_then(|_| self.cursor.advance());
-        let range = self.outline.find(&token.text, qualifier.map(|section| section.text.as_str()), self.site.routine);
-        if range.is_none() {
-            self.gap(format!("paragraph {} was not found", token.text));
-        }
-        Some(range)
-    }
-
-    /// `A THRU B` as the statement that performs it.
-    pub(super) fn performed(&mut self, body: &mut Body) -> Option<()> {
-        let name = &self.cursor.peek()?.text;
-        let first = self.procedure_name()?;
-        let last = if self.cursor.eat_any(&["THRU", "THROUGH"]).is_some() { self.procedure_name()? } else { None };
-        self.moved.clear();
-        let Some(first) = first else {
-            let action = Action::Run(self.symbols.context.glossary.title(name));
-            self.act(shallflow_analysis::ir::Act::new(action), body);
-            return Some(());
-        };
-        let range = Range { first: first.first, last: last.unwrap_or(first).last };
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn performed(&mut self, procedure: Procedure, body: &mut Body) {
+        let range = self.outline.range(procedure);
+        self.forget_moves();
         if let Some(uses) = &self.symbols.uses {
             let subject = (range.first..=range.last).rev().take(8).find_map(|routine| uses.subjects.get(&routine));
-            self.subject = subject.and_then(|subject| self.with_final_words(subject)).or(self.subject.take());
+            self.subject = subject.cloned().and_then(|subject| self.with_final_words(&subject)).or(self.subject.take());
         }
         self.push(Kind::Perform(range), body);
-        Some(())
     }
 
-    pub(super) fn perform(&mut self, body: &mut Body) -> Option<()> {
-        let line = self.site.line;
-        let named = self.cursor.peek().filter(|token| self.outline.find(&token.text, None, 0).is_some());
-        let is_inline = self.cursor.look(1) == "TIMES" && self.cursor.look(2) != "TIMES"
-            || named.is_none()
-                && (is_reserved(self.cursor.word())
-                    || self.is_count_ahead()
-                    || matches!(self.cursor.word(), "FOREVER" | "."));
-        let mut inner = Vec::new();
-        if !is_inline {
-            self.performed(&mut inner)?;
+    pub(super) fn perform(&mut self, perform: &'a exact::Perform, body: &mut Body) {
+        match &perform.body {
+            exact::Body::Procedure(procedure) => {
+                let mut inner = Vec::new();
+                self.performed(*procedure, &mut inner);
+                let repeats = self.repeats(&perform.repeat);
+                body.extend(self.looped(repeats, inner));
+            }
+            exact::Body::Inline(block) => {
+                let repeats = self.repeats(&perform.repeat);
+                self.perform_inline(repeats, block, body);
+            }
         }
-        let repeats = self.repeats()?;
+    }
+
+    pub(super) fn perform_inline(&mut self, repeats: Vec<Repeat>, block: &'a exact::Block, body: &mut Body) {
         let label = self.labels.count + 1;
-        if is_inline {
-            self.labels.count += 2;
-            self.labels.loops.push(label);
-            inner = self.block();
-            self.labels.loops.pop();
-            self.cursor.eat("END-PERFORM");
-        }
-        let lines = self.lines_from(line);
-        let wrap = |kind: Kind| vec![Statement { lines, kind }];
-        if is_inline && self.labels.is_left(label + 1) {
-            inner = wrap(Kind::Block { label: label + 1, body: inner });
-        } else if !is_inline {
-            inner.iter_mut().for_each(|statement| statement.lines = lines);
-        }
-        inner = repeats.into_iter().rev().fold(inner, |body, repeat| wrap(Kind::Loop { repeat, body }));
-        if is_inline && self.labels.is_left(label) {
-            inner = wrap(Kind::Block { label, body: inner });
-        }
-        body.append(&mut inner);
-        Some(())
+        self.labels.count += 2;
+        self.labels.loops.push(label);
+        let inner = self.block(block);
+        self.labels.loops.pop();
+        let left = |label: u32, body: Body| match self.labels.is_left(label) {
+            true => vec![Statement { lines: self.lines(self.here.span), kind: Kind::Block { label, body } }],
+            false => body,
+        };
+        body.extend(left(label, self.looped(repeats, left(label + 1, inner))));
     }
 
-    fn is_count_ahead(&self) -> bool {
-        let mut ahead = self.cursor;
-        ahead.eat("FUNCTION");
-        ahead.advance();
-        while ahead.eat_any(&["OF", "IN"]).is_some() {
-            ahead.advance();
-        }
-        ahead.bracketed();
-        ahead.word() == "TIMES"
+    pub(super) fn looped(&self, repeats: Vec<Repeat>, inner: Body) -> Body {
+        let lines = self.lines(self.here.span);
+        repeats
+            .into_iter()
+            .rev()
+            .fold(inner, |body, repeat| vec![Statement { lines, kind: Kind::Loop { repeat, body } }])
     }
 
     /// The loops of a PERFORM, outermost first.
-    fn repeats(&mut self) -> Option<Vec<Repeat>> {
-        if self.cursor.eat("FOREVER") || self.cursor.eat_all(&["UNTIL", "EXIT"]) {
-            return Some(vec![Repeat::Forever]);
+    pub(super) fn repeats(&mut self, repeat: &exact::Repeat) -> Vec<Repeat> {
+        match repeat {
+            exact::Repeat::Once => Vec::new(),
+            exact::Repeat::Times(count) => vec![Repeat::Times(self.value(count))],
+            exact::Repeat::Until { condition: Condition::Constant(false), .. } => vec![Repeat::Forever],
+            exact::Repeat::Until { condition, test_after } => {
+                vec![Repeat::Until { end: self.condition(condition), at_least_once: *test_after }]
+            }
+            exact::Repeat::Varying { loops, test_after } => {
+                let counting = |varying: &exact::Varying| Repeat::Counting {
+                    counter: self.reference(&varying.counter),
+                    from: self.value(&varying.from),
+                    by: self.value(&varying.by),
+                    end: self.condition(&varying.until),
+                    at_least_once: *test_after,
+                };
+                loops.iter().map(counting).collect()
+            }
         }
-        if self.is_operand_ahead() {
-            let count = self.operand()?;
-            return self.cursor.expect("TIMES").map(|()| vec![Repeat::Times(count)]);
-        }
-        self.cursor.eat("WITH");
-        let at_least_once = self.cursor.eat("TEST") && self.cursor.eat_any(&["BEFORE", "AFTER"])? == "AFTER";
-        if self.cursor.eat("UNTIL") {
-            return Some(vec![Repeat::Until { end: self.condition()?, at_least_once }]);
-        }
-        let mut repeats = Vec::new();
-        while self.cursor.eat(if repeats.is_empty() { "VARYING" } else { "AFTER" }) && repeats.len() < 16 {
-            let counter = self.identifier()?;
-            self.cursor.expect("FROM")?;
-            let from = self.expression()?;
-            let by = if self.cursor.eat("BY") { self.expression()? } else { Expr::number("1") };
-            self.cursor.expect("UNTIL")?;
-            repeats.push(Repeat::Counting { counter, from, by, end: self.condition()?, at_least_once });
-        }
-        Some(repeats)
     }
 
-    /// A section with no statements of its own is entered at its first paragraph.
-    pub(super) fn landing(&self, range: Range) -> u32 {
-        let heading = &self.outline.headings[range.first as usize];
-        range.first + u32::from(heading.part == Part::Section && heading.body.is_empty() && range.last > range.first)
+    /// `None` is a paragraph that is not there.
+    fn jump(&self, target: Option<ParagraphId>) -> Kind {
+        target.map_or(Kind::Exit(None), |target| Kind::GoTo(self.outline.landing(target)))
     }
 
-    pub(super) fn go_to(&mut self, body: &mut Body) -> Option<()> {
-        self.cursor.eat("TO");
-        let mut targets = Vec::new();
-        while let Some(target) = self.procedure_name() {
-            targets.push(target.map(|range| self.landing(range)));
-        }
-        let jump = |target: Option<u32>| target.map_or(Kind::Exit(None), Kind::GoTo);
+    fn title(&self, routine: u32) -> Text {
+        self.symbols.context.glossary.title(self.outline.headings[routine as usize].name)
+    }
+
+    /// `None` leads nowhere until it is altered.
+    pub(super) fn go_to(&mut self, target: Option<Option<ParagraphId>>, body: &mut Body) {
         let mut cases: Vec<(Cond, Kind)> = Vec::new();
-        if self.cursor.eat("DEPENDING") {
-            self.cursor.eat("ON");
-            let selector = self.identifier()?;
-            let case = |position: usize| {
-                Cond::compare(selector.clone(), Relation::Equal, Expr::number((position + 1).to_string()))
-            };
-            cases.extend(targets.into_iter().enumerate().map(|(position, target)| (case(position), jump(target))));
-        } else {
-            let altered = self.symbols.uses.as_ref().and_then(|uses| uses.altered.get(&self.site.routine));
-            for target in altered.into_iter().flatten() {
-                let title = self.symbols.context.glossary.title(self.outline.headings[*target as usize].name);
-                let words = |not| format!("this jump was {not}last altered to \"{title}\"");
-                cases.push((Cond::phrase(words(""), words("not "), []), Kind::GoTo(*target)));
-            }
-            match targets.first() {
-                Some(target) if cases.is_empty() => self.push(jump(*target), body),
-                Some(target) => cases.push((Cond::ALWAYS, jump(*target))),
-                None => {}
-            }
+        let altered = self.symbols.uses.as_ref().and_then(|uses| uses.altered.get(&self.routine));
+        for target in altered.into_iter().flatten() {
+            let words = |not| format!("this jump was {not}last altered to \"{}\"", self.title(*target));
+            cases.push((Cond::phrase(words(""), words("not "), []), Kind::GoTo(*target)));
         }
-        let lines = self.lines_from(self.site.line);
+        match target {
+            Some(target) if cases.is_empty() => self.push(self.jump(target), body),
+            Some(target) => cases.push((Cond::ALWAYS, self.jump(target))),
+            None => {}
+        }
+        self.choose(cases, body);
+    }
+
+    pub(super) fn go_to_one_of(
+        &mut self,
+        targets: impl Iterator<Item = Option<ParagraphId>>,
+        on: &exact::Expr,
+        body: &mut Body,
+    ) {
+        let selector = self.value(on);
+        let case = |position: u32| Cond::compare(selector.clone(), Relation::Equal, Expr::number(position.to_string()));
+        self.choose((1..).zip(targets).map(|(position, target)| (case(position), self.jump(target))).collect(), body);
+    }
+
+    fn choose(&mut self, cases: Vec<(Cond, Kind)>, body: &mut Body) {
+        let lines = self.lines(self.here.head);
         let arm = |(condition, kind)| Arm { decisions: Vec::new(), condition, body: vec![Statement { lines, kind }] };
         let mut arms: Vec<Arm> = cases.into_iter().map(arm).collect();
         if let Some(first) = arms.first_mut() {
             first.decisions.push(("GO TO", lines));
             self.push(Kind::Branch(arms), body);
         }
-        Some(())
     }
 
-    pub(super) fn alter(&mut self) -> Option<()> {
-        while let Some(altered) = self.procedure_name() {
-            self.cursor.expect("TO")?;
-            self.cursor.eat_all(&["PROCEED", "TO"]);
-            if let Some((altered, target)) = altered.zip(self.procedure_name()?) {
-                let (altered, target) = (self.landing(altered), self.landing(target));
-                let targets = self.found.uses.altered.entry(altered).or_default();
-                targets.extend(Some(target).filter(|target| !targets.contains(target)));
-            }
+    pub(super) fn alter(&mut self, changes: &[(ParagraphId, ParagraphId)], body: &mut Body) {
+        for (altered, target) in changes {
+            let (altered, target) = (self.outline.landing(*altered), self.outline.landing(*target));
+            let targets = self.found.uses.altered.entry(altered).or_default();
+            targets.extend(Some(target).filter(|target| !targets.contains(target)));
+            self.act(Act::new(Action::phrase(words::alter(&self.title(altered), &self.title(target)), [])), body);
         }
-        Some(())
     }
 
-    pub(super) fn leave(&mut self, verb: &str, body: &mut Body) -> Option<()> {
-        let heading = &self.outline.headings[self.site.routine as usize];
-        let is_same_line = self.cursor.line() == self.site.line;
-        let kind = match (verb, self.cursor.word()) {
-            ("NEXT", _) => self.cursor.expect("SENTENCE").map(|()| self.leaving(self.labels.sentence, None))?,
-            ("EXIT", "PERFORM") if is_same_line => {
-                self.cursor.advance();
-                let label = *self.labels.loops.last()?;
-                let (label, words) = if self.cursor.eat("CYCLE") {
-                    (label + 1, "go on with the next pass")
-                } else {
-                    (label, "stop repeating")
-                };
-                self.leaving(label, Some(Action::phrase(words, [])))
-            }
-            ("EXIT", "PARAGRAPH") => self.cursor.advance().map(|_| Kind::Exit(None))?,
-            ("EXIT", "SECTION") => {
-                self.cursor.advance();
-                heading
-                    .section
-                    .map_or(Kind::Exit(None), |section| Kind::GoTo(self.outline.headings[section as usize].last))
-            }
-            ("GOBACK", _) | ("EXIT", "PROGRAM" | "FUNCTION" | "METHOD") | ("STOP", "RUN") => {
-                self.skip_operands();
-                Kind::Halt(Action::End)
-            }
-            ("STOP", _) => return self.display(body),
-            _ => return Some(()),
-        };
-        self.push(kind, body);
-        Some(())
+    pub(super) fn next_sentence(&mut self, body: &mut Body) {
+        self.leave(self.labels.sentence, None, body);
     }
 
-    fn leaving(&mut self, label: u32, action: Option<Action>) -> Kind {
+    pub(super) fn exit(&mut self, exit: Exit, body: &mut Body) {
+        let headings = &self.outline.headings;
+        match (exit, self.labels.loops.last().copied()) {
+            (Exit::Perform, Some(label)) => self.leave(label, Some("stop repeating"), body),
+            (Exit::PerformCycle, Some(label)) => self.leave(label + 1, Some("go on with the next pass"), body),
+            (Exit::Perform | Exit::PerformCycle, None) => {}
+            (Exit::Paragraph, _) => self.push(Kind::Exit(None), body),
+            (Exit::Section, _) => {
+                let section = headings[self.routine as usize].section;
+                self.push(
+                    section.map_or(Kind::Exit(None), |section| Kind::GoTo(headings[section as usize].last)),
+                    body,
+                );
+            }
+            (Exit::Goback | Exit::Program, _) => self.push(Kind::Halt(Action::End), body),
+        }
+    }
+
+    fn leave(&mut self, label: u32, words: Option<&str>, body: &mut Body) {
         self.labels.left.push(label);
-        Kind::Leave { label, action }
+        self.push(Kind::Leave { label, action: words.map(|words| Action::phrase(words, [])) }, body);
     }
 
     /// A declarative section runs when its USE statement's condition arises.
-    pub(super) fn use_statement(&mut self) -> Option<()> {
-        let tokens = self.cursor.until(".");
-        self.cursor.at -= 1;
-        let section = self.outline.headings[self.site.routine as usize].section?;
-        let has = |word: &str| tokens.iter().any(|token| keyword(token) == word);
-        let condition = if has("DEBUGGING") {
-            Cond::phrase("debugging is switched on", "debugging is switched off", [])
-        } else if has("REPORTING") {
-            Cond::phrase("a report group is about to be printed", "no report group is about to be printed", [])
-        } else {
-            let file = tokens.iter().find_map(|token| self.environment.file(&token.text));
-            let subject: Text = file.map_or_else(|| "file".into(), |file| self.file_resource(file.name).words);
-            outcome(&subject, Outcome::Failure)
-        };
-        self.found
-            .handlers
-            .push((Range { first: section, last: self.outline.headings[section as usize].last }, condition));
-        Some(())
+    pub(super) fn declaratives(&mut self) {
+        let fails = |words: &Text| outcome(words, Outcome::Failure);
+        for declarative in &self.program.declaratives {
+            let condition = match &declarative.trigger {
+                Trigger::Files(files) => Cond::any(files.iter().map(|file| fails(&self.file_resource(*file).words))),
+                Trigger::Mode(_) => fails(&"file".into()),
+            };
+            self.found.handlers.push((self.outline.range(declarative.procedure), condition));
+        }
+        for (hook, procedure) in &self.program.hooks {
+            let condition = match hook {
+                Hook::Debugging => Cond::phrase("debugging is switched on", "debugging is switched off", []),
+                Hook::Reporting => {
+                    Cond::phrase("a report group is about to be printed", "no report group is about to be printed", [])
+                }
+                Hook::File => fails(&"file".into()),
+            };
+            self.found.handlers.push((self.outline.range(*procedure), condition));
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The PROCEDURE DIVISION, from tokens to the statements that the analysis reads.
+//! The exact program's statements as those that the analysis reads.
 
 mod arithmetic;
 mod assignment;
@@ -8,27 +8,26 @@ mod condition;
 mod decision;
 mod files;
 mod flow;
+mod handles;
 mod ims;
 mod outcome;
 mod sql;
+mod sql_tokens;
 mod sql_words;
 mod strings;
+mod unsupported;
 mod value;
 
 use rustc_hash::FxHashMap;
-use shallflow_analysis::ir::{Act, Kind, MAX_NESTING, Range, Statement};
-use shallflow_cobol_syntax::text::{Token, TokenKind};
+use shallflow_analysis::ir::{Act, Kind, Range, Statement};
+use shallflow_exact::{self as exact, Action as Exact, FileId, Span, System, Unit, Written};
 use shallflow_model::{Action, Cond, EdgeType, Expr, Lines, Name, Operation, Plumbing, Resource, Storage, Text};
 
-use super::cursor::Cursor;
-use super::environment::Environment;
-use super::outline::Outline;
-use super::reserved::{is_terminator, is_verb};
+use super::headings::Outline;
 use super::symbols::Symbols;
 use super::usage::Uses;
 
 pub use outcome::Subject;
-pub use sql::{Cursors, cursors};
 
 /// The routine, and the line of the expanded text, at which something was found.
 #[derive(Debug, Clone, Copy)]
@@ -37,7 +36,7 @@ pub struct Site {
     pub line: u32,
 }
 
-/// What a parse finds beside the statements.
+/// What a pass finds beside the statements.
 #[derive(Default)]
 pub struct Findings {
     pub uses: Uses,
@@ -46,263 +45,221 @@ pub struct Findings {
     /// Each with its confidence.
     pub references: Vec<(Site, EdgeType, Name, u8)>,
     pub gaps: Vec<(u32, String)>,
-    /// Names with no definition, each at its first use.
-    pub undefined: Vec<(u32, u32)>,
 }
 
-pub struct Parser<'p, 'a> {
-    cursor: Cursor<'a>,
+pub struct Reader<'p, 'a> {
+    unit: &'a Unit,
+    program: &'a exact::Program,
     symbols: &'p mut Symbols<'a>,
     outline: &'p Outline<'a>,
-    environment: &'p Environment<'a>,
-    cursors: &'p Cursors<'a>,
+    /// Those that the program can name.
+    files: &'p [FileId],
+    resources: FxHashMap<FileId, Resource>,
+    cursors: sql::Cursors<'a>,
+    /// The host variables of the SQL statement that is being read.
+    hosts: Vec<Expr>,
     found: Findings,
     /// By item, the files whose FILE STATUS it is.
-    file_statuses: FxHashMap<u32, Vec<&'a str>>,
-    site: Site,
-    depth: usize,
+    file_statuses: FxHashMap<u32, Vec<FileId>>,
+    routine: u32,
+    here: Here<'a>,
     labels: flow::Labels,
     /// What the last command before this point worked on.
     subject: Option<Subject>,
+    /// By its first token, what each CICS command on a file, queue or container works on.
+    commands: FxHashMap<usize, Text>,
     /// Texts that were moved to fields since the last place where paths meet.
     moved: Vec<(Storage, Text)>,
+    /// The same for the values that indexes were set to.
+    positions: Vec<(Storage, Expr)>,
+}
+
+/// The statement that is being read.
+#[derive(Clone, Copy)]
+struct Here<'a> {
+    head: Span,
+    span: Span,
+    written: &'a Written,
 }
 
 type Body = Vec<Statement>;
 
-impl<'p, 'a> Parser<'p, 'a> {
+impl<'p, 'a> Reader<'p, 'a> {
     /// The statements of each heading of `outline`.
-    pub fn parse(
+    pub fn read(
         symbols: &'p mut Symbols<'a>,
+        program: &'a exact::Program,
         outline: &'p Outline<'a>,
-        environment: &'p Environment<'a>,
-        cursors: &'p Cursors<'a>,
+        files: &'p [FileId],
     ) -> (Vec<Body>, Findings) {
-        let mut parser = Self {
-            cursor: Cursor::new(&[]),
+        static UNWRITTEN: std::sync::LazyLock<Written> = std::sync::LazyLock::new(Written::default);
+        let mut reader = Self {
+            unit: symbols.data.unit,
+            program,
+            cursors: sql::cursors(program, symbols.source),
             symbols,
             outline,
-            environment,
-            cursors,
+            files,
+            resources: FxHashMap::default(),
+            hosts: Vec::new(),
             found: Findings::default(),
             file_statuses: FxHashMap::default(),
-            site: Site { routine: 0, line: 0 },
-            depth: 0,
+            routine: 0,
+            here: Here { head: Span::default(), span: Span::default(), written: &UNWRITTEN },
             labels: flow::Labels::default(),
             subject: None,
+            commands: FxHashMap::default(),
             moved: Vec::new(),
+            positions: Vec::new(),
         };
-        parser.find_file_statuses();
-        let bodies = (0..outline.headings.len() as u32).map(|routine| parser.routine(routine)).collect();
-        (bodies, parser.found)
+        reader.find_file_statuses();
+        reader.declaratives();
+        let bodies = (0..outline.headings.len() as u32).map(|routine| reader.routine(routine)).collect();
+        reader.handles();
+        (bodies, reader.found)
     }
 
     fn routine(&mut self, routine: u32) -> Body {
-        self.cursor = Cursor::new(self.outline.headings[routine as usize].body);
-        (self.site.routine, self.subject) = (routine, None);
-        self.moved.clear();
+        (self.routine, self.subject) = (routine, None);
+        self.forget_moves();
         let mut body = Vec::new();
-        while !self.cursor.is_done() {
-            self.sentence(&mut body);
+        for sentence in &self.outline.headings[routine as usize].sentences {
+            self.sentence(sentence, &mut body);
         }
         self.found.uses.subjects.extend(self.subject.take().map(|subject| (routine, subject)));
         body
     }
 
-    fn sentence(&mut self, body: &mut Body) {
+    fn sentence(&mut self, sentence: &'a [exact::Statement], body: &mut Body) {
         let (start, label) = (body.len(), self.labels.start_sentence());
-        while !self.cursor.is_done() && !self.cursor.eat(".") {
-            if self.is_end_of_block() {
-                self.gap(format!("`{}` belongs to no open statement", self.cursor.word()));
-                self.cursor.advance();
-            } else {
-                self.statement(body);
-            }
-        }
+        sentence.iter().for_each(|statement| self.statement(statement, body));
         if self.labels.is_left(label) {
             let inner = body.split_off(start);
             let lines = inner.iter().map(|statement| statement.lines).reduce(Lines::joined).unwrap_or_default();
             body.push(Statement { lines, kind: Kind::Block { label, body: inner } });
-            self.moved.clear();
+            self.forget_moves();
         }
     }
 
-    fn is_end_of_block(&self) -> bool {
-        let word = self.cursor.word();
-        self.cursor.is_done()
-            || matches!(word, "." | "ELSE" | "OTHERWISE" | "WHEN")
-            || is_terminator(word)
-            || self.handler_ahead().is_some()
+    fn forget_moves(&mut self) {
+        self.moved.clear();
+        self.positions.clear();
     }
 
     /// The statements of an arm or a loop.
-    fn block(&mut self) -> Body {
-        let mut body = Vec::new();
-        self.moved.clear();
+    fn block(&mut self, statements: &'a [exact::Statement]) -> Body {
+        let (here, mut body) = (self.here, Vec::new());
+        self.forget_moves();
+        statements.iter().for_each(|statement| self.statement(statement, &mut body));
+        self.forget_moves();
+        self.here = here;
+        body
+    }
+
+    /// An arm that is not the last leaves the next one to test the same status as it did.
+    fn arm(&mut self, statements: &'a [exact::Statement], is_last: bool) -> Body {
         let subject = self.subject.clone();
-        if self.depth >= MAX_NESTING {
-            self.gap(format!(
-                "statements are nested more than {MAX_NESTING} deep; the rest of the sentence is not read"
-            ));
-            let start = self.cursor.at;
-            while !self.cursor.is_done() && self.cursor.word() != "." {
-                self.cursor.advance();
-            }
-            let skipped =
-                self.cursor.since(start).iter().filter_map(|token| {
-                    ["IF", "WHEN"].into_iter().find(|word| *word == token.text).zip(Some(token.line))
-                });
-            body.extend(
-                skipped.map(|(keyword, line)| Statement { lines: self.lines(line, line), kind: Kind::Unread(keyword) }),
-            );
-        }
-        self.depth += 1;
-        while !self.is_end_of_block() {
-            self.statement(&mut body);
-        }
-        self.depth -= 1;
-        self.moved.clear();
-        // The next arm tests the same status as this one did.
-        if matches!(self.cursor.word(), "ELSE" | "WHEN") {
+        let body = self.block(statements);
+        if !is_last {
             self.subject = subject;
         }
         body
     }
 
-    fn statement(&mut self, body: &mut Body) {
-        let (start, count) = (self.cursor.at, body.len());
-        self.site.line = self.cursor.line();
-        let verb = self.cursor.word();
-        self.cursor.advance();
-        let outcome = match verb {
-            "MOVE" => self.move_statement(body),
-            "SET" => self.set(body),
-            "INITIALIZE" | "INITIALISE" => self.initialize(body),
-            "ACCEPT" => self.accept(body),
-            "DISPLAY" | "EXHIBIT" => self.display(body),
-            "IF" => self.if_statement(body),
-            "EVALUATE" => self.evaluate(body),
-            "SEARCH" => self.search(body),
-            "PERFORM" => self.perform(body),
-            "GO" => self.go_to(body),
-            "ALTER" => self.alter(),
-            "NEXT" | "EXIT" | "GOBACK" | "STOP" => self.leave(verb, body),
-            "USE" => self.use_statement(),
-            "ADD" | "SUBTRACT" | "MULTIPLY" | "DIVIDE" | "COMPUTE" => self.arithmetic(verb, body),
-            "STRING" => self.string(body),
-            "UNSTRING" => self.unstring(body),
-            "INSPECT" => self.inspect(body),
-            "CALL" => self.call(body),
-            "OPEN" | "CLOSE" => self.open_or_close(verb, body),
-            "READ" | "RETURN" | "START" | "DELETE" => self.file_input(verb, body),
-            "WRITE" | "REWRITE" | "RELEASE" => self.file_output(verb, body),
-            "SORT" | "MERGE" => self.sort(verb, body),
-            "EXEC" | "EXECUTE" => self.exec(body),
-            "CONTINUE" | "THEN" => Some(()),
-            _ if is_verb(verb) => self.other_statement(verb, body),
-            _ => None,
-        };
-        if outcome.is_none() {
-            body.truncate(count);
-            self.cursor.at = start + 1;
-            self.not_understood(start, body);
-        }
+    fn statement(&mut self, statement: &'a exact::Statement, body: &mut Body) {
+        self.here = Here { head: statement.head, span: statement.span, written: &statement.written };
+        self.action(&statement.action, body);
     }
 
-    fn exec(&mut self, body: &mut Body) -> Option<()> {
-        let system = self.cursor.take(TokenKind::Word)?;
-        self.cursor.rest().iter().find(|token| token.text == "END-EXEC")?;
-        let tokens = self.cursor.until("END-EXEC");
-        match system {
-            "CICS" => self.cics(tokens, body),
-            "SQL" => self.sql(tokens, body),
-            "DLI" => self.ims(tokens, body),
-            _ => {
-                self.gap(format!("EXEC {system} is not understood"));
-                self.opaque(Action::phrase(format!("carry out a command of {system}"), []), tokens, None, body);
-                Some(())
+    fn action(&mut self, action: &'a Exact, body: &mut Body) {
+        match action {
+            Exact::Move { from, to } => self.move_statement(from, to, body),
+            Exact::MoveCorresponding { from, to, pairs } => self.move_corresponding(from, to, pairs, body),
+            Exact::Arithmetic(arithmetic) => self.arithmetic(arithmetic, body),
+            Exact::Initialize(initialize) => self.initialize(initialize, body),
+            Exact::SetCondition { names, to } => self.set_conditions(names, *to, body),
+            Exact::SetSwitches(switches) => self.set_switches(switches, body),
+            Exact::SetAddress { items, to } => self.set_address(items, to, body),
+            Exact::Allocate { item, returning, .. } => {
+                let named: Vec<_> = item.iter().chain(returning).map(|item| self.reference(item)).collect();
+                self.serve(storages(&named), body);
+            }
+            Exact::Free(values) | Exact::Cancel(values) => {
+                let named = self.values(values);
+                self.serve(storages(named.iter().filter(|_| matches!(action, Exact::Free(_)))), body);
+            }
+            Exact::Inspect(inspect) => self.inspect(inspect, body),
+            Exact::String(string) => self.string(string, body),
+            Exact::Unstring(unstring) => self.unstring(unstring, body),
+            Exact::If { condition, then, otherwise } => self.if_statement(condition, then, otherwise, body),
+            Exact::Evaluate(evaluate) => self.evaluate(evaluate, body),
+            Exact::Search(search) => self.search(search, body),
+            Exact::Perform(perform) => self.perform(perform, body),
+            Exact::GoTo(target) => self.go_to(target.map(Some), body),
+            Exact::GoToDepending { targets, on } => self.go_to_one_of(targets.iter().copied().map(Some), on, body),
+            Exact::Alter(changes) => self.alter(changes, body),
+            Exact::Continue => self.idle(body),
+            Exact::NextSentence => self.next_sentence(body),
+            Exact::Exit(exit) => self.exit(*exit, body),
+            Exact::StopRun => self.push(Kind::Halt(Action::End), body),
+            Exact::Call(call) => self.call(call, body),
+            Exact::Entry { .. } => {}
+            Exact::Display { values, .. } => self.display(values, body),
+            Exact::Accept { into, from } => self.accept(into, from, body),
+            Exact::Open(files) => files.iter().for_each(|(file, _)| self.open_or_close(*file, true, body)),
+            Exact::Close(files) => files.iter().for_each(|(file, _)| self.open_or_close(*file, false, body)),
+            Exact::Record(access) => self.record(access, body),
+            Exact::Sort(sort) => self.sort(sort, body),
+            Exact::SortTable { table, keys } => self.sort_table(table, keys, body),
+            Exact::Exec(exec) => match exec.system {
+                System::Sql => self.sql(exec, body),
+                System::Cics => self.cics(exec, body),
+                System::Dli => self.ims(exec, body),
+            },
+            Exact::Unsupported { items, blocks, transfer, gist, .. } => {
+                self.unsupported(items, blocks, transfer.as_deref(), gist.as_deref(), body);
             }
         }
     }
 
-    /// Passes over the rest of a statement that has no statements inside it.
-    fn skip_operands(&mut self) -> &'a [Token] {
-        let start = self.cursor.at;
-        while !self.is_end_of_block() && !self.is_statement_ahead() {
-            self.cursor.advance();
-        }
-        self.cursor.since(start)
+    fn verb(&self) -> &'a str {
+        &self.here.written.verb
     }
 
-    fn is_statement_ahead(&self) -> bool {
-        let word = self.cursor.word();
-        is_verb(word) && self.symbols.data.named(word).next().is_none()
-            || word == "NEXT" && self.cursor.look(1) == "SENTENCE"
+    /// An action that may read and change all of `named`.
+    fn opaque(&mut self, action: Action, named: Vec<Storage>, plumbing: Option<Plumbing>, body: &mut Body) {
+        self.act(Act { action, reads: named.clone(), writes: named, plumbing }, body);
     }
 
-    fn not_understood(&mut self, start: usize, body: &mut Body) {
-        self.skip_operands();
-        let tokens = self.cursor.since(start);
-        let words: Vec<&str> =
-            tokens.iter().take(6).map(|token| &token.text[..token.text.floor_char_boundary(40)]).collect();
-        self.site.line = tokens[0].line;
-        self.gap(format!(
-            "`{}{}` is not understood",
-            words.join(" "),
-            if tokens.len() > words.len() { " …" } else { "" }
-        ));
-        let action = Action::phrase("carry out a statement that was not understood", []);
-        self.opaque(action, tokens, Some(Plumbing::RunTime), body);
-    }
-
-    /// An action that may read and change every field that `tokens` name.
-    fn opaque(&mut self, action: Action, tokens: &[Token], plumbing: Option<Plumbing>, body: &mut Body) {
-        let data = &self.symbols.data;
-        let named =
-            tokens.iter().filter(|token| token.kind == TokenKind::Word).flat_map(|token| data.named(&token.text));
-        let writes: Vec<Storage> = named.map(|id| data.items[id as usize].storage).collect();
-        self.act(Act { action, reads: writes.clone(), writes, plumbing }, body);
+    fn site(&self) -> Site {
+        Site { routine: self.routine, line: self.here.head.first }
     }
 
     fn gap(&mut self, message: String) {
-        self.found.gaps.push((self.site.line.max(self.outline.headings[self.site.routine as usize].line), message));
+        self.found.gaps.push((self.here.head.first, message));
     }
 
-    fn lines(&self, first: u32, last: u32) -> Lines {
-        let base = self.outline.headings[self.site.routine as usize].line;
-        Lines::new(first.saturating_sub(base), last.max(first).saturating_sub(base))
+    fn lines(&self, span: Span) -> Lines {
+        let base = self.outline.headings[self.routine as usize].line;
+        Lines::new(span.first.saturating_sub(base), span.last.max(span.first).saturating_sub(base))
     }
 
-    fn lines_from(&self, first: u32) -> Lines {
-        self.lines(first, self.cursor.previous_line())
-    }
-
-    /// Adds a statement that began at the current site and ends here.
+    /// Adds a statement on the current one's own lines.
     fn push(&mut self, kind: Kind, body: &mut Body) {
-        body.push(Statement { lines: self.lines_from(self.site.line), kind });
+        body.push(Statement { lines: self.lines(self.here.head), kind });
+    }
+
+    /// Adds a statement that takes in those inside the current one.
+    fn push_whole(&mut self, kind: Kind, body: &mut Body) {
+        body.push(Statement { lines: self.lines(self.here.span), kind });
     }
 
     fn act(&mut self, act: Act, body: &mut Body) {
         let target = act.action.target().and_then(Expr::field).map(|field| field.storage);
-        self.moved.retain(|(storage, _)| !act.writes.iter().chain(&target).any(|write| write.overlaps(*storage)));
+        let is_kept = |storage: Storage| !act.writes.iter().chain(&target).any(|write| write.overlaps(storage));
+        self.moved.retain(|(storage, _)| is_kept(*storage));
+        self.positions.retain(|(storage, value)| is_kept(*storage) && storages([value]).into_iter().all(is_kept));
         self.push(Kind::Act(act), body);
-    }
-
-    /// Runs `read` on other tokens than those at the cursor.
-    fn within<T>(&mut self, tokens: &'a [Token], read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.cursor, Cursor::new(tokens));
-        let result = read(self);
-        self.cursor = outer;
-        result
-    }
-
-    /// Runs `read` one level deeper, unless that is too deep.
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        (self.depth < MAX_NESTING + 32).then_some(())?;
-        self.depth += 1;
-        let result = read(self);
-        self.depth -= 1;
-        result
     }
 }
 

@@ -2,45 +2,33 @@
 
 use std::sync::Arc;
 
-use shallflow_analysis::ir::{Arm, Kind, Statement};
-use shallflow_model::{Cond, Expr, FieldType, Literal, Outcome, Relation, Role, State, Text};
+use shallflow_analysis::ir::{Arm, Kind};
+use shallflow_exact::{Block, Event, FileId, Phrases, Span};
+use shallflow_model::{Cond, Expr, FieldType, Lines, Literal, Outcome, Relation, Role, State, Text, Verb};
 
 use super::value::RESPONSE;
-use super::{Body, Parser};
-use crate::cursor::Cursor;
+use super::{Body, Reader};
 use crate::registers::function;
 
 /// What a command worked on, in words.
 #[derive(Debug, Clone)]
 pub struct Subject {
     pub words: Text,
-    /// Finding nothing means the end of the data, as after a FETCH.
-    pub is_sequential: bool,
+    /// What was done to it, if it is a file, a table, a screen or a queue.
+    pub verb: Option<Verb>,
 }
 
-/// A phrase such as AT END, which starts statements of its own.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Handler {
-    End,
-    InvalidKey,
-    SizeError,
-    Overflow,
-    Exception,
-    EndOfPage,
-}
-
-impl Handler {
-    fn keyword(self, is_negated: bool) -> &'static str {
-        let negated = match self {
-            Self::End => "NOT AT END",
-            Self::InvalidKey => "NOT INVALID KEY",
-            Self::SizeError => "NOT ON SIZE ERROR",
-            Self::Overflow => "NOT ON OVERFLOW",
-            Self::Exception => "NOT ON EXCEPTION",
-            Self::EndOfPage => "NOT AT END-OF-PAGE",
-        };
-        if is_negated { negated } else { &negated["NOT ".len()..] }
-    }
+fn keyword(event: Event, is_negated: bool) -> &'static str {
+    let negated = match event {
+        Event::AtEnd => "NOT AT END",
+        Event::InvalidKey => "NOT INVALID KEY",
+        Event::SizeError => "NOT ON SIZE ERROR",
+        Event::Overflow => "NOT ON OVERFLOW",
+        Event::Exception => "NOT ON EXCEPTION",
+        Event::EndOfPage => "NOT AT END-OF-PAGE",
+        Event::NoData => return if is_negated { "WITH DATA" } else { "NO DATA" },
+    };
+    if is_negated { negated } else { &negated["NOT ".len()..] }
 }
 
 pub fn outcome(subject: &Text, outcome: Outcome) -> Cond {
@@ -51,7 +39,8 @@ pub fn cics_outcome(condition: &str) -> Option<Outcome> {
     Some(match condition {
         "NORMAL" => Outcome::Success,
         "NOTFND" | "QIDERR" | "CONTAINERERR" => Outcome::NotFound,
-        "DUPREC" | "DUPKEY" => Outcome::Duplicate,
+        "DUPREC" => Outcome::Duplicate,
+        "DUPKEY" => Outcome::SharedKey,
         "ENDFILE" | "QZERO" | "ITEMERR" | "ENDDATA" => Outcome::EndOfData,
         _ => return None,
     })
@@ -66,67 +55,38 @@ fn mq_outcome(constant: &str) -> Option<Outcome> {
     }
 }
 
-impl<'a> Parser<'_, 'a> {
-    /// A subject from the first parse, in which files had neither their constants nor their records.
-    pub(super) fn with_final_words(&self, subject: &Subject) -> Option<Subject> {
-        let mut files = self.environment.files.iter();
-        let file = files.find(|file| self.symbols.resource_words(file.name, "file") == subject.words);
-        let words = file.map_or_else(|| subject.words.clone(), |file| self.file_resource(file.name).words);
+impl<'a> Reader<'_, 'a> {
+    /// A subject from the first pass, in which files had neither their constants nor their records.
+    pub(super) fn with_final_words(&mut self, subject: &Subject) -> Option<Subject> {
+        let is_meant = |file: &&FileId| self.symbols.resource_words(&self.unit[**file].name, "file") == subject.words;
+        let file = self.files.iter().find(is_meant);
+        let words = file.map_or_else(|| subject.words.clone(), |file| self.file_resource(*file).words);
         (!words.contains(" named by ")).then_some(Subject { words, ..*subject })
     }
 
-    /// The handler that starts here, whether NOT stands before it, and the cursor after it.
-    pub(super) fn handler_ahead(&self) -> Option<(Handler, bool, Cursor<'a>)> {
-        let mut ahead = self.cursor;
-        let is_negated = ahead.eat("NOT");
-        ahead.eat_any(&["AT", "ON"]);
-        let handler = match (ahead.word(), ahead.look(1)) {
-            ("END", _) => Handler::End,
-            ("INVALID", _) => Handler::InvalidKey,
-            ("SIZE", "ERROR") => Handler::SizeError,
-            ("OVERFLOW", _) => Handler::Overflow,
-            ("EXCEPTION", _) => Handler::Exception,
-            ("END-OF-PAGE" | "EOP", _) if self.symbols.data.named(ahead.word()).next().is_none() => Handler::EndOfPage,
-            _ => return None,
-        };
-        ahead.advance();
-        ahead.eat_any(&["KEY", "ERROR"]);
-        Some((handler, is_negated, ahead))
+    /// The current statement's phrase with or without NOT, as a decision.
+    pub(super) fn phrase_decision(&self, is_negated: bool) -> Option<(&'static str, Lines)> {
+        let phrase = self.here.written.phrases.iter().find(|phrase| phrase.is_negated == is_negated)?;
+        Some((keyword(phrase.event, is_negated), self.lines(Span { first: phrase.line, last: phrase.line })))
     }
 
-    /// The arms of a statement's handlers, the one for the exception first; none when it has no handler.
-    pub(super) fn handlers(&mut self, accepted: &[Handler], exception: impl FnOnce(Handler) -> Cond) -> Vec<Arm> {
-        let (site, mut met) = (self.site, None);
-        let mut arms = [(); 2].map(|()| Arm { decisions: Vec::new(), condition: Cond::ALWAYS, body: Vec::new() });
-        while let Some((handler, is_negated, after)) = self.handler_ahead() {
-            let arm = &mut arms[usize::from(is_negated)];
-            if !accepted.contains(&handler) || !arm.decisions.is_empty() {
-                break;
-            }
-            let line = self.cursor.line();
-            self.cursor = after;
-            arm.decisions.push((handler.keyword(is_negated), self.lines_from(line)));
-            arm.body = self.block();
-            met = Some(handler);
-        }
-        self.site = site;
-        let Some(handler) = met else { return Vec::new() };
-        arms[0].condition = exception(handler);
+    /// The arms of a statement's phrases, the one for the exception first; none when it has no phrase.
+    pub(super) fn handlers(&mut self, phrases: &'a Phrases, exception: impl FnOnce(Event) -> Cond) -> Vec<Arm> {
+        let Some(written) = self.here.written.phrases.last() else { return Vec::new() };
+        let arm = |(block, is_negated): (&'a Option<Block>, bool)| Arm {
+            decisions: self.phrase_decision(is_negated).into_iter().collect(),
+            condition: Cond::ALWAYS,
+            body: block.as_ref().map(|block| self.block(block)).unwrap_or_default(),
+        };
+        let mut arms = [(&phrases.on, false), (&phrases.not_on, true)].map(arm);
+        arms[0].condition = exception(written.event);
         arms.into()
     }
 
-    /// Reads a statement's handlers and its terminator.
-    pub(super) fn finish(
-        &mut self,
-        terminator: &str,
-        accepted: &[Handler],
-        exception: impl FnOnce(Handler) -> Cond,
-        body: &mut Body,
-    ) {
-        let arms = self.handlers(accepted, exception);
-        self.cursor.eat(terminator);
+    pub(super) fn finish(&mut self, phrases: &'a Phrases, exception: impl FnOnce(Event) -> Cond, body: &mut Body) {
+        let arms = self.handlers(phrases, exception);
         if !arms.is_empty() {
-            body.push(Statement { lines: self.lines_from(self.site.line), kind: Kind::Branch(arms) });
+            self.push_whole(Kind::Branch(arms), body);
         }
     }
 
@@ -185,8 +145,15 @@ impl<'a> Parser<'_, 'a> {
     fn status_outcome(&self, status: &Expr, value: &Expr) -> Option<Cond> {
         let last =
             |fallback: &str| self.subject.as_ref().map_or_else(|| fallback.into(), |subject| subject.words.clone());
+        let verb = self.subject.as_ref().and_then(|subject| subject.verb);
+        // Programs test for DUPKEY beside DUPREC after a write, and mean the same by it.
+        let shared_key =
+            if matches!(verb, Some(Verb::Add | Verb::Update)) { Outcome::Duplicate } else { Outcome::SharedKey };
         if let Expr::Phrase(phrase) = value {
-            return Some(outcome(&last("resource"), cics_outcome(phrase.template.strip_prefix(RESPONSE)?)?));
+            return match cics_outcome(phrase.template.strip_prefix(RESPONSE)?)? {
+                Outcome::SharedKey => Some(outcome(&last("resource"), shared_key)),
+                meaning => Some(outcome(&last("resource"), meaning)),
+            };
         }
         if let Expr::Field(constant) = value
             && let Some(meaning) = mq_outcome(&constant.name)
@@ -200,12 +167,12 @@ impl<'a> Parser<'_, 'a> {
             Literal::Spaces => "",
             _ => return None,
         };
-        let nothing_found = || match &self.subject {
-            Some(Subject { is_sequential: true, .. }) => Outcome::EndOfData,
+        let nothing_found = || match verb {
+            Some(Verb::ReadNext | Verb::ReadPrevious) => Outcome::EndOfData,
             _ => Outcome::NotFound,
         };
         if let Some(files) = self.file_statuses.get(&field.id) {
-            let words: Vec<Text> = files.iter().map(|file| self.file_resource(file).words).collect();
+            let words: Vec<Text> = files.iter().map(|file| self.resources[file].words.clone()).collect();
             let subject = match words.as_slice() {
                 [only] => only.clone(),
                 several => Some(last("file")).filter(|last| several.contains(last)).unwrap_or_else(|| "file".into()),
@@ -229,7 +196,8 @@ impl<'a> Parser<'_, 'a> {
                 "0" | "00" | "00000" | "" => Outcome::Success,
                 "100" | "02000" => nothing_found(),
                 "13" if is_response => Outcome::NotFound,
-                "14" | "15" if is_response => Outcome::Duplicate,
+                "14" if is_response => Outcome::Duplicate,
+                "15" if is_response => shared_key,
                 "20" if is_response => Outcome::EndOfData,
                 "GE" => Outcome::NotFound,
                 "GB" => Outcome::EndOfData,

@@ -2,36 +2,31 @@
 
 use rustc_hash::FxHashMap;
 use shallflow_analysis::ir::Act;
-use shallflow_cobol_syntax::text::{Token, TokenKind};
-use shallflow_model::{Action, Operation, Outcome, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb};
+use shallflow_cobol_syntax::text::{Expanded, Token, TokenKind};
+use shallflow_exact::{self as exact, Exec, Program};
+use shallflow_model::{Action, Operation, Phrase, Plumbing, Resource, ResourceKind, Transfer, Verb};
 
-use super::outcome::outcome;
+use super::sql_tokens::{Cursor, keyword, split_outside_brackets};
 use super::sql_words::Words;
-use super::{Body, Parser, storages};
-use crate::cursor::{Cursor, keyword, split_outside_brackets};
+use super::{Body, Reader, storages};
 
 const CLAUSES: [&str; 16] = [
     "SELECT", "INTO", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "FOR", "FETCH", "WITH", "OPTIMIZE", "SET", "VALUES",
     "UNION", "LIMIT", "QUERYNO",
 ];
 
-/// The query of each cursor, by its name.
-pub type Cursors<'a> = FxHashMap<&'a str, &'a [Token]>;
+/// The declaration and the query of each cursor, by its name.
+pub type Cursors<'a> = FxHashMap<&'a str, (&'a Exec, &'a [Token])>;
 
-/// A cursor may be declared anywhere in its program, the DATA DIVISION included.
-pub fn cursors(tokens: &[Token]) -> Cursors<'_> {
-    let (mut cursor, mut found) = (Cursor::new(tokens), Cursors::default());
-    while !cursor.is_done() {
-        cursor.until("EXEC");
-        if cursor.eat_all(&["SQL", "DECLARE"]) {
-            let mut declaration = Cursor::new(cursor.until("END-EXEC"));
-            let name = declaration.word();
-            if declaration.until("FOR").iter().any(|token| keyword(token) == "CURSOR") {
-                found.insert(name, declaration.rest());
-            }
-        }
-    }
-    found
+pub fn cursors<'a>(program: &'a Program, source: &'a Expanded) -> Cursors<'a> {
+    let declared = |(_, exec): &'a (_, Exec)| {
+        let mut declaration = Cursor::new(&source.tokens[exec.tokens.clone()]);
+        declaration.until("DECLARE");
+        let name = declaration.word();
+        let is_cursor = declaration.until("FOR").iter().any(|token| keyword(token) == "CURSOR");
+        is_cursor.then(|| (name, (exec, declaration.rest())))
+    };
+    program.declarations.iter().filter_map(declared).collect()
 }
 
 /// A statement cut at its clauses' keywords.
@@ -57,15 +52,30 @@ fn items(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
         .filter(|piece| !piece.is_empty())
 }
 
-impl<'a> Parser<'_, 'a> {
-    pub(super) fn sql(&mut self, tokens: &'a [Token], body: &mut Body) -> Option<()> {
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn sql(&mut self, exec: &'a Exec, body: &mut Body) {
+        let tokens = &self.symbols.source.tokens[exec.tokens.clone()];
+        let cursor = tokens.iter().find_map(|token| self.cursors.get(keyword(token))).copied();
+        let operands =
+            exec.operands.iter().chain(cursor.into_iter().flat_map(|(declaration, _)| &declaration.operands));
+        let host = |operand: &exact::Operand| match operand.value.as_ref()? {
+            exact::Expr::Item(item) => Some(self.item(item.item)),
+            constant => Some(self.value(constant)),
+        };
+        self.hosts = operands.filter_map(host).collect();
+        if self.sql_statement(tokens, cursor.map(|(_, query)| query), body).is_none() {
+            self.gap(self.symbols.source.not_understood(exec.tokens.clone()));
+            let action = Action::phrase("carry out a statement that was not understood", []);
+            self.opaque(action, storages(&self.hosts), Some(Plumbing::RunTime), body);
+        }
+    }
+
+    fn sql_statement(&mut self, tokens: &'a [Token], query: Option<&'a [Token]>, body: &mut Body) -> Option<()> {
         let (mut cursor, clauses) = (Cursor::new(tokens), Clauses::of(tokens));
         let verb = cursor.advance().map(keyword)?;
-        let query = tokens.iter().find_map(|token| self.cursors.get(keyword(token))).copied();
         let mut changed = clauses.get("INTO").filter(|_| verb != "INSERT").unwrap_or_default();
         let (action, plumbing) = match verb {
             "DECLARE" | "INCLUDE" | "BEGIN" | "END" => return Some(()),
-            "WHENEVER" => return self.whenever(cursor.rest()),
             "SELECT" | "WITH" => (self.query(Verb::Read, tokens), None),
             "FETCH" => (self.query(Verb::ReadNext, query.unwrap_or_default()), None),
             "OPEN" => (self.query(Verb::Open, query.unwrap_or_default()), None),
@@ -98,7 +108,7 @@ impl<'a> Parser<'_, 'a> {
             }
         };
         if !matches!(action, Action::Transfer(_)) {
-            self.work_on(&"database".into(), false);
+            self.work_on(&"database".into());
         }
         let mut writes = self.system_statuses(&["SQLCODE", "SQLSTATE", "SQLCA"]);
         writes.extend(storages(&self.host_variables(changed)));
@@ -209,14 +219,5 @@ impl<'a> Parser<'_, 'a> {
         let mut words = Words::starting("where ");
         self.tell_sql(tokens, &mut words);
         words.optional()
-    }
-
-    fn whenever(&mut self, tokens: &'a [Token]) -> Option<()> {
-        let at = tokens.iter().rposition(|token| matches!(keyword(token), "GOTO" | "TO" | "PERFORM" | ":"));
-        if let Some(Some(label)) = at.and_then(|at| self.within(&tokens[at + 1..], Self::procedure_name)) {
-            let event = if tokens.first().map(keyword) == Some("NOT") { Outcome::NotFound } else { Outcome::Failure };
-            self.found.handlers.push((self.outline.onwards(self.landing(label)), outcome(&"database".into(), event)));
-        }
-        Some(())
     }
 }

@@ -3,8 +3,8 @@
 use shallflow_cobol_syntax::text::{Token, TokenKind};
 use shallflow_model::{Expr, Phrase};
 
-use super::Parser;
-use crate::cursor::{Cursor, keyword};
+use super::Reader;
+use super::sql_tokens::{Cursor, keyword};
 
 const KEYWORDS: &str = "AND OR NOT IS NULL IN BY AS CASE WHEN THEN ELSE END SELECT FROM WHERE EXISTS DISTINCT ALL ANY ON \
     JOIN GROUP ORDER DAY DAYS MONTH MONTHS YEAR YEARS ESCAPE NEXT VALUE FOR DEFAULT";
@@ -71,7 +71,7 @@ pub fn relation(symbol: &str) -> Option<&'static str> {
     })
 }
 
-impl<'a> Parser<'_, 'a> {
+impl<'a> Reader<'_, 'a> {
     /// `:NAME` or `:GROUP.NAME`, with the cursor after its colon.
     fn host_variable(&mut self, cursor: &mut Cursor<'a>) -> Option<Expr> {
         let mut names: Vec<&'a str> = cursor.take(TokenKind::Word)?.split('.').collect();
@@ -80,9 +80,10 @@ impl<'a> Parser<'_, 'a> {
             names.push(cursor.take(TokenKind::Word)?);
         }
         names.reverse();
-        let id =
-            self.symbols.data.find(names[0], &names[1..]).unwrap_or_else(|| self.undefined(names[0], cursor.line()));
-        Some(Expr::Field(self.symbols.field(id)))
+        let data = &self.symbols.data;
+        let is_in = |id: u32, group: &&str| data.lineage(id).any(|above| data.items[above as usize].name == *group);
+        let named = self.hosts.iter().filter_map(Expr::field).filter(|field| &*field.name == names[0]);
+        named.min_by_key(|field| !names[1..].iter().all(|group| is_in(field.id, group))).cloned().map(Expr::Field)
     }
 
     pub(super) fn host_variables(&mut self, tokens: &'a [Token]) -> Vec<Expr> {

@@ -1,23 +1,24 @@
 //! STRING, UNSTRING and INSPECT.
 
 use shallflow_analysis::ir::Act;
-use shallflow_model::{Action, Cond, Expr, Literal};
+use shallflow_exact::{self as exact, Bounds, Matching, Pattern, Reference};
+use shallflow_model::{Action, Cond, Expr, FieldType, Literal};
+use shallflow_wording::phrases::joined;
 
-use super::outcome::Handler;
-use super::{Body, Parser, slots, storages};
+use super::{Body, Reader, slots, storages};
+use crate::words;
 
-impl Parser<'_, '_> {
-    pub(super) fn string(&mut self, body: &mut Body) -> Option<()> {
+impl<'a> Reader<'_, 'a> {
+    fn optional(&mut self, reference: Option<&Reference>) -> Option<Expr> {
+        reference.map(|reference| self.reference(reference))
+    }
+
+    pub(super) fn string(&mut self, string: &'a exact::Concatenation, body: &mut Body) {
         let mut parts = Vec::new();
-        while !self.cursor.eat("INTO") {
-            let sent = self.operands().filter(|sent| !sent.is_empty())?;
-            self.cursor.skip(&["DELIMITED", "BY"]);
-            let delimiter =
-                if self.cursor.eat("SIZE") || self.cursor.word() == "INTO" { None } else { Some(self.operand()?) };
-            parts.extend(sent.into_iter().map(|part| delimited(part, delimiter.as_ref())));
+        for (part, delimiter) in &string.parts {
+            parts.push(delimited(self.value(part), delimiter.as_ref().map(|delimiter| self.value(delimiter))));
         }
-        let target = self.identifier()?;
-        let pointer = self.option(&["WITH"], "POINTER")?;
+        let (target, pointer) = (self.reference(&string.into), self.optional(string.pointer.as_ref()));
         let value = Expr::Concat(parts.into());
         let action = match pointer {
             Some(_) => Action::phrase("append {} to {}", [value, target.clone()]),
@@ -27,140 +28,112 @@ impl Parser<'_, '_> {
             Act { writes: storages(pointer.iter().chain([&target])), reads: storages(&pointer), ..Act::new(action) },
             body,
         );
-        let overflow = |_| Cond::phrase("the text is too long for {}", "the text fits {}", [target]);
-        self.finish("END-STRING", &[Handler::Overflow], overflow, body);
-        Some(())
-    }
-
-    /// `[WITH] POINTER P` and the like.
-    fn option(&mut self, noise: &[&str], keyword: &str) -> Option<Option<Expr>> {
-        self.cursor.skip(noise);
-        if !self.cursor.eat(keyword) {
-            return Some(None);
-        }
-        self.cursor.eat("IN");
-        self.identifier().map(Some)
-    }
-
-    pub(super) fn unstring(&mut self, body: &mut Body) -> Option<()> {
-        let whole = self.operand()?;
-        let (mut delimiters, mut receivers, mut others) = (Vec::new(), Vec::new(), Vec::new());
-        while !self.cursor.eat("INTO") {
-            self.cursor.skip(&["DELIMITED", "BY", "OR", "ALL"]);
-            delimiters.push(self.operand()?);
-        }
-        while self.is_name_ahead() {
-            receivers.push(self.identifier()?);
-            others.extend(self.option(&[], "DELIMITER")?.into_iter().chain(self.option(&[], "COUNT")?));
-        }
-        others.extend(self.option(&["WITH"], "POINTER")?.into_iter().chain(self.option(&[], "TALLYING")?));
-        let at =
-            if delimiters.is_empty() { String::new() } else { format!(" at each {}", slots(delimiters.len(), " or ")) };
-        let (template, writes) = (
-            format!("split {{}}{at} into {}", slots(receivers.len(), " and ")),
-            storages(receivers.iter().chain(&others)),
+        self.finish(
+            &string.overflow,
+            |_| Cond::phrase("the text is too long for {}", "the text fits {}", [target]),
+            body,
         );
-        let operands: Vec<Expr> = [whole.clone()].into_iter().chain(delimiters).chain(receivers).collect();
-        self.act(Act { writes, reads: storages(&others), ..Act::new(Action::phrase(template, operands)) }, body);
+    }
+
+    pub(super) fn unstring(&mut self, unstring: &'a exact::Unstring, body: &mut Body) {
+        let whole = self.value(&unstring.from);
+        let mut operands = vec![whole.clone()];
+        operands.extend(unstring.delimiters.iter().map(|delimiter| self.value(&delimiter.value)));
+        let ends = unstring.delimiters.iter().map(|end| if end.is_all { words::RUN_OF } else { "{}" }.to_owned());
+        let at =
+            if unstring.delimiters.is_empty() { String::new() } else { format!(" at each {}", joined(ends, " or ")) };
+        let mut template = format!("split {{}}{at} into {}", slots(unstring.into.len(), " and "));
+        let receivers: Vec<Expr> = unstring.into.iter().map(|target| self.reference(&target.field)).collect();
+        operands.extend(receivers.iter().cloned());
+        let mut others = Vec::new();
+        let mut tell = |words: &str, receiver: Option<&Expr>, other: Option<&Reference>| {
+            if let Some(other) = self.optional(other) {
+                template.push_str(words);
+                operands.extend(receiver.cloned().into_iter().chain([other.clone()]));
+                others.push(other);
+            }
+        };
+        tell(words::SPLIT_FROM, None, unstring.pointer.as_ref());
+        for (target, receiver) in unstring.into.iter().zip(&receivers) {
+            tell(words::SPLIT_DELIMITER, Some(receiver), target.delimiter.as_ref());
+            tell(words::SPLIT_LENGTH, Some(receiver), target.count.as_ref());
+        }
+        tell(words::SPLIT_TALLY, None, unstring.tallying.as_ref());
+        let (writes, reads) = (storages(receivers.iter().chain(&others)), storages(&others));
+        self.act(Act { writes, reads, ..Act::new(Action::phrase(template, operands)) }, body);
         let overflow =
             |_| Cond::phrase("{} has more parts than there are fields", "every part of {} has a field", [whole]);
-        self.finish("END-UNSTRING", &[Handler::Overflow], overflow, body);
-        Some(())
+        self.finish(&unstring.overflow, overflow, body);
     }
 
-    pub(super) fn inspect(&mut self, body: &mut Body) -> Option<()> {
-        let whole = self.operand()?;
-        let mut acts = Vec::new();
-        if self.cursor.eat("TALLYING") {
-            while self.is_name_ahead() {
-                let counter = self.identifier()?;
-                self.cursor.expect("FOR")?;
-                let (words, mut operands) = self.patterns(false)?;
-                operands.extend([whole.clone(), counter.clone()]);
-                let action = Action::phrase(format!("add the count of {words} in {{}} to {{}}"), operands);
-                acts.push(Act { writes: storages([&counter]), ..Act::new(action) });
-            }
+    pub(super) fn inspect(&mut self, inspect: &exact::Inspect, body: &mut Body) {
+        let whole = self.value(&inspect.subject);
+        for counted in inspect.tallying.chunk_by(|one, next| one.1 == next.1) {
+            let (counter, mut operands) = (self.reference(&counted[0].1), Vec::new());
+            let told: Vec<_> = counted.iter().map(|(pattern, _)| self.pattern(pattern, None, &mut operands)).collect();
+            operands.extend([whole.clone(), counter.clone()]);
+            let action =
+                Action::phrase(format!("add the count of {} in {{}} to {{}}", joined(told, " and ")), operands);
+            self.act(Act { writes: storages([&counter]), ..Act::new(action) }, body);
         }
-        let changed = match self.cursor.eat_any(&["REPLACING", "CONVERTING"]) {
-            Some("REPLACING") => {
-                self.patterns(true).map(|(words, operands)| (format!("replace {words} in {{}}"), operands))
+        let mut operands = Vec::new();
+        let told: Vec<_> =
+            inspect.replacing.iter().map(|(pattern, by)| self.pattern(pattern, Some(by), &mut operands)).collect();
+        let template = match &inspect.converting {
+            Some(converting) => {
+                operands = vec![self.value(&converting.from), self.value(&converting.to)];
+                format!(
+                    "convert the characters of {{}} to {{}}{} in {{}}",
+                    self.bounds(&converting.bounds, &mut operands)
+                )
             }
-            Some(_) => {
-                let from = self.operand()?;
-                self.cursor.expect("TO")?;
-                let mut operands = vec![from, self.operand()?];
-                Some((
-                    format!("convert the characters of {{}} to {{}}{} in {{}}", self.bounds(&mut operands)?),
-                    operands,
-                ))
-            }
-            None => None,
+            None if told.is_empty() => return,
+            None => format!("replace {} in {{}}", joined(told, " and ")),
         };
-        if let Some((template, mut operands)) = changed {
-            operands.push(whole.clone());
-            acts.push(Act { writes: storages([&whole]), ..Act::new(Action::phrase(template, operands)) });
-        }
-        (!acts.is_empty()).then(|| acts.into_iter().for_each(|act| self.act(act, body)))
+        operands.push(whole.clone());
+        self.act(Act { writes: storages([&whole]), ..Act::new(Action::phrase(template, operands)) }, body);
     }
 
     /// What INSPECT counts or replaces, as words with a slot for each operand.
-    fn patterns(&mut self, are_replaced: bool) -> Option<(String, Vec<Expr>)> {
-        let (mut told, mut operands, mut way) = (Vec::new(), Vec::new(), None);
-        loop {
-            let named = self.cursor.eat_any(&["ALL", "LEADING", "FIRST", "TRAILING", "CHARACTERS"]);
-            if named.is_none() && (!self.is_operand_ahead() || self.is_counter_ahead()) {
-                return Some((shallflow_wording::phrases::joined(told, " and "), operands));
-            }
-            way = named.or(way);
-            let mut words = match way? {
-                "CHARACTERS" => "every character",
-                "ALL" => "each {}",
-                "LEADING" => "each leading {}",
-                "TRAILING" => "each trailing {}",
-                _ => "the first {}",
-            }
-            .to_owned();
-            if way != Some("CHARACTERS") {
-                operands.push(self.operand()?);
-            }
-            if are_replaced {
-                self.cursor.expect("BY")?;
-                operands.push(self.operand()?);
-                words.push_str(" by {}");
-            }
-            told.push(words + &self.bounds(&mut operands)?);
-        }
+    fn pattern(&mut self, pattern: &Pattern, by: Option<&exact::Expr>, operands: &mut Vec<Expr>) -> String {
+        let (words, text) = match &pattern.matching {
+            Matching::Characters => ("every character", None),
+            Matching::All(text) => ("each {}", Some(text)),
+            Matching::Leading(text) => ("each leading {}", Some(text)),
+            Matching::Trailing(text) => ("each trailing {}", Some(text)),
+            Matching::First(text) => ("the first {}", Some(text)),
+        };
+        operands.extend(text.into_iter().chain(by).map(|text| self.value(text)));
+        format!("{words}{}{}", if by.is_some() { " by {}" } else { "" }, self.bounds(&pattern.bounds, operands))
     }
 
-    fn is_counter_ahead(&mut self) -> bool {
-        let start = self.cursor;
-        let is_counter = self.identifier().is_some() && self.cursor.word() == "FOR";
-        self.cursor = start;
-        is_counter
-    }
-
-    fn bounds(&mut self, operands: &mut Vec<Expr>) -> Option<String> {
-        let mut words = String::new();
-        while let Some(side) = self.cursor.eat_any(&["BEFORE", "AFTER"]) {
-            self.cursor.eat("INITIAL");
-            operands.push(self.operand()?);
-            words.push_str(if side == "BEFORE" { " before the first {}" } else { " after the first {}" });
-        }
-        Some(words)
+    fn bounds(&mut self, bounds: &Bounds, operands: &mut Vec<Expr>) -> String {
+        let mut sides = [(" before the first {}", &bounds.before), (" after the first {}", &bounds.after)];
+        sides.rotate_left(bounds.is_after_first.into());
+        operands.extend(sides.iter().flat_map(|(_, text)| *text).map(|text| self.value(text)));
+        sides.iter().filter(|(_, text)| text.is_some()).map(|(words, _)| *words).collect()
     }
 }
 
-/// Cutting a field at its padding is not worth saying.
-fn delimited(part: Expr, delimiter: Option<&Expr>) -> Expr {
-    let end = match delimiter.map(Expr::literal) {
-        None => return part,
-        Some(Some(Literal::Spaces)) => Some(" "),
-        Some(Some(Literal::Text(text))) => Some(&**text),
-        Some(_) => None,
+/// Cutting a field at its padding, or a number at a space, is not worth saying.
+fn delimited(part: Expr, delimiter: Option<Expr>) -> Expr {
+    let Some(delimiter) = delimiter else { return part };
+    let end = match delimiter.literal() {
+        Some(Literal::Spaces) => Some(" "),
+        Some(Literal::Text(text)) => Some(&**text),
+        _ => None,
     };
+    let is_one_character = part.field().is_some_and(|field| field.data_type == FieldType::Characters(1));
     match (&part, end) {
         (Expr::Literal(Literal::Text(text)), Some(end)) => Expr::text(text.split(end).next().unwrap_or_default()),
+        (_, Some(end))
+            if let Some(Literal::Text(text)) = part.literal()
+                && !text.trim_end().contains(end) =>
+        {
+            part
+        }
+        (_, Some(" ")) if part.digits().is_none() && !is_one_character => Expr::phrase(words::FIRST_WORD, [part]),
         (_, Some(end)) if end.trim().is_empty() => part,
-        _ => Expr::phrase("{} up to the first {}", [part].into_iter().chain(delimiter.cloned()).collect::<Vec<_>>()),
+        _ => Expr::phrase("{} up to the first {}", [part, delimiter]),
     }
 }

@@ -1,268 +1,144 @@
-//! Operands and arithmetic expressions.
+//! Operands and formulas.
 
 use std::sync::Arc;
 
-use shallflow_analysis::ir::MAX_NESTING;
-use shallflow_cobol_syntax::text::{Token, TokenKind};
-use shallflow_model::{EdgeType, Expr, Literal, Namespace, Operator};
+use shallflow_exact::{self as exact, Expr as Exact, ItemId, Reference};
+use shallflow_model::{EdgeType, Expr, Literal, Namespace, Operator, Storage};
 
-use super::{Parser, slots};
-use crate::cursor::keyword;
-use crate::literal::literal;
-use crate::registers::{attention_key, function, is_intrinsic};
-use crate::reserved::{figurative, is_reserved};
+use super::{Reader, slots};
+use crate::literal::{characters, literal};
+use crate::registers::{attention_key, function};
+use crate::words;
 
 /// Starts the words for `DFHRESP(NAME)`.
 pub const RESPONSE: &str = "the condition ";
 
-impl<'a> Parser<'_, 'a> {
-    pub(super) fn is_name_ahead(&self) -> bool {
-        let word = self.cursor.word();
-        self.cursor.kind() == Some(TokenKind::Word)
-            && (self.symbols.data.named(word).next().is_some() || !is_reserved(word) && figurative(word).is_none())
+pub fn operator_of(operator: exact::Operator) -> Operator {
+    match operator {
+        exact::Operator::Add => Operator::Add,
+        exact::Operator::Subtract => Operator::Subtract,
+        exact::Operator::Multiply => Operator::Multiply,
+        exact::Operator::Divide => Operator::Divide,
+        exact::Operator::Power => Operator::Power,
+    }
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn values(&mut self, values: &[Exact]) -> Vec<Expr> {
+        values.iter().map(|value| self.value(value)).collect()
     }
 
-    pub(super) fn is_operand_ahead(&self) -> bool {
-        matches!(self.cursor.kind(), Some(TokenKind::Number | TokenKind::Text | TokenKind::Hex))
-            || self.is_name_ahead()
-            || self.cursor.word() == "ALL"
-            || figurative(self.cursor.word()).is_some()
-    }
-
-    /// As many operands as follow.
-    pub(super) fn operands(&mut self) -> Option<Vec<Expr>> {
-        let mut operands = Vec::new();
-        while self.is_operand_ahead() {
-            operands.push(self.operand()?);
-        }
-        Some(operands)
-    }
-
-    pub(super) fn operand(&mut self) -> Option<Expr> {
-        let first = self.single_operand()?;
-        if self.cursor.word() != "&" {
-            return Some(first);
-        }
-        let mut parts = vec![first];
-        while self.cursor.eat("&") {
-            parts.push(self.single_operand()?);
-        }
-        Some(Expr::Concat(parts.into()))
-    }
-
-    fn single_operand(&mut self) -> Option<Expr> {
-        if let Some(found) = literal(&mut self.cursor) {
-            return Some(Expr::Literal(found));
-        }
-        let (word, next) = (self.cursor.word(), self.cursor.look(1));
-        match (word, next) {
-            ("ALL", _) => {
-                self.cursor.advance();
-                Some(Expr::phrase("all {}", [Expr::Literal(literal(&mut self.cursor)?)]))
+    pub(super) fn value(&mut self, value: &Exact) -> Expr {
+        // Formulas are deep, so this frame is kept small.
+        let Exact::Binary(left, operator, right) = value else { return self.operand(value) };
+        match (operator, &**right) {
+            // `A -1`.
+            (exact::Operator::Add, Exact::Number(number)) if number.units < 0 => {
+                let amount = Exact::Number(exact::Number { units: -number.units, ..*number });
+                Expr::binary(Operator::Subtract, self.value(left), self.operand(&amount))
             }
-            ("FUNCTION", _) => {
-                self.cursor.advance();
-                self.function()
-            }
-            ("LENGTH" | "ADDRESS", "OF") if self.symbols.data.named(word).next().is_none() => {
-                self.cursor.at += 2;
-                let whole = self.nested(Self::operand)?;
-                Some(self.measure(word, whole))
-            }
-            ("DFHRESP" | "DFHVALUE", "(") => {
-                self.cursor.advance();
-                let name = keyword(self.cursor.bracketed()?.first()?);
-                Some(Expr::phrase(format!("{}{name}", if word == "DFHRESP" { RESPONSE } else { "" }), []))
-            }
-            (_, "(")
-                if self.symbols.data.named(word).next().is_none()
-                    && (function(word, 1).or(function(word, 2))).is_some() =>
-            {
-                self.function()
-            }
-            _ if self.is_in_repository(word) => self.function(),
-            _ => match attention_key(word) {
-                Some(key) => self.cursor.advance().map(|_| Expr::Literal(key)),
-                None => self.identifier(),
-            },
+            _ => Expr::binary(operator_of(*operator), self.value(left), self.value(right)),
         }
     }
 
-    /// `LENGTH OF` or `ADDRESS OF` a field.
-    fn measure(&mut self, word: &str, whole: Expr) -> Expr {
-        if word == "LENGTH" {
-            return Expr::phrase("the length of {}", [whole]);
+    fn operand(&mut self, value: &Exact) -> Expr {
+        if let Some(found) = self.named_constant(value).or_else(|| literal(value).map(Expr::Literal)) {
+            return found;
         }
-        // Whoever has the address can write there.
-        whole.field().into_iter().for_each(|field| self.found.uses.written.insert(field.storage));
-        Expr::phrase("the address of {}", [whole])
-    }
-
-    fn is_in_repository(&self, name: &str) -> bool {
-        let is_named = |listed: &&str| *listed == name || *listed == "ALL" && is_intrinsic(name);
-        self.symbols.data.named(name).next().is_none() && self.environment.functions.iter().any(is_named)
-    }
-
-    fn function(&mut self) -> Option<Expr> {
-        let name = self.cursor.take(TokenKind::Word)?;
-        if self.environment.functions.contains(&name) && !is_intrinsic(name) {
-            self.resolve(Expr::text(name), Namespace::Program, EdgeType::Calls);
-        }
-        let mut arguments = Vec::new();
-        if let Some(inside) = self.brackets(false) {
-            arguments = self.within(inside, |parser| parser.nested(|parser| parser.list(true)))?;
-        }
-        let template = match (function(name, arguments.len()), arguments.len()) {
-            (Some(template), _) => template.to_owned(),
-            (None, 0) => format!("the {}", self.symbols.context.glossary.words(name)),
-            (None, count) => format!("the {} of {}", self.symbols.context.glossary.words(name), slots(count, " and ")),
-        };
-        self.sliced(Expr::phrase(template, arguments))
-    }
-
-    /// The brackets that follow, when they are (or are not) a reference modification.
-    fn brackets(&mut self, is_slice: bool) -> Option<&'a [Token]> {
-        let mut ahead = self.cursor;
-        let inside = ahead.bracketed()?;
-        let has_colon = inside.iter().any(|token| keyword(token) == ":")
-            && crate::cursor::split_outside_brackets(inside, |word| word == ":").len() > 1;
-        (has_colon == is_slice).then(|| {
-            self.cursor = ahead;
-            inside
-        })
-    }
-
-    /// Subscripts or arguments.
-    fn list(&mut self, are_arguments: bool) -> Option<Vec<Expr>> {
-        let mut values = Vec::new();
-        while !self.cursor.is_done() {
-            if self.cursor.eat_any(&[",", "LEADING", "TRAILING"]).is_some() {
-                continue;
-            }
-            if self.cursor.word() == "ALL" && self.cursor.rest().get(1).is_none_or(|next| next.kind != TokenKind::Text)
-            {
-                self.cursor.advance();
-                values.push(Expr::phrase("every entry", []));
-            } else {
-                values.push(self.sum(!are_arguments && self.is_name_ahead())?);
-            }
-        }
-        Some(values)
-    }
-
-    /// The item that a qualified name stands for.
-    pub(super) fn item(&mut self) -> Option<u32> {
-        self.is_name_ahead().then_some(())?;
-        let (line, name) = (self.cursor.line(), self.cursor.take(TokenKind::Word)?);
-        let mut qualifiers = Vec::new();
-        while self.cursor.eat_any(&["OF", "IN"]).is_some() {
-            qualifiers.push(self.cursor.take(TokenKind::Word)?);
-        }
-        Some(self.symbols.data.find(name, &qualifiers).unwrap_or_else(|| self.undefined(name, line)))
-    }
-
-    pub(super) fn undefined(&mut self, name: &'a str, line: u32) -> u32 {
-        let id = self.symbols.data.add_undefined(name);
-        self.found.undefined.push((line, id));
-        id
-    }
-
-    pub(super) fn identifier(&mut self) -> Option<Expr> {
-        let id = self.item()?;
-        let field = Expr::Field(self.symbols.field(id));
-        let entry = self.subscripted(field)?;
-        self.sliced(entry)
-    }
-
-    pub(super) fn subscripted(&mut self, field: Expr) -> Option<Expr> {
-        let (data, id) = (&self.symbols.data, field.field()?.id);
-        let is_table = |above: u32| {
-            let item = &data.items[above as usize];
-            item.occurs.is_some() || item.area == crate::data::Area::Undefined
-        };
-        if self.cursor.word() != "(" || !data.lineage(id).any(is_table) {
-            return Some(field);
-        }
-        match self.brackets(false) {
-            Some(inside) => {
-                let subscripts = self.within(inside, |parser| parser.nested(|parser| parser.list(false)))?;
-                Some(Expr::Entry(Arc::new(field), subscripts.into()))
-            }
-            None => Some(field),
-        }
-    }
-
-    fn sliced(&mut self, whole: Expr) -> Option<Expr> {
-        let Some(inside) = self.brackets(true) else { return Some(whole) };
-        self.within(inside, |parser| {
-            let from = parser.nested(Self::expression)?;
-            parser.cursor.expect(":")?;
-            let length = if parser.cursor.is_done() { None } else { Some(parser.nested(Self::expression)?) };
-            Some(Expr::Slice(Arc::new((whole, from, length))))
-        })
-    }
-
-    pub(super) fn expression(&mut self) -> Option<Expr> {
-        self.sum(true)
-    }
-
-    /// With `joins_signed`, `A -1` is a difference rather than two values.
-    fn sum(&mut self, joins_signed: bool) -> Option<Expr> {
-        let mut sum = self.product()?;
-        for _ in 0..MAX_NESTING {
-            let signed = self
-                .cursor
-                .peek()
-                .filter(|token| joins_signed && token.kind == TokenKind::Number && token.text.starts_with(['+', '-']));
-            sum = match (self.cursor.eat_any(&["+", "-"]), signed) {
-                (Some("+"), _) => Expr::binary(Operator::Add, sum, self.product()?),
-                (Some(_), _) => Expr::binary(Operator::Subtract, sum, self.product()?),
-                (None, Some(number))
-                    if number.text.starts_with('-') && !matches!(self.cursor.look(1), "*" | "/" | "**") =>
-                {
-                    self.cursor.advance();
-                    Expr::binary(Operator::Subtract, sum, Expr::Literal(crate::literal::number(&number.text[1..])))
+        match value {
+            Exact::Literal(text) => text_of(text),
+            Exact::All(text) => Expr::phrase("all {}", [text_of(text)]),
+            Exact::Item(item) => {
+                let name = self.unit[item.item].name.as_deref().unwrap_or_default();
+                match name.strip_suffix(')').and_then(|name| name.split_once('(')) {
+                    Some(("DFHRESP", name)) => Expr::phrase(format!("{RESPONSE}{name}"), []),
+                    Some((_, name)) => Expr::phrase(name, []),
+                    None => attention_key(name).map_or_else(|| self.reference(item), Expr::Literal),
                 }
-                (None, Some(_)) => Expr::binary(Operator::Add, sum, self.product()?),
-                (None, None) => return Some(sum),
-            };
-        }
-        None
-    }
-
-    fn product(&mut self) -> Option<Expr> {
-        self.chain(&[("*", Operator::Multiply), ("/", Operator::Divide)], Self::power)
-    }
-
-    fn power(&mut self) -> Option<Expr> {
-        self.chain(&[("**", Operator::Power), ("^", Operator::Power)], Self::factor)
-    }
-
-    fn chain(&mut self, operators: &[(&str, Operator)], next: fn(&mut Self) -> Option<Expr>) -> Option<Expr> {
-        let mut left = next(self)?;
-        for _ in 0..MAX_NESTING {
-            let Some((_, operator)) = operators.iter().find(|(symbol, _)| self.cursor.eat(symbol)) else {
-                return Some(left);
-            };
-            left = Expr::binary(*operator, left, next(self)?);
-        }
-        None
-    }
-
-    fn factor(&mut self) -> Option<Expr> {
-        match self.cursor.eat_any(&["(", "+", "-"]) {
-            Some("(") => {
-                let inner = self.nested(Self::expression)?;
-                self.cursor.expect(")").map(|()| inner)
             }
-            Some("+") => self.nested(Self::factor),
-            Some(_) => Some(match self.nested(Self::factor)? {
+            Exact::Negate(inner) => match self.value(inner) {
                 Expr::Literal(Literal::Number(digits)) if !digits.starts_with('-') => {
                     Expr::number(format!("-{digits}"))
                 }
                 value => Expr::binary(Operator::Subtract, Expr::number("0"), value),
-            }),
-            None => self.operand(),
+            },
+            Exact::Function(call) => self.function(call.function.name(), &call.arguments, call.slice.as_ref()),
+            Exact::OtherFunction(call) => {
+                if call.is_users {
+                    self.resolve(Expr::text(call.name.clone()), Namespace::Program, EdgeType::Calls);
+                }
+                self.function(&call.name, &call.arguments, call.slice.as_ref())
+            }
+            Exact::LengthOf(item) => Expr::phrase("the length of {}", [self.reference(item)]),
+            Exact::AddressOf(item) => {
+                // Whoever has the address can write there.
+                let storage = self.storage(item.item);
+                self.found.uses.written.insert(storage);
+                Expr::phrase("the address of {}", [self.reference(item)])
+            }
+            Exact::EveryOccurrence => Expr::phrase("every entry", []),
+            Exact::Binary(..) => self.value(value),
+            Exact::Number(_) | Exact::Figurative(_) | Exact::Null => Expr::Literal(Literal::Null),
         }
+    }
+
+    /// The one constant with this value that the statement names.
+    fn named_constant(&mut self, value: &Exact) -> Option<Expr> {
+        let constants = &self.unit.constants;
+        let mut named = self.here.written.constants.iter().filter(|index| constants[**index].value == *value);
+        let index = *named.next().filter(|_| named.next().is_none() && literal(value).is_some())?;
+        Some(match constants[index].name.strip_prefix("DFHRESP(") {
+            Some(name) => Expr::phrase(format!("{RESPONSE}{}", name.trim_end_matches(')')), []),
+            None => {
+                let id = self.symbols.data.constant(index);
+                Expr::Field(self.symbols.field(id))
+            }
+        })
+    }
+
+    fn function(&mut self, name: &str, arguments: &[Exact], slice: Option<&exact::Slice>) -> Expr {
+        let arguments = self.values(arguments);
+        let template = match (function(name, arguments.len()), arguments.len()) {
+            // Without signs, MOD and REM agree.
+            (_, 2) if name == "MOD" && !arguments.iter().all(is_never_negative) => words::MODULO.to_owned(),
+            (Some(template), _) => template.to_owned(),
+            (None, 0) => format!("the {}", self.symbols.context.glossary.words(name)),
+            (None, count) => format!("the {} of {}", self.symbols.context.glossary.words(name), slots(count, " and ")),
+        };
+        self.sliced(Expr::phrase(template, arguments), slice)
+    }
+
+    pub(super) fn item(&mut self, item: ItemId) -> Expr {
+        let id = self.symbols.data.id(item);
+        Expr::Field(self.symbols.field(id))
+    }
+
+    pub(super) fn storage(&mut self, item: ItemId) -> Storage {
+        let id = self.symbols.data.id(item);
+        self.symbols.data.items[id as usize].storage
+    }
+
+    pub(super) fn reference(&mut self, reference: &Reference) -> Expr {
+        let mut value = self.item(reference.item);
+        if !reference.subscripts.is_empty() {
+            value = Expr::Entry(Arc::new(value), self.values(&reference.subscripts).into());
+        }
+        self.sliced(value, reference.slice.as_deref())
+    }
+
+    fn sliced(&mut self, whole: Expr, slice: Option<&exact::Slice>) -> Expr {
+        let Some(exact::Slice { start, length }) = slice else { return whole };
+        Expr::Slice(Arc::new((whole, self.value(start), length.as_ref().map(|length| self.value(length)))))
+    }
+}
+
+fn is_never_negative(value: &Expr) -> bool {
+    value.digits().is_some_and(|digits| !digits.signed)
+}
+
+fn text_of(text: &exact::Literal) -> Expr {
+    match (characters(text), text) {
+        (None, exact::Literal::Joined(parts)) => Expr::Concat(parts.iter().map(text_of).collect()),
+        (found, _) => Expr::Literal(found.unwrap_or(Literal::Spaces)),
     }
 }

@@ -20,7 +20,9 @@ impl Lowerer<'_> {
         let from = self.target(from)?;
         self.each(to, |lowerer, to| {
             let to = lowerer.reference(to)?;
-            Ok(Action::MoveCorresponding { pairs: lowerer.corresponding(&from, &to, false)?, from: from.clone(), to })
+            let pairs =
+                lowerer.corresponding(&from, &to, false).or_else(|reason| lowerer.doubt(reason).map(|()| Vec::new()));
+            Ok(Action::MoveCorresponding { pairs: pairs?, from: from.clone(), to })
         })
     }
 
@@ -179,7 +181,7 @@ impl Lowerer<'_> {
                     !to && self.unit[*name].false_value.is_none() && !self.is_undefined(item.item)
                 };
                 if let Some((name, _)) = names.iter().find(lacks_value) {
-                    return Err(format!("{} has no value for FALSE", self.unit[*name].name));
+                    self.doubt(format!("{} has no value for FALSE", self.unit[*name].name))?;
                 }
                 Action::SetCondition { names, to: *to }
             }

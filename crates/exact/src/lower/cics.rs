@@ -38,7 +38,8 @@ impl Lowerer<'_> {
             let name = option.name.as_str();
             let is_common = matches!(name, "RESP" | "RESP2" | "NOHANDLE");
             if verb == "HANDLE" && !is_common && (object != Some("ABEND") || name == "LABEL") {
-                let label = self.maybe(option.values.first(), Self::handler)?;
+                let label = self.maybe(option.values.first(), Self::handler);
+                let label = label.or_else(|reason| self.doubt(reason).map(|()| None))?;
                 exec.handlers.push((name.into(), label));
                 continue;
             }

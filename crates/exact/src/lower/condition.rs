@@ -17,11 +17,12 @@ pub struct Implied {
     relation: Option<Relation>,
     /// No test has come yet, so a name that is not known can only be a value.
     awaits_value: bool,
+    follows_literal: bool,
 }
 
 impl Implied {
     pub fn equal_to(subject: Expr) -> Self {
-        Self { subject: Some(subject), relation: Some(Relation::Equal), awaits_value: true }
+        Self { subject: Some(subject), relation: Some(Relation::Equal), awaits_value: true, follows_literal: false }
     }
 }
 
@@ -32,16 +33,31 @@ impl Lowerer<'_> {
 
     /// A condition that cannot be lowered keeps its place, so that what it guards is not lost.
     pub(super) fn condition_with(&mut self, written: &tree::Condition, mut implied: Implied) -> Condition {
-        self.test(written, &mut implied).unwrap_or_else(|reason| self.unsupported_test(written.span, reason))
+        let outer = self.notes.as_mut().and_then(|notes| notes.doubt.take());
+        let test = self.test(written, &mut implied);
+        match (test, self.notes.as_mut().and_then(|notes| std::mem::replace(&mut notes.doubt, outer))) {
+            (Ok(test), None) => test,
+            (Ok(test), Some(reason)) => self.unsupported_test(written.span, reason, Some(test)),
+            (Err(reason), _) => self.unsupported_test(written.span, reason, None),
+        }
     }
 
-    pub(super) fn unsupported_test(&mut self, span: tree::Span, reason: String) -> Condition {
+    pub(super) fn unsupported_test(
+        &mut self,
+        span: tree::Span,
+        reason: String,
+        likely: Option<Condition>,
+    ) -> Condition {
         let tokens = &self.source.tokens;
         let first = tokens.partition_point(|token| token.line < span.first);
         // A line can be long, and hold many conditions.
         let count = tokens[first..].iter().take(4096).take_while(|token| token.line <= span.last).count();
         self.gap(span.into(), &reason);
-        Condition::Unsupported { reason: reason.into(), items: self.items_named(first..first + count) }
+        Condition::Unsupported {
+            reason: reason.into(),
+            items: self.items_named(first..first + count),
+            likely: likely.map(Box::new),
+        }
     }
 
     /// Every item that these words may mean.
@@ -72,6 +88,7 @@ impl Lowerer<'_> {
         match &written.kind {
             ConditionKind::Compare { subject, relation, object } => {
                 let subject = self.subject(subject.as_ref(), Some(*relation), implied)?;
+                implied.follows_literal = !matches!(object, tree::Expr::Reference(_));
                 Ok(Condition::Compare(subject, relation_of(*relation), self.expression(object)?))
             }
             ConditionKind::Class { subject, class, is_negated } => {
@@ -121,10 +138,14 @@ impl Lowerer<'_> {
             _ => None,
         };
         match (implied.subject.clone().zip(implied.relation), unknown) {
-            (Some(_), Some(name))
+            (Some((subject, relation)), Some(name))
                 if !implied.awaits_value && self.stand_in(name).is_none() && !self.is_vendors(&name.name) =>
             {
-                Err(format!("{} is not defined, so it may be a value or a condition", name.name))
+                self.doubt(format!("{} is not defined, so it may be a value or a condition", name.name))?;
+                if implied.follows_literal {
+                    return self.condition_use(name).map(|(name, item)| Condition::Named(name, item));
+                }
+                Ok(Condition::Compare(subject, relation, self.expression(value)?))
             }
             (Some((subject, relation)), _) => Ok(Condition::Compare(subject, relation, self.expression(value)?)),
             (None, Some(name)) => self.condition_use(name).map(|(name, item)| Condition::Named(name, item)),
@@ -137,7 +158,13 @@ impl Lowerer<'_> {
         let tree::Expr::Reference(name) = value else { return Ok(None) };
         Ok(match self.find(&name.name, &name.qualifiers)? {
             Some(Symbol::SwitchState(system, is_on)) => {
-                Some(negated_if(!is_on, Condition::Switch(switch_number(&system)?)))
+                let named =
+                    crate::SwitchName { name: name.name.as_str().into(), switch: switch_number(&system)?, is_on };
+                let test = negated_if(!is_on, Condition::Switch(named.switch));
+                if !self.unit.switch_names.contains(&named) {
+                    self.unit.switch_names.push(named);
+                }
+                Some(test)
             }
             Some(Symbol::Condition(_)) => {
                 self.condition_use(name).map(|(name, item)| Some(Condition::Named(name, item)))?

@@ -37,6 +37,8 @@ impl Lowerer<'_> {
         for arm in written {
             // A WHEN that shares the statements of WHEN OTHER decides nothing.
             if let Some((last, _)) = arm.whens.last().filter(|(_, selectors)| selectors.is_empty()) {
+                let spans = arm.whens.iter().map(|(span, _)| Span::from(*span));
+                self.notes.iter_mut().for_each(|notes| notes.last_whens.extend(spans.clone()));
                 other = Some((Span { first: arm.span.first, last: last.last }, self.block(&arm.body)));
             } else {
                 let whens = arm.whens.iter().map(|(span, objects)| self.when(&subjects, *span, objects)).collect();
@@ -72,7 +74,7 @@ impl Lowerer<'_> {
                 Ok(subject) => self.selected(subject, &objects[index]),
                 Err(reason) => Err(reason.clone()),
             };
-            test.unwrap_or_else(|reason| self.unsupported_test(span, reason))
+            test.unwrap_or_else(|reason| self.unsupported_test(span, reason, None))
         });
         let tests = tests.collect();
         self.here = here;
@@ -135,9 +137,15 @@ impl Lowerer<'_> {
         let indexes = self.unit[table].occurs.as_ref().map_or(&[][..], |occurs| &occurs.indexes);
         let own = varying.take_if(|varying| indexes.contains(&varying.item)).map(|varying| varying.item);
         let index = own.or(indexes.first().copied());
-        let index = index.ok_or_else(|| format!("{} is not known as a table with an index", self.name_of(table)))?;
+        if index.is_none() {
+            self.doubt(format!("{} is not known as a table with an index", self.name_of(table)))?;
+        }
+        let index = index.unwrap_or(table);
         for when in whens.iter_mut().filter(|_| is_binary) {
-            when.tests = self.key_tests(table, std::mem::take(&mut when.tests))?;
+            match self.key_tests(table, when.tests.clone()) {
+                Ok(tests) => when.tests = tests,
+                Err(reason) => self.doubt(reason)?,
+            }
         }
         let at_end = inner.take(&[Event::AtEnd])?.on;
         let arms = whens.into_iter().zip(inner.blocks.drain(..)).map(|(when, body)| Arm { whens: vec![when], body });
@@ -186,7 +194,7 @@ impl Lowerer<'_> {
         Ok(vec![Action::Perform(Box::new(Perform { body, repeat }))])
     }
 
-    fn repeat(&mut self, repeat: &tree::Repeat) -> Lowered<Repeat> {
+    pub(super) fn repeat(&mut self, repeat: &tree::Repeat) -> Lowered<Repeat> {
         Ok(match repeat {
             tree::Repeat::Once => Repeat::Once,
             tree::Repeat::Forever => Repeat::Until { condition: Condition::Constant(false), test_after: false },

@@ -33,8 +33,8 @@ impl Lowerer<'_> {
 
     fn operand(&mut self, value: &tree::Expr) -> Lowered<Expr> {
         Ok(match value {
-            tree::Expr::Number(written) => literal::number(written)?,
-            tree::Expr::Text(content, prefix) => literal::text(content, *prefix)?,
+            tree::Expr::Number(written) => self.note_literal(literal::number(written)?),
+            tree::Expr::Text(content, prefix) => self.note_literal(literal::text(content, *prefix)?),
             tree::Expr::Hex(digits, prefix) => literal::hex(digits, *prefix)?,
             tree::Expr::Figurative(tree::Figurative::Quote) if self.has_option(&["APOST", "QUOTE", "Q"]) => {
                 Expr::All(Literal::Text("'".into()))
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
             tree::Expr::AddressOf(item) => Expr::AddressOf(self.loose_reference(item, Lacking::First)?),
             tree::Expr::EntryOf(_) => return Err("pointers to programs are not supported".to_owned()),
             tree::Expr::CicsResponse(name) => match super::supplied::cics_response(name) {
-                Some(code) => number_of(code),
+                Some(code) => self.note_constant(&format!("DFHRESP({name})"), number_of(code)),
                 None => Expr::Item(self.undefined(&format!("DFHRESP({name})"), &[]).into()),
             },
             tree::Expr::CicsValue(name) => Expr::Item(self.undefined(&format!("DFHVALUE({name})"), &[]).into()),
@@ -76,7 +76,9 @@ impl Lowerer<'_> {
     pub(super) fn named_value(&mut self, reference: &tree::Reference, lacking: Lacking) -> Lowered<Expr> {
         match self.find(&reference.name, &reference.qualifiers)? {
             Some(Symbol::Item(item)) => self.use_of(item, reference, lacking).map(Expr::Item),
-            Some(Symbol::Constant(value)) if reference.subscripts.is_empty() && reference.slice.is_none() => Ok(value),
+            Some(Symbol::Constant(value)) if reference.subscripts.is_empty() && reference.slice.is_none() => {
+                Ok(self.note_constant(&reference.name, value))
+            }
             None if self.is_repository_function(&reference.name) => self.function(reference),
             _ => self.loose_reference(reference, lacking).map(Expr::Item),
         }
@@ -131,7 +133,7 @@ impl Lowerer<'_> {
         }
         let is_short = subscripts.len() < wanted && lacking == Lacking::Refused;
         if (is_short || subscripts.len() > wanted) && !self.is_undefined(item) {
-            return Err(format!("{} takes {wanted} subscripts, and has {}", written.name, subscripts.len()));
+            self.doubt(format!("{} takes {wanted} subscripts, and has {}", written.name, subscripts.len()))?;
         }
         Ok(Reference { item, subscripts, slice: self.maybe(written.slice.as_deref(), Self::slice)?.map(Box::new) })
     }
@@ -157,7 +159,12 @@ impl Lowerer<'_> {
             }
             let (arguments, slice) =
                 (self.each(arguments, Self::expression)?, self.maybe(written.slice.as_deref(), Self::slice)?);
-            return Ok(Expr::OtherFunction(Box::new(OtherCall { name: name.into(), arguments, slice })));
+            return Ok(Expr::OtherFunction(Box::new(OtherCall {
+                name: name.into(),
+                is_users: !is_intrinsic(name),
+                arguments,
+                slice,
+            })));
         };
         let lacking =
             if matches!(function, Function::Length | Function::ByteLength) { Lacking::First } else { Lacking::Refused };

@@ -43,18 +43,32 @@ impl Lowerer<'_> {
     }
 
     fn declare_file(&mut self, select: Option<&Select>, description: &FileDescription, area: AreaId) -> FileId {
-        let (id, name) = (FileId(self.unit.files.len() as u32), description.name.as_str());
+        let name = description.name.as_str();
         if select.is_none() {
             self.fault(description.span.into(), format!("the file {name} has no SELECT"));
         }
         let unselected = Select { span: description.span, ..Select::default() };
-        let select = select.unwrap_or(&unselected);
+        let id = self.add_file(select.unwrap_or(&unselected), description, area);
+        self.declare(
+            name,
+            Declared { symbol: Symbol::File(id), above: None, file: None, is_global: description.is_global },
+        );
+        self.scope().global_files.extend(description.is_global.then_some(id));
+        id
+    }
+
+    pub(super) fn add_file(&mut self, select: &Select, description: &FileDescription, area: AreaId) -> FileId {
+        let (id, name) = (FileId(self.unit.files.len() as u32), description.name.as_str());
         let is_terminal = matches!(select.device.as_deref(), Some("KEYBOARD" | "DISPLAY" | "PRINTER" | "PRINT"));
         self.unit.files.push(File {
             name: name.into(),
             span: select.span.into(),
             owner: self.program,
             assign: Assign::Name(select.device.as_deref().filter(|_| is_terminal).unwrap_or(name).into()),
+            assign_word: match &select.assign {
+                Some(tree::Expr::Reference(word)) => Some(word.name.as_str().into()),
+                _ => None,
+            },
             organization: match select.organization {
                 Some(tree::Organization::LineSequential) => Organization::LineSequential,
                 Some(tree::Organization::Indexed) => Organization::Indexed,
@@ -82,11 +96,6 @@ impl Lowerer<'_> {
             relative_key: None,
             linage: None,
         });
-        self.declare(
-            name,
-            Declared { symbol: Symbol::File(id), above: None, file: None, is_global: description.is_global },
-        );
-        self.scope().global_files.extend(description.is_global.then_some(id));
         id
     }
 

@@ -49,7 +49,16 @@ impl Lowerer<'_> {
                     Operation::Write { .. } if !is_keyed => Event::EndOfPage,
                     _ => Event::InvalidKey,
                 };
-                Action::Record(Box::new(RecordAccess { file, operation, phrases: inner.take(&[event])? }))
+                let other =
+                    [Event::AtEnd, Event::InvalidKey].into_iter().find(|other| *other != event && inner.has(*other));
+                if other.is_some() {
+                    self.doubt("it has a phrase that does not apply to it".to_owned())?;
+                }
+                Action::Record(Box::new(RecordAccess {
+                    file,
+                    operation,
+                    phrases: inner.take(&[other.unwrap_or(event)])?,
+                }))
             }
         })
     }
@@ -102,6 +111,9 @@ impl Lowerer<'_> {
                 let file = self.file(file)?;
                 let order = match (direction, self.unit[file].access, key) {
                     (Some(tree::Direction::Previous), ..) => ReadOrder::Previous,
+                    (None, _, Some(key)) if self.unit[self.unit[file].area].section == crate::Section::Undefined => {
+                        ReadOrder::Keyed(self.key(file, key)?.0)
+                    }
                     (Some(tree::Direction::Next), ..) | (_, Access::Sequential, _) => ReadOrder::Next,
                     (_, Access::Dynamic, None) if inner.has(Event::AtEnd) => ReadOrder::Next,
                     (.., Some(key)) => ReadOrder::Keyed(self.key(file, key)?.0),
@@ -114,8 +126,13 @@ impl Lowerer<'_> {
             }
             Kind::Write { record, from, .. } | Kind::Rewrite { record, from } | Kind::Release { record, from } => {
                 let (record, from) = (self.item(record)?, self.maybe(from.as_ref(), Self::expression)?);
-                let file = self.record_files.get(&record).copied();
-                let file = file.ok_or_else(|| format!("{} is not known as a file's record", self.name_of(record)))?;
+                let file = match self.record_files.get(&record) {
+                    Some(file) => *file,
+                    None => {
+                        let name = self.name_of(record).to_owned();
+                        self.likely_file(&name, format!("{name} is not known as a file's record"))?
+                    }
+                };
                 let operation = match written {
                     Kind::Write { advancing, .. } => {
                         Operation::Write { record, from, advancing: self.maybe(advancing.as_deref(), Self::advancing)? }
@@ -152,7 +169,7 @@ impl Lowerer<'_> {
     /// The index of the key that an item is, or else that starts where it does.
     fn key(&mut self, file: FileId, written: &tree::Reference) -> Lowered<(usize, ItemId)> {
         let id = self.item_of_file(written, file)?;
-        let (item, file) = (&self.unit[id], &self.unit[file]);
+        let (item, file_id, file) = (&self.unit[id], file, &self.unit[file]);
         let keys = || file.keys.iter().map(|key| &self.unit[key.item]);
         let starts_there = |key: &crate::Item| (key.area, key.offset) == (item.area, item.offset);
         let index = (file.keys.iter().position(|key| key.item == id))
@@ -160,7 +177,14 @@ impl Lowerer<'_> {
             .or_else(|| keys().position(|key| starts_there(key) && key.size > item.size))
             .or_else(|| keys().position(starts_there))
             .or((file.organization == Organization::Relative).then_some(0));
-        index.zip(Some(id)).ok_or_else(|| format!("{} is not a key of {}", written.name, file.name))
+        let (count, reason) = (file.keys.len(), format!("{} is not a key of {}", written.name, file.name));
+        if index.is_none() {
+            // Only a file whose record is not known can have a key that is not known.
+            self.is_undefined(id).then_some(()).ok_or(reason.clone())?;
+            self.doubt(reason)?;
+            self.unit[file_id].keys.push(crate::RecordKey { item: id, has_duplicates: true });
+        }
+        Ok((index.unwrap_or(count), id))
     }
 
     fn start(&mut self, file: FileId, position: &StartAt) -> Lowered<Operation> {

@@ -13,6 +13,7 @@ const MOST_JOINED_BYTES: usize = 1 << 16;
 impl Lowerer<'_> {
     pub(super) fn declare_constant(&mut self, name: &str, value: &tree::Expr) -> Lowered<()> {
         let value = self.constant(value)?;
+        self.constant_indexes.insert(name.into(), self.unit.constants.len());
         self.unit.constants.push(Constant { name: name.into(), span: self.here, value: value.clone() });
         self.declare_plain(name, Symbol::Constant(value));
         Ok(())

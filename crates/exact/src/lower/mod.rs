@@ -6,6 +6,7 @@ mod cics;
 mod condition;
 mod control;
 mod data;
+mod doubt;
 mod environment;
 mod expression;
 mod field;
@@ -48,6 +49,8 @@ pub fn lower(source: &Expanded, dialect: Dialect) -> Unit {
         record_files: Default::default(),
         labels: Default::default(),
         sql: Default::default(),
+        notes: None,
+        constant_indexes: Default::default(),
     };
     for program in &tree.programs {
         lowerer.lower_program(program, &tree.gaps);
@@ -80,6 +83,10 @@ struct Lowerer<'a> {
     record_files: rustc_hash::FxHashMap<crate::ItemId, crate::FileId>,
     labels: procedure::Labels,
     sql: sql::State,
+    /// `None` outside a statement.
+    notes: Option<doubt::Notes>,
+    /// By its name, the last constant in [`Unit::constants`].
+    constant_indexes: rustc_hash::FxHashMap<tree::Name, usize>,
 }
 
 impl From<tree::Span> for Span {
@@ -96,6 +103,7 @@ impl<'a> Lowerer<'a> {
         let lowered = Program {
             name: name.map_or_else(|| shallflow_source::member_name(&self.source.files[0]).into(), Into::into),
             span: program.span.into(),
+            data_line: self.data_line(program),
             parent,
             is_initial: program.is_initial || outer.is_some_and(|outer| outer.is_initial),
             is_common: program.is_common,
@@ -127,6 +135,15 @@ impl<'a> Lowerer<'a> {
     fn has_option(&self, options: &[&str]) -> bool {
         let last = self.source.options.iter().rfind(|named| options.contains(&named.as_str()));
         self.unit.dialect == Dialect::Ibm && last.is_some_and(|last| last == options[0])
+    }
+
+    fn data_line(&self, program: &tree::Program) -> u32 {
+        let first = program.data.sections.first().map_or(program.procedure.span.first, |(header, _)| header.first);
+        let tokens = &self.source.tokens;
+        match &tokens[..tokens.partition_point(|token| token.line < first)] {
+            [.., data, division, _] if data.text == "DATA" && division.text == "DIVISION" => data.line,
+            _ => first.max(program.span.first),
+        }
     }
 
     fn current(&mut self) -> &mut Program {

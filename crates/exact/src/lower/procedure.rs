@@ -7,7 +7,7 @@ use super::io::open_mode;
 use super::scope::Symbol;
 use super::{Lowered, Lowerer};
 use crate::{
-    Action, Block, Declarative, Paragraph, ParagraphId, Parameter, Procedure, Section, Span, Statement, Trigger,
+    Action, Block, Declarative, Hook, Paragraph, ParagraphId, Parameter, Procedure, Section, Span, Statement, Trigger,
 };
 
 /// The names of one program's paragraphs. A name that several have leads to `None`.
@@ -141,17 +141,21 @@ impl Lowerer<'_> {
     }
 
     fn declarative(&mut self, trigger: &tree::Trigger, is_global: bool, paragraph: ParagraphId) -> Lowered<()> {
-        let trigger = match trigger {
-            tree::Trigger::Files(names) => Trigger::Files(self.each(names, Self::file)?),
-            tree::Trigger::Mode(mode) => Trigger::Mode(open_mode(*mode)),
-            // Debugging sections run only under a switch of the run time, and reports are refused where they start.
-            tree::Trigger::Debugging | tree::Trigger::Reporting => return Ok(()),
-            tree::Trigger::Labels => return Err("procedures for file labels are not supported".to_owned()),
-        };
         let first = self.labels.section.unwrap_or(paragraph);
         let procedure = Procedure { first, last: self.labels.ends[first.index()] };
-        self.current().declaratives.push(Declarative { trigger, is_global, procedure });
-        Ok(())
+        let (hook, trigger) = match trigger {
+            tree::Trigger::Files(names) => (Hook::File, self.each(names, Self::file).map(Trigger::Files).map(Some)),
+            tree::Trigger::Mode(mode) => (Hook::File, Ok(Some(Trigger::Mode(open_mode(*mode))))),
+            // Debugging sections run only under a switch of the run time, and reports are refused where they start.
+            tree::Trigger::Debugging => (Hook::Debugging, Ok(None)),
+            tree::Trigger::Reporting => (Hook::Reporting, Ok(None)),
+            tree::Trigger::Labels => (Hook::File, Err("procedures for file labels are not supported".to_owned())),
+        };
+        match trigger.clone() {
+            Ok(Some(trigger)) => self.current().declaratives.push(Declarative { trigger, is_global, procedure }),
+            _ => self.current().hooks.push((hook, procedure)),
+        }
+        trigger.map(drop)
     }
 
     /// A name is looked for in the current section before any other.
@@ -164,7 +168,7 @@ impl Lowerer<'_> {
         };
         match found {
             Some(Some(paragraph)) => Ok(*paragraph),
-            Some(None) => Err(format!("more than one paragraph is named {}", label.name)),
+            Some(None) => self.likely_paragraph(&label.name, self.labels.section),
             None if matches!(self.lookup(&label.name, &[]), Ok(Some(Symbol::Item(_)))) => {
                 Err(format!("{} is a data item, and not a paragraph", label.name))
             }
@@ -174,7 +178,8 @@ impl Lowerer<'_> {
 
     pub(super) fn range(&mut self, labels: &tree::Labels) -> Lowered<Procedure> {
         let first = self.label(&labels.first)?;
-        let last = self.maybe(labels.last.as_ref(), Self::label)?.unwrap_or(first);
+        let last = self.maybe(labels.last.as_ref(), Self::label).or_else(|reason| self.doubt(reason).map(|()| None));
+        let last = last?.unwrap_or(first);
         Ok(Procedure { first, last: self.labels.ends[last.index()] })
     }
 }
@@ -184,6 +189,7 @@ fn missing_text(line: u32, member: &str) -> Statement {
     Statement {
         span,
         head: span,
-        action: Action::Unsupported { reason, items: Vec::new(), blocks: Vec::new(), transfer: None },
+        action: Action::Unsupported { reason, items: Vec::new(), blocks: Vec::new(), transfer: None, gist: None },
+        written: crate::Written { verb: "COPY".into(), ..Default::default() },
     }
 }

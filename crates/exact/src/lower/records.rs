@@ -71,6 +71,7 @@ impl Lowerer<'_> {
             self.unit[area].external = entry.name.as_deref().map(Into::into);
         }
         let is_global = file.is_some_and(|file| self.is_global_file(file));
+        self.unit[area].is_global |= is_global || entry.is_global;
         let inherited = Inherited {
             area,
             file,

@@ -47,6 +47,7 @@ pub struct Scope {
     names: FxHashMap<Name, Vec<Declared>>,
     /// What stands in for the names that nothing defines, each with its qualifiers.
     undefined: FxHashMap<String, ItemId>,
+    pub undefined_files: FxHashMap<Name, FileId>,
     pub currencies: Vec<Currency>,
     pub pictures: FxHashMap<Name, std::sync::Arc<crate::Picture>>,
     pub global_files: rustc_hash::FxHashSet<FileId>,
@@ -109,6 +110,14 @@ impl Lowerer<'_> {
         Ok(None)
     }
 
+    pub(super) fn last_meaning(&self, name: &str, qualifiers: &[Name]) -> Option<Symbol> {
+        let is_meant = |declared: &&Declared| {
+            let mut above = self.qualifiers_of(declared);
+            qualifiers.iter().all(|qualifier| above.any(|name| name == qualifier))
+        };
+        self.candidates(self.program, name, qualifiers).iter().rfind(is_meant).map(|declared| declared.symbol.clone())
+    }
+
     /// A copybook that is put in a thousand times gives a name a thousand meanings. Its record tells which.
     fn candidates(&self, program: ProgramId, name: &str, qualifiers: &[Name]) -> &[Declared] {
         let named = |name: &str| self.scopes[program.index()].names.get(name).map_or(&[][..], Vec::as_slice);
@@ -144,8 +153,10 @@ impl Lowerer<'_> {
 
     /// As `lookup`, with the names that the compiler and its translators supply.
     pub(super) fn find(&mut self, name: &str, qualifiers: &[Name]) -> Lowered<Option<Symbol>> {
-        if let Some(symbol) = self.lookup(name, qualifiers)? {
-            return Ok(Some(symbol.clone()));
+        match self.lookup(name, qualifiers) {
+            Ok(Some(symbol)) => return Ok(Some(symbol.clone())),
+            Ok(None) => {}
+            Err(reason) => return self.likely_symbol(name, qualifiers, reason).map(Some),
         }
         if self.lookup(name, &[]) == Ok(None) && self.supply(name) {
             return self.lookup(name, qualifiers).map(Option::<&Symbol>::cloned);
@@ -169,7 +180,7 @@ impl Lowerer<'_> {
     pub(super) fn file(&mut self, name: &Name) -> Lowered<FileId> {
         match self.lookup(name, &[])? {
             Some(Symbol::File(file)) => Ok(*file),
-            _ => Err(format!("the file {name} is not defined")),
+            _ => self.likely_file(name, format!("the file {name} is not defined")),
         }
     }
 
@@ -217,7 +228,15 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn add_area(&mut self, section: Section) -> AreaId {
-        self.unit.areas.push(Area { owner: self.program, section, size: 0, records: Vec::new(), external: None });
+        self.unit.areas.push(Area {
+            owner: self.program,
+            section,
+            declared_in: section,
+            is_global: false,
+            size: 0,
+            records: Vec::new(),
+            external: None,
+        });
         AreaId(self.unit.areas.len() as u32 - 1)
     }
 

@@ -81,7 +81,7 @@ impl Lowerer<'_> {
         let mut actions = vec![Action::Exec(Box::new(exec))];
         for (index, action) in self.sql.whenever.clone().into_iter().enumerate() {
             if let Some(action) = action {
-                let then = vec![Statement { span: self.here, head: self.here, action }];
+                let then = vec![Statement { span: self.here, head: self.here, action, written: Default::default() }];
                 actions.push(Action::If { condition: self.outcome(index, code)?, then, otherwise: Vec::new() });
             }
         }
@@ -121,7 +121,13 @@ impl Lowerer<'_> {
         };
         Some(action.unwrap_or_else(|reason| {
             self.gap(self.here, &reason);
-            Action::Unsupported { reason: reason.into(), items: Vec::new(), blocks: Vec::new(), transfer: None }
+            Action::Unsupported {
+                reason: reason.into(),
+                items: Vec::new(),
+                blocks: Vec::new(),
+                transfer: None,
+                gist: None,
+            }
         }))
     }
 
@@ -143,7 +149,15 @@ impl Lowerer<'_> {
 
     pub(super) fn empty_exec(&self, system: System, command: &str, written: &tree::Exec) -> Exec {
         let text = text_of(&self.source.tokens[written.tokens.clone()]);
-        Exec { system, command: command.into(), text, operands: Vec::new(), cursor: None, handlers: Vec::new() }
+        Exec {
+            system,
+            command: command.into(),
+            text,
+            tokens: written.tokens.clone(),
+            operands: Vec::new(),
+            cursor: None,
+            handlers: Vec::new(),
+        }
     }
 
     /// Adds an item that the command sets without naming it.

@@ -4,7 +4,7 @@ use shallflow_cobol_syntax::tree::{self, Event, OtherVerb, StatementKind};
 
 use super::expression::Lacking;
 use super::{Lowered, Lowerer};
-use crate::{Action, Argument, Block, Call, Exit, Expr, Phrases, Span, Statement};
+use crate::{Action, Argument, Block, Call, Exit, Expr, Gist, Phrases, Span, Statement};
 
 /// The blocks inside a statement, until its action takes them.
 #[derive(Default)]
@@ -46,7 +46,7 @@ impl Lowerer<'_> {
         let span = Span::from(written.span);
         let last = self.source.tokens[written.head.clone()].last().map_or(span.first, |token| token.line);
         self.here = Span { first: span.first, last };
-        let mut inner = Inner::default();
+        let (mut inner, outer) = (Inner::default(), self.notes.replace(Default::default()));
         for phrase in &written.phrases {
             inner.phrases.push((phrase.event, phrase.is_negated, self.block(&phrase.body)));
         }
@@ -65,6 +65,7 @@ impl Lowerer<'_> {
             _ => self.actions(written, &mut inner),
         };
         self.push_actions(written, actions, inner, block);
+        self.notes = outer;
     }
 
     fn push_actions(
@@ -74,7 +75,13 @@ impl Lowerer<'_> {
         inner: Inner,
         block: &mut Block,
     ) {
+        let doubt = self.notes.as_mut().and_then(|notes| notes.doubt.take());
+        let (actions, likely) = match (actions, doubt) {
+            (Ok(likely), Some(reason)) => (Err(reason), Some(Gist::Likely(likely))),
+            (actions, _) => (actions, None),
+        };
         let actions = actions.unwrap_or_else(|reason| {
+            let gist = likely.or_else(|| self.gist(written)).map(Box::new);
             let transfer = self.transfer(&written.kind).ok().flatten().map(Box::new);
             // The parser has reported what it did not understand.
             if written.kind != StatementKind::Unread && transfer.is_none() {
@@ -85,10 +92,14 @@ impl Lowerer<'_> {
                 reason: reason.into(),
                 items: self.items_named(written.head.clone()),
                 transfer,
+                gist,
                 blocks,
             }]
         });
+        let notes = self.notes.take().unwrap_or_default();
+        let told = self.written(written, notes);
         block.extend(actions.into_iter().map(|action| Statement {
+            written: told.clone(),
             span: written.span.into(),
             head: self.here,
             action,

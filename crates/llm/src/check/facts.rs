@@ -122,7 +122,7 @@ impl Test {
                     Outcome::Success => ("succeeds", &[Quality::Sound, Quality::Present]),
                     Outcome::Failure => ("fails", &[Quality::Sound]),
                     Outcome::NotFound => ("not found", &[Quality::Present, Quality::Sound, Quality::Unchanged]),
-                    Outcome::Duplicate => ("duplicate", &[Quality::Repeated, Quality::Present]),
+                    Outcome::Duplicate | Outcome::SharedKey => ("duplicate", &[Quality::Repeated, Quality::Present]),
                     Outcome::EndOfData => ("end", &[Quality::Unfinished]),
                 };
                 (scan::words(subject), scan::words(name), Against::Answer(qualities), holding(holds))

@@ -1,11 +1,11 @@
-//! A position in a run of tokens.
+//! A position in the tokens of an SQL statement.
 
 use shallflow_cobol_syntax::text::{Token, TokenKind};
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     tokens: &'a [Token],
-    pub at: usize,
+    at: usize,
 }
 
 impl<'a> Cursor<'a> {
@@ -21,21 +21,12 @@ impl<'a> Cursor<'a> {
         &self.tokens[self.at.min(self.tokens.len())..]
     }
 
-    /// The tokens from `start` up to here.
-    pub fn since(&self, start: usize) -> &'a [Token] {
-        &self.tokens[start.min(self.at)..self.at]
-    }
-
     pub fn is_done(&self) -> bool {
         self.at >= self.tokens.len()
     }
 
     pub fn advance(&mut self) -> Option<&'a Token> {
         self.peek().inspect(|_| self.at += 1)
-    }
-
-    pub fn kind(&self) -> Option<TokenKind> {
-        self.peek().map(|token| token.kind)
     }
 
     /// The word, symbol or period that stands `ahead` tokens from here; empty for a literal.
@@ -53,28 +44,11 @@ impl<'a> Cursor<'a> {
         is_here
     }
 
-    pub fn eat_any(&mut self, words: &[&str]) -> Option<&'a str> {
-        let word = self.word();
-        words.contains(&word).then(|| {
-            self.at += 1;
-            word
-        })
-    }
-
     /// Takes all of `words` in this order, or none.
     pub fn eat_all(&mut self, words: &[&str]) -> bool {
         let are_here = words.iter().enumerate().all(|(ahead, word)| self.look(ahead) == *word);
         self.at += if are_here { words.len() } else { 0 };
         are_here
-    }
-
-    pub fn expect(&mut self, word: &str) -> Option<()> {
-        self.eat(word).then_some(())
-    }
-
-    /// Passes over any of these optional words.
-    pub fn skip(&mut self, words: &[&str]) {
-        while self.eat_any(words).is_some() {}
     }
 
     pub fn take(&mut self, kind: TokenKind) -> Option<&'a str> {
@@ -107,15 +81,6 @@ impl<'a> Cursor<'a> {
             }
         }
         None
-    }
-
-    /// The line of the next token, or at the end that of the last.
-    pub fn line(&self) -> u32 {
-        self.peek().or(self.tokens.last()).map_or(0, |token| token.line)
-    }
-
-    pub fn previous_line(&self) -> u32 {
-        self.tokens.get(self.at.saturating_sub(1)).map_or(0, |token| token.line)
     }
 }
 

@@ -1,0 +1,115 @@
+//! Statements that cannot be run, and those that only serve the run-time system.
+
+use shallflow_analysis::ir::{Act, Arm, Kind, Statement};
+use shallflow_exact::{Block, Gist, ItemId, Medium, Span, Transfer};
+use shallflow_model::{Action, Cond, Outcome, Plumbing, Repeat, Storage};
+
+use super::assignment::device_words;
+use super::condition::unknown;
+use super::outcome::outcome;
+use super::{Body, Reader};
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn unsupported(
+        &mut self,
+        items: &[ItemId],
+        blocks: &'a [Block],
+        transfer: Option<&Transfer>,
+        gist: Option<&'a Gist>,
+        body: &mut Body,
+    ) {
+        let named: Vec<Storage> = items.iter().map(|item| self.storage(*item)).collect();
+        let verb = self.verb();
+        match (gist, transfer) {
+            (Some(Gist::Likely(actions)), _) => actions.iter().for_each(|action| self.action(action, body)),
+            (Some(Gist::Perform { name, repeat }), _) => {
+                let mut inner = Vec::new();
+                self.forget_moves();
+                self.act(Act::new(Action::Run(self.symbols.context.glossary.title(name))), &mut inner);
+                let repeats = self.repeats(repeat);
+                body.extend(self.looped(repeats, inner));
+            }
+            (Some(Gist::GoTo { targets, on: Some(on) }), _) => self.go_to_one_of(targets.iter().copied(), on, body),
+            (Some(Gist::GoTo { targets, .. }), _) => self.go_to(targets.first().copied(), body),
+            (Some(Gist::Verb { operand }), _) => self.other_verb(operand.as_deref(), named, body),
+            (Some(Gist::Unread(decisions)), _) if !decisions.is_empty() => {
+                body.extend(decisions.iter().map(|&(keyword, line)| Statement {
+                    lines: self.lines(Span { first: line, last: line }),
+                    kind: Kind::Unread(keyword),
+                }));
+            }
+            (_, Some(transfer)) => self.other_transfer(transfer, named, body),
+            // A word that closes nothing does nothing.
+            _ if verb == "ELSE" || verb.starts_with("END-") => {}
+            _ if let ("PERFORM", [block]) = (verb, blocks) => {
+                return self.perform_inline(vec![Repeat::Until { end: unknown(), at_least_once: false }], block, body);
+            }
+            _ => {
+                let action = Action::phrase("carry out a statement that was not understood", []);
+                self.opaque(action, named, Some(Plumbing::RunTime), body);
+            }
+        }
+        self.inner_blocks(blocks, transfer.is_some() || matches!(gist, Some(Gist::Verb { .. })), body);
+    }
+
+    /// The phrases come first among `blocks`. Those of a statement that is understood tell whether it failed.
+    fn inner_blocks(&mut self, blocks: &'a [Block], is_understood: bool, body: &mut Body) {
+        let subject = if self.verb() == "ACCEPT" { "input".to_owned() } else { format!("{} service", self.verb()) };
+        let failure = if is_understood { outcome(&subject.into(), Outcome::Failure) } else { unknown() };
+        let mut arms = Vec::new();
+        for (index, block) in blocks.iter().enumerate() {
+            let is_negated = self.here.written.phrases.get(index).map(|phrase| phrase.is_negated);
+            let decisions = is_negated.and_then(|is_negated| self.phrase_decision(is_negated)).into_iter().collect();
+            if is_negated.is_none() {
+                self.push(Kind::Unread("WHEN"), body);
+            }
+            let condition: Cond = if is_negated == Some(true) { failure.negated() } else { failure.clone() };
+            arms.push(Arm { decisions, condition, body: self.block(block) });
+        }
+        if !arms.is_empty() {
+            self.push_whole(Kind::Branch(arms), body);
+        }
+    }
+
+    fn other_transfer(&mut self, transfer: &Transfer, named: Vec<Storage>, body: &mut Body) {
+        match &transfer.medium {
+            Medium::Xml | Medium::Json => {
+                transfer.procedure.into_iter().for_each(|procedure| self.performed(procedure, body));
+                let document = match transfer.to.first().filter(|_| transfer.is_output) {
+                    Some(document) => vec![self.reference(document)],
+                    None => self.values(&transfer.from[..transfer.from.len().min(1)]),
+                };
+                let action = Action::phrase(format!("convert {{}} to or from {}", self.verb()), document);
+                self.opaque(action, named, None, body);
+            }
+            _ if transfer.is_output => self.display(&transfer.from, body),
+            Medium::Device(device) => transfer.to.iter().for_each(|to| self.take_in(to, device_words(device), body)),
+            Medium::Screen => transfer.to.iter().for_each(|to| self.take_in(to, None, body)),
+        }
+    }
+
+    fn other_verb(&mut self, operand: Option<&str>, named: Vec<Storage>, body: &mut Body) {
+        let title = || operand.map(|name| self.symbols.context.glossary.words(name)).unwrap_or_default();
+        let (words, plumbing) = match self.verb() {
+            "ROLLBACK" => ("undo its changes".to_owned(), None),
+            "GENERATE" => (format!("print the {}", title()), None),
+            "INVOKE" => (format!("call a method of the {}", title()), None),
+            "SET" => ("set up an address or a setting".to_owned(), Some(Plumbing::RunTime)),
+            _ => return self.serve(named, body),
+        };
+        self.opaque(Action::phrase(words, []), named, plumbing, body);
+    }
+
+    /// A statement that does nothing to the program's own data.
+    pub(super) fn idle(&mut self, body: &mut Body) {
+        match self.verb() {
+            "COMMIT" => self.act(Act::new(Action::phrase("commit its changes", [])), body),
+            "UNLOCK" | "READY" | "RESET" | "SERVICE" => self.serve(Vec::new(), body),
+            _ => {}
+        }
+    }
+
+    pub(super) fn serve(&mut self, named: Vec<Storage>, body: &mut Body) {
+        self.opaque(Action::phrase(format!("carry out {}", self.verb()), []), named, Some(Plumbing::RunTime), body);
+    }
+}
