@@ -180,9 +180,9 @@ impl<'a> Data<'a> {
             let text = self.source.line_text(&self.source.lines[item.span.first as usize]).to_uppercase();
             text.split("COPY").next().is_some_and(|entry| entry.contains(name)) && !text.contains("INCLUDE")
         };
-        match self.unit[item.area].declared_in {
-            Section::Undefined => true,
-            Section::Implicit => !is_index || name == "RETURN-CODE",
+        match (self.unit[item.area].section, self.unit[item.area].declared_in) {
+            (_, Section::Undefined) => true,
+            (Section::Implicit, _) => !is_index || name == "RETURN-CODE",
             _ => {
                 self.source.absent.binary_search_by_key(&item.span.first, |(line, _)| *line).is_ok()
                     && !is_written_there()

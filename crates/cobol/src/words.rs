@@ -76,13 +76,13 @@ pub fn rounded(rounding: Rounding, decimals: u8, zeros: u8) -> String {
         places => format!("{places} decimal places"),
     };
     match rounding {
-        Rounding::Truncation => format!("{{}}, truncated to {step}"),
-        Rounding::NearestAwayFromZero => format!("{{}}, rounded to {step}"),
-        Rounding::NearestEven => format!("{{}}, rounded to {step} with a half going to the even digit"),
-        Rounding::NearestTowardZero => format!("{{}}, rounded to {step} with a half going towards zero"),
-        Rounding::AwayFromZero => format!("{{}}, rounded away from zero to {step}"),
-        Rounding::TowardGreater => format!("{{}}, rounded up to {step}"),
-        Rounding::TowardLesser => format!("{{}}, rounded down to {step}"),
-        Rounding::Prohibited => format!("{{}}, which must come out exact to {step}"),
+        Rounding::Truncation => format!("{{}} (truncated to {step})"),
+        Rounding::NearestAwayFromZero => format!("{{}} (rounded to {step})"),
+        Rounding::NearestEven => format!("{{}} (rounded to {step} with a half going to the even digit)"),
+        Rounding::NearestTowardZero => format!("{{}} (rounded to {step} with a half going towards zero)"),
+        Rounding::AwayFromZero => format!("{{}} (rounded away from zero to {step})"),
+        Rounding::TowardGreater => format!("{{}} (rounded up to {step})"),
+        Rounding::TowardLesser => format!("{{}} (rounded down to {step})"),
+        Rounding::Prohibited => format!("{{}} (which must come out exact to {step})"),
     }
 }

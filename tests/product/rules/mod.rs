@@ -3,7 +3,10 @@
 mod actions;
 mod conditions;
 mod flow;
+mod missing;
 mod names;
+mod outcomes;
+mod storage;
 
 use serde_json::Value;
 

@@ -36,7 +36,13 @@ impl<'a> Reader<'_, 'a> {
             return actions.into_iter().for_each(|action| self.set(action, body));
         }
         let overflows: Vec<Cond> = actions.iter().map(too_large).collect();
-        let mut acts = Vec::new();
+        // A remainder is stored only if its quotient is.
+        let remainder = arithmetic.remainder.as_ref().map(|remainder| self.reference(remainder));
+        let fits = |(action, overflow): (&Action, &Cond)| match action.target() == remainder.as_ref() {
+            true => Cond::all(overflows.iter().map(Cond::negated)),
+            false => overflow.negated(),
+        };
+        let (fits, mut acts): (Vec<Cond>, _) = (actions.iter().zip(&overflows).map(fits).collect(), Vec::new());
         actions.into_iter().for_each(|action| self.act(Act::new(action), &mut acts));
         let mut arms = self.handlers(&arithmetic.size_error, |_| match overflows.as_slice() {
             [only] => only.clone(),
@@ -47,8 +53,8 @@ impl<'a> Reader<'_, 'a> {
             [] => return body.append(&mut acts),
             [_, fits] if acts.len() == 1 => _ = fits.body.splice(..0, acts),
             _ => {
-                for (act, overflow) in acts.into_iter().zip(overflows) {
-                    let fits = Arm { decisions: Vec::new(), condition: overflow.negated(), body: vec![act] };
+                for (act, condition) in acts.into_iter().zip(fits) {
+                    let fits = Arm { decisions: Vec::new(), condition, body: vec![act] };
                     self.push(Kind::Branch(vec![fits]), body);
                 }
             }

@@ -15,9 +15,11 @@ type Decisions = Vec<(&'static str, Lines)>;
 impl<'a> Reader<'_, 'a> {
     pub(super) fn if_statement(&mut self, test: &Condition, then: &'a Block, otherwise: &'a Block, body: &mut Body) {
         let (keyword, mut decisions) = (if self.verb() == "IF" { "IF" } else { "WHENEVER" }, Vec::new());
+        let is_first_check = !self.is_outcome_tested;
         let mut condition = self.test(keyword, self.here.head, std::slice::from_ref(test), &mut decisions, body);
-        // What is done unless nothing is found is also done after a fault, if no further test follows.
+        // What is done unless nothing is found is also done after a fault, if no other test tells them apart.
         if let Cond::Outcome { subject, outcome: Outcome::NotFound, holds } = &condition
+            && is_first_check
             && let Some(first) = if *holds { otherwise } else { then }.first()
             && !matches!(first.action, exact::Action::If { .. } | exact::Action::Evaluate(_) | exact::Action::Continue)
         {
@@ -46,7 +48,9 @@ impl<'a> Reader<'_, 'a> {
             return unknown();
         }
         decisions.push((keyword, lines));
-        Cond::all(self.conditions(tests))
+        let condition = Cond::all(self.conditions(tests));
+        condition.visit_tests(&mut |test| self.is_outcome_tested |= matches!(test, Cond::Outcome { .. }));
+        condition
     }
 
     fn whens(&mut self, arm: &exact::Arm, body: &mut Body) -> (Decisions, Cond) {

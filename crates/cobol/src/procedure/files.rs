@@ -51,6 +51,7 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn transfer(&mut self, transfer: Transfer) -> Action {
         let Transfer { verb, resource, .. } = &transfer;
         self.subject = Some(super::Subject { words: resource.words.clone(), verb: Some(*verb) });
+        self.is_outcome_tested = false;
         let operation = match verb {
             Verb::Open | Verb::Close | Verb::Position => None,
             Verb::Read | Verb::ReadNext | Verb::ReadPrevious | Verb::Receive => Some(Operation::Read),

@@ -66,6 +66,8 @@ pub struct Reader<'p, 'a> {
     labels: flow::Labels,
     /// What the last command before this point worked on.
     subject: Option<Subject>,
+    /// A decision has looked at how that command turned out.
+    is_outcome_tested: bool,
     /// By its first token, what each CICS command on a file, queue or container works on.
     commands: FxHashMap<usize, Text>,
     /// Texts that were moved to fields since the last place where paths meet.
@@ -108,6 +110,7 @@ impl<'p, 'a> Reader<'p, 'a> {
             here: Here { head: Span::default(), span: Span::default(), written: &UNWRITTEN },
             labels: flow::Labels::default(),
             subject: None,
+            is_outcome_tested: false,
             commands: FxHashMap::default(),
             moved: Vec::new(),
             positions: Vec::new(),
@@ -120,7 +123,7 @@ impl<'p, 'a> Reader<'p, 'a> {
     }
 
     fn routine(&mut self, routine: u32) -> Body {
-        (self.routine, self.subject) = (routine, None);
+        (self.routine, self.subject, self.is_outcome_tested) = (routine, None, false);
         self.forget_moves();
         let mut body = Vec::new();
         for sentence in &self.outline.headings[routine as usize].sentences {
