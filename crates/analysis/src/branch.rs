@@ -7,7 +7,7 @@ use super::draft::DecisionDraft;
 use super::guard::Guard;
 use super::ir::{Arm, Kind, Statement};
 use super::simplify::{is_shadowed, subject_of, without_implied};
-use super::status::{handles_fault, outcomes_allowed};
+use super::status::{gives_default, handles_fault, outcomes_allowed};
 use super::substitute::{Substitution, paths_where};
 use super::values::Point;
 use super::walk::{Opening, Scope, Walker, unreached_decisions};
@@ -49,7 +49,9 @@ impl<'a> Walker<'_, 'a> {
             inner.selectors.push(if arm.condition.is_always() { none_matched } else { test });
             none_matched = guards.and_not(none_matched, test);
             is_technical &= self.analysis.echoes.is_technical(&condition);
-            inner.handles_fault = handles_fault(outcomes_left & outcomes_allowed(&condition), scope.handles_fault)
+            let allowed = outcomes_left & outcomes_allowed(&condition);
+            inner.handles_fault = handles_fault(allowed, scope.handles_fault)
+                && (scope.handles_fault || !gives_default(allowed, &arm.body))
                 || is_technical && self.ends_in_abort(&arm.body);
             outcomes_left &= outcomes_allowed(&condition.negated());
             let row = table.as_mut().map(|table| table.add_row(condition));

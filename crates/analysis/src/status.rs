@@ -1,7 +1,7 @@
 //! Telling the handling of technical faults from business decisions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_model::{Cond, Expr, Outcome, Role};
+use shallflow_model::{Action, Cond, Expr, Field, Outcome, Role};
 
 use super::ir::{Kind, Routine, Statement};
 
@@ -26,6 +26,29 @@ pub fn outcomes_allowed(condition: &Cond) -> u8 {
 /// Whether code that runs under these outcomes handles a fault, given whether the code around it does.
 pub fn handles_fault(allowed: u8, is_inside_handler: bool) -> bool {
     allowed & bit(Outcome::Failure) != 0 && (is_inside_handler || allowed & bit(Outcome::Success) == 0)
+}
+
+/// Whether an arm that a missing record leads to does nothing but give data a value of its own.
+pub fn gives_default(allowed: u8, body: &[Statement]) -> bool {
+    let sets_data = |statement: &Statement| match &statement.kind {
+        Kind::Act(act) => {
+            let mut is_data = act.action.target().and_then(Expr::field).is_some_and(|field| field.role == Role::Data);
+            act.action.visit_values(&mut |value| {
+                is_data &= value.field().is_none_or(|field| field.role != Role::Status && !is_reply(field));
+            });
+            is_data
+        }
+        _ => false,
+    };
+    let assignments = match body {
+        [before @ .., Statement { kind: Kind::Halt(Action::End), .. }] => before,
+        all => all,
+    };
+    allowed & bit(Outcome::NotFound) != 0 && !assignments.is_empty() && assignments.iter().all(sets_data)
+}
+
+fn is_reply(field: &Field) -> bool {
+    ["return code", "response", "file status"].iter().any(|end| field.words.ends_with(end))
 }
 
 pub fn is_end_of_data(condition: &Cond) -> bool {
@@ -59,9 +82,10 @@ impl Echoes {
         let mut is_technical = true;
         condition.visit_values(&mut |value| {
             if let Expr::Field(field) = value {
-                let is_reply = ["return code", "response", "file status"].iter().any(|end| field.words.ends_with(end));
-                is_technical &=
-                    is_reply || field.role == Role::Technical || field.constant.is_some() || self.is_status(value);
+                is_technical &= is_reply(field)
+                    || field.role == Role::Technical
+                    || field.constant.is_some()
+                    || self.is_status(value);
             }
         });
         is_technical
