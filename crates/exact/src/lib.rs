@@ -10,6 +10,7 @@ pub mod lower;
 mod picture;
 mod program;
 mod statement;
+mod strings;
 mod written;
 
 pub use data::*;
@@ -19,4 +20,5 @@ pub use picture::*;
 pub use program::*;
 pub use shallflow_model::Text;
 pub use statement::*;
+pub use strings::*;
 pub use written::*;

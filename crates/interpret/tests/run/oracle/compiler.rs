@@ -5,20 +5,26 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::program::{Outcome, Program};
+use super::program::{Outcome, Program};
 
+/// Without a formula in the file, cobc can leave out a C header that a function's result needs.
 const DRIVER: &str = "       >>SOURCE FORMAT FREE
 IDENTIFICATION DIVISION.
 PROGRAM-ID. DRIVER.
 DATA DIVISION.
 WORKING-STORAGE SECTION.
 01 CALLED PIC X(30).
+01 N PIC 9V9 VALUE 1.
 PROCEDURE DIVISION.
+    COMPUTE N = N * N / 3
     ACCEPT CALLED FROM COMMAND-LINE
     CALL CALLED
     STOP RUN.
 END PROGRAM DRIVER.
 ";
+
+/// GnuCOBOL's run time can loop for ever, so a program gets two seconds of CPU.
+const RUN: &str = "ulimit -t 2; exec ./all $0";
 
 pub fn run(programs: &[Program]) -> Vec<Outcome> {
     let folder = TempDir::new().unwrap();
@@ -32,7 +38,7 @@ pub fn run(programs: &[Program]) -> Vec<Outcome> {
     assert!(compiled.status.success(), "{}", with_lines(&String::from_utf8_lossy(&compiled.stderr), &source));
 
     let run = |program: &Program| {
-        let ran = Command::new(folder.path().join("all")).arg(&program.name).output().unwrap();
+        let ran = Command::new("sh").current_dir(folder.path()).args(["-c", RUN, &program.name]).output().unwrap();
         let fault = format!("{}: {}", ran.status, String::from_utf8_lossy(&ran.stderr).trim());
         Outcome { output: ran.stdout, fault: (!ran.status.success()).then_some(fault) }
     };
