@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use shallflow_model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule, Text};
 
 use super::conditions::Origin;
@@ -9,10 +10,9 @@ use super::draft::{DecisionDraft, Draft};
 use super::inherit::Inheritance;
 use super::ir::{Definition, Program};
 use super::ranges::{Analysis, Walked};
+use super::remainder::remainder;
 use super::walk::unreached_decisions;
 
-const MAX_RULES_FOR_DECISION: usize = 16;
-const MAX_SUPPORT: usize = 8;
 /// A routine that always ends abnormally is an abend routine, unless it does more than this first.
 const MAX_RULES_OF_ABEND: usize = 4;
 
@@ -34,7 +34,8 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
     let (mut rules, mut support, mut used) = (Vec::new(), Vec::new(), Vec::new());
     // For each draft, how many rules come before it.
     let mut positions = Vec::with_capacity(walked.drafts.len() + 1);
-    for mut draft in walked.drafts {
+    for (at, mut draft) in walked.drafts.into_iter().enumerate() {
+        draft.rule.sequence.message_can_be_replaced = analysis.overwritten.contains(&(index as u32, at));
         positions.push(rules.len());
         draft.steps.retain(|(action, _)| !is_spent_temporary(analysis, action));
         if draft.steps.is_empty() {
@@ -49,8 +50,9 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
         if inheritance.conditions.is_empty() {
             draft.demote_settings();
         }
-        let origins = std::mem::take(&mut draft.origins);
+        let mut origins = std::mem::take(&mut draft.origins);
         let rule = Draft::finish(draft);
+        origins.extend(pointed_to(analysis, index as u32, &rule));
         let relied_on = definitions_of(&rule, &mut used);
         support.push(evidence(program, index, &rule, &relied_on, &origins));
         rules.push(rule);
@@ -60,6 +62,7 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
     let mut decisions: Vec<Decision> =
         walked.decisions.iter().map(|draft| decision(draft, &rules, &positions)).collect();
     decisions.sort_by_key(|decision| decision.lines);
+    let remainder = if is_reachable { remainder(routine, &rules, &decisions, &walked.dead) } else { Vec::new() };
     let definitions = texts(program, used);
     let (symbol, title, text) = (routine.symbol.clone(), routine.title.clone(), routine.text.clone());
     Procedure {
@@ -67,8 +70,23 @@ pub fn procedure(analysis: &Analysis, index: usize, found: Option<(Walked, Inher
         inherited: Arc::from(inheritance.conditions),
         run_order: inheritance.run_order,
         support,
+        remainder,
         ..Procedure::new(Code { symbol, title, text, definitions, rules, decisions }, routine.line_map.clone())
     }
+}
+
+/// The decisions that a rule's conditions point to, being too many to list.
+fn pointed_to(analysis: &Analysis, routine: u32, rule: &Rule) -> Vec<Origin> {
+    let (known, mut origins) = (&analysis.conditions.pointed_to, Vec::<Origin>::new());
+    for condition in rule.given.iter().chain([&rule.when]).filter(|_| !known.is_empty()) {
+        condition.visit_tests(&mut |test| {
+            if let Cond::Phrase { holds, .. } = test {
+                let positive = if *holds { test.clone() } else { test.negated() };
+                origins.extend(known.get(&(routine, positive)).into_iter().flatten());
+            }
+        });
+    }
+    origins
 }
 
 /// The definitions of all that `rules` name.
@@ -131,13 +149,8 @@ fn evidence(program: &Program, index: usize, rule: &Rule, definitions: &[u32], o
     let statements =
         statements.flat_map(|(routine, lines)| program.routines[*routine as usize].line_map.places(*lines));
     let defined = definitions.iter().filter_map(|id| definition(program, *id)).map(|found| found.place.clone());
-    let mut places = Vec::new();
-    for place in defined.chain(statements) {
-        if places.len() < MAX_SUPPORT && !places.contains(&place) {
-            places.push(place);
-        }
-    }
-    places
+    let mut seen = FxHashSet::default();
+    defined.chain(statements).filter(|place| seen.insert(place.clone())).collect()
 }
 
 fn decision(draft: &DecisionDraft, rules: &[Rule], positions: &[usize]) -> Decision {
@@ -151,7 +164,7 @@ fn decision(draft: &DecisionDraft, rules: &[Rule], positions: &[usize]) -> Decis
         Some(_) if !draft.is_understood => Fate::Unaccounted("its condition was not understood".into()),
         Some(own) => {
             let reason = rules_of(own).find_map(|rule| rules[rule].plumbing);
-            let mut stating = business(rules_of(own), MAX_RULES_FOR_DECISION);
+            let mut stating = business(rules_of(own), usize::MAX);
             if stating.is_empty() && reason.is_none() {
                 stating = business(rules_of(&draft.guarded), 1);
             }

@@ -2,10 +2,10 @@
 
 use shallflow_model::{Action, Cond, Lines, Row};
 
-use super::conditions::led_here;
 use super::draft::DecisionDraft;
 use super::guard::Guard;
 use super::ir::{Arm, Kind, Statement};
+use super::remainder::dead_lines;
 use super::simplify::{is_shadowed, subject_of, without_implied};
 use super::status::{handles_fault, outcomes_allowed};
 use super::substitute::{Substitution, paths_where};
@@ -66,7 +66,8 @@ impl<'a> Walker<'_, 'a> {
         self.point = Point::join(ends, &mut conditions.guards);
         if self.point.is_reachable() {
             let guard = conditions.guards.or(self.point.guard, std::mem::replace(&mut self.excused, Guard::NEVER));
-            self.point.guard = if guard == before { guard } else { conditions.bounded(guard, led_here) };
+            self.point.guard =
+                if guard == before { guard } else { conditions.bounded_in(self.analysis.program, self.index, guard) };
         }
         self.excused = conditions.guards.or(self.excused, outer_excused);
         self.note_decisions(&decided, self.point.guard != before);
@@ -85,6 +86,7 @@ impl<'a> Walker<'_, 'a> {
                     guarded: 0..0,
                 }));
                 self.found.decisions.extend(unreached_decisions(&arm.body));
+                self.found.dead.extend(dead_lines(&arm.body));
             } else {
                 live.push(arm);
             }
@@ -110,7 +112,7 @@ impl<'a> Walker<'_, 'a> {
     fn start_table(&mut self) -> Table {
         self.tables += 1;
         let is_current = |test| self.point.current.contains(&test);
-        let given = self.analysis.conditions.listed(self.point.guard, &is_current, led_here);
+        let given = self.analysis.conditions.listed(self.analysis.program, self.index, self.point.guard, &is_current);
         Table { id: self.tables, given, failed: Vec::new() }
     }
 
@@ -119,6 +121,7 @@ impl<'a> Walker<'_, 'a> {
         if condition.is_always() || self.just_tested.as_ref() == Some(condition) {
             return (Guard::ALWAYS, Cond::ALWAYS);
         }
+        condition.visit_values(&mut |value| self.note_read(value));
         self.through_flags(condition, lines).unwrap_or_else(|| self.new_test(condition, lines))
     }
 

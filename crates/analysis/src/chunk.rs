@@ -1,6 +1,6 @@
 //! Cuts a procedure that is too large for one unit. Its rules are made first, so no cut changes them.
 
-use shallflow_model::{Code, Decision, Fate, LineMap, Lines, Procedure, estimate_tokens};
+use shallflow_model::{Code, Decision, Fate, LineMap, Lines, Plumbing, Procedure, estimate_tokens};
 
 use super::assemble::definition_texts;
 use super::ir::Program;
@@ -81,15 +81,25 @@ fn part(program: &Program, whole: &Procedure, text: &[&str], span: Lines) -> Pro
         rules.push(shallflow_model::Rule { lines: rebased(rule.lines), ..rule.clone() });
         kept.push(index as u32);
     }
+    let renumbered = |fate: &Fate| match fate {
+        Fate::Captured(stating) => {
+            Fate::Captured(stating.iter().filter_map(|rule| Some(kept.binary_search(rule).ok()? as u32)).collect())
+        }
+        other => other.clone(),
+    };
     let decisions = whole.code.decisions.iter().filter(|decision| starts_here(decision.lines)).map(|decision| {
-        let fate = match &decision.fate {
-            Fate::Captured(stating) => {
-                Fate::Captured(stating.iter().filter_map(|rule| Some(kept.binary_search(rule).ok()? as u32)).collect())
-            }
-            other => other.clone(),
-        };
-        Decision { keyword: decision.keyword, lines: rebased(decision.lines), fate }
+        Decision { keyword: decision.keyword, lines: rebased(decision.lines), fate: renumbered(&decision.fate) }
     });
+    let remainder = whole.remainder.iter().filter_map(|(lines, fate)| {
+        let here = Lines::new(lines.first.max(span.first), lines.last.min(span.last));
+        let fate = match renumbered(fate) {
+            // A heading whose rules are all in later parts.
+            Fate::Captured(stating) if stating.is_empty() => Fate::Plumbing(Plumbing::Sequencing),
+            other => other,
+        };
+        (here.first <= here.last).then(|| (rebased(here), fate))
+    });
+    let remainder = remainder.collect();
     let mut line_map = LineMap::default();
     for place in (span.first..=span.last).flat_map(|line| whole.line_map.places(Lines::new(line, line))) {
         line_map.push(&place.file_path, place.start_line);
@@ -103,5 +113,12 @@ fn part(program: &Program, whole: &Procedure, text: &[&str], span: Lines) -> Pro
         rules,
     };
     let Procedure { is_reachable, run_order, .. } = *whole;
-    Procedure { is_reachable, inherited: whole.inherited.clone(), run_order, support, ..Procedure::new(code, line_map) }
+    Procedure {
+        is_reachable,
+        inherited: whole.inherited.clone(),
+        run_order,
+        support,
+        remainder,
+        ..Procedure::new(code, line_map)
+    }
 }

@@ -1,16 +1,21 @@
 //! The tests of one program, and guards turned back into conditions that can be read.
 
-use rustc_hash::FxHashMap;
-use shallflow_model::{Cond, Lines, Storage};
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+use shallflow_model::{Cond, Expr, Lines, Storage};
+
+use super::formula::Formula;
 use super::guard::{Cube, Guard, Guards, TestId};
+use super::ir::Program;
 use super::simplify::{without_implied, without_narrower};
 use super::storage::{StorageSet, variable_storage};
 
-/// More alternatives than a reader can hold in mind are summed up in a phrase.
+/// More alternatives than a reader can hold in mind are nested, or else pointed to.
 const MAX_TESTS_IN_ALTERNATIVES: usize = 12;
-/// A longer chain of preconditions keeps its newest ones.
-const MAX_PRECONDITIONS: usize = 40;
+const MAX_TESTS_IN_FORMULA: usize = 64;
+/// A longer chain of preconditions keeps its newest ones, and points to the others.
+const MAX_PRECONDITIONS: usize = 64;
 /// A guard with more forks is replaced by a phrase, which bounds the work on tangled code.
 pub const MAX_FORKS: usize = 400;
 
@@ -22,9 +27,27 @@ pub struct Test {
     reads: Vec<Storage>,
     /// Where it is made, and the assignments whose values stand in it.
     pub origins: Vec<Origin>,
+    /// Set when it only points to other tests.
+    stands_for: Option<Span>,
+}
+
+/// The first and the last of some tests.
+type Span = (TestId, TestId);
+
+/// A guard as conditions that all hold, oldest first.
+struct Factors {
+    parts: Vec<Cond>,
+    is_whole: bool,
+    /// The tests of what is too long to be among the parts.
+    left_out: Option<Span>,
 }
 
 impl Test {
+    fn answered(&self, answer: bool, is_current: bool) -> Cond {
+        let condition = if answer { self.condition.clone() } else { self.condition.negated() };
+        if is_current || self.reads.is_empty() { condition } else { Cond::Earlier(Box::new(condition)) }
+    }
+
     pub fn is_changed_by(&self, writes: &StorageSet) -> bool {
         self.reads.iter().any(|storage| writes.overlaps(*storage))
     }
@@ -36,6 +59,8 @@ pub struct Conditions {
     pub tests: Vec<Test>,
     /// Each routine's place in a run, once that is known. Conditions are then listed in that order.
     pub run_order: FxHashMap<u32, u32>,
+    /// The lines of the decisions to which a condition of a routine points.
+    pub pointed_to: FxHashMap<(u32, Cond), Vec<Origin>>,
 }
 
 /// Stands for the conditions under which control gets somewhere, when there are too many to list.
@@ -48,10 +73,6 @@ pub fn reached(title: &str) -> Cond {
 pub fn returns(title: &str) -> Cond {
     let words = |verb| format!("the step \"{}\" {verb} the program", title.replace("{}", ""));
     Cond::phrase(words("does not end"), words("ends"), [])
-}
-
-pub fn led_here() -> Cond {
-    Cond::phrase("the rules before this one lead to it", "the rules before this one do not lead to it", [])
 }
 
 /// The parts that must all hold, each in its own tense.
@@ -67,7 +88,7 @@ impl Conditions {
         let mut reads = Vec::new();
         condition.visit_values(&mut |value| reads.extend(variable_storage(value)));
         let id = self.tests.len() as TestId;
-        self.tests.push(Test { condition, reads, origins });
+        self.tests.push(Test { condition, reads, origins, stands_for: None });
         (id, self.guards.test(id))
     }
 
@@ -79,45 +100,110 @@ impl Conditions {
         }
     }
 
-    /// `guard` as one condition; `None` when that would take more than `limit` tests.
-    pub fn exactly(&mut self, guard: Guard, limit: usize, is_current: &dyn Fn(TestId) -> bool) -> Option<Cond> {
-        let (parts, is_whole) = self.factors(guard, is_current);
-        let condition = Cond::all(without_implied(parts, &[]));
-        (is_whole && condition.test_count() <= limit).then_some(condition)
+    /// As [`Self::bounded`], within a routine: the new test points to the decisions that it stands for.
+    pub fn bounded_in(&mut self, program: &Program, routine: u32, guard: Guard) -> Guard {
+        let Some(span) = self.span(guard).filter(|_| self.guards.support(guard, MAX_FORKS).is_none()) else {
+            return guard;
+        };
+        let condition = self.pointer(program, routine, span);
+        self.tests.push(Test { condition, reads: Vec::new(), origins: Vec::new(), stands_for: Some(span) });
+        self.guards.test(self.tests.len() as TestId - 1)
     }
 
-    /// `guard` as conditions that all hold, oldest first. `summary` stands for what is too long to list.
-    pub fn listed(
+    /// `guard` as one condition; `None` when that would take more than `limit` tests.
+    pub fn exactly(&mut self, guard: Guard, limit: usize, is_current: &dyn Fn(TestId) -> bool) -> Option<Cond> {
+        let factors = self.factors(guard, is_current, limit > MAX_TESTS_IN_ALTERNATIVES);
+        let condition = Cond::all(without_implied(factors.parts, &[]));
+        (factors.is_whole && condition.test_count() <= limit).then_some(condition)
+    }
+
+    /// The conditions under which a routine runs. `summary` stands for what is too long to list.
+    pub fn inherited(
         &mut self,
         guard: Guard,
         is_current: &dyn Fn(TestId) -> bool,
         summary: impl FnOnce() -> Cond,
     ) -> Vec<Cond> {
-        let (parts, is_whole) = self.factors(guard, is_current);
-        let mut parts = without_implied(parts.into_iter().flat_map(separately).collect(), &[]);
-        if !is_whole {
-            parts.push(summary());
-        }
+        let factors = self.factors(guard, is_current, false);
+        let mut parts = without_implied(factors.parts.into_iter().flat_map(separately).collect(), &[]);
+        parts.extend((!factors.is_whole).then(summary));
         parts
     }
 
-    fn factors(&mut self, mut guard: Guard, is_current: &dyn Fn(TestId) -> bool) -> (Vec<Cond>, bool) {
-        let (mut parts, mut is_whole) = (Vec::new(), guard != Guard::NEVER);
+    /// A path within a routine as conditions that all hold, oldest first.
+    pub fn listed(
+        &mut self,
+        program: &Program,
+        routine: u32,
+        guard: Guard,
+        is_current: &dyn Fn(TestId) -> bool,
+    ) -> Vec<Cond> {
+        let factors = self.factors(guard, is_current, true);
+        let parts = without_implied(factors.parts.into_iter().flat_map(separately).collect(), &[]);
+        factors.left_out.map(|span| self.pointer(program, routine, span)).into_iter().chain(parts).collect()
+    }
+
+    fn span(&self, guard: Guard) -> Option<Span> {
+        let (oldest, newest) = self.guards.ends(guard)?;
+        let own = |test: TestId| self.tests[test as usize].stands_for.unwrap_or((test, test));
+        Some((own(oldest).0, own(newest).1))
+    }
+
+    /// Names the first and the last decision, and holds no line number, so that moving the code changes no rule.
+    fn pointer(&mut self, program: &Program, routine: u32, (first, last): Span) -> Cond {
+        let ends = [first, last].map(|test| &self.tests[test as usize]);
+        let symbol = program.routines[routine as usize].symbol.replace("{}", "");
+        let words =
+            |verb| format!("the decisions of {symbol} from the test {{}} to the test {{}} {verb} control through");
+        let tests = ends.map(|test| Expr::Truth(Arc::new(test.condition.clone())));
+        let pointer = Cond::phrase(words("let"), words("do not let"), tests);
+        let mut origins: Vec<Origin> = ends.iter().filter_map(|test| test.origins.last().copied()).collect();
+        if let [(one, from), (other, to)] = origins[..]
+            && one == other
+        {
+            origins = vec![(one, from.joined(to))];
+        }
+        let known = self.pointed_to.entry((routine, pointer.clone())).or_default();
+        for (routine, lines) in origins {
+            match known.iter_mut().find(|(other, _)| *other == routine) {
+                Some((_, wider)) => *wider = wider.joined(lines),
+                None => known.push((routine, lines)),
+            }
+        }
+        pointer
+    }
+
+    fn factors(&mut self, mut guard: Guard, is_current: &dyn Fn(TestId) -> bool, may_nest: bool) -> Factors {
+        let (mut parts, mut left_out, is_possible) = (Vec::new(), Vec::new(), guard != Guard::NEVER);
         while !guard.is_constant() {
-            if parts.len() == MAX_PRECONDITIONS {
-                is_whole = false;
+            if parts.len() + left_out.len() == MAX_PRECONDITIONS {
+                left_out.extend(self.span(guard));
                 break;
             }
             let factor;
             (factor, guard) = self.guards.split(guard);
-            match self.alternatives(factor, is_current) {
+            let condition = self.alternatives(factor, is_current);
+            match condition.or_else(|| may_nest.then(|| self.nested(factor, is_current))?) {
                 Some(condition) => parts.push((self.moment(factor), condition)),
-                None => is_whole = false,
+                None => left_out.extend(self.span(factor)),
             }
         }
         parts.reverse();
         parts.sort_by_key(|(moment, _)| *moment);
-        (parts.into_iter().map(|(_, condition)| condition).collect(), is_whole)
+        Factors {
+            parts: parts.into_iter().map(|(_, condition)| condition).collect(),
+            is_whole: is_possible && left_out.is_empty(),
+            left_out: left_out.into_iter().reduce(|one, other| (one.0.min(other.0), one.1.max(other.1))),
+        }
+    }
+
+    fn nested(&mut self, factor: Guard, is_current: &dyn Fn(TestId) -> bool) -> Option<Cond> {
+        self.guards.support(factor, 2 * MAX_TESTS_IN_FORMULA)?;
+        let tests = &self.tests;
+        let answer = |id: TestId, answer| tests[id as usize].answered(answer, is_current(id));
+        let formula =
+            Formula { guards: &mut self.guards, answer: &answer, budget: 2 * MAX_TESTS_IN_FORMULA }.of(factor);
+        formula.filter(|formula| formula.test_count() <= MAX_TESTS_IN_FORMULA)
     }
 
     /// When the last test of `factor` is made.
@@ -136,11 +222,7 @@ impl Conditions {
     }
 
     fn conjunction(&self, cube: &Cube, is_current: &dyn Fn(TestId) -> bool) -> Cond {
-        let answers = cube.iter().map(|&(id, answer)| {
-            let test = &self.tests[id as usize];
-            let condition = if answer { test.condition.clone() } else { test.condition.negated() };
-            if is_current(id) || test.reads.is_empty() { condition } else { Cond::Earlier(Box::new(condition)) }
-        });
+        let answers = cube.iter().map(|&(id, answer)| self.tests[id as usize].answered(answer, is_current(id)));
         Cond::all(without_implied(answers.collect(), &[]))
     }
 }

@@ -3,6 +3,7 @@
 use shallflow_model::{Action, Cond, Expr, Field, Lines, Literal, Plumbing, Role, Rule, Verb};
 
 use super::conditions::Origin;
+use super::guard::Guard;
 use super::simplify::subject_of;
 use super::status::{Echoes, is_end_of_data};
 
@@ -30,6 +31,8 @@ pub struct Draft {
     pub context: Option<Plumbing>,
     /// It is the first of its arm or loop.
     pub opens_arm: bool,
+    /// The paths on which it applies.
+    pub guard: Guard,
 }
 
 /// A decision, and the drafts that can speak for it.

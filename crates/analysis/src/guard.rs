@@ -43,6 +43,8 @@ enum Operation {
 #[derive(Default)]
 pub struct Guards {
     forks: Vec<Fork>,
+    /// For each fork, the oldest test at or below it.
+    oldest: Vec<TestId>,
     known: FxHashMap<Fork, Guard>,
     computed: FxHashMap<(Operation, Guard, Guard), Guard>,
 }
@@ -104,6 +106,11 @@ impl Guards {
             pending.extend([fork.no, fork.yes]);
         }
         Some(tests)
+    }
+
+    /// The oldest and the newest test that `guard` depends on.
+    pub fn ends(&self, guard: Guard) -> Option<(TestId, TestId)> {
+        self.top(guard).map(|fork| (self.oldest[guard.0 as usize - 2], fork.test))
     }
 
     /// Splits off the newest factor: `guard` is the first result and the second.
@@ -224,7 +231,10 @@ impl Guards {
             return no;
         }
         let fork = Fork { test, no, yes };
+        let oldest =
+            [no, yes].into_iter().filter_map(|side| self.ends(side)).fold(test, |least, ends| least.min(ends.0));
         *self.known.entry(fork).or_insert_with(|| {
+            self.oldest.push(oldest);
             self.forks.push(fork);
             Guard(self.forks.len() as u32 + 1)
         })
@@ -258,6 +268,27 @@ mod tests {
 
     fn table(guards: &mut Guards, guard: Guard) -> u64 {
         guards.cubes(guard, 1000).unwrap().iter().fold(0, |table, cube| table | table_of_cube(cube))
+    }
+
+    #[test]
+    fn a_formula_keeps_the_truth_table() {
+        use shallflow_model::Cond;
+
+        fn table_of(condition: &Cond) -> u64 {
+            match condition {
+                Cond::All(parts) => parts.iter().fold(u64::MAX, |table, part| table & table_of(part)),
+                Cond::Any(parts) => parts.iter().fold(0, |table, part| table | table_of(part)),
+                Cond::Phrase { yes, .. } => yes.template.parse().unwrap(),
+                other => panic!("{other:?}"),
+            }
+        }
+        let answer = |test, answer| Cond::phrase(table_of_cube(&vec![(test, answer)]).to_string(), "", []);
+        let (mut guards, mut random) = (Guards::default(), fastrand::Rng::with_seed(11));
+        for _ in 0..500 {
+            let (guard, truth) = random_guard(&mut guards, &mut random, 4);
+            let formula = crate::formula::Formula { guards: &mut guards, answer: &answer, budget: 1000 }.of(guard);
+            assert_eq!(formula.as_ref().map(table_of), Some(truth).filter(|_| !guard.is_constant()));
+        }
     }
 
     #[test]

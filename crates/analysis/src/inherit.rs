@@ -73,7 +73,7 @@ pub fn inherit(analysis: &mut Analysis) -> Vec<Option<Inheritance>> {
         let run_order = *run_order.get(&(index as u32))?;
         let guard = combine(analysis, arrivals, index as u32);
         let summary = || reached(&program.routines[index].title);
-        let conditions = analysis.conditions.listed(guard, &|test| !outdated.contains(&test), summary);
+        let conditions = analysis.conditions.inherited(guard, &|test| !outdated.contains(&test), summary);
         Some(Inheritance { conditions, handles_fault: arrivals.normal.is_empty(), run_order })
     };
     routines.iter().enumerate().map(inheritance).collect()

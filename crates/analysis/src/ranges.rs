@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_model::Action;
+use shallflow_model::{Action, Lines};
 
 use super::conditions::{Conditions, MAX_FORKS, reached};
 use super::draft::{DecisionDraft, Draft, Weight};
 use super::guard::{Guard, TestId};
 use super::ir::{Kind, Program, Range};
+use super::sequence::{DraftId, Messages};
 use super::status::Echoes;
 use super::storage::StorageSet;
 use super::values::{Known, Point};
@@ -43,6 +44,9 @@ pub struct Walked {
     pub writes: StorageSet,
     /// What is known wherever control leaves it.
     pub end: Option<Point>,
+    /// The runs of statements that control never gets to.
+    pub dead: Vec<Lines>,
+    pub messages: Messages,
 }
 
 impl Walked {
@@ -72,6 +76,8 @@ pub struct Summary {
     pub inline_steps: Vec<(Action, Weight)>,
     pub writes: StorageSet,
     pub flags: Vec<Known>,
+    /// `None` when it may read any message.
+    pub messages: Option<Messages>,
     pub current: Vec<TestId>,
 }
 
@@ -84,6 +90,8 @@ pub struct Analysis<'a> {
     /// The fields that some use named, and the ids of those that some use replaced by their value.
     pub named: StorageSet,
     pub replaced: FxHashSet<u32>,
+    /// The drafts whose message a later one can replace before it is read.
+    pub overwritten: FxHashSet<DraftId>,
     in_progress: Vec<u32>,
     /// For each routine, how many PERFORM statements span it.
     callers: Vec<i32>,
@@ -109,6 +117,7 @@ impl<'a> Analysis<'a> {
             summaries: FxHashMap::default(),
             named: StorageSet::default(),
             replaced: FxHashSet::default(),
+            overwritten: FxHashSet::default(),
             in_progress: Vec::new(),
             callers,
         }
@@ -186,6 +195,7 @@ impl<'a> Analysis<'a> {
         if walked.successors(*routine, range).any(|(next, _)| next <= *routine) {
             return;
         }
+        summary.messages = Some(walked.messages.clone());
         if let [only] = walked.drafts.as_slice()
             && !summary.has_business
             && only.rule.when.is_always()

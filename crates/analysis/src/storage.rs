@@ -27,6 +27,10 @@ impl StorageSet {
         other.0.iter().for_each(|storage| self.insert(*storage));
     }
 
+    pub fn meets(&self, other: &Self) -> bool {
+        other.0.iter().any(|storage| self.overlaps(*storage))
+    }
+
     pub fn overlaps(&self, storage: Storage) -> bool {
         let next = self.0.partition_point(|held| held.end <= storage.start);
         self.0.get(next).is_some_and(|held| held.overlaps(storage))

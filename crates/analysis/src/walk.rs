@@ -1,12 +1,14 @@
 //! The walk through one routine, which follows its paths and drafts its rules.
 
-use shallflow_model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Rule};
+use shallflow_model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Rule, Storage};
 
-use super::conditions::{Origin, led_here};
+use super::conditions::Origin;
 use super::draft::{DecisionDraft, Draft, Weight, is_calculation, weigh};
 use super::guard::Guard;
 use super::ir::{Act, Kind, Range, Routine, Statement};
 use super::ranges::{Analysis, Transition, Walked};
+use super::remainder::dead_lines;
+use super::sequence::{message_field, note_turns};
 use super::simplify::without_implied;
 use super::status::is_end_of_data;
 use super::storage::{StorageSet, variable_storage};
@@ -72,7 +74,10 @@ impl<'w, 'a> Walker<'w, 'a> {
         };
         walker.block(&routine.body, &mut Scope::default(), &mut None);
         walker.leave_routine(None, &Scope::default());
-        walker.found.end = Some(Point::join(walker.ends, &mut walker.analysis.conditions.guards));
+        let guards = &mut walker.analysis.conditions.guards;
+        let end = Point::join(walker.ends, guards);
+        walker.found.messages.keep_within(end.guard, guards);
+        walker.found.end = Some(end);
         walker.found
     }
 
@@ -80,13 +85,16 @@ impl<'w, 'a> Walker<'w, 'a> {
         let is_plain = |statement: &Statement| matches!(statement.kind, Kind::Act(_) | Kind::Perform(_));
         let calculates =
             |statement: &Statement| matches!(&statement.kind, Kind::Act(act) if is_calculation(&act.action));
+        let mut rest = body;
         for run in body.chunk_by(|one, next| is_plain(one) && is_plain(next)) {
             let is_long = run.iter().filter(|statement| calculates(statement)).count() > MAX_CALCULATIONS_IN_RULE;
             for statement in run {
                 if !self.point.is_reachable() {
-                    self.found.decisions.extend(unreached_decisions(std::slice::from_ref(statement)));
-                    continue;
+                    self.found.decisions.extend(unreached_decisions(rest));
+                    self.found.dead.extend(dead_lines(rest));
+                    return;
                 }
+                rest = &rest[1..];
                 if is_long && calculates(statement) {
                     open.take_if(|draft| self.found.drafts[*draft].is_full());
                 }
@@ -139,6 +147,7 @@ impl<'w, 'a> Walker<'w, 'a> {
                 self.halt(matches!(action, Action::Abort(_)), scope);
             }
             Kind::Unread(keyword) => {
+                self.found.messages.note_read(Storage::EVERYTHING);
                 self.write(&StorageSet::everything());
                 let unread = DecisionDraft { keyword, lines, is_understood: false, own: Some(0..0), guarded: 0..0 };
                 self.found.decisions.push(unread);
@@ -206,11 +215,41 @@ impl<'w, 'a> Walker<'w, 'a> {
         };
         self.tell(&act.action, act.plumbing.map(Weight::Hidden), lines, scope, open);
         act.reads.iter().for_each(|storage| self.analysis.named.insert(*storage));
+        self.follow_messages(act, *open);
         self.write(&writes_of(act).collect());
         if let Some((field, value, mut origins)) = assigned {
             origins.truncate(4);
             origins.push((self.index, lines));
             self.point.note_value(field, value, origins);
+        }
+    }
+
+    fn follow_messages(&mut self, act: &Act, open: Open) {
+        act.action.operands().into_iter().for_each(|operand| operand.visit(&mut |value| self.note_read(value)));
+        let Walked { messages, drafts, .. } = &mut self.found;
+        act.reads.iter().for_each(|storage| messages.note_read(*storage));
+        match (act.action.target().and_then(Expr::field), open) {
+            (Some(target), Some(draft)) => {
+                let id = (self.index, draft);
+                messages.note_mark(id, target.storage);
+                let is_fixed = act.action.operands().iter().all(|value| value.literal().is_some());
+                if is_fixed && self.point.guard != Guard::ALWAYS {
+                    messages.note_flag(target.storage);
+                }
+                if let Some(field) = message_field(&act.action) {
+                    let guards = &mut self.analysis.conditions.guards;
+                    let replaced = messages.note_message(field, (id, &drafts[draft]), self.point.guard, guards);
+                    self.analysis.overwritten.extend(replaced);
+                }
+            }
+            _ if matches!(act.action, Action::Report(_)) => {}
+            _ => messages.note_read(Storage::EVERYTHING),
+        }
+    }
+
+    pub fn note_read(&mut self, value: &Expr) {
+        if let Some(storage) = variable_storage(value) {
+            self.found.messages.note_read(storage);
         }
     }
 
@@ -234,6 +273,12 @@ impl<'w, 'a> Walker<'w, 'a> {
         }
 
         let guards = &mut self.analysis.conditions.guards;
+        match &callee.messages {
+            Some(theirs) => {
+                self.analysis.overwritten.extend(self.found.messages.note_call(theirs, self.point.guard, guards));
+            }
+            None => self.found.messages.note_read(Storage::EVERYTHING),
+        }
         let flags: Vec<_> = callee.flags.iter().filter_map(|flag| self.point.after_call(guards, flag)).collect();
         self.write(&callee.writes);
         self.found.calls.push(self.transition(range, self.point.guard, scope));
@@ -273,8 +318,10 @@ impl<'w, 'a> Walker<'w, 'a> {
         if let Repeat::Until { end, at_least_once: false } = repeat {
             self.just_tested = Some(end.negated()).filter(|_| is_end_of_data(end));
         }
+        let first = self.found.drafts.len();
         self.block(body, &mut inner, &mut None);
         self.just_tested = None;
+        note_turns(&mut self.found.drafts[first..], &mut self.analysis.conditions.guards);
 
         let after_pass = self.point.guard;
         self.point = match repeat {
@@ -353,7 +400,7 @@ impl<'w, 'a> Walker<'w, 'a> {
         let origins: Vec<Origin> =
             own_tests.iter().flatten().flat_map(|test| &conditions.tests[*test as usize].origins).copied().collect();
         let context = self.routine.plumbing.or(scope.handles_fault.then_some(Plumbing::StatusCheck));
-        Draft { rule, steps: Vec::new(), origins, context, opens_arm }
+        Draft { rule, steps: Vec::new(), origins, context, opens_arm, guard: self.point.guard }
     }
 
     /// The path to this point, as preconditions and the condition that a statement carries itself.
@@ -371,7 +418,7 @@ impl<'w, 'a> Walker<'w, 'a> {
                 .map_or((Guard::ALWAYS, Cond::ALWAYS), |when| (own, when)),
         };
         let rest = conditions.guards.within(point.guard, selected);
-        let given = conditions.listed(rest, &is_current, led_here);
+        let given = conditions.listed(self.analysis.program, self.index, rest, &is_current);
         (without_implied(given, std::slice::from_ref(&when)), when)
     }
 }
@@ -387,7 +434,7 @@ fn runs_at_least_once(repeat: &Repeat) -> bool {
     }
 }
 
-fn writes_of(act: &Act) -> impl Iterator<Item = shallflow_model::Storage> {
+fn writes_of(act: &Act) -> impl Iterator<Item = Storage> {
     let target = act.action.target().and_then(Expr::field).map(|field| field.storage);
     act.writes.iter().copied().chain(target)
 }

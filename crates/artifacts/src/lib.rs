@@ -8,6 +8,7 @@ pub mod file;
 pub mod guard;
 mod json;
 mod lazy_logic;
+mod meaning;
 mod metadata;
 mod output;
 pub mod stored;
@@ -26,6 +27,7 @@ use validation::Validation;
 
 pub use json::write_validation;
 pub use lazy_logic::LazyLogic;
+pub use meaning::Meaning;
 pub use metadata::{Count, Metadata, Requests, Stages};
 pub use output::{Output, state_folder};
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use shallflow_model::{EntryKind, Gap, IoContract, Language, Operation, Place, ResourceKind, Skipped, Text};
 use shallflow_wording::phrases::line_range;
 
-use super::LazyLogic;
+use super::{LazyLogic, Meaning};
 
 pub use shallflow_dataflows::{Tier, Verdict};
 
@@ -83,6 +83,9 @@ pub struct Requirement {
     /// Business rules only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub logic: Option<Box<LazyLogic>>,
+    /// What a reviewer's decision rests on. Only an entailed requirement has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<Meaning>,
     /// On the first requirement of an entry point's program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub io_contract: Option<Box<IoContract>>,
@@ -134,6 +137,14 @@ pub enum LedgerKind {
     Paragraph,
     Function,
     Decision,
+    /// Statements that can never run, or one that lies in no requirement's own lines.
+    Statement,
+}
+
+impl LedgerKind {
+    pub fn is_procedure(self) -> bool {
+        matches!(self, Self::Paragraph | Self::Function)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

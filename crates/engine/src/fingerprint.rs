@@ -222,7 +222,7 @@ fn number(value: &Expr) -> Option<&str> {
 }
 
 /// 0500.00 and 500 are one number.
-fn significant(digits: &str) -> &str {
+pub fn significant(digits: &str) -> &str {
     let digits = if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits };
     digits.trim_start_matches(['+', '0'])
 }

@@ -16,9 +16,58 @@ impl Digits {
             signed: number.starts_with('-'),
         }
     }
+
+    /// The least number whose whole part does not fit.
+    fn limit(self) -> f64 {
+        10f64.powi(self.integer.into())
+    }
 }
 
 impl Expr {
+    /// Whether a field that keeps `kept` can lose leading digits of this by more than the carry of a sum.
+    ///
+    /// Every counter and total can carry over, and says so by its size alone. In a short field that is filled by one
+    /// amount, though, a carry is an everyday event.
+    pub fn outgrows(&self, kept: Digits) -> bool {
+        const SHORT_FIELD: u8 = 3;
+        let fills = |term: &Expr| term.literal().is_none() && term.reach().is_some_and(|reach| reach >= kept.limit());
+        let carries = matches!(self, Self::Binary(Operator::Add, pair) if fills(&pair.0) && fills(&pair.1));
+        // The margin takes in the error of floating point, and a rise by a percentage, which is a carry too.
+        self.reach()
+            .is_some_and(|reach| reach >= 2.0 * kept.limit() || self.literal().is_some() && reach >= kept.limit())
+            || carries && kept.integer <= SHORT_FIELD
+    }
+
+    /// A variable with the shape of a rate or an index: few whole digits and many decimals.
+    fn is_ratio(&self) -> bool {
+        self.field().is_some()
+            && self.literal().is_none()
+            && self.digits().is_some_and(|digits| digits.integer <= 2 && digits.decimal >= 3)
+    }
+
+    /// How large this can be, carries apart. A ratio is taken to be about 1, and a variable divisor at least 1.
+    fn reach(&self) -> Option<f64> {
+        match (self, self.literal()) {
+            (_, Some(Literal::Number(number))) => number.parse().ok().map(f64::abs),
+            (Self::Stored { value, digits, .. }, _) => Some(value.reach().unwrap_or(f64::MAX).min(digits.limit())),
+            (Self::Binary(operator, pair), _) => {
+                let (left, right) = (pair.0.reach()?, pair.1.reach()?);
+                match operator {
+                    Operator::Add | Operator::Subtract => Some(left.max(right)),
+                    Operator::Multiply => {
+                        let scale = |side: &Expr, reach: f64| if side.is_ratio() { reach.min(1.0) } else { reach };
+                        Some(scale(&pair.0, left) * scale(&pair.1, right))
+                    }
+                    Operator::Divide if pair.1.literal().is_some() && right > 0.0 => Some(left / right),
+                    Operator::Divide => Some(left),
+                    Operator::Remainder => Some(left.min(right)),
+                    Operator::Power => pair.1.literal().map(|_| left.powf(right)),
+                }
+            }
+            _ => self.digits().map(Digits::limit),
+        }
+    }
+
     /// The most digits that this can need; `None` for what is not known to be a number.
     pub fn digits(&self) -> Option<Digits> {
         match (self, self.literal()) {

@@ -122,6 +122,8 @@ pub struct Procedure {
     pub line_map: LineMap,
     /// For each rule, the definitions and the other lines that it relies on.
     pub support: Vec<Vec<Place>>,
+    /// The statements that lie in no rule's own lines, and those that can never run, in the order of the text.
+    pub remainder: Vec<(Lines, Fate)>,
 }
 
 impl Procedure {
@@ -137,6 +139,7 @@ impl Procedure {
             is_reachable: true,
             inherited: Arc::default(),
             run_order: 0,
+            remainder: Vec::new(),
             line_map,
         }
     }

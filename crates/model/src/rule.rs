@@ -1,5 +1,6 @@
 //! A rule: under this condition, the code does these things.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{Cond, Expr, Lines, Operator, Phrase, Resource, State, Text};
@@ -18,6 +19,25 @@ pub struct Rule {
     /// Why it is not a business rule.
     pub plumbing: Option<Plumbing>,
     pub row: Option<Row>,
+    pub sequence: Sequence,
+}
+
+/// How the rules around a rule bear on it. Its id does not rest on this.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Sequence {
+    /// An earlier rule of the same loop works on the same data, so it matters that the two take turns.
+    pub is_later_in_pass: bool,
+    /// A later rule can put another message in the same field before anything reads this one.
+    pub message_can_be_replaced: bool,
+}
+
+impl Hash for Sequence {
+    /// The default adds nothing, so that stored answers about a rule that stands alone keep their keys.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        if *self != Self::default() {
+            (self.is_later_in_pass, self.message_can_be_replaced).hash(state);
+        }
+    }
 }
 
 /// A rule's place in a decision table, in which the first matching row wins.
@@ -50,6 +70,7 @@ pub enum Plumbing {
     NoEffect,
     Accessor,
     Test,
+    Intermediate,
 }
 
 impl Plumbing {
@@ -69,6 +90,7 @@ impl Plumbing {
             Self::NoEffect => "has no effect",
             Self::Accessor => "only reads or sets a field",
             Self::Test => "is test code",
+            Self::Intermediate => "holds a value that is stated where it is used",
         }
     }
 }
@@ -219,7 +241,16 @@ impl Repeat {
 impl Rule {
     /// An unconditional business rule.
     pub fn new(lines: Lines, actions: Vec<Action>) -> Self {
-        Self { lines, given: Vec::new(), when: Cond::ALWAYS, repeats: Vec::new(), actions, plumbing: None, row: None }
+        Self {
+            lines,
+            given: Vec::new(),
+            when: Cond::ALWAYS,
+            repeats: Vec::new(),
+            actions,
+            plumbing: None,
+            row: None,
+            sequence: Sequence::default(),
+        }
     }
 
     /// Calls `visit` on every value of its statement: `when`, the loops and the actions, but not `given`.

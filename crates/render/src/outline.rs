@@ -175,8 +175,11 @@ impl<'a> File<'a> {
     }
 
     fn add_ledger_entry(&mut self, entry: &'a LedgerEntry) {
-        let is_decision = entry.kind == LedgerKind::Decision;
-        if is_decision { &mut self.totals.decisions } else { &mut self.totals.procedures }.add(entry.disposition);
+        match entry.kind {
+            LedgerKind::Decision => self.totals.decisions.add(entry.disposition),
+            LedgerKind::Paragraph | LedgerKind::Function => self.totals.procedures.add(entry.disposition),
+            LedgerKind::Statement => {}
+        }
         self.ledger.push(entry);
     }
 }

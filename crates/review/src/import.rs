@@ -129,8 +129,10 @@ impl Imported {
         for (line, saved) in saved.into_iter().filter(|(_, entry)| !known.contains(&(&*entry.id, &*entry.at))) {
             match recorder.get(&saved.id) {
                 Some(rule) => {
-                    let Entry { follows, lookalikes, .. } = recorder.entry(rule, saved.decision.clone());
-                    self.entries.push(Entry { follows, lookalikes, ..saved });
+                    let Entry { follows, lookalikes, meaning, .. } = recorder.entry(rule, saved.decision.clone());
+                    let is_as_shown = saved.statement == rule.statement && saved.preconditions == rule.preconditions;
+                    let meaning = saved.meaning.clone().or(meaning.filter(|_| is_as_shown));
+                    self.entries.push(Entry { follows, lookalikes, meaning, ..saved });
                 }
                 None => self.faults.push(format!("line {line}: no requirement has the id {}", saved.id)),
             }
@@ -191,6 +193,7 @@ impl Imported {
         // The decision is about the rule as the sheet showed it.
         if let Some(text) = stale {
             entry.preconditions = text.lines().map(|line| Text::from(line.trim())).collect();
+            entry.meaning = None;
             self.warnings.push(format!(
                 "{}: the preconditions of {} are not those in the sheet, so it needs another look",
                 row.place, rule.id

@@ -6,12 +6,14 @@
 pub mod diff;
 mod import;
 mod log;
+mod sameness;
 pub mod sheet;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use shallflow_artifacts::Meaning;
 use shallflow_artifacts::validation::{Class, Requirement, Verdict};
 use shallflow_model::{Error, ErrorKind, Result, Text};
 use shallflow_wording::phrases::split_statement;
@@ -97,6 +99,8 @@ pub struct Entry {
     pub statement: Text,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub preconditions: Vec<Text>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<Meaning>,
     pub file_path: Text,
     pub program: Text,
     pub symbol: Text,
@@ -114,6 +118,7 @@ impl Entry {
             id: self.id.clone(),
             statement: self.statement.clone(),
             preconditions: self.preconditions.clone(),
+            meaning: self.meaning.clone(),
             class: Class::Business,
             verdict: Verdict::Entailed,
             file_path: self.file_path.clone(),
@@ -141,7 +146,7 @@ impl Standing {
             let basis = standing.basis();
             standing.status = match basis.decision.action.status() {
                 None | Some(Status::Unreviewed) => Status::Unreviewed,
-                Some(status) if basis.rule().says_the_same_as(rule) => status,
+                Some(status) if basis.rule().means_the_same_as(rule) => status,
                 Some(_) => Status::NeedsAnotherLook,
             };
         }
@@ -193,7 +198,9 @@ pub fn standings(entries: &[Entry], requirements: &[Requirement]) -> Standings {
             entry.lookalikes.split(' ').any(|mark| mark == id_tail(&rule.id) || mark == outcome_mark(&rule.statement))
         };
         let is_elsewhere = || rule.symbol != entry.symbol && !decided[index].says_the_same_as(rule);
-        rule.id == entry.id || !(stood_beside() || is_elsewhere())
+        let is_same_logic = entry.meaning.is_some() && entry.meaning == rule.meaning && rule.symbol == entry.symbol;
+        let was_twin = || entry.lookalikes.split(' ').any(|mark| mark == id_tail(&rule.id));
+        rule.id == entry.id || is_same_logic && !was_twin() || !(stood_beside() || is_elsewhere())
     };
     let mut successors = vec![None; decided.len()];
     for (rule, partner) in current.iter().zip(diff::pair(&decided, &current, &is_successor)) {
@@ -285,6 +292,7 @@ impl<'a> Recorder<'a> {
             decision,
             statement: rule.statement.clone(),
             preconditions: rule.preconditions.clone(),
+            meaning: rule.meaning.clone(),
             file_path: rule.file_path.clone(),
             program: rule.program.clone(),
             symbol: rule.symbol.clone(),

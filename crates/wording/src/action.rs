@@ -1,15 +1,19 @@
 //! Actions in words.
 
-use shallflow_model::{Action, Expr, Field, FieldType, Literal, Operator, Phrase, ResourceKind, Role, Transfer, Verb};
+use std::borrow::Cow;
+
+use shallflow_model::{
+    Action, Cond, Digits, Expr, Field, FieldType, Literal, Operator, Phrase, ResourceKind, Role, Rule, Transfer, Verb,
+};
 
 use super::condition::{named_values, state_values};
 use super::glossary::is_verb;
+use super::grouping::{bracketed_if, is_compound};
 use super::phrases::joined;
 use super::value::{literal, losses, message, phrase, told_apart, value};
 
 /// From this many, copies into one record are told as one.
 const MIN_FOLDED_COPIES: usize = 4;
-const MAX_FIELDS_LISTED: usize = 16;
 /// A title goes on without an article after its verb when one of these comes next.
 const NO_ARTICLE: [&str; 17] =
     ["a", "all", "an", "and", "back", "by", "for", "from", "if", "in", "on", "or", "out", "the", "to", "up", "with"];
@@ -51,6 +55,29 @@ pub fn action(action: &Action) -> String {
     }
 }
 
+/// A rule's actions as they are to be told: a result that was first found to fit loses no leading digits.
+pub fn to_tell(rule: &Rule) -> Cow<'_, [Action]> {
+    let fits = |test: &Cond| matches!(test, Cond::Phrase { yes, holds: false, .. } if yes.template.contains(" too large for "));
+    let own = if let Cond::All(parts) = &rule.when { parts.last() } else { Some(&rule.when) };
+    let mut is_checked = false;
+    own.into_iter().for_each(|own| own.visit_tests(&mut |test| is_checked |= fits(test)));
+    let mut actions = Cow::from(&rule.actions[..]);
+    if is_checked {
+        let results = actions.to_mut().iter_mut().map_while(|action| match action {
+            Action::Set { value, .. } | Action::Adjust { result: value, .. } => Some(value),
+            _ => None,
+        });
+        for result in results {
+            if let Expr::Stored { value, digits, .. } = result
+                && matches!(**value, Expr::Binary(..))
+            {
+                digits.integer = u8::MAX;
+            }
+        }
+    }
+    actions
+}
+
 /// A rule's actions as one predicate, with runs of like assignments folded.
 pub fn actions(all: &[Action]) -> String {
     let mut told: Vec<String> = Vec::new();
@@ -69,7 +96,7 @@ pub fn actions(all: &[Action]) -> String {
             }
             Action::Set { value: new, .. } if is_uniform => told.push(format!("set {} to {}", targets(), value(new))),
             _ => match group.iter().map(copied).collect::<Option<Vec<_>>>() {
-                Some(pairs) if pairs.len() >= MIN_FOLDED_COPIES => told.push(copies(&pairs)),
+                Some(pairs) if pairs.len() >= MIN_FOLDED_COPIES => told.push(copies(group, &pairs)),
                 _ => told.extend(group.iter().map(action)),
             },
         }
@@ -141,10 +168,14 @@ fn assignment(target: &Expr, new: &Expr) -> String {
 fn adjustment(target: &Expr, operator: Operator, amount: &Expr, result: &Expr) -> String {
     let is_counting = matches!(amount, Expr::Literal(_)) && matches!(operator, Operator::Add | Operator::Subtract);
     let losses = match result {
-        Expr::Stored { value, digits, rounded } if !is_counting => losses(value, *digits, *rounded),
+        Expr::Stored { value, digits, rounded } if !is_counting || value.outgrows(*digits) => {
+            losses(value, *digits, *rounded)
+        }
         _ => None,
     };
+    let is_product_of_parts = matches!(operator, Operator::Multiply | Operator::Divide) && is_compound(amount);
     let (target, amount) = told_apart(target, amount);
+    let amount = bracketed_if(is_product_of_parts, amount);
     let told = match operator {
         Operator::Add => format!("add {amount} to {target}"),
         Operator::Subtract => format!("subtract {amount} from {target}"),
@@ -251,14 +282,22 @@ fn is_copy_to_same_record(one: &Action, other: &Action) -> bool {
     })
 }
 
-fn copies(pairs: &[(&Field, &Field)]) -> String {
+fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
     let lead = pairs[0].0.words.split_inclusive(' ').next().unwrap_or_default();
     let is_shared = pairs.iter().all(|(target, _)| target.words.len() > lead.len() && target.words.starts_with(lead));
-    let mut names: Vec<String> =
-        pairs.iter().map(|(target, _)| target.words[if is_shared { lead.len() } else { 0 }..].to_owned()).collect();
+    let name = |(copy, (target, _)): (&Action, &(&Field, &Field))| {
+        let name = &target.words[if is_shared { lead.len() } else { 0 }..];
+        let lost = match copy {
+            Action::Set { value: Expr::Stored { value, digits, rounded }, .. } => {
+                losses(value, Digits { signed: true, ..*digits }, *rounded)
+            }
+            _ => None,
+        };
+        lost.map_or_else(|| name.to_owned(), |lost| format!("{name} ({lost})"))
+    };
+    let mut names: Vec<String> = group.iter().zip(pairs).map(name).collect();
     // The entries of one table have one name.
     names.dedup();
-    let more = names.len().checked_sub(MAX_FIELDS_LISTED + 1).map(|more| format!("{} more fields", more + 1));
-    let names = joined(names.into_iter().take(MAX_FIELDS_LISTED).chain(more), " and ");
+    let names = joined(names, " and ");
     format!("fill the {names} of the {} from the {}", pairs[0].0.record, pairs[0].1.record)
 }

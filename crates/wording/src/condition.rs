@@ -2,16 +2,20 @@
 
 use shallflow_model::{Cond, Expr, Literal, Outcome, Relation, State, Text};
 
-use super::phrases::joined;
+use super::grouping::bracketed_if;
+use super::phrases::{joined, number};
 use super::value::{fill, literal, told_apart, value};
+
+/// A longer list is named, not spelled out, in each rule that tests it. `logic` holds all of it.
+const MAX_VALUES_IN_WORDS: usize = 1000;
 
 /// A condition in lower case, with no full stop: "the amount is greater than 0".
 pub fn clause(condition: &Cond) -> String {
-    words(condition, "is", false)
+    told(condition, "is", false).words
 }
 
 /// Whether a precondition says only that control has come this far.
-fn goes_without_saying(condition: &Cond) -> bool {
+pub fn goes_without_saying(condition: &Cond) -> bool {
     matches!(condition, Cond::Phrase { yes, holds: true, .. } if yes.template.starts_with("the step \""))
 }
 
@@ -21,43 +25,87 @@ pub fn preconditions(conditions: &[Cond]) -> Vec<String> {
     told.map(|condition| super::sentence(&clause(condition))).collect()
 }
 
-fn words(condition: &Cond, is: &str, is_nested: bool) -> String {
+/// What holds the parts of some words together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Joint {
+    Single,
+    And,
+    Or,
+    /// They end in a condition of their own, which would take in whatever follows.
+    Open,
+}
+
+struct Told {
+    words: String,
+    joint: Joint,
+}
+
+impl Told {
+    fn new(joint: Joint, words: String) -> Self {
+        Self { words, joint }
+    }
+}
+
+fn told(condition: &Cond, is: &str, is_nested: bool) -> Told {
+    let single = |words: String| Told::new(Joint::Single, words);
     match condition {
-        Cond::All(parts) if parts.is_empty() => "always".into(),
-        Cond::Any(parts) if parts.is_empty() => "never".into(),
-        Cond::All(parts) => {
-            let told = grouped(parts, is, Relation::NotEqual, true);
-            if is_nested && told.len() > 1 { format!("({})", told.join(" and ")) } else { told.join(" and ") }
-        }
+        Cond::All(parts) if parts.is_empty() => single("always".into()),
+        Cond::Any(parts) if parts.is_empty() => single("never".into()),
+        Cond::All(parts) => combined(grouped(parts, is, Relation::NotEqual), Joint::And, " and "),
         Cond::Any(parts) => {
-            let told = grouped(parts, is, Relation::Equal, true);
-            if is_nested && told.len() > 1 { format!("({})", told.join(" or ")) } else { told.join(", or ") }
+            combined(grouped(parts, is, Relation::Equal), Joint::Or, if is_nested { " or " } else { ", or " })
         }
-        Cond::Earlier(inner) => words(inner, "was", is_nested),
+        Cond::Earlier(inner) => told(inner, "was", is_nested),
         Cond::Compare { left, relation, right } => {
             let (subject, object) = told_apart(left, right);
-            format!("{subject} {is} {}", predicate(left, *relation, right, &object))
+            single(format!("{subject} {is} {}", predicate(left, *relation, right, &object)))
         }
-        Cond::InState { subject, state, holds: false } if state.words.starts_with("not ") => {
-            format!("{} {is} not {}", value(subject), state_values(&state.values))
+        Cond::InState { subject, state, holds: false } if state.words.is_empty() || state.words.starts_with("not ") => {
+            single(match &state.values[..] {
+                values @ [_, _, ..] if values.len() <= MAX_VALUES_IN_WORDS => {
+                    format!(
+                        "{} {is} {}",
+                        value(subject),
+                        choice(values.iter().map(range).collect(), Relation::NotEqual)
+                    )
+                }
+                _ => format!("{} {is} not {}", value(subject), values_of(state)),
+            })
         }
         Cond::InState { subject, state, holds } => {
-            format!("{} {is} {}{}", value(subject), if *holds { "" } else { "not " }, state_words(state))
+            let joint = if state.words.is_empty() && state.values.len() > 1 { Joint::Or } else { Joint::Single };
+            let not = if *holds { "" } else { "not " };
+            Told::new(joint, format!("{} {is} {not}{}", value(subject), state_words(state)))
         }
-        Cond::Outcome { subject, outcome, holds } => outcome_words(subject, *outcome, *holds),
+        Cond::Outcome { subject, outcome, holds } => single(outcome_words(subject, *outcome, *holds)),
         Cond::Phrase { yes, no, holds } => {
             let template = if *holds { &yes.template } else { no };
-            match template.split_once(" is ") {
+            let joint = match yes.operands.last() {
+                Some(Expr::Truth(_)) if template.ends_with("{}") => Joint::Open,
+                _ if template.contains(" or ") => Joint::Or,
+                _ => Joint::Single,
+            };
+            let words = match template.split_once(" is ") {
                 Some((subject, rest)) => fill(&format!("{subject} {is} {rest}"), &yes.operands),
                 None if is == "is" => fill(template, &yes.operands),
                 None => format!("{} (when tested)", fill(template, &yes.operands)),
-            }
+            };
+            Told::new(joint, words)
         }
     }
 }
 
+/// "And" and "or" have no precedence, so a part that is held together otherwise than the whole gets brackets.
+fn combined(mut parts: Vec<Told>, joint: Joint, word: &str) -> Told {
+    if parts.len() == 1 {
+        return parts.remove(0);
+    }
+    let parts = parts.into_iter().map(|part| bracketed_if(![Joint::Single, joint].contains(&part.joint), part.words));
+    Told::new(joint, parts.collect::<Vec<_>>().join(word))
+}
+
 /// The parts in words, with neighbours that test one subject told together.
-fn grouped(parts: &[Cond], is: &str, listed: Relation, is_nested: bool) -> Vec<String> {
+fn grouped(parts: &[Cond], is: &str, listed: Relation) -> Vec<Told> {
     let is_conjunction = listed == Relation::NotEqual;
     let belong_together = |one: &Cond, other: &Cond| match (one, other) {
         (Cond::Compare { left, .. }, Cond::Compare { left: second, .. }) => left == second,
@@ -69,19 +117,27 @@ fn grouped(parts: &[Cond], is: &str, listed: Relation, is_nested: bool) -> Vec<S
         }
         _ => false,
     };
+    // "Neither" and "none of" hold their values together themselves.
+    let (joint, of_choice) = if is_conjunction { (Joint::And, Joint::Single) } else { (Joint::Or, Joint::Or) };
     let tell = |group: &[Cond]| match group {
-        [Cond::Compare { left, .. }, _, ..] => format!("{} {is} {}", value(left), predicates(group, is, listed)),
-        [Cond::InState { subject, .. }, _, ..] => {
+        [only] => told(only, is, true),
+        [Cond::Compare { left, .. }, ..] => {
+            let is_choice =
+                group.iter().all(|test| matches!(test, Cond::Compare { relation, .. } if *relation == listed));
+            let words = format!("{} {is} {}", value(left), predicates(group, is, listed));
+            Told::new(if is_choice { of_choice } else { joint }, words)
+        }
+        [Cond::InState { subject, .. }, ..] => {
             let states = group.iter().filter_map(|test| match test {
                 Cond::InState { state, .. } => Some(state_words(state)),
                 _ => None,
             });
-            format!("{} {is} {}", value(subject), choice(states.collect(), listed))
+            Told::new(of_choice, format!("{} {is} {}", value(subject), choice(states.collect(), listed)))
         }
-        [Cond::Outcome { subject, outcome: Outcome::Success, .. }, _, ..] => {
-            format!("access to the {subject} fails for another reason")
+        [Cond::Outcome { subject, outcome: Outcome::Success, .. }, ..] => {
+            Told::new(Joint::Single, format!("access to the {subject} fails for another reason"))
         }
-        _ => group.iter().map(|part| words(part, is, is_nested)).collect::<Vec<_>>().join(" and "),
+        _ => combined(group.iter().map(|part| told(part, is, true)).collect(), Joint::And, " and "),
     };
     parts.chunk_by(belong_together).map(tell).collect()
 }
@@ -138,18 +194,26 @@ fn predicate(left: &Expr, relation: Relation, right: &Expr, object: &str) -> Str
     format!("{relation}{object}")
 }
 
-pub fn state_values(values: &[(Literal, Option<Literal>)]) -> String {
-    const MAX_VALUES: usize = 30;
-    let told = values.iter().take(MAX_VALUES).map(|(first, last)| match last {
+fn range((first, last): &(Literal, Option<Literal>)) -> String {
+    match last {
         Some(last) => format!("{} to {}", literal(first), literal(last)),
         None => literal(first),
-    });
-    let more = values.len().checked_sub(MAX_VALUES + 1).map(|more| format!("{} more values", more + 1));
-    joined(told.chain(more), " or ")
+    }
+}
+
+pub fn state_values(values: &[(Literal, Option<Literal>)]) -> String {
+    joined(values.iter().map(range), " or ")
+}
+
+fn values_of(state: &State) -> String {
+    match state.values.len() {
+        ..=MAX_VALUES_IN_WORDS => state_values(&state.values),
+        count => format!("one of the {} values that {} lists", number(count), state.name),
+    }
 }
 
 fn state_words(state: &State) -> String {
-    named_values(&state.words, &state_values(&state.values))
+    named_values(&state.words, &values_of(state))
 }
 
 /// "gold ('G')". A name of several words is quoted, so that it reads as one thing.

@@ -5,6 +5,7 @@
 mod action;
 mod condition;
 mod glossary;
+mod grouping;
 mod logic;
 pub mod phrases;
 mod recent;
@@ -14,7 +15,7 @@ mod value;
 use shallflow_model::{Action, Code, Cond, Expr, Outcome, Relation, Repeat, Rule, Verb};
 
 pub use action::action;
-pub use condition::{clause, named_values, preconditions, state_values};
+pub use condition::{clause, goes_without_saying, named_values, preconditions, state_values};
 pub use glossary::{Glossary, is_verb};
 pub use logic::logic;
 pub use value::{literal, value};
@@ -33,8 +34,10 @@ pub fn statement(rule: &Rule) -> String {
         Some(_) => Some("when no earlier case applies".to_owned()),
         None => None,
     };
-    let mut parts: Vec<String> = rule.repeats.iter().map(repetition).chain(when).collect();
-    parts.push(format!("the system shall {}", action::actions(&rule.actions)));
+    let turn = rule.sequence.is_later_in_pass.then(|| "later in the same pass".to_owned());
+    let mut parts: Vec<String> = rule.repeats.iter().map(repetition).chain(turn).chain(when).collect();
+    let reserve = if rule.sequence.message_can_be_replaced { " (a later message can replace this one)" } else { "" };
+    parts.push(format!("the system shall {}{reserve}", action::actions(&action::to_tell(rule))));
     sentence(&parts.join(", "))
 }
 

@@ -4,7 +4,7 @@ use shallflow_model::{
     Action, Clause, Cond, Effect, EffectKind, Expr, FieldType, Literal, Logic, Role, Rule, Term, Verb,
 };
 
-use super::action::action;
+use super::action::{action, to_tell};
 use super::condition::clause;
 use super::value;
 
@@ -14,7 +14,12 @@ pub fn logic(rule: &Rule, inherited: &[Cond]) -> Logic {
         given: inherited.iter().chain(&rule.given).map(structured).collect(),
         when: (!rule.when.is_always()).then(|| structured(&rule.when)),
         repeats: rule.repeats.iter().map(super::repetition).collect(),
-        then: rule.actions.iter().map(effect).collect(),
+        then: rule
+            .actions
+            .iter()
+            .zip(to_tell(rule).iter().map(action))
+            .map(|(done, text)| effect(done, text))
+            .collect(),
     }
 }
 
@@ -86,11 +91,10 @@ fn term(expr: &Expr) -> Term {
     }
 }
 
-fn effect(done: &Action) -> Effect {
+fn effect(done: &Action, text: String) -> Effect {
     let field = done.target().and_then(Expr::field);
     let mut target = field.map(|field| field.name.to_string());
     let mut value = done.operands().first().map(|operand| term(operand));
-    let text = action(done);
     let kind = match done {
         Action::Mark { state, .. } => {
             value = state.values.first().map(|(first, _)| constant(first));

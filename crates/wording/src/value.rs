@@ -2,6 +2,7 @@
 
 use shallflow_model::{Digits, Expr, Literal, Operator, Phrase};
 
+use super::grouping::{as_told, bracketed_if, function, is_compound, open_end, starts_open, takes_in_arithmetic};
 use super::phrases::joined;
 
 pub fn literal(literal: &Literal) -> String {
@@ -38,23 +39,29 @@ pub fn value(expr: &Expr) -> String {
             format!("{} [{}]", value(table), joined(positions, ", "))
         }
         Expr::Slice(slice) => part_of(&slice.0, &slice.1, slice.2.as_ref()),
-        Expr::Binary(operator, pair) => {
-            let (left, right) = (operand(&pair.0, *operator, true), operand(&pair.1, *operator, false));
-            format!("{left} {} {right}", operator_words(*operator))
-        }
+        Expr::Binary(operator, pair) => arithmetic(*operator, pair, false),
         Expr::Concat(parts) => match message(expr) {
             Some(text) if parts.len() > 1 => text,
             _ => {
-                let told = parts.iter().map(value).map(|part| if part == "blank" { "a space".into() } else { part });
+                let told = parts.iter().map(|part| match value(part) {
+                    blank if blank == "blank" => "a space".into(),
+                    words => {
+                        let is_open = matches!(as_told(part), Expr::Binary(..)) || starts_open(part);
+                        bracketed_if(parts.len() > 1 && is_open, words)
+                    }
+                });
                 told.collect::<Vec<_>>().join(" followed by ")
             }
         },
         Expr::Stored { value: inner, digits, rounded } => match losses(inner, *digits, *rounded) {
+            Some(losses) if is_compound(inner) || open_end(inner).is_some() => {
+                format!("{} (the result {losses})", value(inner))
+            }
             Some(losses) => format!("{} ({losses})", value(inner)),
             None => value(inner),
         },
         Expr::Truth(condition) => format!("whether {}", super::condition::clause(condition)),
-        Expr::Phrase(words) => phrase(words),
+        Expr::Phrase(words) => function(words),
     }
 }
 
@@ -92,7 +99,7 @@ pub fn fill(template: &str, operands: &[Expr]) -> String {
     text
 }
 
-/// What storing does to a value that a reader would notice: its decimals and its sign.
+/// What storing does to a value that a reader would notice: its decimals, its leading digits and its sign.
 pub fn losses(stored: &Expr, kept: Digits, rounded: bool) -> Option<String> {
     let needed = stored.digits();
     let is_calculated = matches!(stored, Expr::Binary(Operator::Multiply | Operator::Divide | Operator::Power, _));
@@ -104,8 +111,14 @@ pub fn losses(stored: &Expr, kept: Digits, rounded: bool) -> Option<String> {
             places => format!("{verb} to {places} decimal places"),
         }
     });
+    let whole = if kept.decimal > 0 || decimals.is_some() { "whole " } else { "" };
+    let leading = stored.outgrows(kept).then(|| match kept.integer {
+        0 => "without its whole part".to_owned(),
+        1 => format!("keeping only its last {whole}digit"),
+        digits => format!("keeping only its last {digits} {whole}digits"),
+    });
     let sign = (!kept.signed && needed.is_some_and(|needed| needed.signed)).then(|| "without its sign".to_owned());
-    Some(joined(decimals.into_iter().chain(sign), ", ")).filter(|losses| !losses.is_empty())
+    Some(joined(decimals.into_iter().chain(leading).chain(sign), ", ")).filter(|losses| !losses.is_empty())
 }
 
 fn operator_words(operator: Operator) -> &'static str {
@@ -119,21 +132,21 @@ fn operator_words(operator: Operator) -> &'static str {
     }
 }
 
-/// Words have no precedence, so only a sum or a product read from left to right goes without brackets.
-fn operand(expr: &Expr, outer: Operator, is_left: bool) -> String {
+/// `goes_on` when another operator follows it without a bracket between.
+fn arithmetic(operator: Operator, (left, right): &(Expr, Expr), goes_on: bool) -> String {
     let is_sum = |operator| matches!(operator, Operator::Add | Operator::Subtract);
-    match expr {
-        Expr::Binary(inner, _)
-            if is_left && (is_sum(*inner) && is_sum(outer) || *inner == Operator::Multiply && outer == *inner) =>
+    let is_whole = |side: &Expr| is_compound(side) || matches!(as_told(side), Expr::Stored { .. });
+    // Words have no precedence, so only a sum or a product read from left to right goes without brackets.
+    let left = match as_told(left) {
+        Expr::Binary(inner, pair)
+            if is_sum(*inner) && is_sum(operator) || *inner == Operator::Multiply && operator == *inner =>
         {
-            value(expr)
+            arithmetic(*inner, pair, true)
         }
-        Expr::Stored { value: inner, digits, rounded } if losses(inner, *digits, *rounded).is_none() => {
-            operand(inner, outer, is_left)
-        }
-        Expr::Binary(..) | Expr::Stored { .. } => format!("({})", value(expr)),
-        _ => value(expr),
-    }
+        _ => bracketed_if(is_whole(left) || takes_in_arithmetic(left), value(left)),
+    };
+    let is_open = starts_open(right) || goes_on && takes_in_arithmetic(right);
+    format!("{left} {} {}", operator_words(operator), bracketed_if(is_whole(right) || is_open, value(right)))
 }
 
 fn part_of(whole: &Expr, from: &Expr, length: Option<&Expr>) -> String {
@@ -141,14 +154,16 @@ fn part_of(whole: &Expr, from: &Expr, length: Option<&Expr>) -> String {
         Expr::Literal(Literal::Number(digits)) => digits.parse::<u32>().ok(),
         _ => None,
     };
-    let whole = value(whole);
+    let whole = bracketed_if(is_compound(whole) || starts_open(whole), value(whole));
     match (number(from), length.map(|length| (number(length), length))) {
         (Some(1), Some((Some(1), _))) => format!("the first character of {whole}"),
         (Some(1), Some((Some(length), _))) => format!("the first {length} characters of {whole}"),
         (Some(first), Some((Some(length @ 2..), _))) => {
             format!("characters {first} to {} of {whole}", first.saturating_add(length - 1))
         }
-        (_, Some((Some(1), _))) => format!("the character of {whole} at {}", value(from)),
+        (_, Some((Some(1), _))) => {
+            format!("the character of {whole} at {}", bracketed_if(is_compound(from), value(from)))
+        }
         (Some(1), Some((None, length))) => format!("{whole} (up to {})", value(length)),
         (_, Some((_, length))) => format!("{whole} (from {}, for a length of {})", value(from), value(length)),
         (_, None) => format!("{whole} (from {})", value(from)),

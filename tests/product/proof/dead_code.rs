@@ -18,7 +18,11 @@ fn extract(picture: &str, first: &str, second: &str) -> (String, Vec<u64>) {
 "
     );
     let validation = Project::new(&[("RATES.cbl", &source)]).extract(&[]);
-    let dead = validation["ledger"].as_array().unwrap().iter().filter(|entry| entry["disposition"] == "unreachable");
+    let dead = validation["ledger"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|entry| entry["kind"] == "decision" && entry["disposition"] == "unreachable");
     (business_statements(&validation).join("\n"), dead.map(|entry| entry["start_line"].as_u64().unwrap()).collect())
 }
 

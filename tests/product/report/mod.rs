@@ -5,6 +5,7 @@ mod diff;
 mod export;
 mod files;
 mod markdown;
+mod meaning;
 mod ownership;
 mod pictures;
 mod review;

@@ -4,6 +4,7 @@ mod actions;
 mod conditions;
 mod flow;
 mod names;
+mod one_reading;
 
 use serde_json::Value;
 

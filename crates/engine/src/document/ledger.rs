@@ -1,4 +1,4 @@
-//! What became of every procedure and every decision.
+//! What became of every procedure, every decision, and every statement outside the rules.
 
 use rustc_hash::FxHashSet;
 use shallflow_artifacts::validation::{Disposition, LedgerEntry, LedgerKind};
@@ -18,7 +18,8 @@ type Outcome<'a> = (Disposition, Vec<Text>, Option<&'a str>);
 /// The most entries that the files can have.
 pub fn size(catalog: &Catalog) -> usize {
     let entries = |file: &File| {
-        file.routines.iter().map(|routine| 1 + file.procedure(routine).code.decisions.len()).sum::<usize>()
+        let procedures = file.routines.iter().map(|routine| file.procedure(routine));
+        procedures.map(|procedure| 1 + procedure.code.decisions.len() + procedure.remainder.len()).sum::<usize>()
     };
     catalog.files.values().map(|file| entries(file)).sum()
 }
@@ -63,14 +64,20 @@ pub fn entries(file: &File, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>) {
         entries.push(entry(kind, &chunks[0], None, &file.owner(&chunks[0]).place, whole));
         for (routine, stated) in chunks.iter().zip(&stated) {
             let procedure = file.procedure(routine);
-            for decision in &procedure.code.decisions {
-                let outcome = stated.outcome(&decision.fate);
+            let decisions = procedure.code.decisions.iter();
+            let decisions = decisions.map(|it| (LedgerKind::Decision, Some(it.keyword), it.lines, &it.fate));
+            let statements =
+                procedure.remainder.iter().map(|(lines, fate)| (LedgerKind::Statement, None, *lines, fate));
+            let mut parts: Vec<_> = statements.chain(decisions).collect();
+            parts.sort_by_key(|(_, _, lines, _)| lines.first);
+            for (kind, keyword, lines, fate) in parts {
+                let outcome = stated.outcome(fate);
                 if outcome.0 == Disposition::Unaccounted {
                     uncovered.push(routine.key);
                 }
-                let places = procedure.line_map.places(decision.lines);
+                let places = procedure.line_map.places(lines);
                 let place = places.first().unwrap_or(&file.node(routine).place);
-                entries.push(entry(LedgerKind::Decision, routine, Some(decision.keyword), place, outcome));
+                entries.push(entry(kind, routine, keyword, place, outcome));
             }
         }
     }

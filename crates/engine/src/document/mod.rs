@@ -3,6 +3,7 @@
 mod evidence;
 mod gates;
 mod ledger;
+mod meaning;
 mod reference;
 mod section;
 mod trace;

@@ -10,6 +10,7 @@ use shallflow_operators::Key;
 use shallflow_wording as wording;
 
 use super::evidence::Citations;
+use super::meaning::Meanings;
 use super::{Sources, ledger, share};
 use crate::answers::Answered;
 use crate::file::{File, Routine};
@@ -27,8 +28,14 @@ pub struct Section {
 impl Section {
     pub fn new(file: &File, sources: &Sources) -> Result<Self> {
         let citations = Citations::new(&sources.catalog.snapshot);
-        let mut writer =
-            Writer { file, sources, citations, sentences: FxHashMap::default(), reasons: FxHashMap::default() };
+        let mut writer = Writer {
+            file,
+            sources,
+            citations,
+            meanings: Meanings::new(file),
+            sentences: FxHashMap::default(),
+            reasons: FxHashMap::default(),
+        };
         let mut in_run_order: Vec<&Routine> = file.routines.iter().collect();
         in_run_order.sort_by_key(|routine| file.procedure(routine).run_order);
         let count = file
@@ -57,6 +64,7 @@ struct Writer<'a> {
     file: &'a File,
     sources: &'a Sources<'a>,
     citations: Citations<'a>,
+    meanings: Meanings<'a>,
     /// Many rules have the same preconditions and reasons, which are worded and stored once.
     sentences: FxHashMap<&'a [Cond], Vec<Text>>,
     reasons: FxHashMap<Plumbing, Text>,
@@ -112,6 +120,9 @@ impl<'a> Writer<'a> {
                 .first()
                 .filter(|_| record.is_business)
                 .map(|&rule| Box::new(LazyLogic::new(procedure, rule))),
+            meaning: rule
+                .filter(|_| verdict == Verdict::Entailed)
+                .map(|rule| self.meanings.of(rule, &procedure.inherited)),
             io_contract: None,
         }
     }

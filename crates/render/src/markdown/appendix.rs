@@ -104,6 +104,7 @@ fn ledger_name(entry: &LedgerEntry) -> String {
     match (entry.kind, &entry.keyword) {
         (LedgerKind::Decision, Some(keyword)) => format!("{keyword} in {}", entry.symbol),
         (LedgerKind::Decision, None) => format!("a decision in {}", entry.symbol),
+        (LedgerKind::Statement, _) => format!("part of {}", entry.symbol),
         _ => entry.symbol.to_string(),
     }
 }
@@ -121,9 +122,17 @@ fn write_unreachable(page: &mut Page) {
     for (index, file) in page.layout.outline.files.iter().enumerate() {
         let dead = || file.ledger.iter().copied().filter(|entry| is_dead_code(entry));
         let procedures: rustc_hash::FxHashSet<&str> =
-            dead().filter(|entry| entry.kind != LedgerKind::Decision).map(|entry| &*entry.symbol).collect();
-        let outermost =
-            dead().filter(|entry| entry.kind != LedgerKind::Decision || !procedures.contains(&*entry.symbol));
+            dead().filter(|entry| entry.kind.is_procedure()).map(|entry| &*entry.symbol).collect();
+        let mut last_run: Option<&LedgerEntry> = None;
+        let outermost = dead().filter(|entry| {
+            let is_inside = last_run.is_some_and(|run| {
+                run.file_path == entry.file_path && (run.start_line..=run.end_line).contains(&entry.start_line)
+            });
+            if entry.kind == LedgerKind::Statement && !is_inside {
+                last_run = Some(*entry);
+            }
+            !is_inside && (entry.kind.is_procedure() || !procedures.contains(&*entry.symbol))
+        });
         let places: Vec<String> = outermost
             .map(|entry| {
                 format!(

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use shallflow_artifacts::validation::{Class, CrudEntry, Disposition, EntryPoint, LedgerKind, Requirement, Verdict};
+use shallflow_artifacts::validation::{Class, CrudEntry, Disposition, EntryPoint, Requirement, Verdict};
 use shallflow_model::{EntryKind, IoContract, Result, Snapshot, Text};
 use shallflow_settings::ReportSettings;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -168,12 +168,11 @@ impl<'a> Context<'a> {
         let rules = file.requirements.iter().map(|rule| self.pack(rule, &mut texts)).collect();
         // The rules' own lines already show which decisions were captured.
         let ledger = file.ledger.iter().filter(|entry| {
-            entry.included_by.is_none()
-                && (entry.kind != LedgerKind::Decision || entry.disposition != Disposition::Captured)
+            entry.included_by.is_none() && (entry.kind.is_procedure() || entry.disposition != Disposition::Captured)
         });
         let ledger = ledger.map(|entry| {
             let (symbol, reason) = (texts.index(&entry.symbol), texts.index(entry.reason.as_deref().unwrap_or("")));
-            (entry.kind == LedgerKind::Decision, symbol, entry.start_line, entry.end_line, entry.disposition, reason)
+            (!entry.kind.is_procedure(), symbol, entry.start_line, entry.end_line, entry.disposition, reason)
         });
         FileData {
             rules,

@@ -1,12 +1,15 @@
 //! The requirements that were added, removed and changed between two runs.
 
 mod pairing;
+mod values;
 mod words;
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use shallflow_artifacts::Meaning;
 use shallflow_artifacts::validation::{Class, Evidence, Requirement, Verdict, verdict_words};
 use shallflow_model::{Result, Text};
 
@@ -22,6 +25,8 @@ pub struct Stated {
     pub id: Text,
     pub statement: Text,
     pub preconditions: Vec<Text>,
+    #[serde(skip)]
+    pub meaning: Option<Meaning>,
     pub class: Class,
     pub verdict: Verdict,
     pub file_path: Text,
@@ -37,6 +42,7 @@ impl Stated {
             id: requirement.id.clone(),
             statement: requirement.statement.clone(),
             preconditions: requirement.preconditions.clone(),
+            meaning: requirement.meaning.clone(),
             class: requirement.class,
             verdict: requirement.verdict,
             file_path: requirement.file_path.clone(),
@@ -137,11 +143,21 @@ pub fn compare_with_plumbing(old: &[Requirement], new: &[Requirement]) -> Diff {
     let partners = pair(&gone, &came, &|_, _| true);
     let mut gone: Vec<Option<Stated>> = gone.into_iter().map(Some).collect();
     let mut diff = Diff::default();
+    let by_id = OnceCell::<[FxHashMap<&str, &Requirement>; 2]>::new();
+    let unworded = |change: &Change| {
+        let [old, new] = by_id.get_or_init(|| [old, new].map(|run| run.iter().map(|leaf| (&*leaf.id, leaf)).collect()));
+        values::difference(old[&*change.old.id], new[&*change.new.id])
+    };
     for (new, partner) in came.into_iter().zip(partners) {
         match partner.and_then(|index| gone[index].take()) {
             None => diff.added.push(new),
             Some(old) => match Change::new(old, new) {
                 change if !change.differences.is_empty() => diff.changed.push(change),
+                mut change if !change.old.means_the_same_as(&change.new) => {
+                    let difference = unworded(&change);
+                    change.differences.push(difference);
+                    diff.changed.push(change);
+                }
                 change if change.old.id != change.new.id => diff.moved.push(change),
                 _ => {}
             },
@@ -155,6 +171,7 @@ fn without_unchanged(old: &[Requirement], new: &[Requirement]) -> (Vec<Stated>, 
     let is_same = |(old, new): &(&Requirement, &Requirement)| {
         (&old.id, &old.statement, &old.preconditions, old.class, old.verdict)
             == (&new.id, &new.statement, &new.preconditions, new.class, new.verdict)
+            && old.meaning.as_ref().zip(new.meaning.as_ref()).is_none_or(|(old, new)| old.values == new.values)
     };
     // An edit leaves most of both ends alone, and those need no table.
     let head = old.iter().zip(new).take_while(is_same).count();

@@ -23,6 +23,8 @@ pub fn pair(old: &[Stated], new: &[Stated], is_allowed: IsAllowed) -> Vec<Option
     let mut pairing =
         Pairing { old, new, is_allowed, partners: vec![None; new.len()], is_taken: vec![false; old.len()] };
     pairing.in_order(|rule| &rule.id);
+    // A glossary moves the id of a rule that names a step or a file. With no meaning, the id keeps rules apart.
+    pairing.in_order(|rule| (&rule.file_path, &rule.symbol, rule.meaning.as_ref().ok_or(&rule.id)));
     pairing.in_order(|rule| (&rule.program, &rule.statement, &rule.preconditions));
     pairing.in_order(|rule| (&rule.file_path, &rule.statement, &rule.preconditions));
     pairing.by_likeness(|rule| (&rule.file_path, &rule.symbol), LIKENESS_IN_A_PROCEDURE);

@@ -118,7 +118,7 @@ impl Context<'_> {
         self.summarised.set(true);
         let text = other["text"].as_str().unwrap().to_uppercase();
         // It says no more than that the rule is reached.
-        if text.contains("RULES BEFORE THIS ONE") {
+        if text.contains("LET CONTROL THROUGH") {
             return Ok(Truth::Open);
         }
         let is_named = |line: usize| match self.program.role(line) {
