@@ -23,17 +23,26 @@ pub fn literal(value: &exact::Expr) -> Option<Literal> {
     })
 }
 
-/// `None` for a mixture of text and bytes. The null that ends a text goes without saying.
+/// `None` for text that is joined to bytes which do not print. The null that ends a text goes without saying.
 pub fn characters(text: &exact::Literal) -> Option<Literal> {
     match text {
         exact::Literal::Text(text) => Some(Literal::Text(text.clone())),
         exact::Literal::Bytes(bytes) => {
             Some(Literal::Hex(bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>().into()))
         }
-        exact::Literal::Joined(parts) => match parts.as_slice() {
-            [text, exact::Literal::Bytes(end)] if *end == [0] => characters(text),
-            _ => None,
-        },
+        exact::Literal::Joined(parts) => {
+            let mut whole = String::new();
+            for part in parts {
+                match part {
+                    exact::Literal::Text(text) => whole.push_str(text),
+                    exact::Literal::Bytes(bytes) => whole.extend(bytes.iter().map(|byte| char::from(*byte))),
+                    exact::Literal::Joined(_) => return None,
+                }
+            }
+            let is_printed = |part: &exact::Literal| !matches!(part, exact::Literal::Bytes(bytes) if !bytes.is_ascii());
+            let text = whole.trim_end_matches('\0');
+            (parts.iter().all(is_printed) && !text.contains(char::is_control)).then(|| Literal::Text(text.into()))
+        }
     }
 }
 

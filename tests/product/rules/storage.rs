@@ -31,7 +31,7 @@ fn slack_bytes_decide_which_field_a_redefinition_changes() {
 fn a_scaled_or_edited_picture_loses_what_it_has_no_place_for() {
     says(
         &working("01 COST PIC S9(5)V99.\n01 BUDGET PIC S9(3)PP.\n01 CEILING PIC 99PP.\n01 PRICE PIC ZZ,ZZ9."),
-        "MOVE COST TO BUDGET PRICE. MOVE 1299 TO CEILING.",
+        "MOVE COST TO BUDGET PRICE. MOVE 1299 TO CEILING. DISPLAY PRICE.",
         &[
             "the budget to the cost (truncated to a multiple of 100)",
             "the price to the cost (truncated to a whole number, without its sign)",

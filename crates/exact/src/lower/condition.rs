@@ -52,7 +52,9 @@ impl Lowerer<'_> {
         let first = tokens.partition_point(|token| token.line < span.first);
         // A line can be long, and hold many conditions.
         let count = tokens[first..].iter().take(4096).take_while(|token| token.line <= span.last).count();
-        self.gap(span.into(), &reason);
+        if likely.is_none() || !self.lacks_member() {
+            self.gap(span.into(), &reason);
+        }
         Condition::Unsupported {
             reason: reason.into(),
             items: self.items_named(first..first + count),

@@ -27,6 +27,11 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    /// A member that was not put in has a gap of its own, which explains the names and records that are not there.
+    pub(super) fn lacks_member(&self) -> bool {
+        !self.source.missing.is_empty() || (!self.source.absent.is_empty() && !self.source.gaps.is_empty())
+    }
+
     /// Of the meanings of an ambiguous name, the last that is declared.
     pub(super) fn likely_symbol(&mut self, name: &str, qualifiers: &[Name], reason: String) -> Lowered<Symbol> {
         let symbol = self.last_meaning(name, qualifiers).ok_or_else(|| reason.clone())?;

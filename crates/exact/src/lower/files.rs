@@ -107,7 +107,13 @@ impl Lowerer<'_> {
         for (description, file) in program.data.files.iter().zip(files) {
             self.here = description.span.into();
             let outcome = self.describe_file(*file, description);
-            self.or_fault(outcome);
+            match outcome {
+                Err(reason) if self.unit[*file].records.is_empty() && self.lacks_member() => {
+                    let fault = crate::Fault { span: self.here, reason: reason.into() };
+                    self.current().faults.push(fault);
+                }
+                _ => _ = self.or_fault(outcome),
+            }
             self.record_files.extend(self.unit[*file].records.iter().map(|record| (*record, *file)));
         }
         for select in &program.environment.files {

@@ -198,8 +198,7 @@ impl Lowerer<'_> {
         if let Some(item) = self.scope().undefined.get(&written) {
             return *item;
         }
-        // A member that is missing has a gap of its own, and explains this.
-        if self.source.missing.is_empty() && !self.is_vendors(name) {
+        if !self.lacks_member() && !self.is_vendors(name) {
             self.gap(self.here, format!("{written} is not defined"));
         }
         self.add_stand_in(name, written, self.here)
