@@ -58,6 +58,7 @@ impl Estate {
         let readers = Readers {
             glossary: glossary.clone(),
             format: settings.source.format,
+            dialect: settings.cobol.dialect,
             defines: settings.source.defines.clone(),
             max_node_tokens: settings.max_node_tokens(),
         };

@@ -11,6 +11,7 @@ mod picture;
 mod program;
 mod statement;
 mod strings;
+mod written;
 
 pub use data::*;
 pub use expression::*;
@@ -20,3 +21,4 @@ pub use program::*;
 pub use shallflow_model::{Dialect, Text};
 pub use statement::*;
 pub use strings::*;
+pub use written::*;

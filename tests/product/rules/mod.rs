@@ -3,7 +3,11 @@
 mod actions;
 mod conditions;
 mod flow;
+mod missing;
 mod names;
+mod one_reading;
+mod outcomes;
+mod storage;
 
 use serde_json::Value;
 
@@ -111,7 +115,7 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_read() {
     let validation = project.json("validation.json");
     let gaps = validation["gaps"].as_array().unwrap().iter();
     let gaps: Vec<String> = gaps.map(|gap| format!("{} {}", gap["line"], gap["message"].as_str().unwrap())).collect();
-    assert_eq!(gaps, ["9 the condition of this IF is not understood", "11 `FROBNICATE FEE` is not understood"]);
+    assert_eq!(gaps, ["9 `AGE > )` is not understood", "11 `FROBNICATE FEE` is not understood"]);
     assert_eq!(dispositions(&validation, "decision"), ["unaccounted", "captured"]);
     assert!(
         business_statements(&validation)

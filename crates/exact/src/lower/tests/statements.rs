@@ -114,12 +114,9 @@ fn an_unsupported_statement_keeps_its_items_and_the_statements_inside() {
         "PERFORM A A GOBACK",
     ] {
         let unit = unit_of(&text.replace("PERFORM A A", "PERFORM VARYING A"));
-        let Action::Unsupported { items, blocks, .. } = actions(&unit)[0] else { panic!("{text}") };
-        assert_eq!(
-            (unit[items[0]].name.as_deref(), blocks.concat().len(), unit.gaps.len()),
-            (Some("A"), 1, 1),
-            "{text}"
-        );
+        let Action::Unsupported { items, .. } = actions(&unit)[0] else { panic!("{text}") };
+        let inside: usize = actions(&unit)[0].blocks().into_iter().map(Vec::len).sum();
+        assert_eq!((unit[items[0]].name.as_deref(), inside, unit.gaps.len()), (Some("A"), 1, 1), "{text}");
     }
 }
 
