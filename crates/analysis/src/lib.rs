@@ -15,6 +15,7 @@ mod inherit;
 pub mod ir;
 mod ranges;
 mod remainder;
+mod repeat;
 mod sequence;
 mod simplify;
 mod status;

@@ -1,6 +1,6 @@
 //! The walk through one routine, which follows its paths and drafts its rules.
 
-use shallflow_model::{Action, Cond, Expr, Lines, Literal, Plumbing, Repeat, Row, Rule, Storage};
+use shallflow_model::{Action, Cond, Expr, Lines, Plumbing, Repeat, Row, Rule, Storage};
 
 use super::conditions::Origin;
 use super::draft::{DecisionDraft, Draft, Weight, is_calculation, weigh};
@@ -8,9 +8,8 @@ use super::guard::Guard;
 use super::ir::{Act, Kind, Range, Routine, Statement};
 use super::ranges::{Analysis, Transition, Walked};
 use super::remainder::dead_lines;
-use super::sequence::{message_field, note_turns};
+use super::sequence::message_field;
 use super::simplify::without_implied;
-use super::status::is_end_of_data;
 use super::storage::{StorageSet, variable_storage};
 use super::substitute::Substitution;
 use super::values::Point;
@@ -50,7 +49,7 @@ pub struct Walker<'w, 'a> {
     pub tables: u32,
     /// What the test of a loop has just shown, until something is written.
     pub just_tested: Option<Cond>,
-    leaving: Vec<(u32, Point)>,
+    pub leaving: Vec<(u32, Point)>,
     ends: Vec<Point>,
 }
 
@@ -195,7 +194,7 @@ impl<'w, 'a> Walker<'w, 'a> {
         }
     }
 
-    fn write(&mut self, writes: &StorageSet) {
+    pub fn write(&mut self, writes: &StorageSet) {
         self.just_tested = None;
         self.point.note_writes(writes, &self.analysis.conditions);
         self.found.writes.add_all(writes);
@@ -295,50 +294,6 @@ impl<'w, 'a> Walker<'w, 'a> {
         }
     }
 
-    fn repeat(&mut self, repeat: &Repeat, body: &'a [Statement], lines: Lines, scope: &mut Scope) {
-        // A later pass starts with whatever an earlier one wrote.
-        let mut writes = StorageSet::default();
-        if let Repeat::Counting { counter, .. } | Repeat::Each { item: counter, .. } = repeat {
-            counter.field().into_iter().for_each(|field| writes.insert(field.storage));
-        }
-        for statement in body {
-            statement.visit(&mut |inner| match &inner.kind {
-                Kind::Act(act) => writes_of(act).for_each(|storage| writes.insert(storage)),
-                Kind::Perform(range) => writes.add_all(&self.analysis.summary(*range).writes),
-                Kind::Unread(_) => writes = StorageSet::everything(),
-                _ => {}
-            });
-        }
-        repeat.visit_values(&mut |value| self.note_named(value));
-        self.write(&writes);
-        let before = self.point.clone();
-        let mut inner = scope.clone();
-        inner.repeats.push(repeat.clone());
-        inner.opening.get_or_insert(Opening { lines: Lines::new(lines.first, lines.first), row: None });
-        if let Repeat::Until { end, at_least_once: false } = repeat {
-            self.just_tested = Some(end.negated()).filter(|_| is_end_of_data(end));
-        }
-        let first = self.found.drafts.len();
-        self.block(body, &mut inner, &mut None);
-        self.just_tested = None;
-        note_turns(&mut self.found.drafts[first..], &mut self.analysis.conditions.guards);
-
-        let after_pass = self.point.guard;
-        self.point = match repeat {
-            Repeat::Forever => Point::new(Guard::NEVER),
-            _ if after_pass == Guard::NEVER && !runs_at_least_once(repeat) => before,
-            _ => Point::with_guard(before, after_pass),
-        };
-        // Whatever way the loop goes on, it is left only by a jump: that jump is certain.
-        if matches!(repeat, Repeat::Forever)
-            && after_pass != Guard::NEVER
-            && let Some((_, left)) = self.leaving.last_mut()
-        {
-            left.guard = self.analysis.conditions.guards.or(left.guard, after_pass);
-            left.values.clear();
-        }
-    }
-
     pub fn note_named(&mut self, value: &Expr) {
         if let Some(storage) = variable_storage(value) {
             self.analysis.named.insert(storage);
@@ -423,18 +378,7 @@ impl<'w, 'a> Walker<'w, 'a> {
     }
 }
 
-fn runs_at_least_once(repeat: &Repeat) -> bool {
-    match repeat {
-        Repeat::Until { at_least_once, .. } | Repeat::Counting { at_least_once, .. } => *at_least_once,
-        Repeat::Times(count) => {
-            matches!(count.literal(), Some(Literal::Number(digits)) if digits.parse().is_ok_and(|times: u64| times > 0))
-        }
-        Repeat::Each { .. } => false,
-        Repeat::Forever => true,
-    }
-}
-
-fn writes_of(act: &Act) -> impl Iterator<Item = Storage> {
+pub fn writes_of(act: &Act) -> impl Iterator<Item = Storage> {
     let target = act.action.target().and_then(Expr::field).map(|field| field.storage);
     act.writes.iter().copied().chain(target)
 }

@@ -287,6 +287,8 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
     let is_shared = pairs.iter().all(|(target, _)| target.words.len() > lead.len() && target.words.starts_with(lead));
     let name = |(copy, (target, _)): (&Action, &(&Field, &Field))| {
         let name = &target.words[if is_shared { lead.len() } else { 0 }..];
+        // The record is named once, after the list.
+        let name = name.strip_suffix(&*target.record).and_then(|name| name.strip_suffix(" of the ")).unwrap_or(name);
         let lost = match copy {
             Action::Set { value: Expr::Stored { value, digits, rounded }, .. } => {
                 losses(value, Digits { signed: true, ..*digits }, *rounded)

@@ -72,7 +72,7 @@ fn no_list_is_cut_short() {
         &format!("LINKAGE SECTION.\n{}{}", record("ORDER-RECORD"), record("INVOICE-RECORD")),
         "MOVE CORRESPONDING ORDER-RECORD TO INVOICE-RECORD.",
     );
-    assert!(copied[0].contains(" and 20 of the invoice record"), "{copied:?}");
+    assert!(copied[0].contains("19 and 20 of the invoice record from"), "{copied:?}");
 }
 
 #[test]
