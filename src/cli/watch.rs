@@ -52,7 +52,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
             Err(error) if has_published => print_error(&error),
             Err(error) => return Err(error),
         }
-        change = watcher.next();
+        change = watcher.wait();
     }
     if has_published {
         job.save();

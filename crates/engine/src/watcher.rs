@@ -66,7 +66,7 @@ impl Watcher {
     }
 
     /// Waits for the next burst of changes, and until it is over.
-    pub fn next(&mut self) -> Change {
+    pub fn wait(&mut self) -> Change {
         while !self.is_stopped && !self.has_changes() {
             if !self.receive(self.interval) {
                 self.is_lost = self.events.is_none();

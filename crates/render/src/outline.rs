@@ -149,7 +149,7 @@ impl<'a> File<'a> {
     }
 
     pub fn role(&self) -> Option<Role> {
-        self.has_procedures().then(|| match self.summary.language {
+        self.has_procedures().then_some(match self.summary.language {
             Language::Jcl => Role::Job,
             Language::Sql => Role::Tables,
             _ => Role::Program,
