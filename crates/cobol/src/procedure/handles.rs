@@ -136,7 +136,7 @@ impl<'s, 'a> Scopes<'s, 'a> {
             };
             self.steps += 1;
             let after =
-                heading.sentences.iter().fold(Some(in_force), |now, block| self.block(block, now, &mut pending));
+                heading.sentences.iter().try_fold(in_force, |now, block| self.block(block, Some(now), &mut pending));
             match after {
                 _ if routine == range.last => end = joined(end, after),
                 Some(after) => pending.push((routine + 1, after)),
