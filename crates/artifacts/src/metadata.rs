@@ -32,6 +32,9 @@ pub struct Metadata {
     pub gates_passed: GatesPassed,
     pub counts: Counts,
     pub requests: Requests,
+    /// The COBOL files that were read, and those whose earlier reading still held.
+    #[serde(default)]
+    pub programs: Count,
     /// Requests that a model did not answer, and why.
     pub declined: Vec<String>,
     /// What a model was sent, and what that cost.
@@ -170,6 +173,7 @@ impl Metadata {
                 contradictions: gates.contradictions.passed,
             },
             counts,
+            programs: Count::default(),
             requests: Requests::default(),
             declined: Vec::new(),
             usage: None,

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use shallflow_artifacts::{Metadata, Output, Stages, VALIDATION, republish, starter, state_folder};
+use shallflow_artifacts::{Count, Metadata, Output, Stages, VALIDATION, republish, starter, state_folder};
+use shallflow_cache::build_id;
 use shallflow_estate::Estate;
 use shallflow_llm::Store;
 use shallflow_model::{Error, ErrorKind, Result, Snapshot};
@@ -13,7 +14,7 @@ use shallflow_render::report;
 use shallflow_review::diff::{self, Diff};
 use shallflow_settings::Settings;
 
-use super::memo::{Memo, build_id};
+use super::memo::Memo;
 use super::receipt::Receipt;
 use super::{Observer, Session, check_folder, publish};
 
@@ -45,7 +46,7 @@ pub struct Outcome {
 impl Job {
     /// Reads and writes nothing yet, but for opening a model's answer store.
     pub fn open(source: &Path, out: &Path, settings: &Settings, overwrite: bool) -> Result<Self> {
-        let estate = Estate::open(source, Some(out), settings)?;
+        let estate = Estate::open(source, Some(out), settings)?.kept_in(Self::readings(out));
         if out.exists() && !out.is_dir() {
             return Err(Error::at(ErrorKind::Output, out, "it is not a folder")
                 .with_hint("--out names the folder for the artifacts"));
@@ -74,6 +75,11 @@ impl Job {
         Store::Folder(state_folder(out))
     }
 
+    /// Where the readings of programs are kept.
+    pub fn readings(out: &Path) -> PathBuf {
+        state_folder(out).join("programs")
+    }
+
     /// If the published artifacts were made from this very input, records that and leaves them as they are.
     pub fn confirm(&mut self) -> Result<Option<Outcome>> {
         let (start, started_at) = (Instant::now(), jiff::Timestamp::now());
@@ -86,7 +92,8 @@ impl Job {
         let Some(mut metadata) = receipt.and_then(|receipt| receipt.redeem(&self.out, &inputs)) else {
             return Ok(None);
         };
-        metadata.requests.each().for_each(|count| count.reused += std::mem::take(&mut count.computed));
+        let counts = metadata.requests.each().chain([&mut metadata.programs]);
+        counts.for_each(|count| count.reused += std::mem::take(&mut count.computed));
         (metadata.started_at, metadata.stages) = (started_at.to_string(), Stages::default());
         metadata.usage = self.session.usage();
         metadata.stages.add("compare", start.elapsed());
@@ -123,6 +130,8 @@ impl Job {
         self.has_failed_to_publish = true;
         self.unreported.take_if(|_| !self.session.document.is_current());
         let mut metadata = self.session.metadata()?;
+        let (read, all) = self.estate.programs_read();
+        metadata.programs = Count { computed: read as u64, reused: (all - read) as u64 };
         let output = Output::lock(&self.out)?;
         let changes = self.unreported.clone().unwrap_or_else(|| self.changes());
         let (validation, estate) = (&self.session.document.validation, self.session.estate());
@@ -150,8 +159,10 @@ impl Job {
         self.unreported.is_some()
     }
 
-    /// Leaves the answers of `rules` for the next process. A model's are stored as they arrive.
+    /// Leaves the readings and the answers of `rules` for the next process. A model's are stored as they arrive.
     pub fn save(&mut self) {
+        let saved = self.estate.save();
+        self.keep(saved);
         if !self.session.is_model() {
             let (path, answers) = (state_folder(&self.out).join(MEMO_FILE), &self.session.answers);
             let saved = Output::lock(&self.out)
@@ -168,6 +179,7 @@ impl Job {
         self.session.begin();
         let start = Instant::now();
         let snapshot = read(&mut self.estate)?;
+        self.usable(self.estate.take_fault().map_or(Ok(()), Err));
         self.session.stages().add("read", start.elapsed());
         self.session.feed(snapshot)?;
         self.session.settle(observer)

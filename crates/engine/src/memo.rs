@@ -7,7 +7,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use shallflow_boundary::{Claim, Summary};
-use shallflow_dataflows::{RequestKey, hash128};
+use shallflow_dataflows::RequestKey;
 use shallflow_model::{Error, ErrorKind, Result};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
@@ -16,12 +16,6 @@ use super::answers::{Answered, Answers};
 /// Then the format, the build, the entries (key, length, answer), and a hash of all before it.
 const MAGIC: &[u8] = b"shallflow rules\n";
 const FORMAT_VERSION: u32 = 1;
-
-/// Changes with the product's version, and with each build of one version.
-pub fn build_id() -> u128 {
-    let program = std::env::current_exe().and_then(std::fs::metadata).ok();
-    hash128(&(env!("CARGO_PKG_VERSION"), program.map(|program| (program.len(), program.modified().ok()))))
-}
 
 #[derive(Default)]
 pub struct Memo {

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use shallflow_artifacts::{METADATA, Metadata, Output, REQUIREMENTS, SUMMARY, VALIDATION, state_folder};
+use shallflow_cache::build_id;
 use shallflow_dataflows::hash128;
 use shallflow_model::{Error, ErrorKind, Result};
 use shallflow_render::{markdown, report};
 use shallflow_settings::Settings;
-
-use super::memo::build_id;
 
 const FILE_NAME: &str = "receipt.json";
 const FORMAT_VERSION: u32 = 1;

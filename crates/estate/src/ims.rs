@@ -30,6 +30,11 @@ impl Catalogue {
         }
     }
 
+    /// A hash of what is known under each name.
+    pub fn digests(&self) -> impl Iterator<Item = (Lookup, u128)> {
+        self.0.iter().map(|(name, files)| (Self::lookup(name), shallflow_cache::digest(files)))
+    }
+
     /// The nearest first.
     pub fn find(&self, name: &str, from: &str) -> Vec<Ims> {
         let mut files: Vec<_> = self.0.get(name).into_iter().flatten().collect();

@@ -3,6 +3,7 @@
 //! Invariant: the result is always that of a fresh scan. Each reading records the names that it looked up, and a change
 //! redoes the readings that looked up a changed name, and nothing else.
 
+mod archive;
 mod contract;
 mod entry_points;
 mod ims;
@@ -34,6 +35,7 @@ use shallflow_wording::Glossary;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use self::languages::Workspace;
+use archive::Archive;
 use load::Loaded;
 use read::Readers;
 use state::State;
@@ -86,6 +88,27 @@ impl Estate {
     pub fn with_gate(mut self, gate: Arc<Gate>) -> Self {
         self.state.readers.gate = Some(gate);
         self
+    }
+
+    /// Lets the first scan take the readings of programs from this folder, where [`Estate::save`] leaves them.
+    #[must_use]
+    pub fn kept_in(mut self, folder: PathBuf) -> Self {
+        self.state.archive = Some(Archive::new(folder, &self.state.readers));
+        self
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        self.pool.install(|| self.state.save())
+    }
+
+    /// About the kept readings that could not be used, once.
+    pub fn take_fault(&self) -> Option<Error> {
+        self.state.archive.as_ref()?.cache.take_fault()
+    }
+
+    /// How many COBOL files the last change had to read, and how many there are.
+    pub fn programs_read(&self) -> (usize, usize) {
+        (self.state.programs_read, self.state.program_count())
     }
 
     /// Looks at every file. It is an error when there is no source code.

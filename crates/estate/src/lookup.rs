@@ -3,11 +3,12 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use shallflow_model::Text;
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// Stands for a name that a reading looked up, whether or not it was found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Lookup(u64);
 
 impl Lookup {

@@ -28,6 +28,7 @@ pub struct Member {
     pub double_width: bool,
     /// As a copybook, without and with its debugging lines.
     pub lexed: [OnceLock<Arc<Lexed>>; 2],
+    pub digest: OnceLock<u128>,
 }
 
 /// What a compiler's listing holds.
@@ -62,7 +63,15 @@ impl Member {
             is_job: false,
             double_width: false,
             lexed,
+            digest: OnceLock::new(),
         }
+    }
+
+    /// Of all that a reader can see of it. The rest follows from these.
+    pub fn digest(&self) -> u128 {
+        let Self { path, kind, text, first_line, is_library, double_width, doubts, .. } = self;
+        let seen = (path, std::mem::discriminant(kind), text, first_line, is_library, double_width, doubts);
+        *self.digest.get_or_init(|| shallflow_cache::digest(&seen))
     }
 
     pub fn text(&self) -> &str {

@@ -37,6 +37,7 @@ pub struct Readers {
 }
 
 /// What was found in one member.
+#[derive(Clone)]
 pub struct Unit {
     pub summary: Arc<Summary>,
     /// Its nodes, rules and positions, on which no other file depends.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_model::{
-    EntryPoint, Name, Namespace, NodeKey, ScheduledJob, Skipped, Snapshot, SourceFile, Text, given_file,
+    EntryPoint, Name, Namespace, NodeKey, Result, ScheduledJob, Skipped, Snapshot, SourceFile, Text, given_file,
 };
 use shallflow_source::{self as source, Kind};
 
+use super::archive::{self, Archive, Surroundings};
 use super::ims::Catalogue;
 use super::link::Definitions;
 use super::load::Loaded;
@@ -23,6 +24,9 @@ use crate::languages::Workspace;
 pub struct State {
     pub readers: Readers,
     pub workspace: Workspace,
+    pub archive: Option<Archive>,
+    /// How many programs the last update had to read.
+    pub programs_read: usize,
     /// The texts that the workspace was given.
     modern: BTreeMap<Text, Text>,
     skipped: BTreeMap<Text, Skipped>,
@@ -55,6 +59,8 @@ struct Changes {
     included: BTreeSet<Text>,
     names: FxHashSet<Name>,
     moves_entry_points: bool,
+    /// After the first update, what is due to be read is new to the archive too.
+    is_first: bool,
 }
 
 impl State {
@@ -62,6 +68,8 @@ impl State {
         Self {
             readers,
             workspace,
+            archive: None,
+            programs_read: 0,
             modern: BTreeMap::new(),
             skipped: BTreeMap::new(),
             members: Members::default(),
@@ -119,7 +127,9 @@ impl State {
 
     /// `None` removes a file.
     pub fn update(&mut self, files: Vec<(Text, Option<Loaded>)>) {
-        let mut changes = self.store(files);
+        self.programs_read = 0;
+        let is_first = self.units.is_empty();
+        let mut changes = Changes { is_first, ..self.store(files) };
         // Programs come after maps, whose labels they use, and before the members that count only when included.
         self.read_stale(&mut changes, |member| member.kind != Kind::Cobol);
         self.read_stale(&mut changes, |member| member.kind == Kind::Cobol);
@@ -132,6 +142,16 @@ impl State {
             let fresh = entry_points::find(&self.summaries, &self.definitions).into_iter().map(Arc::new);
             self.entry_points = fresh.map(|entry| known.get(&entry).map_or(entry, |&known| known.clone())).collect();
         }
+    }
+
+    pub fn program_count(&self) -> usize {
+        self.members.by_path.values().filter(|member| archive::is_kept(member)).count()
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        let Some(archive) = &mut self.archive else { return Ok(()) };
+        let units = self.units.iter().map(|(path, unit)| (&*self.members.by_path[path], unit)).collect();
+        archive.save(units, &Surroundings::new(&self.members, &self.screens, &self.ims))
     }
 
     pub fn entry_points_at(&self, programs: &[NodeKey]) -> Vec<EntryPoint> {
@@ -208,6 +228,15 @@ impl State {
     }
 
     fn read(&mut self, mut members: Vec<Arc<Member>>, changes: &mut Changes) {
+        let mut units: Vec<(Text, Unit)> = Vec::new();
+        let has_programs = members.iter().any(|member| archive::is_kept(member));
+        if let Some(archive) = self.archive.as_mut().filter(|_| changes.is_first && has_programs) {
+            let mut loaded =
+                archive.load(&members, &Surroundings::new(&self.members, &self.screens, &self.ims)).into_iter();
+            members
+                .retain(|member| loaded.next().flatten().map(|unit| units.push((member.path.clone(), unit))).is_none());
+        }
+        self.programs_read += members.iter().filter(|member| archive::is_kept(member)).count();
         // The largest go first, so that none is left to run alone at the end.
         members.sort_by_key(|member| std::cmp::Reverse(member.line_count));
         let read = |member: &Arc<Member>| {
@@ -216,7 +245,7 @@ impl State {
                 self.readers.read(member, self.is_included(member), &self.members, &self.screens, &self.ims),
             )
         };
-        let units: Vec<(Text, Unit)> = members.iter().par_bridge().map(read).collect();
+        units.par_extend(members.iter().par_bridge().map(read));
         for (path, unit) in units {
             self.set_unit(path, Some(unit), changes);
         }

@@ -30,18 +30,8 @@ impl Table {
     }
 }
 
-/// The closure may follow each store along each way, so past this product of the two it is not worked out.
-const MOST_CLOSURE_WORK: usize = 10_000_000;
-
-/// Only the closure over stores needs it.
-fn is_way(fact: &Fact) -> bool {
-    matches!(fact, Fact::Passes { .. } | Fact::Argument { .. })
-}
-
 #[derive(Default)]
 pub struct Atlas {
-    /// How many of the files' facts are uses of a store, and how many are ways.
-    sizes: [usize; 2],
     files: FxHashMap<u64, Arc<File>>,
     /// The file and the owner of each job step.
     steps: FxHashMap<u64, (u64, u32)>,
@@ -56,8 +46,6 @@ pub struct Atlas {
     pub(crate) meanings: Table,
     /// Store, file, name, step.
     pub(crate) users: Table,
-    /// Store, and one that feeds it.
-    pub(crate) feeders: Table,
 }
 
 impl Atlas {
@@ -66,15 +54,9 @@ impl Atlas {
         let old = self.files.remove(&file_key(path));
         let facts = |file: &'_ Option<Arc<File>>| file.as_ref().map_or(Vec::new(), |file| file.facts.clone());
         let (was, is) = (facts(&old), facts(&new));
-        let had_closure = self.has_closure();
-        let kinds: [fn(&Fact) -> bool; 2] = [|fact| matches!(fact, Fact::Uses { .. }), is_way];
-        for (size, is_counted) in self.sizes.iter_mut().zip(kinds) {
-            let [was, is] = [&was, &is].map(|facts| facts.iter().filter(|fact| is_counted(fact)).count());
-            *size = *size + is - was;
-        }
         for (these, others, change) in [(&was, &is, -1), (&is, &was, 1)] {
             let differing = these.iter().filter(|fact| others.binary_search(fact).is_err());
-            updates.extend(differing.filter(|fact| had_closure || !is_way(fact)).map(|fact| (fact.clone(), change)));
+            updates.extend(differing.map(|fact| (fact.clone(), change)));
         }
         let steps = |file: &File| {
             Vec::from_iter(
@@ -86,26 +68,14 @@ impl Atlas {
             self.steps.extend(steps(&file));
             self.files.insert(file.key, file);
         }
-        if had_closure != self.has_closure() {
-            let ways = self.files.values().flat_map(|file| &file.facts).filter(|fact| is_way(fact));
-            updates.extend(ways.map(|fact| (fact.clone(), if had_closure { -1 } else { 1 })));
-        }
-    }
-
-    pub(crate) fn has_closure(&self) -> bool {
-        self.sizes[0].saturating_mul(self.sizes[1]) <= MOST_CLOSURE_WORK
     }
 
     /// Forgets the links, and lists every fact for a dataflow that starts afresh.
     pub fn restart(&mut self) -> Vec<(Fact, isize)> {
-        *self = Self {
-            sizes: self.sizes,
-            files: std::mem::take(&mut self.files),
-            steps: std::mem::take(&mut self.steps),
-            ..Self::default()
-        };
+        *self =
+            Self { files: std::mem::take(&mut self.files), steps: std::mem::take(&mut self.steps), ..Self::default() };
         let facts = self.files.values().flat_map(|file| &file.facts);
-        facts.filter(|fact| self.has_closure() || !is_way(fact)).map(|fact| (fact.clone(), 1)).collect()
+        facts.map(|fact| (fact.clone(), 1)).collect()
     }
 
     /// Takes in one change of the dataflow's output.
@@ -125,7 +95,6 @@ impl Atlas {
                 self.meanings.set([file, name, step, store], holds);
                 self.users.set([store, file, name, step], holds);
             }
-            Link::Feeds { from, to } => self.feeders.set([to, from, 0, 0], holds),
         }
     }
 

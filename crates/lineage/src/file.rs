@@ -1,12 +1,14 @@
 //! One file's flow, with the indexes that a walk needs and the keys by which the dataflow knows its parts.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use shallflow_dataflows::hash64;
 use shallflow_dataflows::linking::Fact;
 use shallflow_model::flow::{Arrow, Binding, Call, Channel, Declared, End, Flow, Medium, Port, Site};
 use shallflow_model::{Text, tidy};
+
+use crate::closure::Pass;
 
 pub struct File {
     pub(crate) key: u64,
@@ -14,6 +16,8 @@ pub struct File {
     pub(crate) flow: Arc<Flow>,
     /// Its summary, in order.
     pub(crate) facts: Vec<Fact>,
+    /// Only a publication needs them.
+    passes: OnceLock<Vec<Pass>>,
     /// The indexes of the arrows, in the order of their sources.
     by_source: Vec<u32>,
     ports_by_value: Vec<Port>,
@@ -87,6 +91,7 @@ impl File {
             path: path.clone(),
             flow,
             facts,
+            passes: OnceLock::new(),
             by_source,
             ports_by_value,
             ports_by_end,
@@ -125,6 +130,10 @@ impl File {
         [&mut file.channels, &mut file.calls, &mut file.doors].into_iter().for_each(tidy);
         file.facts = crate::summary::facts(&file);
         file
+    }
+
+    pub(crate) fn passes(&self) -> &[Pass] {
+        self.passes.get_or_init(|| crate::passes::passes(self))
     }
 
     /// `None` for what is no store.

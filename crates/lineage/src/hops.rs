@@ -9,7 +9,7 @@ use crate::file::{File, having};
 use crate::walk::{At, Direction};
 
 /// What a step of a walk does to its chain of calls.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Turn {
     Straight,
     /// Into a paragraph or a program, by the call with this number.

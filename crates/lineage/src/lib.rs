@@ -6,13 +6,16 @@
 mod answer;
 mod atlas;
 mod cases;
+mod closure;
 mod columns;
 mod decisions;
 mod file;
 mod hops;
 mod layout;
 mod packed;
+mod passes;
 mod pictures;
+mod sources;
 mod stores;
 mod subject;
 mod summary;

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use shallflow_dataflows::linking::unbound_store;
 use shallflow_model::flow::{Binding, Bytes, Coding, Medium, NONE};
 use shallflow_model::store::{Layout, LayoutField, Store};
 use shallflow_model::{Operation, ResourceKind, Text, tidy};
 
 use crate::Atlas;
-use crate::file::{File, file_key, medium_of, store_key};
+use crate::file::{File, file_key, having, medium_of, store_key};
 
 pub struct Name<'a> {
     pub name: Text,
@@ -115,12 +117,19 @@ impl Atlas {
 
     /// In the order of their names.
     pub fn stores(&self) -> Vec<Store> {
-        let mut stores: Vec<Store> = self.store_keys().into_iter().filter_map(|key| self.store(key)).collect();
+        let (keys, feeders) = (self.store_keys(), self.feeders());
+        let names = keys.iter().map(|key| (*key, self.store_name(*key))).filter(|(_, it)| it.medium != Medium::Spool);
+        let names: FxHashMap<u64, Text> = names.map(|(key, it)| (key, it.name)).collect();
+        let store = |key: &u64| {
+            let sources = having(&feeders, *key, |it| it.0).iter().filter_map(|(_, source)| names.get(source));
+            self.store(*key, sources.cloned().collect())
+        };
+        let mut stores: Vec<Store> = keys.par_iter().filter_map(store).collect();
         stores.sort_by(|a, b| (&a.name, a.kind, &a.scope).cmp(&(&b.name, b.kind, &b.scope)));
         stores
     }
 
-    pub(crate) fn store(&self, key: u64) -> Option<Store> {
+    fn store(&self, key: u64, mut sources: Vec<Text>) -> Option<Store> {
         let Name { name, medium: kind, scope, note } =
             Some(self.store_name(key)).filter(|name| name.medium != Medium::Spool)?;
         let [mut aliases, mut columns, mut programs, mut jobs]: [Vec<Text>; 4] = Default::default();
@@ -143,7 +152,7 @@ impl Atlas {
                 }
                 aliases.extend(channel.alias.clone().filter(|_| !channel.name.is_empty()));
                 columns.extend(channel.column.clone().filter(|_| !self.is_ruled_out(file, index)));
-                let uses = crate::file::having(&file.flow.uses, index, |it| it.channel);
+                let uses = having(&file.flow.uses, index, |it| it.channel);
                 is_used |= owner.job.is_none() || !uses.is_empty();
                 for using in uses.iter().filter(|it| it.record != NONE) {
                     let place = (file.declaration(using.record), file.at(using.record).bytes.length());
@@ -166,8 +175,6 @@ impl Atlas {
         let findings =
             if matches!(kind, Medium::Queue | Medium::Container) { Vec::new() } else { disagreements(&views) };
         let mut layouts: Vec<Layout> = layouts.into_values().collect();
-        let feeders = self.feeders.starting(&[key]).map(|[_, source, ..]| self.store_name(source));
-        let mut sources: Vec<Text> = feeders.filter(|it| it.medium != Medium::Spool).map(|it| it.name).collect();
         aliases.retain(|alias| *alias != name);
         let lists = [&mut aliases, &mut columns, &mut programs, &mut jobs, &mut sources];
         lists.into_iter().chain(layouts.iter_mut().map(|layout| &mut layout.programs)).for_each(tidy);
@@ -181,7 +188,7 @@ impl Atlas {
             columns,
             programs,
             jobs,
-            sources: self.has_closure().then_some(sources),
+            sources,
             findings,
         })
     }

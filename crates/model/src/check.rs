@@ -1,8 +1,10 @@
 //! What Gate 2 found when it held a rule against a run of its own lines.
 
+use serde::{Deserialize, Serialize};
+
 use super::Text;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Check {
     /// Its condition was met, and what it does was compared with what the code did.
     Run,
@@ -12,7 +14,7 @@ pub enum Check {
 }
 
 /// Why a rule was only read.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Unrun {
     NotCobol,
     SwitchedOff,

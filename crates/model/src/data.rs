@@ -23,7 +23,7 @@ pub enum ResourceKind {
 }
 
 /// A file, table, screen or queue.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Resource {
     pub kind: ResourceKind,
     /// Its name outside the program.
@@ -48,7 +48,7 @@ pub enum Operation {
 }
 
 /// What a screen says of itself.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Screen {
     pub map: Text,
     pub title: Option<Text>,
@@ -66,7 +66,7 @@ impl Screen {
 }
 
 /// One use of a resource by reachable code. Sending a map creates, and receiving one reads.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub program: NodeKey,
     pub resource: Resource,
@@ -75,7 +75,7 @@ pub struct Access {
 }
 
 /// A COMMAREA, a LINKAGE item or a function's parameter.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: Text,
     pub is_read: bool,
@@ -83,7 +83,7 @@ pub struct Parameter {
 }
 
 /// What a caller can see of one program, apart from its accesses.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Interface {
     pub program: NodeKey,
     pub parameters: Vec<Parameter>,
@@ -92,7 +92,7 @@ pub struct Interface {
 }
 
 /// A data item that some code uses.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DataItem {
     pub name: Text,
     pub words: Text,

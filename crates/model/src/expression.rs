@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Form, Legend, Lookup, Named, Phrase, Text};
 
 /// Bytes in one program's address space. Fields alias when their storage overlaps.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Storage {
     pub start: u64,
     pub end: u64,
@@ -23,14 +23,14 @@ impl Storage {
 }
 
 /// The digits that a numeric field keeps.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digits {
     pub integer: u8,
     pub decimal: u8,
     pub signed: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FieldType {
     /// A variable that holds whatever it is given.
     #[default]
@@ -43,7 +43,7 @@ pub enum FieldType {
 }
 
 /// What a field is for, as far as its definition and its uses show.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     /// Part of a record, a screen or a parameter: visible outside the program.
     #[default]
@@ -63,7 +63,7 @@ pub enum Role {
 }
 
 /// A variable. Its place in memory is no part of its hash, so that a new neighbour changes no rule.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     /// As in the source.
     pub name: Text,
@@ -92,7 +92,7 @@ impl Hash for Field {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Literal {
     /// Decimal digits, with a point for a fraction and perhaps a minus.
     Number(Text),
@@ -122,10 +122,10 @@ pub enum Operator {
     Power,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expr {
     Literal(Literal),
-    Field(Arc<Field>),
+    Field(#[serde(with = "crate::shared")] Arc<Field>),
     /// An entry of a table, and its subscripts.
     Entry(Arc<Expr>, Arc<[Expr]>),
     /// Some characters of a value: the value, the first position from 1, and the length.
@@ -187,7 +187,7 @@ impl Relation {
 }
 
 /// A name for some values of a field: an 88-level.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     pub name: Text,
     /// Its name in words, without those that it shares with its field.
@@ -205,7 +205,7 @@ impl Hash for State {
 }
 
 /// How an attempt at input, output or arithmetic can turn out. Ids rest on the order of these, so a new one goes last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Outcome {
     Success,
     NotFound,
@@ -218,7 +218,7 @@ pub enum Outcome {
 }
 
 /// A condition. Negation is always pushed down to the single tests.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cond {
     /// With no part, it always holds.
     All(Vec<Cond>),
@@ -230,6 +230,7 @@ pub enum Cond {
     },
     InState {
         subject: Expr,
+        #[serde(with = "crate::shared")]
         state: Arc<State>,
         holds: bool,
     },

@@ -8,7 +8,7 @@ use super::{Operation, Text};
 
 pub const NONE: u32 = u32::MAX;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Flow {
     /// The file itself, then the members that it takes in.
     pub paths: Vec<Text>,
@@ -32,7 +32,7 @@ pub struct Flow {
     pub cases: Vec<Vec<Test>>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Owner {
     pub name: Text,
     /// The job, for a step.
@@ -75,7 +75,7 @@ impl Bytes {
 }
 
 /// A data item.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Declared {
     /// `None` for `FILLER`.
     pub name: Option<Text>,
@@ -121,10 +121,11 @@ pub enum Coding {
 }
 
 /// A statement, or a control card.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Site {
     pub owner: u32,
     /// As the source has it: `MOVE`, `RECEIVE MAP`.
+    #[serde(with = "crate::shared")]
     pub verb: Text,
     /// The literal that it stores, if that is all it does.
     pub constant: Option<Text>,
@@ -135,7 +136,7 @@ pub struct Site {
 }
 
 /// Some bytes of a parameter, as the caller gave them, are one of some literals. Letters count as upper case.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Test {
     pub position: u32,
     pub bytes: Bytes,
@@ -161,7 +162,7 @@ impl Test {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Value {
     pub origin: Origin,
     pub site: u32,
@@ -171,7 +172,7 @@ pub struct Value {
     pub bytes: Bytes,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     /// A statement stores it.
     Stored,
@@ -186,7 +187,7 @@ pub enum Origin {
 }
 
 /// Some bytes of one value go into some bytes of another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Arrow {
     pub to: u32,
     pub from: u32,
@@ -211,7 +212,7 @@ pub enum Effect {
 }
 
 /// What an arrow does to the chain of calls along which a value came.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Crossing {
     None,
     /// Into a paragraph by the `PERFORM` with this number.
@@ -239,7 +240,7 @@ fn carried(bytes: Bytes, from: Bytes, to: Bytes, effect: Effect) -> Option<Bytes
     bytes.overlap(from).map(|part| if effect == Effect::Copies { part.moved(from.start, to.start) } else { to })
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Port {
     pub value: u32,
     pub end: End,
@@ -248,7 +249,7 @@ pub struct Port {
 }
 
 /// What is at the other end of a port.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum End {
     Channel(u32),
     /// The caller, by a door and a position.
@@ -266,7 +267,7 @@ impl End {
 }
 
 /// Something outside the programs, by the name that one file has for it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Channel {
     pub owner: u32,
     pub medium: Medium,
@@ -310,7 +311,7 @@ impl Medium {
 }
 
 /// One use of a channel by code that can run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Use {
     pub channel: u32,
     pub operation: Operation,
@@ -320,7 +321,7 @@ pub struct Use {
 }
 
 /// A name by which a program is entered.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Door {
     pub owner: u32,
     pub name: Text,
@@ -328,7 +329,7 @@ pub struct Door {
     pub is_inner: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Call {
     pub owner: u32,
     pub site: u32,
@@ -341,7 +342,7 @@ pub struct Call {
 }
 
 /// What a job or a definition says that a name stands for.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binding {
     /// A DD name of the step that owns the channel.
     Dd {

@@ -19,6 +19,7 @@ impl NodeKey {
 /// Whole lines of one file, counted from 1, both ends included.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Place {
+    #[serde(with = "crate::shared")]
     pub file_path: Text,
     pub start_line: u32,
     pub end_line: u32,
@@ -80,7 +81,7 @@ impl NodeKind {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     pub key: NodeKey,
     pub kind: NodeKind,
@@ -115,7 +116,7 @@ pub enum EdgeType {
 }
 
 /// Control enters a program by a `Performs` edge from the program to its first paragraph.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Edge {
     pub source: NodeKey,
     pub target: NodeKey,
@@ -133,7 +134,7 @@ impl Edge {
 }
 
 /// The kinds of name by which one file of a mainframe estate refers to another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Namespace {
     /// The name is the copybook's path: the text reader has already found it.
     Copybook,
@@ -148,14 +149,14 @@ pub enum Namespace {
 }
 
 /// A name in upper case.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name {
     pub space: Namespace,
     pub text: Text,
 }
 
 /// An edge whose target is known only by name, until the estate is linked.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Reference {
     pub source: NodeKey,
     pub kind: EdgeType,

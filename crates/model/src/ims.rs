@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Text;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Ims {
     Database(Arc<Hierarchy>),
     View(Arc<View>),
@@ -16,7 +16,7 @@ pub enum Ims {
 }
 
 /// A DBD.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Hierarchy {
     pub name: Text,
     /// The DD names of its first data set: that for input, then any other for output.
@@ -25,14 +25,14 @@ pub struct Hierarchy {
     pub segments: Vec<Segment>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Segment {
     pub name: Text,
     pub parent: Option<Text>,
     pub fields: Vec<SearchField>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct SearchField {
     pub name: Text,
     pub offset: u32,
@@ -40,7 +40,7 @@ pub struct SearchField {
 }
 
 /// A PSB.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct View {
     /// `CMPAT=YES`: the terminal's PCB comes first in batch too.
     pub is_compatible: bool,
@@ -48,7 +48,7 @@ pub struct View {
     pub pcbs: Vec<Pcb>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Pcb {
     pub name: Text,
     pub kind: PcbKind,
@@ -57,7 +57,7 @@ pub struct Pcb {
     pub segments: Vec<Text>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum PcbKind {
     #[default]
     Terminal,

@@ -21,6 +21,7 @@ mod outline;
 mod procedure;
 mod rule;
 mod schedule;
+pub mod shared;
 mod snapshot;
 pub mod store;
 mod table;

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Cond, Repeat};
 
 /// It leaves out plumbing, apart from what steers between the business rules.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
     /// The number by which the other outlines of its program lead to it.
     pub step: u32,
@@ -15,7 +17,7 @@ pub struct Outline {
 }
 
 /// Rules are counted through the whole procedure, before it is cut into chunks.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Passage {
     /// Some of a rule's actions.
     Do {

@@ -3,12 +3,13 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Check, Cond, Outline, Place, Plumbing, Rule, Text};
 
 /// Lines of a [`Code`]'s own text, counted from 0, both ends included.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Lines {
     pub first: u32,
     pub last: u32,
@@ -25,7 +26,7 @@ impl Lines {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Fate {
     /// Stated by these rules of the same [`Code`], at least one of them a business rule.
     Captured(Vec<u32>),
@@ -34,16 +35,20 @@ pub enum Fate {
     Unaccounted(Text),
 }
 
+/// Under this name serde does not try to borrow it from its input.
+type Keyword = &'static str;
+
 /// An `IF`, a `WHEN`, an `AT END` or the like.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Decision {
-    pub keyword: &'static str,
+    #[serde(deserialize_with = "crate::shared::keyword")]
+    pub keyword: Keyword,
     pub lines: Lines,
     pub fate: Fate,
 }
 
 /// All that an extractor may see of a procedure. It holds no position, so moving it changes nothing.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Code {
     pub symbol: Text,
     /// Its name in words, in lower case, such as "check withdrawal".
@@ -58,15 +63,16 @@ pub struct Code {
 }
 
 /// From line `first` of a [`Code`]'s text, the lines follow one another in a file from `line`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Run {
     pub first: u32,
+    #[serde(with = "crate::shared")]
     pub file_path: Text,
     pub line: u32,
 }
 
 /// Where each line of a [`Code`]'s text stands in the source.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LineMap {
     runs: Vec<Run>,
     len: u32,
@@ -123,13 +129,14 @@ impl LineMap {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Procedure {
     pub code: Arc<Code>,
     /// A hash of `code`: equal hashes get equal answers.
     pub content: u128,
     pub is_reachable: bool,
     /// The conditions under which it runs. They are joined to its rules after extraction.
+    #[serde(with = "crate::shared")]
     pub inherited: Arc<[Cond]>,
     /// Its position among its file's procedures in the order in which they first run.
     pub run_order: u32,

@@ -3,9 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Cond, Expr, Form, Lines, Literal, Named, Operator, Phrase, Resource, State};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rule {
     /// From the decision that selects it to its last action.
     pub lines: Lines,
@@ -23,7 +25,7 @@ pub struct Rule {
 }
 
 /// How the rules around a rule bear on it. Its id does not rest on this.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sequence {
     /// An earlier rule of the same loop works on the same data, so it matters that the two take turns.
     pub is_later_in_pass: bool,
@@ -44,7 +46,7 @@ impl Hash for Sequence {
 }
 
 /// A rule's place in a decision table, in which the first matching row wins.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Row {
     /// Counted within the procedure.
     pub table: u32,
@@ -57,7 +59,7 @@ pub struct Row {
 }
 
 /// The named reasons for which code is set apart from the business rules.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Plumbing {
     StatusCheck,
     Abend,
@@ -105,7 +107,7 @@ impl Plumbing {
 }
 
 /// What a loop runs over, and when it ends.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Repeat {
     Until { end: Cond, at_least_once: bool },
     Times(Expr),
@@ -115,7 +117,7 @@ pub enum Repeat {
 }
 
 /// Ids rest on the order of these, so a new one goes last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Verb {
     Open,
     Close,
@@ -131,7 +133,7 @@ pub enum Verb {
 }
 
 /// Input or output.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Transfer {
     pub verb: Verb,
     pub resource: Resource,
@@ -141,7 +143,7 @@ pub struct Transfer {
     pub selection: Option<Phrase>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Action {
     Set {
         target: Expr,
@@ -156,6 +158,7 @@ pub enum Action {
     },
     Mark {
         target: Expr,
+        #[serde(with = "crate::shared")]
         state: Arc<State>,
     },
     Clear(Expr),

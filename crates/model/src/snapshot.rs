@@ -11,7 +11,10 @@ use super::{
 };
 
 /// What a reader found in one file, before names are linked across files.
-#[derive(Debug, Clone, Default, PartialEq)]
+///
+/// It is kept from run to run in a format without names, so no type in it may use serde's `flatten`, `untagged`, `tag`
+/// or `skip_serializing_if`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     /// In the order of the text.
     pub nodes: Vec<Node>,

@@ -24,8 +24,7 @@ pub struct Store {
     pub programs: Vec<Text>,
     pub jobs: Vec<Text>,
     /// The stores whose values go into it, with no store between.
-    /// `None` in an estate that is too large to work them out.
-    pub sources: Option<Vec<Text>>,
+    pub sources: Vec<Text>,
     /// Layouts that disagree.
     pub findings: Vec<String>,
 }

@@ -28,7 +28,7 @@ pub struct Column {
     pub is_number: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Table {
     pub name: Text,
     pub words: Text,
@@ -43,7 +43,7 @@ pub struct Table {
 }
 
 /// What a rule knows of the table that it looks in.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lookup {
     /// Such as "toll table".
     pub words: Text,
@@ -70,7 +70,7 @@ impl Table {
 }
 
 /// What comments say that the codes of a field mean, in the order of the codes' keys.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Legend(pub Vec<(Text, Text)>);
 
 impl Legend {

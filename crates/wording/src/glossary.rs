@@ -59,6 +59,14 @@ pub struct Glossary {
     recent: Recent<Reading>,
 }
 
+/// By all that bears on its words, for the key of what is kept from run to run.
+impl std::hash::Hash for Glossary {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let Self { terms, recent: _ } = self;
+        std::collections::BTreeMap::from_iter(terms).hash(state);
+    }
+}
+
 /// A name in words.
 #[derive(Debug, Clone, Default)]
 pub struct Reading {

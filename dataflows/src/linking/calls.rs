@@ -5,7 +5,7 @@ use std::sync::Arc;
 use shallflow_operators::Collection;
 
 use super::Fact;
-use super::rows::{Rows, change, distinct, join, only, pair, record, select, spread};
+use super::rows::{Rows, change, distinct, join, pair, record, select, spread};
 
 /// The rank of a file that only names a program.
 const CALLER: u8 = u8::MAX;
@@ -40,10 +40,10 @@ pub fn callees(facts: Collection<'_, Fact>) -> Rows<'_, u64> {
         _ => None,
     });
     let defined = join(defined, programs.clone(), |_, [name, ..], [_, _, target, program, _]| {
-        only(record(name, &[target, program]).filter(|_| target != 0))
+        record(name, &[target, program]).filter(|_| target != 0)
     });
     let transactions = join(started, distinct(defined), |name, [file, ..], [target, program, ..]| {
-        only(record(pair(file, name), &[file, name, target, program]))
+        record(pair(file, name), &[file, name, target, program])
     });
     programs.concat(transactions)
 }
@@ -62,7 +62,7 @@ pub fn reached<'s>(facts: Collection<'s, Fact>, callees: Rows<'s, u64>) -> Rows<
         _ => None,
     });
     let first = join(runs, callees.clone(), |_, [step, ..], [_, _, target, ..]| {
-        only(record(target, &[step]).filter(|_| target != 0))
+        record(target, &[step]).filter(|_| target != 0)
     });
     let edges = change(callees, |(_, [file, name, target, program, _])| {
         record(file, &[target]).filter(|_| target != 0 && name == program)

@@ -1,11 +1,9 @@
-//! Joins the summaries of files: who calls whom, what each job step reaches, which store each name means, and which
-//! stores feed which.
+//! Joins the summaries of files: who calls whom, what each job step reaches, and which store each name means.
 //!
 //! It is a dataflow of its own on the same workers, since [`crate::Input`] and [`crate::Output`] are closed.
-//! Files, names, steps, ports and stores are hashes, none of them 0. A name's hash says what kind of name it is.
+//! Files, names, steps and stores are hashes, none of them 0. A name's hash says what kind of name it is.
 
 mod calls;
-mod closure;
 mod rows;
 mod stores;
 #[cfg(test)]
@@ -22,9 +20,6 @@ use timely::dataflow::operators::probe::Handle;
 use timely::worker::Worker;
 
 use crate::hash64;
-
-/// From the first byte up to but without the second.
-pub type Range = (u32, u32);
 
 /// One thing that a file's summary says.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -75,23 +70,6 @@ pub enum Fact {
         name: u64,
         is_dd: bool,
     },
-    /// Inside a file, some bytes that come in by one port go out by another.
-    Passes {
-        from: u64,
-        to: u64,
-        source: Range,
-        target: Range,
-        is_copy: bool,
-        forgets_caller: bool,
-    },
-    /// An argument of one call of a program or a transaction. Its ports are [`argument_port`]s.
-    Argument {
-        file: u64,
-        name: u64,
-        call: u32,
-        position: u32,
-        is_transaction: bool,
-    },
 }
 
 /// One thing that follows from the summaries together.
@@ -103,25 +81,11 @@ pub enum Link {
     Reaches { step: u64, file: u64 },
     /// What a name means when `step` runs the file, or with 0 always. See [`unbound_store`].
     Means { file: u64, name: u64, step: u64, store: u64 },
-    /// Values go from one store to another, with no store between.
-    Feeds { from: u64, to: u64 },
 }
 
 /// What stands for a store when nothing says what a file's name for it means.
 pub fn unbound_store(file: u64, name: u64) -> u64 {
     hash64(&(0u8, file, name))
-}
-
-pub fn store_port(file: u64, name: u64, is_outward: bool) -> u64 {
-    hash64(&(1u8, file, name, is_outward))
-}
-
-pub fn parameter_port(file: u64, program: u64, position: u32, is_outward: bool) -> u64 {
-    hash64(&(2u8, file, program, position, is_outward))
-}
-
-pub fn argument_port(file: u64, call: u32, position: u32, is_outward: bool) -> u64 {
-    hash64(&(3u8, file, call, position, is_outward))
 }
 
 /// One worker's handle on the input. Dropping it closes it.
@@ -162,16 +126,14 @@ pub fn install(
 fn link(facts: Collection<'_, Fact>) -> Collection<'_, Link> {
     let callees = calls::callees(facts.clone());
     let reached = calls::reached(facts.clone(), callees.clone());
-    let meanings = stores::meanings(facts.clone(), reached.clone());
-    let feeds = closure::feeds(facts, callees.clone(), meanings.clone());
+    let meanings = stores::meanings(facts, reached.clone());
     type Telling = fn(rows::Record) -> Option<Link>;
-    let kinds: [(_, Telling); 4] = [
+    let kinds: [(_, Telling); 3] = [
         (callees, |(_, [file, name, target, program, _])| {
             (target != 0).then_some(Link::Callee { file, name, target, program })
         }),
         (reached, |(file, [step, ..])| Some(Link::Reaches { step, file })),
         (meanings, |(store, [file, name, step, ..])| Some(Link::Means { file, name, step, store })),
-        (feeds, |(from, [to, ..])| Some(Link::Feeds { from, to })),
     ];
     let [first, others @ ..] = kinds.map(|(rows, link)| rows.flat_map(link));
     first.concatenate(others)

@@ -6,7 +6,6 @@ use differential_dataflow::VecCollection;
 use differential_dataflow::lattice::Lattice;
 use differential_dataflow::operators::Iterate;
 use shallflow_operators::Collection;
-use timely::order::Product;
 use timely::progress::Timestamp;
 
 use super::Fact;
@@ -16,18 +15,13 @@ use crate::hash64;
 pub type Row = [u64; 5];
 pub type Record = (u64, Row);
 pub type Rows<'s, T> = VecCollection<'s, T, Record>;
-pub type Round = Product<u64, u64>;
 /// What a join makes of a key and a row of each side.
-pub type Pairing = fn(u64, Row, Row) -> [Option<Record>; 3];
+pub type Pairing = fn(u64, Row, Row) -> Option<Record>;
 
 pub fn record(key: u64, words: &[u64]) -> Option<Record> {
     let mut row = [0; 5];
     row[..words.len()].copy_from_slice(words);
     Some((key, row))
-}
-
-pub fn only(record: Option<Record>) -> [Option<Record>; 3] {
-    [record, None, None]
 }
 
 pub fn pair(one: u64, other: u64) -> u64 {
@@ -43,8 +37,7 @@ pub fn change<'s, T: Timestamp>(rows: Rows<'s, T>, pick: fn(Record) -> Option<Re
 }
 
 pub fn join<'s, T: Timestamp + Lattice>(left: Rows<'s, T>, right: Rows<'s, T>, pairing: Pairing) -> Rows<'s, T> {
-    left.arrange_by_key()
-        .join_core(right.arrange_by_key(), move |key, left, right| pairing(*key, *left, *right).into_iter().flatten())
+    left.arrange_by_key().join_core(right.arrange_by_key(), move |key, left, right| pairing(*key, *left, *right))
 }
 
 pub fn distinct<T: Timestamp + Lattice>(rows: Rows<'_, T>) -> Rows<'_, T> {
@@ -57,19 +50,12 @@ pub fn distinct<T: Timestamp + Lattice>(rows: Rows<'_, T>) -> Rows<'_, T> {
 /// The rows whose key `others` does not have.
 pub fn without<'s>(rows: Rows<'s, u64>, others: Rows<'s, u64>) -> Rows<'s, u64> {
     let keys = distinct(change(others, |(key, _)| record(key, &[])));
-    rows.clone().concat(join(rows, keys, |key, row, _| only(Some((key, row)))).negate())
-}
-
-/// The seeds, and all that `step` makes of them and the edges, again and again.
-pub fn fixpoint<'s>(
-    seeds: Rows<'s, u64>,
-    edges: Rows<'s, u64>,
-    step: for<'i> fn(Rows<'i, Round>, Rows<'i, Round>) -> Rows<'i, Round>,
-) -> Rows<'s, u64> {
-    seeds.clone().iterate(|scope, known| distinct(step(known, edges.enter(scope)).concat(seeds.enter(scope))))
+    rows.clone().concat(join(rows, keys, |key, row, _| Some((key, row))).negate())
 }
 
 /// Carries each row from its key to every key that edges lead to. An edge's first word is its end.
 pub fn spread<'s>(seeds: Rows<'s, u64>, edges: Rows<'s, u64>) -> Rows<'s, u64> {
-    fixpoint(seeds, edges, |known, edges| join(known, edges, |_, row, [to, ..]| only(Some((to, row)))))
+    seeds.clone().iterate(|scope, known| {
+        distinct(join(known, edges.enter(scope), |_, row, [to, ..]| Some((to, row))).concat(seeds.enter(scope)))
+    })
 }

@@ -2,7 +2,7 @@
 
 use shallflow_operators::Collection;
 
-use super::rows::{Rows, change, join, only, pair, record, select, spread, without};
+use super::rows::{Rows, change, join, pair, record, select, spread, without};
 use super::{Fact, unbound_store};
 
 /// By store: the file, its name for the store, and the step or 0.
@@ -23,8 +23,8 @@ pub fn meanings<'s>(facts: Collection<'s, Fact>, reached: Rows<'s, u64>) -> Rows
         Fact::Alias { name, of } if name != of => record(name, &[of]),
         _ => None,
     });
-    let wanted = join(by_dd, reached, |file, [dd, ..], [step, ..]| only(record(pair(step, dd), &[file, dd, step])));
-    let bound = join(wanted, allocated, |_, row, [store, ..]| only(Some((store, row))));
+    let wanted = join(by_dd, reached, |file, [dd, ..], [step, ..]| record(pair(step, dd), &[file, dd, step]));
+    let bound = join(wanted, allocated, |_, row, [store, ..]| Some((store, row)));
     let meant = without(spread(bound.concat(outright), aliases.clone()), aliases);
 
     let all = select(&facts, |fact| match fact {

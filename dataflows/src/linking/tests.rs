@@ -9,57 +9,26 @@ use super::*;
 
 const FILES: u64 = 5;
 const PATHS: [&str; FILES as usize] = ["a/A", "a/B", "b/C", "b/x/D", "E"];
-const BYTES: u32 = 3;
 
-/// A file calls only programs that later files define, so that the oracle's stacks of calls are finite.
 fn universe(rng: &mut Rng) -> Vec<Fact> {
     let (mut facts, program, step) = (Vec::new(), |file: u64| 10 + file, |rng: &mut Rng| rng.u64(20..23));
     let (dd, store, transaction) = (|rng: &mut Rng| rng.u64(30..32), |rng: &mut Rng| rng.u64(40..46), 50);
     for (file, path) in (1..=FILES).zip(PATHS.map(Arc::<str>::from)) {
         let own = [program(file), program(rng.u64(1..=file))];
         facts.extend(own.map(|name| Fact::Defines { name, file, path: path.clone(), rank: u8::from(name != own[0]) }));
-        let mut ports = [false, true].map(|is_outward| vec![parameter_port(file, own[0], 0, is_outward)]);
         for (name, is_dd) in [(dd(rng), true), (store(rng), false), (store(rng), false)] {
             facts.push(Fact::Uses { file, name, is_dd });
-            let is_read = rng.bool();
-            for is_outward in [!is_read].into_iter().chain(rng.bool().then_some(is_read)) {
-                ports[usize::from(is_outward)].push(store_port(file, name, is_outward));
-            }
         }
-        for call in 0..3 {
-            let name = program(rng.u64(file + 1..=FILES + 1));
+        for _ in 0..3 {
+            let name = program(rng.u64(1..=FILES + 1));
             facts.push(Fact::Calls { name, file, path: path.clone() });
             facts.push(Fact::Runs { step: step(rng), file, program: name });
-            let is_transaction = rng.u8(..6) == 0;
-            if is_transaction {
+            if rng.u8(..6) == 0 {
                 facts.extend([
                     Fact::Transaction { name: transaction, file, program: name },
                     Fact::Starts { file, transaction },
                 ]);
             }
-            facts.push(Fact::Argument {
-                file,
-                name: if is_transaction { transaction } else { name },
-                call,
-                position: 0,
-                is_transaction,
-            });
-            [false, true]
-                .into_iter()
-                .for_each(|is_outward| ports[usize::from(is_outward)].push(argument_port(file, call, 0, is_outward)));
-        }
-        for _ in 0..14 {
-            let [from, to] = [0, 1].map(|side| ports[side][rng.usize(..ports[side].len())]);
-            let length = rng.u32(1..=BYTES);
-            let [source, target] = [0; 2].map(|_| rng.u32(..=BYTES - length)).map(|start| (start, start + length));
-            facts.push(Fact::Passes {
-                from,
-                to,
-                source,
-                target,
-                is_copy: rng.bool(),
-                forgets_caller: rng.u8(..12) == 0,
-            });
         }
         facts.push(Fact::Alias { name: store(rng), of: store(rng) });
         facts.extend([0; 2].map(|_| Fact::Allocates { step: step(rng), dd: dd(rng), store: store(rng) }));
@@ -129,67 +98,6 @@ fn oracle(facts: &[Fact]) -> BTreeSet<Link> {
         meant.extend(meant.is_empty().then(|| (0, unbound_store(file, name))));
         links.extend(meant.into_iter().map(|(step, store)| Link::Means { file, name, step, store }));
     }
-
-    // One byte at a time, with the whole stack of calls.
-    let next = |(port, byte, stack): &(u64, u32, Vec<(u64, u32)>)| {
-        let mut next = Vec::new();
-        for fact in facts {
-            match *fact {
-                Fact::Passes { from, to, source, target, is_copy, forgets_caller }
-                    if from == *port && (source.0..source.1).contains(byte) =>
-                {
-                    let bytes = if is_copy {
-                        byte - source.0 + target.0..byte - source.0 + target.0 + 1
-                    } else {
-                        target.0..target.1
-                    };
-                    next.extend(bytes.map(|byte| (to, byte, if forgets_caller { Vec::new() } else { stack.clone() })));
-                }
-                Fact::Argument { file, name, call, position, is_transaction } => {
-                    let [given, back] = [true, false].map(|is_outward| argument_port(file, call, position, is_outward));
-                    let targets = callees(&links, file, name);
-                    if *port == given
-                        && targets.is_empty()
-                        && !each!(facts, Fact::Calls { name: it, file: by, .. } if (it, by) == (name, file) => ())
-                            .is_empty()
-                    {
-                        next.push((back, *byte, stack.clone()));
-                    }
-                    for (target, program) in targets {
-                        let [entry, exit] =
-                            [false, true].map(|is_outward| parameter_port(target, program, position, is_outward));
-                        if *port == given {
-                            next.push((
-                                entry,
-                                *byte,
-                                if is_transaction { Vec::new() } else { [&stack[..], &[(file, call)]].concat() },
-                            ));
-                        } else if *port == exit
-                            && !is_transaction
-                            && stack.last().is_none_or(|last| *last == (file, call))
-                        {
-                            next.push((back, *byte, stack[..stack.len().saturating_sub(1)].to_vec()));
-                        }
-                    }
-                }
-                _ => {}
-            }
-        }
-        next
-    };
-    let meanings = each!(links, Link::Means { file, name, step, store } => (file, name, step, store));
-    let mut feeds = Vec::new();
-    for &(file, name, reading, from) in &meanings {
-        let reached = closed((0..BYTES).map(|byte| (store_port(file, name, false), byte, Vec::new())).collect(), next);
-        for &(file, name, writing, to) in &meanings {
-            let is_reached = reached.iter().any(|(port, ..)| *port == store_port(file, name, true));
-            feeds.extend(
-                (is_reached && from != to && (reading == writing || reading == 0 || writing == 0))
-                    .then_some(Link::Feeds { from, to }),
-            );
-        }
-    }
-    links.extend(feeds);
     links
 }
 
@@ -206,8 +114,8 @@ fn links_equal_those_of_a_sequential_oracle_after_every_step() {
     }
     states.push(Vec::new());
     let expected: Vec<BTreeSet<Link>> = states.iter().map(|facts| oracle(facts)).collect();
-    let feeds = expected.iter().flatten().filter(|link| matches!(link, Link::Feeds { .. })).count();
-    assert!(feeds > 200, "only {feeds} stores feed others, which tests too little");
+    let bound = expected.iter().flatten().filter(|link| matches!(link, Link::Means { step: 1.., .. })).count();
+    assert!(bound > 200, "only {bound} names are bound by a step, which tests too little");
 
     for workers in [1, 2] {
         let changes = Arc::new(Mutex::new(vec![Vec::new(); states.len()]));

@@ -138,3 +138,31 @@ fn a_folder_of_format_1_still_opens_and_another_build_s_answers_are_not_used() {
     fs::copy(sample.join("rules.bin"), project.out().join(".shallflow/rules.bin")).unwrap();
     assert_eq!(extractions(&project, &[]), (1, 0));
 }
+
+#[test]
+fn a_new_process_analyses_only_the_programs_that_an_edit_or_damage_touches() {
+    let project = project();
+    let programs = || {
+        let warnings = stderr(&project.try_extract(&[]));
+        let count = &project.json("run-metadata.json")["programs"];
+        (count["computed"].as_u64().unwrap(), count["reused"].as_u64().unwrap(), warnings.contains("damaged"))
+    };
+    let entries = || {
+        let entries = fs::read_dir(project.out().join(".shallflow/programs")).unwrap();
+        Vec::from_iter(entries.map(|entry| entry.unwrap().path()))
+    };
+    // As after a checkout, the text is the same and the time is new.
+    project.write("LIMITS.cpy", limits(500));
+    assert_eq!(programs(), (0, 3, false));
+    project.write("LOAN.cbl", loan(750));
+    assert_eq!(programs(), (1, 2, false));
+    project.write("LIMITS.cpy", limits(900));
+    assert_eq!(programs(), (2, 1, false));
+    assert_eq!(entries().len(), 3);
+
+    let damaged = entries().remove(0);
+    fs::write(&damaged, &fs::read(&damaged).unwrap()[1..]).unwrap();
+    project.write("LIMITS.cpy", limits(900));
+    assert_eq!(programs(), (1, 2, true));
+    assert_is_as_fresh(&project);
+}

@@ -1,5 +1,6 @@
 //! Estates held in memory, read without the engine.
 
+mod archive;
 mod bypassed;
 mod copybooks;
 mod definitions;

@@ -91,10 +91,7 @@ fn a_program_that_two_steps_run_joins_only_the_data_sets_of_each() {
         |n: u32| format!("//S{n} EXEC PGM=COPIER\n//INP DD DSN=IN{n}.X,DISP=SHR\n//OUT DD DSN=OUT{n}.X,DISP=OLD\n");
     let atlas = atlas(&[copier, job("J", &(step(1) + &step(2)))]);
     assert_eq!(ask(&atlas, Direction::Forwards, "IN1.X", None).stores.join(" "), "IN1.X OUT1.X");
-    assert_eq!(
-        Vec::from_iter(atlas.stores().iter().map(|store| store.sources.as_ref().unwrap().join(" "))),
-        ["", "", "IN1.X", "IN2.X"]
-    );
+    assert_eq!(Vec::from_iter(atlas.stores().iter().map(|store| store.sources.join(" "))), ["", "", "IN1.X", "IN2.X"]);
 }
 
 #[test]
@@ -143,30 +140,5 @@ fn a_program_too_tangled_to_sum_up_by_bytes_still_feeds_only_what_it_can() {
         format!(". READ INP-FILE READ AUX-FILE PERFORM 9 TIMES {turn} END-PERFORM MOVE A TO C WRITE OUT-REC GOBACK.");
     let steps = "//S EXEC PGM=P\n//INP DD DSN=A.IN,DISP=SHR\n//AUX DD DSN=B.AUX,DISP=SHR\n//OUT DD DSN=C.OUT,DISP=OLD";
     let atlas = atlas(&[program("P", &files, "01 W PIC X(400).", &procedure), job("J", steps)]);
-    assert_eq!(atlas.stores()[2].sources.as_ref().unwrap().join(" "), "A.IN");
-}
-
-#[test]
-fn past_the_limit_of_the_closure_sources_are_unknown_and_they_come_back_below_it() {
-    let names = Vec::from_iter((0..20).map(|number| format!("F{number}")));
-    let files = Vec::from_iter(names.iter().map(|name| (&**name, "05 PART PIC X.")));
-    let reads = String::from_iter(
-        names[..10]
-            .iter()
-            .map(|name| format!("READ {name}-FILE ADD 1 TO SUM1 MOVE {name}-REC TO TEXT1 ADD NUMBER1 TO SUM1\n")),
-    );
-    let writes = String::from_iter(names[10..].iter().map(|name| format!("WRITE {name}-REC FROM SUM1\n")));
-    let data = "01 TEXT1 PIC X. 01 NUMBER1 REDEFINES TEXT1 PIC 9. 01 SUM1 PIC 9.";
-    let programs = (0..80)
-        .map(|number| super::program(&format!("P{number}"), &files, data, &format!(".\n{reads}{writes}GOBACK.")));
-    let mut atlas = super::atlas(&Vec::from_iter(programs));
-    assert!(atlas.stores().iter().all(|store| store.sources.is_none()));
-
-    let mut updates = atlas.restart();
-    (1..80).for_each(|number| atlas.set(&format!("P{number}.cbl"), None, &mut updates));
-    let mut held = std::collections::BTreeMap::new();
-    updates.into_iter().for_each(|(fact, change)| *held.entry(fact).or_insert(0) += change);
-    held.retain(|_, count| *count != 0);
-    assert!(atlas.has_closure() && held.len() > 100);
-    assert_eq!(held, atlas.restart().into_iter().collect());
+    assert_eq!(atlas.stores()[2].sources.join(" "), "A.IN");
 }

@@ -1,5 +1,6 @@
 //! Estates held in memory, read and linked as the engine does it.
 
+mod closure;
 mod generator;
 mod jobs;
 mod oracle;

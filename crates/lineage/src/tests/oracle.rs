@@ -129,7 +129,7 @@ fn every_flow_that_a_run_shows_is_in_the_static_answer() {
             assert!(missed.is_empty(), "seed {seed}, {direction:?}: missed {missed:?}\n{}", listing(&estate));
             all_answered += if direction == Direction::Forwards { answered.len() } else { 0 };
         }
-        // The dataflow's own closure knows of each flow within one step.
+        // The closure over stores knows of each flow within one step.
         let stores = atlas.stores();
         for [(from, _), (to, _)] in seen
             .iter()
@@ -137,7 +137,7 @@ fn every_flow_that_a_run_shows_is_in_the_static_answer() {
         {
             let store = stores.iter().find(|store| *store.name == **to).unwrap();
             assert!(
-                store.sources.iter().flatten().any(|source| **source == **from),
+                store.sources.iter().any(|source| **source == **from),
                 "seed {seed}: {from} feeds {to}\n{}",
                 listing(&estate)
             );

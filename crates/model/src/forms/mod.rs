@@ -10,7 +10,7 @@ macro_rules! forms {
         parts { $($(#[$part_doc:meta])* $part:ident,)* }
     ) => {
         $(#[$about])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum $area {
             $($(#[$doc])* $whole,)*
             $($(#[$part_doc])* $part,)*
@@ -56,9 +56,11 @@ pub use databases::Database;
 pub use jobs::Job;
 pub use languages::Idiom;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Expr, Text};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     Common(Common),
     Cobol(Cobol),
@@ -92,7 +94,7 @@ impl Form {
 }
 
 /// A step, file, program or other thing that is no variable. Only its name is part of a rule's identity.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Named {
     /// As in the source.
     pub name: Text,
@@ -112,7 +114,7 @@ impl Named {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Phrase {
     pub form: Form,
     pub operands: Arc<[Expr]>,
