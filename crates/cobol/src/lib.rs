@@ -65,7 +65,7 @@ pub fn read(source: Expanded, context: &Context) -> Reading {
         graph.add_program(program, &unit, &rest[..rest.partition_point(|it| it.program == id)]);
     }
     let mut reading = graph.reading;
-    reading.flow = analysis.flow.into();
+    reading.flow = analysis.into_flow().into();
     let starts = unit.programs.iter().map(|program| program.span.first);
     let owners: Vec<_> = starts.zip(reading.nodes.iter().filter(|node| node.kind == NodeKind::Program)).collect();
     for included in &source.included {

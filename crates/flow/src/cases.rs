@@ -23,7 +23,7 @@ pub struct Assumption {
 }
 
 /// The tests that every way to a point has passed. They are of what the caller gave, so no statement undoes them.
-type Case = Rc<Vec<Test>>;
+pub type Case = Rc<Vec<Test>>;
 
 /// Past the budget no statement has a case, which only lets more be reached.
 pub fn mark(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Budget) -> Option<()> {
@@ -41,19 +41,7 @@ pub fn mark(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Budget
     }
     (!tests.is_empty()).then_some(())?;
 
-    let mut edges = Vec::new();
-    for body in &bodies.all {
-        edges.extend(
-            body.edges.iter().map(|&(from, to)| (body.operations[from as usize], body.operations[to as usize])),
-        );
-    }
-    for (operation, index) in code.operations.iter().zip(0..) {
-        if let Control::Perform(range) = operation.control {
-            edges.push((index, code.starts[range.first.index()]));
-        }
-    }
-    edges.retain(|&(from, to)| from != NONE && to != NONE);
-    let next = Lists::new(code.operations.len(), edges.iter().copied());
+    let next = successors(code, bodies);
     let (mut cases, mut pending): (Vec<Option<Case>>, _) = (vec![None; code.operations.len()], vec![0]);
     cases[0] = Some(Case::default());
     while let Some(at) = pending.pop() {
@@ -66,12 +54,7 @@ pub fn mark(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Budget
         pending.extend(next.of(at).iter().filter(|to| widen(&mut cases[**to as usize], &case)));
     }
 
-    let mut of_sites: Vec<Option<Case>> = vec![None; draft.flow.sites.len()];
-    for (operation, case) in code.operations.iter().zip(&cases) {
-        let site =
-            draft.flow.values.get(operation.value as usize).and_then(|value| of_sites.get_mut(value.site as usize));
-        site.zip(case.as_ref()).into_iter().for_each(|(site, case)| _ = widen(site, case));
-    }
+    let of_sites = of_sites(draft, code, &cases);
     let (flow, mut numbers) = (&mut draft.flow, FxHashMap::default());
     for (site, case) in flow.sites.iter_mut().zip(of_sites) {
         if let Some(case) = case.filter(|case| !case.is_empty()) {
@@ -84,8 +67,36 @@ pub fn mark(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Budget
     Some(())
 }
 
+/// For each operation, those that can follow it. A `PERFORM` leads both into its paragraphs and past them.
+pub fn successors(code: &Code, bodies: &Bodies) -> Lists {
+    let mut edges = Vec::new();
+    for body in &bodies.all {
+        edges.extend(
+            body.edges.iter().map(|&(from, to)| (body.operations[from as usize], body.operations[to as usize])),
+        );
+    }
+    for (operation, index) in code.operations.iter().zip(0..) {
+        if let Control::Perform(range) = operation.control {
+            edges.push((index, code.starts[range.first.index()]));
+        }
+    }
+    edges.retain(|&(from, to)| from != NONE && to != NONE);
+    Lists::new(code.operations.len(), edges.iter().copied())
+}
+
+/// For each site, what holds at all of its operations.
+pub fn of_sites(draft: &Draft, code: &Code, cases: &[Option<Case>]) -> Vec<Option<Case>> {
+    let mut of_sites: Vec<Option<Case>> = vec![None; draft.flow.sites.len()];
+    for (operation, case) in code.operations.iter().zip(cases) {
+        let site =
+            draft.flow.values.get(operation.value as usize).and_then(|value| of_sites.get_mut(value.site as usize));
+        site.zip(case.as_ref()).into_iter().for_each(|(site, case)| _ = widen(site, case));
+    }
+    of_sites
+}
+
 /// Makes a case hold for another way too, and tells whether that changed it.
-fn widen(known: &mut Option<Case>, other: &Case) -> bool {
+pub fn widen(known: &mut Option<Case>, other: &Case) -> bool {
     let Some(case) = known else { return known.replace(other.clone()).is_none() };
     if case == other {
         return false;

@@ -10,7 +10,7 @@ use shallflow_model::{Text, tidy};
 use crate::lower::Code;
 use crate::names::Naming;
 use crate::storage::{Location, Piece, Storage};
-use crate::{Analysis, Mention, fields, names};
+use crate::{Analysis, Mention, fields, kinds, names};
 
 /// The one byte that a decision has.
 pub const BIT: Bytes = Bytes { start: 0, end: 1 };
@@ -28,6 +28,7 @@ pub struct Draft<'a> {
     pub pools: FxHashMap<AreaId, u32>,
     /// Each area whose address is taken or set, and whether that is the address of its start.
     pub addressed: Vec<(AreaId, bool)>,
+    pub kinds: kinds::Notes,
     channels: FxHashMap<Channel, u32>,
     /// The values of code that cannot run.
     unreached: Vec<u32>,
@@ -49,6 +50,7 @@ impl<'a> Draft<'a> {
             is_shared: unit.areas.iter().map(is_shared).collect(),
             pools: FxHashMap::default(),
             addressed: Vec::new(),
+            kinds: kinds::Notes::default(),
             channels: FxHashMap::default(),
             unreached: Vec::new(),
         }
@@ -190,7 +192,7 @@ impl<'a> Draft<'a> {
         self.flow.values.shrink_to_fit();
         self.flow.arrows.shrink_to_fit();
         self.flow.sites.shrink_to_fit();
-        Analysis { flow: self.flow, spans: self.spans, mentions: self.mentions }
+        Analysis { split: kinds::split(&self), flow: self.flow, spans: self.spans, mentions: self.mentions }
     }
 }
 

@@ -11,6 +11,7 @@ mod draft;
 mod effects;
 mod fields;
 mod guards;
+mod kinds;
 mod lower;
 mod names;
 mod reaching;
@@ -39,6 +40,15 @@ pub struct Analysis {
     pub spans: Vec<Span>,
     /// Those of code that cannot run too.
     pub mentions: Vec<Mention>,
+    split: kinds::Split,
+}
+
+impl Analysis {
+    /// As other files see it, with the kinds of record told apart.
+    pub fn into_flow(mut self) -> Flow {
+        self.split.apply(&mut self.flow);
+        self.flow
+    }
 }
 
 /// A paragraph names an item.
@@ -68,6 +78,7 @@ pub fn analyse_within(unit: &Unit, budget: impl Fn(usize) -> usize) -> Analysis 
             guards::connect(&mut draft, &code, &bodies, &mut budget)?;
             reaching::connect(&mut draft, &code, &bodies, &mut budget)?;
             cases::mark(&mut draft, &code, &bodies, &mut budget);
+            kinds::find(&mut draft, &code, &bodies, &mut budget);
             Some(bodies.live)
         });
         let live = connected.unwrap_or_else(|| {

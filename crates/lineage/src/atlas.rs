@@ -8,6 +8,7 @@ use shallflow_dataflows::linking::{Fact, Link};
 use shallflow_model::Text;
 
 use crate::file::{File, file_key};
+use crate::kinds;
 
 /// Rows in order, so that those which start alike can be listed.
 #[derive(Default, Clone)]
@@ -46,11 +47,13 @@ pub struct Atlas {
     pub(crate) meanings: Table,
     /// Store, file, name, step.
     pub(crate) users: Table,
+    pub(crate) tests: kinds::Tests,
 }
 
 impl Atlas {
     /// Puts in a file, or with `None` takes it out, and lists what the dataflow must be told.
     pub fn set(&mut self, path: &str, new: Option<Arc<File>>, updates: &mut Vec<(Fact, isize)>) {
+        self.tests.forget();
         let old = self.files.remove(&file_key(path));
         let facts = |file: &'_ Option<Arc<File>>| file.as_ref().map_or(Vec::new(), |file| file.facts.clone());
         let (was, is) = (facts(&old), facts(&new));
@@ -80,6 +83,7 @@ impl Atlas {
 
     /// Takes in one change of the dataflow's output.
     pub fn absorb(&mut self, link: Link, change: isize) {
+        self.tests.forget();
         let count = self.counts.remove(&link).unwrap_or(0) + change;
         if count != 0 {
             self.counts.insert(link, count);

@@ -6,6 +6,7 @@ use shallflow_model::flow::{Bytes, End, Medium, Port};
 use crate::Atlas;
 use crate::cases::CallSite;
 use crate::file::{File, having};
+use crate::kinds::{EVERY_KIND, Kinds};
 use crate::walk::{At, Direction};
 
 /// What a step of a walk does to its chain of calls.
@@ -26,12 +27,14 @@ pub struct Hop<'a> {
     pub turn: Turn,
     /// It is there only when this job step runs. 0 for always.
     pub step: u64,
+    /// To or from a store, the kinds of record that go this way.
+    pub kinds: Kinds,
     /// The call by which it goes down or up.
     pub call: Option<CallSite<'a>>,
 }
 
 fn hop(to: At<'_>, turn: Turn) -> Hop<'_> {
-    Hop { to, window: Bytes::ALL, turn, step: 0, call: None }
+    Hop { to, window: Bytes::ALL, turn, step: 0, kinds: EVERY_KIND, call: None }
 }
 
 fn values<'a>(file: &'a File, ports: &'a [Port]) -> impl Iterator<Item = At<'a>> {
@@ -50,7 +53,7 @@ impl Atlas {
                     let column = file.flow.channels[channel as usize].column.as_deref();
                     let meanings = self.meanings.starting(&[file.key, name]);
                     hops.extend(
-                        meanings.map(|[.., step, store]| Hop { step, ..hop(At::Store(store, column), Turn::Forget) }),
+                        meanings.map(|[.., step, store]| Hop { step, kinds: self.kinds(store, file, &port), ..hop(At::Store(store, column), Turn::Forget) }),
                     );
                 }
             },
@@ -117,7 +120,11 @@ impl Atlas {
                     && !self.is_ruled_out(file, index)
                 {
                     let ports = file.ports_at(End::Channel(index), direction == Direction::Backwards);
-                    hops.extend(values(file, ports).map(|to| Hop { step, ..hop(to, Turn::Forget) }));
+                    hops.extend(ports.iter().map(|port| Hop {
+                        step,
+                        kinds: self.kinds(store, file, port),
+                        ..hop(At::Value(file, port.value), Turn::Forget)
+                    }));
                 }
             }
         }

@@ -11,6 +11,7 @@ mod columns;
 mod decisions;
 mod file;
 mod hops;
+mod kinds;
 mod layout;
 mod packed;
 mod passes;

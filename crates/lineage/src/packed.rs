@@ -11,6 +11,7 @@ use shallflow_model::flow::{Bytes, Crossing, Effect, End, Medium, NONE, Origin};
 use crate::Atlas;
 use crate::file::{File, file_key};
 use crate::hops::{Hop, Turn};
+use crate::kinds::EVERY_KIND;
 use crate::tree::Kind;
 use crate::walk::{At, Direction};
 
@@ -26,9 +27,10 @@ enum Target {
     End(bool, String),
 }
 
-/// Its target, the first byte that takes it, its turn, the index of the call, and the job step or "".
+/// Its target, the first byte that takes it, its turn, the index of the call, the job step or "", and
+/// the kinds of record that take it, or 0 for all.
 #[derive(Debug, Serialize)]
-struct PackedHop(Target, u32, u8, u32, String);
+struct PackedHop(Target, u32, u8, u32, String, u32);
 
 /// A table of numbers, row after row. Each is 1 too high, so that `NONE` is 0, and is written in base 26 from its
 /// lowest digit, with a capital for the last.
@@ -103,7 +105,7 @@ fn characters(bytes: &[u8]) -> String {
 type Tested = FxHashMap<(u64, u32), BTreeSet<(u32, u32)>>;
 
 impl Atlas {
-    fn pack_hop(&self, Hop { to, window, turn, step, call }: Hop, direction: Direction) -> PackedHop {
+    fn pack_hop(&self, Hop { to, window, turn, step, kinds, call }: Hop, direction: Direction) -> PackedHop {
         let target = match to {
             At::Value(file, value) => Target::Value(file.path.clone(), value),
             At::Store(store, column) => Target::Store(short(store), column.map(str::to_owned)),
@@ -118,7 +120,7 @@ impl Atlas {
             Turn::Up(_) => 2,
             Turn::Forget => 3,
         };
-        PackedHop(target, window.start, turn, call.map_or(0, |(_, index)| index), short(step))
+        PackedHop(target, window.start, turn, call.map_or(0, |(_, index)| index), short(step), if kinds == EVERY_KIND { 0 } else { kinds })
     }
 
     /// In the order of their names.

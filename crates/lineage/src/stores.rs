@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shallflow_dataflows::linking::unbound_store;
-use shallflow_model::flow::{Binding, Bytes, Coding, Medium, NONE};
+use shallflow_model::flow::{Binding, Bytes, Coding, Medium, NONE, Use};
 use shallflow_model::store::{Layout, LayoutField, Store};
 use shallflow_model::{Operation, ResourceKind, Text, tidy};
 
@@ -191,6 +191,18 @@ impl Atlas {
             sources,
             findings,
         })
+    }
+
+    /// The queues that a program of this file reaches by calls of MQ, each with what it does there.
+    pub fn queues_of(&self, path: &str, program: &Text) -> Vec<(Meaning, Operation)> {
+        let Some(file) = self.file(file_key(path)) else { return Vec::new() };
+        let queue = |using: &Use| {
+            let (channel, site) = (&file.flow.channels[using.channel as usize], &file.flow.sites[using.site as usize]);
+            (channel.medium == Medium::Queue && &*site.verb == "CALL" && file.owner_name(site.owner) == program).then_some(())?;
+            let Name { name, scope, .. } = file.spelling(file.name_key(using.channel)?)?;
+            Some((Meaning { name, kind: ResourceKind::Queue, scope: scope.cloned(), step: None }, using.operation))
+        };
+        file.flow.uses.iter().filter_map(queue).collect()
     }
 
     /// The stores that a program of this file may mean by a DD, `SELECT` or CICS name. A name that nothing joins to a

@@ -13,6 +13,7 @@ use crate::Atlas;
 use crate::cases::{CallSite, Cases};
 use crate::file::File;
 use crate::hops::{Hop, Turn};
+use crate::kinds::{EVERY_KIND, Kinds};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -52,6 +53,8 @@ pub struct State<'a> {
     step: u64,
     /// What the way so far asks of the parameters of the program that it is in.
     case: u32,
+    /// At a store, the kinds of record by which it came.
+    kinds: Kinds,
 }
 
 #[derive(Clone, Copy)]
@@ -137,7 +140,7 @@ impl<'a> Walk<'a> {
                 has_forgotten: false,
             };
             let case = walk.case_at(at);
-            walk.reach(State { at, bytes, trail, context: NONE, step: 0, case });
+            walk.reach(State { at, bytes, trail, context: NONE, step: 0, case, kinds: EVERY_KIND });
         }
         walk.seeds = walk.states.len();
         while !walk.pending.is_empty() {
@@ -212,12 +215,11 @@ impl<'a> Walk<'a> {
         );
     }
 
-    fn hop(&mut self, from: u32, Hop { to, window, turn, step, call }: Hop<'a>) {
+    fn hop(&mut self, from: u32, Hop { to, window, turn, step, kinds, call }: Hop<'a>) {
         let mut state = self.states[from as usize];
-        let Some(bytes) = state.bytes.overlap(window).filter(|_| state.step == 0 || step == 0 || state.step == step)
-        else {
-            return;
-        };
+        let is_open = (state.step == 0 || step == 0 || state.step == step) && state.kinds & kinds != 0;
+        let Some(bytes) = state.bytes.overlap(window).filter(|_| is_open) else { return };
+        state.kinds = if matches!(to, At::Store(..)) { kinds } else { EVERY_KIND };
         if self.keeps_trail {
             state.narrow(bytes);
         }

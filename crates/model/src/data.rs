@@ -33,6 +33,9 @@ pub struct Resource {
 }
 
 impl Resource {
+    /// The name of any queue of MQ. A rule sees only its handle, and the field flow knows which it is.
+    pub const MQ: &str = "MQ";
+
     pub fn named(&self) -> Named {
         Named::new(self.name.clone(), self.words.clone())
     }

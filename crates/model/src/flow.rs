@@ -30,6 +30,8 @@ pub struct Flow {
     pub bindings: Vec<Binding>,
     /// Each is some tests, in order, that all hold.
     pub cases: Vec<Vec<Test>>,
+    /// The ports that take in only the records which pass a test, by their values and in order.
+    pub kinds: Vec<(u32, Test)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -135,7 +137,7 @@ pub struct Site {
     pub line: u32,
 }
 
-/// Some bytes of a parameter, as the caller gave them, are one of some literals. Letters count as upper case.
+/// Some bytes of a record, or of a parameter as the caller gave them, are one of some literals. Letters count as upper case.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Test {
     pub position: u32,

@@ -79,7 +79,7 @@ impl<'a> Reader<'_, 'a> {
         };
         storages(arguments.iter().rev().take(2)).into_iter().for_each(|status| self.found.uses.statuses.insert(status));
         let resource =
-            Resource { kind: ResourceKind::Queue, name: "MQ".into(), words: Unnamed::MessageQueue.named().words };
+            Resource { kind: ResourceKind::Queue, name: Resource::MQ.into(), words: Unnamed::MessageQueue.named().words };
         let content = arguments
             .get(5)
             .filter(|_| matches!(verb, Verb::ReadNext | Verb::Add))

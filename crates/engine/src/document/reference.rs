@@ -9,7 +9,7 @@ use shallflow_artifacts::validation::{
     Abbreviation, Class, CrudEntry, DictionaryEntry, EntryPoint, FileSummary, Requirement, Subsystem,
 };
 use shallflow_model::{
-    DataItem, EdgeType, EntryKind, Gap, IoContract, MEMBER_MARK, NodeKey, NodeKind, Operation, Snapshot, SourceFile,
+    DataItem, EdgeType, EntryKind, Gap, IoContract, MEMBER_MARK, NodeKey, NodeKind, Operation, Resource, ResourceKind, Snapshot, SourceFile,
     Text, tidy,
 };
 
@@ -182,12 +182,18 @@ pub fn crud(catalog: &Catalog) -> Vec<CrudEntry> {
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
             let (program, kind, name) = uses[0].0;
             let Some(program) = file.reading.nodes.iter().find(|node| node.key == program) else { continue };
-            for store in catalog.atlas.meanings_of(path, &program.symbol, kind, name) {
-                let alias = (store.name != *name).then(|| name.clone());
+            let is_mq = kind == ResourceKind::Queue && **name == *Resource::MQ;
+            let mut stores = if is_mq { catalog.atlas.queues_of(path, &program.symbol) } else { Vec::new() };
+            if stores.is_empty() {
+                let meanings = catalog.atlas.meanings_of(path, &program.symbol, kind, name);
+                stores.extend(meanings.iter().flat_map(|store| uses.iter().map(|(_, operation)| (store.clone(), *operation))));
+            }
+            for (store, operation) in stores {
+                let alias = (store.name != *name && !is_mq).then(|| name.clone());
                 let (aliases, operations) =
                     entries.entry((&program.symbol, store.name, store.kind, store.scope)).or_default();
                 aliases.extend(alias);
-                operations.extend(uses.iter().map(|(_, operation)| *operation));
+                operations.push(operation);
             }
         }
         Vec::from_iter(entries.into_iter().map(|((program, resource, kind, scope), (mut aliases, mut operations))| {

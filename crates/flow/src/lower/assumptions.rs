@@ -7,6 +7,7 @@ use super::{Control, Lowerer};
 use crate::cases::Assumption;
 use crate::content::stored_form;
 use crate::fields::constant;
+use crate::kinds::TagTest;
 use crate::storage::Location;
 
 /// A longer field is taken to be no function code.
@@ -51,9 +52,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// All the conditions of one of the alternatives came out as `holds` says.
     pub(super) fn assume(&mut self, alternatives: impl Iterator<Item = &'a [Condition]>, holds: bool) {
-        if !self.has_parameters() || self.unit.programs.len() > 1 {
-            return;
-        }
+        let has_cases = self.has_parameters() && self.unit.programs.len() == 1;
         let all = |conditions: &'a [Condition]| conditions.iter().flat_map(|it| self.choices(it, holds)).collect();
         for (field, literals) in either(alternatives.map(all)) {
             let location = self.locate(field);
@@ -64,7 +63,13 @@ impl<'a> Lowerer<'a, '_> {
             let forms = literals.into_iter().map(|literal| stored_form(&constant(literal)?, declared, length));
             let Some(mut literals) = forms.collect::<Option<Vec<_>>>() else { continue };
             shallflow_model::tidy(&mut literals);
-            self.code.assumptions.push(Assumption { operation: self.code.operations.len() as u32, literals });
+            let (operation, Location { area, bytes, .. }) = (self.code.operations.len() as u32, location);
+            self.code.tag_tests.push(TagTest { operation, area, bytes, literals: literals.clone() });
+            if !has_cases {
+                self.go(Control::Next);
+                continue;
+            }
+            self.code.assumptions.push(Assumption { operation, literals });
             let value = self.draft.merged(Bytes::at(0, length));
             self.push(Control::Next, value, None);
             self.read(Location { item: NONE, ..location }, Effect::Copies);

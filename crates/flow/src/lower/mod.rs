@@ -104,6 +104,7 @@ pub struct Code {
     /// Further values of operations: each operation, and a port that it reads.
     pub companions: Vec<(u32, u32)>,
     pub assumptions: Vec<crate::cases::Assumption>,
+    pub tag_tests: Vec<crate::kinds::TagTest>,
     labels: Vec<u32>,
     /// For each paragraph, its first operation.
     pub starts: Vec<u32>,

@@ -43,6 +43,7 @@ pub fn generate(seed: u64) -> Generated {
         let (program, out) = (format!("MAIN{}", index % mains), format!("D.OUT{index}"));
         let data_sets = [std::mem::replace(&mut last, out.clone()), format!("D.AUX{index}"), out];
         text += &format!("//S{index} EXEC PGM={program}\n//CTL DD DSN=D.CTL,DISP=SHR\n");
+        text += &format!("//TMP DD DSN=D.TMP{index},DISP=OLD\n");
         text.extend(
             ["INP", "AUX", "OUT"].iter().zip(&data_sets).map(|(dd, name)| format!("//{dd} DD DSN={name},DISP=OLD\n")),
         );
@@ -65,7 +66,9 @@ fn main(index: usize, subprograms: usize, rng: &mut Rng) -> (String, String) {
     );
     let procedure = format!(".\nMAIN.\n{start}\n{body}\n{end}.\n{}", writer.paragraphs());
     let control = format!("05 FILLER PIC X({SWITCHES}).");
-    let files = [("CTL", &*control), ("INP", &inp), ("AUX", &aux), ("OUT", &out)];
+    let tagged = format!("05 TMP-TAG PIC X.\n05 TMP-BODY PIC X({RECORD}).\n");
+    let files = [("CTL", &*control), ("INP", &inp), ("AUX", &aux), ("OUT", &out), ("TMP", &tagged)];
+    let data = format!("{data}01 HELD.\n{}01 MORE PIC X.\n", tagged.replace("TMP-", "HELD-"));
     program(&format!("MAIN{index}"), &files, &format!("{data}01 STEER.\n05 SW PIC 9 OCCURS {SWITCHES}.\n"), &procedure)
 }
 
@@ -227,7 +230,31 @@ impl Writer<'_> {
             24 if self.is_main && depth == 0 && to != "AUX-REC" => {
                 format!("IF NOT ENDED READ AUX-FILE INTO {to} AT END SET ENDED TO TRUE END-READ END-IF")
             }
+            25 if self.is_main && depth == 0 && paragraph == 0 => self.through_tagged_file(),
             _ => format!("MOVE {one} TO {target}"),
         }
+    }
+
+    /// Writes records of several kinds to a work file, and reads them back by their tags.
+    fn through_tagged_file(&mut self) -> String {
+        let mut text = "OPEN OUTPUT TMP-FILE\n".to_owned();
+        for _ in 0..3 {
+            let tag = if self.rng.u8(..6) == 0 { self.switch() } else { format!("'{}'", self.rng.u8(1..4)) };
+            text += &format!("MOVE {tag} TO TMP-TAG MOVE {} TO TMP-BODY WRITE TMP-REC\n", self.record());
+        }
+        text += "CLOSE TMP-FILE OPEN INPUT TMP-FILE MOVE 'Y' TO MORE\nPERFORM UNTIL MORE = 'N'\n";
+        let read = "READ TMP-FILE INTO HELD AT END MOVE 'N' TO MORE END-READ\n";
+        text += read;
+        for _ in 0..2 {
+            let (area, tag) = (if self.rng.bool() { "TMP" } else { "HELD" }, self.rng.u8(1..4));
+            let [before, inside] = [0; 2].map(|_| match self.rng.u8(..12) {
+                0 => format!("MOVE '{tag}' TO {area}-TAG\n"),
+                1 => format!("IF MORE = 'Y' {read}END-IF\n"),
+                2 => "MOVE TMP-BODY TO HELD-BODY\n".to_owned(),
+                _ => String::new(),
+            });
+            text += &format!("{before}IF {area}-TAG = '{tag}'\n{inside}MOVE {area}-BODY TO {}\nEND-IF\n", self.record());
+        }
+        text + "END-PERFORM CLOSE TMP-FILE"
     }
 }

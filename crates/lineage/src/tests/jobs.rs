@@ -142,3 +142,59 @@ fn a_program_too_tangled_to_sum_up_by_bytes_still_feeds_only_what_it_can() {
     let atlas = atlas(&[program("P", &files, "01 W PIC X(400).", &procedure), job("J", steps)]);
     assert_eq!(atlas.stores()[2].sources.join(" "), "A.IN");
 }
+
+/// A writer of two kinds of record, and a reader with this code.
+fn two_kinds(code: &str) -> Atlas {
+    let views = "01 REC. 05 TAG PIC X. 88 IS-B VALUE 'B'. 05 A PIC X(4). 05 B REDEFINES A PIC X(4).";
+    let writes = ". ACCEPT IN-A ACCEPT IN-B MOVE 'A' TO TAG MOVE IN-A TO A WRITE OUT-REC FROM REC
+        SET IS-B TO TRUE MOVE IN-B TO B WRITE OUT-REC FROM REC GOBACK.";
+    let (record, steps) =
+        ("05 FILLER PIC X(5).", "//S1 EXEC PGM=W\n//OUT DD DSN=A.B,DISP=OLD\n//S2 EXEC PGM=R\n//INP DD DSN=A.B,DISP=SHR");
+    let paragraphs = "FETCH. READ INP-FILE INTO REC. USE-A. MOVE A TO GOT. IDLE. CONTINUE. OUTER. PERFORM FETCH.";
+    atlas(&[
+        program("W", &[("OUT", record)], &format!("{views} 01 IN-A PIC X(4). 01 IN-B PIC X(4)."), writes),
+        program(
+            "R",
+            &[("INP", record)],
+            &format!("{views} 01 GOT PIC X(4). 01 KEPT PIC X(5)."),
+            &format!(".\nMAIN. PERFORM 9 TIMES PERFORM FETCH {code} END-PERFORM GOBACK.\n{}", paragraphs.replace(". ", ".\n")),
+        ),
+        job("J", steps),
+    ])
+}
+
+#[test]
+fn a_test_of_a_record_s_tag_lets_only_that_kind_through_while_it_holds() {
+    for (code, sources) in [
+        ("MOVE A TO GOT", "IN-A IN-B"),
+        ("IF TAG = 'A' MOVE A TO GOT END-IF", "IN-A"),
+        ("IF IS-B MOVE B TO GOT END-IF", "IN-B"),
+        ("IF TAG = 'A' OR 'B' MOVE A TO GOT END-IF", "IN-A IN-B"),
+        ("IF TAG = 'C' MOVE A TO GOT END-IF", ""),
+        ("EVALUATE TAG WHEN 'A' PERFORM IDLE PERFORM USE-A WHEN 'B' PERFORM IDLE END-EVALUATE", "IN-A"),
+        ("IF TAG = 'A' MOVE REC TO KEPT END-IF MOVE KEPT(2:4) TO GOT", "IN-A"),
+        ("IF TAG = 'A' PERFORM USE-A END-IF PERFORM USE-A", "IN-A IN-B"),
+        ("IF TAG = 'A' READ INP-FILE INTO REC MOVE A TO GOT END-IF", "IN-A IN-B"),
+        ("IF TAG = 'A' PERFORM OUTER MOVE A TO GOT END-IF", "IN-A IN-B"),
+        ("MOVE 'A' TO TAG IF TAG = 'A' MOVE A TO GOT END-IF", "IN-A IN-B"),
+        ("MOVE 'A' TO INP-REC(1:1) MOVE INP-REC TO REC IF TAG = 'A' MOVE A TO GOT END-IF", "IN-A IN-B"),
+        ("MOVE A TO KEPT PERFORM FETCH IF TAG = 'A' MOVE KEPT TO A MOVE A TO GOT END-IF", "IN-A IN-B"),
+    ] {
+        let atlas = two_kinds(code);
+        let back = lineage(&atlas, "GOT");
+        assert_eq!(Vec::from_iter(back.split(' ').filter(|name| name.starts_with("IN-"))).join(" "), sources, "{code}");
+        let forth = ["IN-A", "IN-B"].into_iter().filter(|name| impact(&atlas, name).contains("GOT"));
+        assert_eq!(Vec::from_iter(forth).join(" "), sources, "{code}");
+    }
+}
+
+#[test]
+fn each_queue_of_mq_has_its_own_name_and_operations() {
+    let data = "01 OD. 05 FILLER PIC X(12). 05 QNAME PIC X(48). 01 H1 PIC X(4). 01 H2 PIC X(4). 01 X PIC X(4). 01 BUF PIC X(9).";
+    let code = ". MOVE 'APP.ASK' TO QNAME CALL 'MQOPEN' USING X OD X H1 X X
+        MOVE 'APP.REPLY' TO QNAME CALL 'MQOPEN' USING X OD X H2 X X
+        CALL 'MQGET' USING X H1 X X X BUF X X X CALL 'MQPUT' USING X H2 X X X BUF X X GOBACK.";
+    let queues = atlas(&[program("P", &[], data, code)]).queues_of("P.cbl", &"P".into());
+    let told = Vec::from_iter(queues.iter().map(|(queue, operation)| format!("{} {operation:?}", queue.name)));
+    assert_eq!(told, ["APP.ASK Read", "APP.REPLY Create"]);
+}

@@ -135,12 +135,10 @@ fn every_flow_that_a_run_shows_is_in_the_static_answer() {
             .iter()
             .filter(|[from, to]| estate.steps.iter().any(|(_, names)| names.contains(&from.0) && names[2] == to.0))
         {
-            let store = stores.iter().find(|store| *store.name == **to).unwrap();
-            assert!(
-                store.sources.iter().any(|source| **source == **from),
-                "seed {seed}: {from} feeds {to}\n{}",
-                listing(&estate)
-            );
+            let sources = |name: &str| &stores.iter().find(|store| *store.name == *name).unwrap().sources;
+            let feeds = |to: &str| sources(to).iter().any(|source| **source == **from);
+            let is_fed = feeds(to) || sources(to).iter().any(|between| between.starts_with("D.TMP") && feeds(between));
+            assert!(is_fed, "seed {seed}: {from} feeds {to}\n{}", listing(&estate));
         }
         all_seen += seen.len();
     }

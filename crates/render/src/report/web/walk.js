@@ -144,10 +144,11 @@ class Walk {
     const hops = store
       ? (await storeDetails(store)).hops[this.side].filter(isMeant).map(([, hop]) => hop)
       : ports.filter((port) => port.side === this.side).flatMap((port) => port.hops);
-    for (const [target, first, turn, call, step] of hops) {
+    for (const [target, first, turn, call, step, kinds] of hops) {
       const bytes = overlap(from.bytes, [first, EVERY_BYTE[1]]);
       if (!bytes || (from.step && step && from.step !== step)) continue;
-      const next = { ...from, from, bytes, step: target.store ? "" : store ? step : from.step };
+      if (store && from.kinds && !(from.kinds & kinds)) continue;
+      const next = { ...from, from, bytes, kinds, step: target.store ? "" : store ? step : from.step };
       if (target.value) next.at = (await flowOf(target.value[0])).values[target.value[1]];
       else if (target.store) next.at = this.column((await allStores()).get(target.store[0]), target.store[1]);
       else next.at = target;
@@ -208,9 +209,9 @@ class Walk {
   }
 
   /** What a table holds for a state, which `make` makes the first time. */
-  #entry(table, { at, bytes, context, step, tests }, make) {
+  #entry(table, { at, bytes, context, step, tests, kinds }, make) {
     if (!table.has(at)) table.set(at, new Map());
-    const [entries, key] = [table.get(at), `${bytes} ${context?.id} ${step} ${tests}`];
+    const [entries, key] = [table.get(at), `${bytes} ${context?.id} ${step} ${tests} ${at.store && kinds}`];
     if (!entries.has(key)) entries.set(key, { id: (this.made = (this.made ?? 0) + 1), ...make() });
     return entries.get(key);
   }
