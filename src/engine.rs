@@ -37,7 +37,8 @@ impl Options {
         self.layers.file(path.as_ref()).map(|()| self)
     }
 
-    /// Names the folder that will hold the artifacts. It is not read as source, and a model's answers are kept in it.
+    /// Names the folder that will hold the artifacts. It is not read as source. A model's answers are kept in it, and
+    /// what [`Engine::publish`] leaves there spares a later engine the analysis of the programs that have not changed.
     #[must_use]
     pub fn output_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.state = Some(folder.into());
@@ -82,6 +83,7 @@ pub struct Engine {
     estate: Estate,
     session: Session,
     settings: Settings,
+    state: Option<PathBuf>,
     overwrite: bool,
 }
 
@@ -107,7 +109,11 @@ impl Engine {
             }
         };
         session.take_changes();
-        Ok(Self { estate: estate(&settings)?, session, settings, overwrite: options.overwrite })
+        let estate = match &options.state {
+            Some(folder) => estate(&settings)?.kept_in(Job::readings(folder)),
+            None => estate(&settings)?,
+        };
+        Ok(Self { estate, session, settings, state: options.state.clone(), overwrite: options.overwrite })
     }
 
     /// Looks at every file of the folder, and takes in those that are new, changed or gone.
@@ -176,9 +182,16 @@ impl Engine {
     pub fn publish(&mut self, folder: impl AsRef<Path>) -> Result<()> {
         let (folder, mut metadata) = (folder.as_ref(), self.session.metadata()?);
         check_folder(folder, &self.settings.report, self.overwrite)?;
+        metadata.programs = Job::programs(&self.estate);
         let (validation, output) = (self.session.last_validation(), Output::lock(folder)?);
         let (estate, settings) = (self.session.estate(), &self.settings.report);
-        shallflow_engine::publish(&output, validation, &mut metadata, estate, None, settings, self.overwrite)?
+        let reported =
+            shallflow_engine::publish(&output, validation, &mut metadata, estate, None, settings, self.overwrite)?;
+        if self.state.as_deref() == Some(folder) {
+            // Without them a later engine only has more to do.
+            let _ = self.estate.save();
+        }
+        reported
     }
 }
 

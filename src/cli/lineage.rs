@@ -1,13 +1,11 @@
 //! `shallflow query lineage` and `impact`.
 
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
 use shallflow_engine::{Plugs, Session};
-use shallflow_estate::Estate;
 use shallflow_lineage::{Direction, Question};
-use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_model::{Error, ErrorKind, Result, Snapshot};
 use shallflow_settings::Settings;
 use shallflow_wording::phrases::printable;
 
@@ -34,7 +32,7 @@ enum Format {
 }
 
 pub fn run(
-    path: &Path,
+    scan: impl FnOnce() -> Result<Snapshot>,
     args: &Args,
     direction: Direction,
     widen: Option<u32>,
@@ -48,7 +46,7 @@ pub fn run(
     }
     // Whatever the settings say, a question calls no model.
     let mut session = Session::with(settings, Plugs::rules())?;
-    session.apply(Estate::open(path, None, settings)?.scan()?)?;
+    session.apply(scan()?)?;
     let answer = session.answer(&Question { name: &args.name, direction, widen })?;
     let text = match if as_json { Format::Json } else { args.format } {
         Format::Json => return to_stdout(|out| write_json(out, &answer)),

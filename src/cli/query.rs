@@ -1,18 +1,21 @@
 //! `shallflow query`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::json;
+use shallflow_artifacts::Output;
+use shallflow_engine::Job;
+use shallflow_estate::Estate;
 use shallflow_graph::{CodeGraph, Coupling, Finding};
 use shallflow_lineage::Direction;
-use shallflow_model::Result;
+use shallflow_model::{Result, Snapshot};
 use shallflow_settings::Settings;
 use shallflow_wording::phrases::printable;
 
 use super::graph::{to_stdout, write_json};
-use super::lineage;
+use super::{console, lineage};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,6 +26,9 @@ pub struct Args {
     /// Answer in JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Reuse the analysis of programs that is kept in this output folder, and bring it up to date
+    #[arg(long, global = true, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -65,16 +71,17 @@ enum CodeQuestion {
 }
 
 pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
+    let read = |settings: &Settings| scan(&args.path, args.out.as_deref(), settings);
     let asked = match &args.question {
         Question::Code(asked) => asked,
         Question::Lineage(asked) => {
-            return lineage::run(&args.path, asked, Direction::Backwards, None, args.json, &settings);
+            return lineage::run(|| Ok(read(&settings)?.1), asked, Direction::Backwards, None, args.json, &settings);
         }
         Question::Impact { args: asked, widen } => {
-            return lineage::run(&args.path, asked, Direction::Forwards, *widen, args.json, &settings);
+            return lineage::run(|| Ok(read(&settings)?.1), asked, Direction::Forwards, *widen, args.json, &settings);
         }
     };
-    let graph = CodeGraph::open(&args.path, &settings)?;
+    let graph = CodeGraph::open_by(&args.path, &settings, read)?;
     let (question, findings) = match asked {
         CodeQuestion::Callers { name } => ("callers", graph.callers(name)?),
         CodeQuestion::DeadCode => ("dead-code", graph.dead_code()),
@@ -89,6 +96,20 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
         eprintln!("None found.");
     }
     to_stdout(|out| findings.iter().try_for_each(|finding| writeln!(out, "{}", printable(&line(asked, finding)))))
+}
+
+/// Without `out` it writes nothing. With it, what cannot be read or kept there is only a warning.
+fn scan(path: &Path, out: Option<&Path>, settings: &Settings) -> Result<(Estate, Snapshot)> {
+    let mut estate = match out {
+        Some(out) => Job::estate(path, out, settings)?,
+        None => Estate::open(path, None, settings)?,
+    };
+    let snapshot = estate.scan()?;
+    let unused = estate.take_fault().map(|error| format!("{error}; this run does without it"));
+    let unsaved = out.and_then(|out| Output::lock(out).and_then(|_lock| estate.save()).err());
+    let unsaved = unsaved.map(|error| format!("{error}; the next run will have more to do"));
+    console::warn(&mut unused.into_iter().chain(unsaved).collect());
+    Ok((estate, snapshot))
 }
 
 fn line(question: &CodeQuestion, finding: &Finding) -> String {

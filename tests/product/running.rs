@@ -15,6 +15,10 @@ impl Running {
         Self(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
+    pub fn start_quietly(command: &mut Command) -> Self {
+        Self(Some(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()))
+    }
+
     pub fn signal(&self, name: &str) {
         let script = format!("kill -{name} {}", self.0.as_ref().unwrap().id());
         assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());

@@ -17,7 +17,6 @@ pub mod stored;
 pub mod usage;
 pub mod validation;
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -68,7 +67,7 @@ pub fn publish(
     write_document(&|path, bytes| {
         let digest = earlier::digest(&bytes);
         documents.lock().expect("no thread panics while it holds the digests").insert(path.to_owned(), digest);
-        staging.write(path, |file| file.write_all(&bytes))
+        staging.put(path, &bytes)
     })?;
     metadata.documents = documents.into_inner().expect("no thread panics while it holds the digests");
     staging.write(VALIDATION, |file| write_validation(validation, file))?;

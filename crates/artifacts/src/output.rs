@@ -130,6 +130,21 @@ pub struct Staging<'a> {
 
 impl Staging<'_> {
     pub fn write(&self, path: &str, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
+        self.stage(path, |staged| create(staged, write)?.sync_data())
+    }
+
+    /// A file that already has these bytes is not written again, and keeps its time.
+    pub fn put(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let present = self.output.root.join(path);
+        let is_same = present.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == bytes.len() as u64)
+            && fs::read(&present).is_ok_and(|present| present == bytes);
+        self.stage(path, |staged| match is_same && fs::hard_link(&present, staged).is_ok() {
+            true => Ok(()),
+            false => create(staged, |file| file.write_all(bytes))?.sync_data(),
+        })
+    }
+
+    fn stage(&self, path: &str, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
         let staged = || {
             if let Some((folder, _)) = path.split_once('/') {
                 fs::create_dir_all(self.folder.join(folder))?;
@@ -137,7 +152,7 @@ impl Staging<'_> {
             if is_in(path, PAGES) {
                 File::create(self.folder.join(MARK))?;
             }
-            create(&self.folder.join(path), write)?.sync_data()
+            make(&self.folder.join(path))
         };
         staged().map_err(|cause| unwritable(&self.output.root.join(path), &cause))
     }
@@ -149,7 +164,7 @@ impl Staging<'_> {
         let is_elsewhere = |(name, _): &(String, _)| is_in(name, REPORT) && root.join(REPORT).is_symlink();
         let (later, together): (Companions, Companions) = companions.into_iter().partition(is_elsewhere);
         for (name, bytes) in together.into_iter().filter(|(name, bytes)| bytes.is_some() || root.join(name).exists()) {
-            bytes.map_or(Ok(()), |bytes| self.write(&name, |file| file.write_all(&bytes)))?;
+            bytes.map_or(Ok(()), |bytes| self.put(&name, &bytes))?;
             names.push(name);
         }
         let switched = self.output.switch(&names).and_then(|()| self.output.tidy());

@@ -39,6 +39,8 @@ pub struct Measurements {
     fresh: process::Run,
     /// A new process, on the same estate and the artifacts of the fresh run.
     unchanged_seconds: f64,
+    /// The same, after one paragraph has changed. Only a generated estate is edited on disk.
+    edited: Option<process::Run>,
     #[serde(flatten)]
     warm: Option<warm::Warm>,
 }
@@ -55,7 +57,8 @@ pub fn measure(
     let scratch = scratch.map_err(|cause| {
         Error::at(ErrorKind::Output, std::env::temp_dir(), cause).with_hint("TMPDIR names another folder")
     })?;
-    let [generated, out, config] = ["estate", "out", "settings.toml"].map(|name| scratch.path().join(name));
+    let [generated, out, warm_out, config] =
+        ["estate", "out", "warm", "settings.toml"].map(|name| scratch.path().join(name));
     let text = toml::to_string(settings).map_err(|cause| Error::at(ErrorKind::Output, &config, cause))?;
     fs::write(&config, text).map_err(|cause| Error::at(ErrorKind::Output, &config, cause))?;
     let (source, rules) = match subject {
@@ -70,10 +73,16 @@ pub fn measure(
     let (fresh, metadata) = process::extract(&source, &out, &config)?;
     let (unchanged, _) = process::extract(&source, &out, &config)?;
     let planted_rules = rules.map(|rules| planted::find(&rules, &out.join(VALIDATION))).transpose()?;
-    fs::remove_dir_all(&out).map_err(|cause| Error::at(ErrorKind::Output, &out, cause))?;
     let warm = (edits > 0).then(|| {
         announce("Timing edits");
-        warm::measure(&source, &out, settings, edits, seed)
+        warm::measure(&source, &warm_out, settings, edits, seed)
+    });
+    let (warm, edit) = warm.transpose()?.unzip();
+    let edited = edit.flatten().filter(|_| planted_rules.is_some()).map(|edit| {
+        announce("Timing a new process after an edit");
+        let path = source.join(&*edit.path);
+        fs::write(&path, edit.after).map_err(|cause| Error::at(ErrorKind::Output, &path, cause))?;
+        process::extract(&source, &out, &config).map(|(run, _)| run)
     });
     Ok(Measurements {
         format_version: FORMAT_VERSION,
@@ -85,6 +94,7 @@ pub fn measure(
         planted_rules,
         fresh,
         unchanged_seconds: unchanged.seconds,
-        warm: warm.transpose()?,
+        edited: edited.transpose()?,
+        warm,
     })
 }

@@ -26,6 +26,16 @@ impl Display for Measurements {
         writeln!(out, "\n{} lines a second.", number((self.lines as f64 / self.fresh.seconds) as usize))?;
         let against_fresh = |seconds: f64| format!("{} ({})", time(seconds), share(seconds, self.fresh.seconds));
         writeln!(out, "A new process, nothing changed: {}.", against_fresh(self.unchanged_seconds))?;
+        if let Some(edited) = &self.edited {
+            let cpu = edited.cpu_seconds.zip(self.fresh.cpu_seconds);
+            let cpu = cpu.map(|(edited, fresh)| format!(", and {} of CPU ({})", time(edited), share(edited, fresh)));
+            writeln!(
+                out,
+                "A new process, one paragraph changed: {}{}.",
+                against_fresh(edited.seconds),
+                cpu.unwrap_or_default()
+            )?;
+        }
         let Some(warm) = &self.warm else { return Ok(()) };
         if let Some(again) = &warm.republication {
             let (all, bytes, plain) =

@@ -59,7 +59,14 @@ pub struct Republication {
     pub plain_write_seconds: f64,
 }
 
-pub fn measure(source: &Path, out: &Path, settings: &Settings, count: usize, seed: u64) -> Result<Warm> {
+/// It also gives an edit of one paragraph, if the estate has a place for one.
+pub fn measure(
+    source: &Path,
+    out: &Path,
+    settings: &Settings,
+    count: usize,
+    seed: u64,
+) -> Result<(Warm, Option<Edit>)> {
     let mut job = Job::open(source, out, settings, false)?;
     let _ = job.scan(&mut |_| ControlFlow::Continue(()))?;
     job.publish()?;
@@ -75,7 +82,7 @@ pub fn measure(source: &Path, out: &Path, settings: &Settings, count: usize, see
     for direction in [Direction::Backwards, Direction::Forwards] {
         answers.extend(answer_latency(&mut job, direction, rewirings.iter().flatten(), seed)?);
     }
-    Ok(Warm { edits, republication, answers })
+    Ok((Warm { edits, republication, answers }, editor.edits(Kind::Paragraph, 1).pop()))
 }
 
 fn answer_latency<'a>(

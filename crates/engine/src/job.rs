@@ -46,15 +46,7 @@ pub struct Outcome {
 impl Job {
     /// Reads and writes nothing yet, but for opening a model's answer store.
     pub fn open(source: &Path, out: &Path, settings: &Settings, overwrite: bool) -> Result<Self> {
-        let estate = Estate::open(source, Some(out), settings)?.kept_in(Self::readings(out));
-        if out.exists() && !out.is_dir() {
-            return Err(Error::at(ErrorKind::Output, out, "it is not a folder")
-                .with_hint("--out names the folder for the artifacts"));
-        }
-        if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
-            return Err(Error::at(ErrorKind::Output, out, "the artifacts cannot go into the source folder itself")
-                .with_hint("give another folder with --out; it may lie inside the source folder"));
-        }
+        let estate = Self::estate(source, out, settings)?;
         check_folder(out, &settings.report, overwrite)?;
         let session = Session::new(settings, Self::store(out))?;
         Ok(Self {
@@ -70,6 +62,20 @@ impl Job {
         })
     }
 
+    /// The source, with the readings that are kept in the output folder.
+    pub fn estate(source: &Path, out: &Path, settings: &Settings) -> Result<Estate> {
+        let estate = Estate::open(source, Some(out), settings)?.kept_in(Self::readings(out));
+        if out.exists() && !out.is_dir() {
+            return Err(Error::at(ErrorKind::Output, out, "it is not a folder")
+                .with_hint("--out names the folder for the artifacts"));
+        }
+        if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
+            return Err(Error::at(ErrorKind::Output, out, "the artifacts cannot go into the source folder itself")
+                .with_hint("give another folder with --out; it may lie inside the source folder"));
+        }
+        Ok(estate)
+    }
+
     /// Where a model's answers are kept.
     pub fn store(out: &Path) -> Store {
         Store::Folder(state_folder(out))
@@ -78,6 +84,12 @@ impl Job {
     /// Where the readings of programs are kept.
     pub fn readings(out: &Path) -> PathBuf {
         state_folder(out).join("programs")
+    }
+
+    /// Of the COBOL files, those that the last change had to analyse, and the others.
+    pub fn programs(estate: &Estate) -> Count {
+        let (read, all) = estate.programs_read();
+        Count { computed: read as u64, reused: (all - read) as u64 }
     }
 
     /// If the published artifacts were made from this very input, records that and leaves them as they are.
@@ -130,8 +142,7 @@ impl Job {
         self.has_failed_to_publish = true;
         self.unreported.take_if(|_| !self.session.document.is_current());
         let mut metadata = self.session.metadata()?;
-        let (read, all) = self.estate.programs_read();
-        metadata.programs = Count { computed: read as u64, reused: (all - read) as u64 };
+        metadata.programs = Self::programs(&self.estate);
         let output = Output::lock(&self.out)?;
         let changes = self.unreported.clone().unwrap_or_else(|| self.changes());
         let (validation, estate) = (&self.session.document.validation, self.session.estate());

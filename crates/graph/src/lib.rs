@@ -33,10 +33,21 @@ pub struct CodeGraph {
 
 impl CodeGraph {
     pub fn open(root: &Path, settings: &Settings) -> Result<Self> {
+        Self::open_by(root, settings, |settings| {
+            let mut estate = Estate::open(root, None, settings)?;
+            estate.scan().map(|snapshot| (estate, snapshot))
+        })
+    }
+
+    /// The same, with the caller's way to read the folder.
+    pub fn open_by(
+        root: &Path,
+        settings: &Settings,
+        scan: impl FnOnce(&Settings) -> Result<(Estate, Snapshot)>,
+    ) -> Result<Self> {
         let mut settings = settings.clone();
         settings.languages.graph_only = true;
-        let mut estate = Estate::open(root, None, &settings)?;
-        let snapshot = Snapshot::clone(&estate.scan()?);
+        let (estate, snapshot) = scan(&settings)?;
         let folder = if root.is_file() { root.parent().unwrap_or(root) } else { root };
         Ok(Self { snapshot, estate, folder: Path::new(".").join(folder), history_settings: settings.languages.history })
     }

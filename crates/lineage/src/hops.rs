@@ -52,9 +52,11 @@ impl Atlas {
                 Some(name) => {
                     let column = file.flow.channels[channel as usize].column.as_deref();
                     let meanings = self.meanings.starting(&[file.key, name]);
-                    hops.extend(
-                        meanings.map(|[.., step, store]| Hop { step, kinds: self.kinds(store, file, &port), ..hop(At::Store(store, column), Turn::Forget) }),
-                    );
+                    hops.extend(meanings.map(|[.., step, store]| Hop {
+                        step,
+                        kinds: self.kinds(store, file, &port),
+                        ..hop(At::Store(store, column), Turn::Forget)
+                    }));
                 }
             },
             End::Argument(index, position) => {

@@ -43,7 +43,8 @@ impl Atlas {
             None => port.is_outward && file.may_write(port, test),
             Some(own) => own == test,
         };
-        let kinds: Kinds = self.tests(store).iter().zip(1..).filter(|(test, _)| is_kind(test)).map(|(_, bit)| 1 << bit).sum();
+        let kinds: Kinds =
+            self.tests(store).iter().zip(1..).filter(|(test, _)| is_kind(test)).map(|(_, bit)| 1 << bit).sum();
         if port.is_outward || kinds == 0 { kinds | 1 } else { kinds }
     }
 

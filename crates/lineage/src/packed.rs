@@ -120,7 +120,14 @@ impl Atlas {
             Turn::Up(_) => 2,
             Turn::Forget => 3,
         };
-        PackedHop(target, window.start, turn, call.map_or(0, |(_, index)| index), short(step), if kinds == EVERY_KIND { 0 } else { kinds })
+        PackedHop(
+            target,
+            window.start,
+            turn,
+            call.map_or(0, |(_, index)| index),
+            short(step),
+            if kinds == EVERY_KIND { 0 } else { kinds },
+        )
     }
 
     /// In the order of their names.

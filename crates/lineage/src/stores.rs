@@ -198,7 +198,8 @@ impl Atlas {
         let Some(file) = self.file(file_key(path)) else { return Vec::new() };
         let queue = |using: &Use| {
             let (channel, site) = (&file.flow.channels[using.channel as usize], &file.flow.sites[using.site as usize]);
-            (channel.medium == Medium::Queue && &*site.verb == "CALL" && file.owner_name(site.owner) == program).then_some(())?;
+            (channel.medium == Medium::Queue && &*site.verb == "CALL" && file.owner_name(site.owner) == program)
+                .then_some(())?;
             let Name { name, scope, .. } = file.spelling(file.name_key(using.channel)?)?;
             Some((Meaning { name, kind: ResourceKind::Queue, scope: scope.cloned(), step: None }, using.operation))
         };

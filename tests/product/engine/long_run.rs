@@ -1,9 +1,16 @@
-//! Ten thousand random edits to one warm engine, each compared with a fresh run. Run it with `--release`.
+//! Ten thousand random edits to one warm engine, each compared with a fresh run, and the same with processes that are
+//! killed. Run the long ones with `--release`.
 
 #[path = "../../../crates/engine/src/tests/editor.rs"]
 mod editor;
 
+use std::fs;
+use std::time::Duration;
+
 use shallflow::{Engine, Options};
+
+use super::{Running, command, wait_until};
+use crate::support::Project;
 
 const EDITS: usize = 10_000;
 
@@ -39,4 +46,61 @@ fn ten_thousand_edits_at_one_worker() {
 #[ignore = "takes minutes"]
 fn ten_thousand_edits_at_three_workers() {
     run(3);
+}
+
+/// `watch` takes the edits. A third of the time it is killed, at any moment, and a new process has what it left behind.
+fn run_with_restarts(edits: usize) {
+    let (mut editor, mut random) = (editor::Editor::new(23), fastrand::Rng::with_seed(23));
+    let (warm, fresh) = (Project::new(&[]), Project::new(&[]));
+    let write = |files: Vec<(String, Option<Vec<u8>>)>| {
+        for (project, (path, bytes)) in
+            [&warm, &fresh].into_iter().flat_map(|it| files.iter().map(move |file| (it, file)))
+        {
+            match bytes {
+                Some(bytes) => project.write(path, bytes),
+                None => fs::remove_file(project.source().join(path)).unwrap(),
+            }
+        }
+    };
+    let read =
+        |project: &Project| ["requirements.md", "validation.json"].map(|name| fs::read(project.out().join(name)).ok());
+    // Nothing reads what it prints, so that must not fill a pipe.
+    let watch = || Running::start_quietly(&mut command("watch", &warm));
+    let (mut watching, mut reused) = (None, 0);
+    (0..10).for_each(|_| drop(editor.edit()));
+    write(editor.files());
+    for edit in 1..=edits {
+        write(editor.edit());
+        if random.u8(..3) == 0 {
+            std::thread::sleep(Duration::from_millis(random.u64(..150)));
+            watching = None;
+        }
+        let _ = fs::remove_dir_all(fresh.out());
+        if fresh.try_extract(&[]).status.code() == Some(2) {
+            // No source is left.
+            watching = None;
+            continue;
+        }
+        if watching.is_none() && random.bool() {
+            warm.try_extract(&[]);
+            assert!(read(&warm) == read(&fresh), "after edit {edit}");
+            reused += warm.json("run-metadata.json")["programs"]["reused"].as_u64().unwrap();
+        }
+        watching.get_or_insert_with(watch);
+        let expected = read(&fresh);
+        wait_until(&format!("the result of edit {edit}"), || read(&warm) == expected);
+    }
+    assert!(reused > 0, "no new process had anything from an earlier one");
+}
+
+#[test]
+fn a_process_that_is_killed_between_edits_leaves_nothing_that_changes_a_result() {
+    run_with_restarts(12);
+}
+
+/// `EDITS` chooses another number.
+#[test]
+#[ignore = "takes half an hour"]
+fn ten_thousand_edits_with_restarts() {
+    run_with_restarts(std::env::var("EDITS").map_or(EDITS, |count| count.parse().unwrap()));
 }

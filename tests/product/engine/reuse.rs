@@ -166,3 +166,42 @@ fn a_new_process_analyses_only_the_programs_that_an_edit_or_damage_touches() {
     assert_eq!(programs(), (1, 2, true));
     assert_is_as_fresh(&project);
 }
+
+#[test]
+fn a_question_and_the_library_keep_programs_too() {
+    let project = project();
+    let computed = || project.json("run-metadata.json")["programs"]["computed"].clone();
+    for (limit, question) in [(600, &["lineage", "LOAN.REASON-CODE"][..]), (700, &["dead-code"])] {
+        project.write("LOAN.cbl", loan(limit));
+        let ask = || {
+            let mut command = shallflow();
+            command.arg("query").arg(project.source()).args(question);
+            command
+        };
+        let (plain, kept) = (ask().output().unwrap(), ask().arg("--out").arg(project.out()).output().unwrap());
+        assert!(kept.status.success() && plain == kept, "{}", stderr(&kept));
+        project.extract(&[]);
+        assert_eq!(computed(), 0);
+    }
+    project.write("LOAN.cbl", loan(800));
+    let options = shallflow::Options::default().output_folder(project.out());
+    // This test is another build than the command.
+    for expected in [3, 0] {
+        let mut engine = shallflow::Engine::open(project.source(), &options).unwrap();
+        engine.scan().and_then(|_| engine.publish(project.out())).unwrap();
+        assert_eq!(computed(), expected);
+    }
+    assert_is_as_fresh(&project);
+}
+
+#[test]
+fn a_document_that_stays_the_same_is_not_written_again() {
+    let project = project();
+    let (path, long_ago) = (project.out().join("requirements.md"), std::time::UNIX_EPOCH);
+    fs::File::options().write(true).open(&path).unwrap().set_modified(long_ago).unwrap();
+    for (limit, is_kept) in [(500, true), (750, false)] {
+        project.write("LOAN.cbl", loan(limit));
+        project.extract(&[]);
+        assert_eq!(path.symlink_metadata().unwrap().modified().unwrap() == long_ago, is_kept);
+    }
+}

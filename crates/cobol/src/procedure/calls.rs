@@ -78,8 +78,11 @@ impl<'a> Reader<'_, 'a> {
             _ => return None,
         };
         storages(arguments.iter().rev().take(2)).into_iter().for_each(|status| self.found.uses.statuses.insert(status));
-        let resource =
-            Resource { kind: ResourceKind::Queue, name: Resource::MQ.into(), words: Unnamed::MessageQueue.named().words };
+        let resource = Resource {
+            kind: ResourceKind::Queue,
+            name: Resource::MQ.into(),
+            words: Unnamed::MessageQueue.named().words,
+        };
         let content = arguments
             .get(5)
             .filter(|_| matches!(verb, Verb::ReadNext | Verb::Add))

@@ -9,8 +9,8 @@ use shallflow_artifacts::validation::{
     Abbreviation, Class, CrudEntry, DictionaryEntry, EntryPoint, FileSummary, Requirement, Subsystem,
 };
 use shallflow_model::{
-    DataItem, EdgeType, EntryKind, Gap, IoContract, MEMBER_MARK, NodeKey, NodeKind, Operation, Resource, ResourceKind, Snapshot, SourceFile,
-    Text, tidy,
+    DataItem, EdgeType, EntryKind, Gap, IoContract, MEMBER_MARK, NodeKey, NodeKind, Operation, Resource, ResourceKind,
+    Snapshot, SourceFile, Text, tidy,
 };
 
 use super::Sources;
@@ -186,7 +186,9 @@ pub fn crud(catalog: &Catalog) -> Vec<CrudEntry> {
             let mut stores = if is_mq { catalog.atlas.queues_of(path, &program.symbol) } else { Vec::new() };
             if stores.is_empty() {
                 let meanings = catalog.atlas.meanings_of(path, &program.symbol, kind, name);
-                stores.extend(meanings.iter().flat_map(|store| uses.iter().map(|(_, operation)| (store.clone(), *operation))));
+                stores.extend(
+                    meanings.iter().flat_map(|store| uses.iter().map(|(_, operation)| (store.clone(), *operation))),
+                );
             }
             for (store, operation) in stores {
                 let alias = (store.name != *name && !is_mq).then(|| name.clone());

@@ -90,7 +90,10 @@ impl Ways {
                     let tag = tag.moved(whole.target.start, whole.source.start);
                     let is_together = match arrow.read_as {
                         NONE => is_record(&draft.flow, (arrow.from, tag)),
-                        _ => comes_with(draft, arrow, tag) && moves().any(|it| it.source.contains(Bytes::at(tag.end - 1, 1))),
+                        _ => {
+                            comes_with(draft, arrow, tag)
+                                && moves().any(|it| it.source.contains(Bytes::at(tag.end - 1, 1)))
+                        }
                     };
                     is_together.then_some((arrow.from, tag))
                 }
@@ -120,7 +123,8 @@ impl Ways {
             if copies[next as usize] != NONE {
                 continue;
             }
-            let ((original, bytes), copy) = (self.carriers[next as usize], (flow.values.len() + split.values.len()) as u32);
+            let ((original, bytes), copy) =
+                (self.carriers[next as usize], (flow.values.len() + split.values.len()) as u32);
             let mut value = flow.values[original as usize];
             if let Origin::Port(_) = value.origin {
                 value.origin = Origin::Port((flow.ports.len() + split.ports.len()) as u32);

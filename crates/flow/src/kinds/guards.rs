@@ -29,12 +29,15 @@ pub fn find(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Budget
     draft.flow.ports.iter().find(|port| !code.tag_tests.is_empty() && !port.is_outward && is_store(port.end))?;
     draft.kinds.add_writes(code);
     let (mut tags, mut tests) = (Vec::new(), FxHashMap::default());
-    for TagTest { operation, area, bytes, literals } in code.tag_tests.iter().filter(|it| bodies.live[it.operation as usize]) {
+    for TagTest { operation, area, bytes, literals } in
+        code.tag_tests.iter().filter(|it| bodies.live[it.operation as usize])
+    {
         let tag = (*area, *bytes);
         if !tags.contains(&tag) && tags.len() < Tags::BITS as usize && draft.stored_with(*area, *bytes).is_some() {
             tags.push(tag);
         }
-        let test = |index: usize| (*operation, Test { position: index as u32, bytes: *bytes, literals: literals.clone() });
+        let test =
+            |index: usize| (*operation, Test { position: index as u32, bytes: *bytes, literals: literals.clone() });
         tests.extend(tags.iter().position(|known| *known == tag).map(test));
     }
     (!tests.is_empty()).then_some(())?;
@@ -70,7 +73,8 @@ fn changes(code: &Code, bodies: &Bodies, tags: &[(AreaId, Bytes)], budget: &mut 
     };
     let mut changed: Vec<Tags> =
         code.operations.iter().map(|it| it.write.map_or(0, |write| touched(write.area, write.bytes))).collect();
-    let own = |operations: &[u32]| operations.iter().filter(|it| **it != NONE).fold(0, |all, it| all | changed[*it as usize]);
+    let own =
+        |operations: &[u32]| operations.iter().filter(|it| **it != NONE).fold(0, |all, it| all | changed[*it as usize]);
     let mut of_bodies: Vec<Tags> = bodies.all.iter().map(|body| own(&body.operations)).collect();
     let mut pending = Vec::from_iter(0..bodies.all.len());
     while let Some(callee) = pending.pop() {

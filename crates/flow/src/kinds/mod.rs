@@ -38,7 +38,8 @@ impl Draft<'_> {
         let writes = &self.kinds.writes;
         let own = writes[writes.partition_point(|write| write.0 < area)..].iter().take_while(|write| write.0 == area);
         let mut touching = own.filter(|(_, bytes, _)| bytes.overlap(tag).is_some());
-        let common = touching.try_fold(Bytes::ALL, |common, (_, bytes, is_aligned)| common.overlap(*bytes).filter(|_| *is_aligned));
+        let common = touching
+            .try_fold(Bytes::ALL, |common, (_, bytes, is_aligned)| common.overlap(*bytes).filter(|_| *is_aligned));
         common.filter(|common| common.contains(tag) && *common != tag && *common != Bytes::ALL)
     }
 

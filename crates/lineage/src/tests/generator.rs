@@ -253,7 +253,8 @@ impl Writer<'_> {
                 2 => "MOVE TMP-BODY TO HELD-BODY\n".to_owned(),
                 _ => String::new(),
             });
-            text += &format!("{before}IF {area}-TAG = '{tag}'\n{inside}MOVE {area}-BODY TO {}\nEND-IF\n", self.record());
+            text +=
+                &format!("{before}IF {area}-TAG = '{tag}'\n{inside}MOVE {area}-BODY TO {}\nEND-IF\n", self.record());
         }
         text + "END-PERFORM CLOSE TMP-FILE"
     }

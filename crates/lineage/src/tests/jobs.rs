@@ -148,8 +148,10 @@ fn two_kinds(code: &str) -> Atlas {
     let views = "01 REC. 05 TAG PIC X. 88 IS-B VALUE 'B'. 05 A PIC X(4). 05 B REDEFINES A PIC X(4).";
     let writes = ". ACCEPT IN-A ACCEPT IN-B MOVE 'A' TO TAG MOVE IN-A TO A WRITE OUT-REC FROM REC
         SET IS-B TO TRUE MOVE IN-B TO B WRITE OUT-REC FROM REC GOBACK.";
-    let (record, steps) =
-        ("05 FILLER PIC X(5).", "//S1 EXEC PGM=W\n//OUT DD DSN=A.B,DISP=OLD\n//S2 EXEC PGM=R\n//INP DD DSN=A.B,DISP=SHR");
+    let (record, steps) = (
+        "05 FILLER PIC X(5).",
+        "//S1 EXEC PGM=W\n//OUT DD DSN=A.B,DISP=OLD\n//S2 EXEC PGM=R\n//INP DD DSN=A.B,DISP=SHR",
+    );
     let paragraphs = "FETCH. READ INP-FILE INTO REC. USE-A. MOVE A TO GOT. IDLE. CONTINUE. OUTER. PERFORM FETCH.";
     atlas(&[
         program("W", &[("OUT", record)], &format!("{views} 01 IN-A PIC X(4). 01 IN-B PIC X(4)."), writes),
@@ -157,7 +159,10 @@ fn two_kinds(code: &str) -> Atlas {
             "R",
             &[("INP", record)],
             &format!("{views} 01 GOT PIC X(4). 01 KEPT PIC X(5)."),
-            &format!(".\nMAIN. PERFORM 9 TIMES PERFORM FETCH {code} END-PERFORM GOBACK.\n{}", paragraphs.replace(". ", ".\n")),
+            &format!(
+                ".\nMAIN. PERFORM 9 TIMES PERFORM FETCH {code} END-PERFORM GOBACK.\n{}",
+                paragraphs.replace(". ", ".\n")
+            ),
         ),
         job("J", steps),
     ])
