@@ -14,7 +14,7 @@ RULE = re.compile(r"\S+-[0-9a-f]{16}")
 SOURCE = re.compile(rf" ?{RULE.pattern}( \[[^\]]*\])?")
 ITEM = re.compile(r"( *)(?:-|\d+\.) (.*)")
 VALUES = re.compile(r"(?m)^\| (?:Row|Offset) \|.*\n(?:\|.*\n)*")
-CONDITION = ("If ", "Otherwise", "For each", "Repeatedly", "At least once")
+CONDITION = ("If ", "Otherwise", "Depending on", "For each", "For the first", "Repeatedly", "At least once")
 
 
 @dataclass

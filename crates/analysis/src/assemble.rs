@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use shallflow_model::{Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule, Text};
+use shallflow_model::{
+    Action, Code, Cond, Decision, Expr, Fate, Place, Plumbing, Procedure, Role, Rule, StorageSet, Text,
+    variable_storage,
+};
 
 use super::conditions::Origin;
-use super::draft::{DecisionDraft, Draft};
+use super::draft::DecisionDraft;
 use super::inherit::Inheritance;
 use super::ir::{Definition, Program};
 use super::provenance::Trace;
 use super::ranges::{Analysis, Walked};
 use super::remainder::remainder;
 use super::sketch::Sketch;
-use super::storage::{StorageSet, variable_storage};
 use super::walk::unreached_decisions;
 
 /// A routine that always ends abnormally is an abend routine, unless it does more than this first.
@@ -47,13 +49,13 @@ pub fn procedure(
             test.visit_values(&mut |value| variable_storage(value).into_iter().for_each(|read| tested.insert(read)))
         });
     }
-    let mut started = FxHashSet::default();
+    let (mut started, mut details) = (FxHashSet::default(), Vec::new());
     // For each draft, how many rules come before it.
     let mut positions = Vec::with_capacity(walked.drafts.len() + 1);
     for (at, mut draft) in walked.drafts.into_iter().enumerate() {
         draft.rule.sequence.message_can_be_replaced = analysis.overwritten.contains(&(index as u32, at));
         positions.push(rules.len());
-        draft.steps.retain(|(action, _)| !is_spent_temporary(analysis, action));
+        draft.retain_steps(|(action, _)| !is_spent_temporary(analysis, action));
         if draft.steps.is_empty() {
             continue;
         }
@@ -69,7 +71,8 @@ pub fn procedure(
         draft.keep_resets(&tested);
         let mut origins = std::mem::take(&mut draft.origins);
         let log = std::mem::take(&mut draft.log);
-        let mut rule = Draft::finish(draft);
+        let (mut rule, detail) = draft.finish(is_entry && at == 0);
+        details.push(detail);
         note_starts(program, &mut rule, &mut started);
         traces.iter_mut().for_each(|traces| traces.push(log.trace(&rule, analysis)));
         origins.extend(pointed_to(analysis, index as u32, &rule));
@@ -87,6 +90,7 @@ pub fn procedure(
     let (symbol, title, text) = (routine.symbol.clone(), routine.title.clone(), routine.text.clone());
     let mut sketch = if inheritance.handles_fault || only_aborts { Sketch::default() } else { walked.sketch };
     sketch.rules = positions.windows(2).map(|pair| (pair[0] < pair[1]).then_some(pair[0] as u32)).collect();
+    sketch.details = details;
     sketch.calls = walked.calls.iter().map(|call| call.to).collect();
     let procedure = Procedure {
         is_reachable,

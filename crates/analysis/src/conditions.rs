@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use shallflow_model::{Common, Cond, Expr, Lines, Storage};
+use shallflow_model::{Common, Cond, Expr, Lines, Storage, StorageSet, variable_storage};
 
 use super::formula::Formula;
 use super::guard::{Cube, Guard, Guards, TestId};
 use super::ir::{Program, Routine, Source};
 use super::simplify::{without_implied, without_narrower};
-use super::storage::{StorageSet, variable_storage};
 
 /// More alternatives than a reader can hold in mind are nested, or else pointed to.
 const MAX_TESTS_IN_ALTERNATIVES: usize = 12;

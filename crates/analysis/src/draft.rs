@@ -1,14 +1,14 @@
 //! Rules in the making, and the choice between business rule and plumbing.
 
 use shallflow_model::{
-    Action, Cobol, Cond, Expr, Field, FieldType, Lines, Literal, Outcome, Plumbing, Role, Rule, Verb,
+    Action, Cobol, Cond, Expr, Field, FieldType, Lines, Literal, Outcome, Plumbing, Role, Rule, StorageSet, Verb,
 };
 
 use super::conditions::Origin;
 use super::guard::Guard;
 use super::provenance::Log;
+use super::sketch::Detail;
 use super::status::{Echoes, is_end_of_data};
-use super::storage::StorageSet;
 
 const MAX_STEPS_BEFORE_CALCULATION: usize = 2;
 
@@ -29,6 +29,8 @@ pub struct Draft {
     /// Its actions are in `steps` until it is finished.
     pub rule: Rule,
     pub steps: Vec<(Action, Weight)>,
+    /// The steps before which a decision or a loop of plumbing stands.
+    pub breaks: Vec<usize>,
     pub origins: Vec<Origin>,
     /// Set when it stands in code that is plumbing as a whole.
     pub context: Option<Plumbing>,
@@ -76,7 +78,26 @@ impl Draft {
             }
             (Weight::Minor(_) | Weight::Hidden(_), _) => false,
         };
-        self.context.is_none() && self.steps.iter().any(makes_rule)
+        self.context.is_none() && self.steps.iter().any(makes_rule) && !self.only_aborts()
+    }
+
+    /// No test of its own leads to it, and it does no more than say why it ends abnormally.
+    fn only_aborts(&self) -> bool {
+        let prepares = |(action, _): &(Action, Weight)| {
+            matches!(action, Action::Report(_) | Action::Run(_)) || action.target().is_some() && !is_calculation(action)
+        };
+        let is_plain = |step: &(Action, Weight)| prepares(step) && !runs_business(step);
+        !self.is_selected()
+            && matches!(&self.steps[..], [before @ .., (Action::Abort(_), _)] if before.iter().all(is_plain))
+    }
+
+    pub fn retain_steps(&mut self, is_kept: impl Fn(&(Action, Weight)) -> bool) {
+        let (mut from, mut kept) = (0, 0);
+        for at in &mut self.breaks {
+            kept += self.steps[from..*at].iter().filter(|step| is_kept(step)).count();
+            from = std::mem::replace(at, kept);
+        }
+        self.steps.retain(is_kept);
     }
 
     pub fn only_reads(&self) -> bool {
@@ -156,30 +177,36 @@ impl Draft {
         }
     }
 
-    pub fn finish(self) -> Rule {
+    /// `is_first` when the program starts with it.
+    pub fn finish(mut self, is_first: bool) -> (Rule, Detail) {
         let is_business = self.is_business();
-        let reasons = self.steps.iter().filter_map(|(_, weight)| match weight {
+        let reason_of = |(_, weight): &(Action, Weight)| match weight {
             Weight::IfSelected(reason) | Weight::Minor(reason) | Weight::Hidden(reason) => Some(*reason),
             Weight::Business => None,
-        });
-        let reason = self.context.or(reasons.min()).unwrap_or(Plumbing::StatusCheck);
+        };
+        let context = self.context.or(self.only_aborts().then_some(Plumbing::Abend));
+        let reason = context.or(self.steps.iter().filter_map(reason_of).min()).unwrap_or(Plumbing::StatusCheck);
+        let reasons = self.steps.iter().filter(|_| !is_business);
+        let reasons = reasons.map(|step| context.or(reason_of(step)).unwrap_or(Plumbing::StatusCheck)).collect();
         // What each pass of a loop clears is part of that pass.
         let is_unselected = self.only_loops() && self.rule.repeats.is_empty();
         let is_noise = |(action, weight): &(Action, Weight)| match weight {
             Weight::Hidden(_) => true,
             Weight::IfSelected(Plumbing::Initialisation) => {
-                is_unselected && sets_working_flag(action) && !is_counter(action)
+                let is_area =
+                    action.target().and_then(Expr::field).is_some_and(|it| it.data_type == FieldType::Formatted);
+                is_unselected && (is_first || is_area) && sets_working_flag(action) && !is_counter(action)
             }
             _ => false,
         };
-        let told = self.steps.into_iter().filter(|step| !(is_business && is_noise(step)));
+        self.retain_steps(|step| !(is_business && is_noise(step)));
         let mut rule = Rule {
-            actions: told.map(|(action, _)| action).collect(),
+            actions: self.steps.into_iter().map(|(action, _)| action).collect(),
             plumbing: (!is_business).then_some(reason),
             ..self.rule
         };
         without_loop_tests(&mut rule);
-        rule
+        (rule, Detail { breaks: self.breaks, reasons })
     }
 }
 
@@ -255,6 +282,7 @@ pub fn weigh(action: &Action, echoes: &Echoes) -> Weight {
             });
             match (shows_status, shows_data) {
                 (true, _) => Weight::Hidden(Plumbing::Logging),
+                _ if is_blank(message.literal()) => Weight::Hidden(Plumbing::ScreenHandling),
                 (false, true) => Weight::Business,
                 (false, false) => Weight::IfSelected(Plumbing::Logging),
             }
@@ -268,7 +296,16 @@ pub fn weigh(action: &Action, echoes: &Echoes) -> Weight {
             Weight::IfSelected(Plumbing::Sequencing)
         }
         Action::Abort(_) => Weight::IfSelected(Plumbing::Abend),
+        Action::Phrase(fixed) if fixed.is(Cobol::ShowScreen) => Weight::Minor(Plumbing::ScreenHandling),
         Action::Call { .. } | Action::Return(_) | Action::Raise { .. } | Action::Phrase(_) => Weight::Business,
+    }
+}
+
+/// A field of the run-time system, or a sum of its options.
+fn is_technical(value: &Expr) -> bool {
+    match value.unstored() {
+        Expr::Binary(_, pair) => is_technical(&pair.0) && is_technical(&pair.1),
+        _ => value.field().is_some_and(|field| field.role == Role::Technical),
     }
 }
 
@@ -283,7 +320,7 @@ fn weigh_assignment(action: &Action, target: &Expr, value: Option<&Expr>, echoes
         _ if role == Role::ScreenAttribute || source == Some(Role::ScreenAttribute) => {
             Weight::Hidden(Plumbing::ScreenHandling)
         }
-        _ if role == Role::Technical || source == Some(Role::Technical) => Weight::Hidden(Plumbing::RunTime),
+        _ if role == Role::Technical || value.is_some_and(is_technical) => Weight::Hidden(Plumbing::RunTime),
         Role::Message if is_blank(literal) => Weight::Hidden(Plumbing::Initialisation),
         Role::Message if source == Some(Role::Message) && literal.is_none() => Weight::Minor(Plumbing::ScreenHandling),
         _ if is_clearing(action) => Weight::IfSelected(Plumbing::Initialisation),

@@ -24,7 +24,6 @@ mod sequence;
 mod simplify;
 mod sketch;
 mod status;
-mod storage;
 mod substitute;
 mod values;
 mod walk;
@@ -32,6 +31,7 @@ mod walk;
 use std::rc::Rc;
 
 use shallflow_model::Procedure;
+pub use shallflow_model::StorageSet;
 
 pub use chunk::chunks;
 pub use draft::{is_calculation, is_clearing};
@@ -39,7 +39,6 @@ pub use ends::{EndFlag, name_file_ends};
 pub use faults::faultless_actions;
 pub use provenance::{Callee, Provenance, Trace};
 pub use simplify::{answer_for, subject_of};
-pub use storage::StorageSet;
 
 /// The facts of each routine, in the order of `program.routines`, and whether control ever falls from it into the next.
 pub fn analyse(program: &ir::Program) -> (Vec<Procedure>, Vec<bool>) {

@@ -1,9 +1,10 @@
 //! The plumbing without which the business rules, told in their order, would mislead: it sets what they read.
 
 use rustc_hash::FxHashSet;
-use shallflow_model::{Action, Expr, FieldType, Literal, Plumbing, Role, Rule, Verb};
+use shallflow_model::{Action, Expr, Field, FieldType, Plumbing, Role, Rule, StorageSet, Verb};
 
-use super::storage::StorageSet;
+use super::draft::is_clearing;
+use super::sketch::{Here, Trace};
 
 pub struct Needs {
     /// The variables that the business rules read.
@@ -27,48 +28,51 @@ fn note(read: &mut Read, value: &Expr) {
 }
 
 impl Needs {
-    pub fn of<'a>(rules: impl Iterator<Item = &'a Rule> + Clone) -> Self {
+    pub fn of(routines: &[Here]) -> Self {
         let mut read = Read::default();
-        for rule in rules.clone().filter(|rule| rule.plumbing.is_none()) {
-            rule.given
-                .iter()
-                .chain([&rule.when])
-                .for_each(|test| test.visit_values(&mut |value| note(&mut read, value)));
-            rule.repeats.iter().for_each(|repeat| repeat.visit_values(&mut |value| note(&mut read, value)));
-            rule.actions
-                .iter()
-                .flat_map(Action::operands)
-                .for_each(|operand| operand.visit(&mut |value| note(&mut read, value)));
+        for here in routines {
+            for rule in here.rules.iter().filter(|rule| rule.plumbing.is_none()) {
+                let mut note = |value| note(&mut read, value);
+                rule.given.iter().chain([&rule.when]).for_each(|test| test.visit_values(&mut note));
+                rule.repeats.iter().for_each(|repeat| repeat.visit_values(&mut note));
+                rule.actions.iter().flat_map(Action::operands).for_each(|operand| operand.visit(&mut note));
+            }
+            note_tests(&mut read, *here, &here.sketch.traces);
         }
         // A value may come through two work areas.
         let mut needs = Self { read };
-        for (rule, action) in rules
-            .flat_map(|rule| rule.actions.iter().map(move |action| (rule, action)))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            if needs.has(rule, action, false) {
-                action
-                    .operands()
-                    .into_iter()
-                    .for_each(|operand| operand.visit(&mut |value| note(&mut needs.read, value)));
+        for here in routines.iter().rev() {
+            for (index, rule) in here.rules.iter().enumerate().rev() {
+                for (at, action) in rule.actions.iter().enumerate().rev() {
+                    if needs.has(*here, index as u32, at, false) {
+                        action
+                            .operands()
+                            .into_iter()
+                            .for_each(|it| it.visit(&mut |value| note(&mut needs.read, value)));
+                    }
+                }
             }
         }
         needs
     }
 
-    /// `is_start` in a routine with which the program starts.
-    pub fn has(&self, rule: &Rule, action: &Action, is_start: bool) -> bool {
+    /// Of one action of a rule. `is_start` in a routine with which the program starts.
+    pub fn has(&self, here: Here, rule: u32, at: usize, is_start: bool) -> bool {
         use Plumbing::{
             Abend, Clock, Conversation, Logging, NoEffect, PageHeadings, RunTime, ScreenHandling, StatusCheck, Test,
         };
+        let reason = here.sketch.details[rule as usize].reasons.get(at);
+        let rule = &here.rules[rule as usize];
+        let action = &rule.actions[at];
         let field = action.target().and_then(Expr::field);
-        let gives_code = field.is_some_and(|field| field.role == Role::Data)
-            && action.operands().iter().all(|value| value.literal().is_some());
-        match rule.plumbing {
+        let is_fixed = action.operands().iter().all(|value| value.literal().is_some());
+        match reason {
             // Such a rule is told only beside a business rule, which it completes.
-            Some(StatusCheck) if gives_code && !rule.when.is_always() => true,
+            Some(StatusCheck)
+                if is_fixed && field.is_some_and(|it| it.role == Role::Data) && !rule.when.is_always() =>
+            {
+                true
+            }
             None
             | Some(
                 Abend | Clock | Conversation | Logging | NoEffect | PageHeadings | RunTime | ScreenHandling | Test,
@@ -76,35 +80,42 @@ impl Needs {
             _ if let Action::Transfer(transfer) = action => {
                 transfer.verb == Verb::Position && transfer.selection.is_some()
             }
-            Some(StatusCheck) if !rule.when.is_always() && !tests_own_target(rule, action) => false,
-            _ => {
-                let is_read = field.is_some_and(|field| {
-                    matches!(field.role, Role::Data | Role::Working | Role::Scratch)
-                        && (self.read.ids.contains(&field.id) || self.read.storage.overlaps(field.storage))
-                });
-                // That a field starts empty goes without saying.
-                is_read && !(is_start && empties(action) && rule.when.is_always() && rule.repeats.is_empty())
-            }
+            Some(StatusCheck) if !rule.when.is_always() && !is_fixed && !tests_own_target(rule, action) => false,
+            // That a field starts empty goes without saying.
+            _ if is_start && is_clearing(action) && rule.when.is_always() && rule.repeats.is_empty() => false,
+            _ => field.is_some_and(|field| self.reads(field)),
         }
     }
+
+    pub fn reads(&self, field: &Field) -> bool {
+        matches!(field.role, Role::Data | Role::Working | Role::Scratch)
+            && (self.read.ids.contains(&field.id) || self.read.storage.overlaps(field.storage))
+    }
+}
+
+/// A step shows a flag where its rule has the flag's causes. Returns whether a business rule stands in the traces.
+fn note_tests(read: &mut Read, here: Here, traces: &[Trace]) -> bool {
+    let mut has_business = false;
+    for trace in traces {
+        has_business |= match trace {
+            Trace::Draft(draft) => here.rule(*draft).is_some_and(|(_, rule)| rule.plumbing.is_none()),
+            Trace::Loop(_, body) => note_tests(read, here, body),
+            Trace::Choice(turns) => {
+                let is_told = turns.iter().filter(|turn| note_tests(read, here, &turn.body)).count() > 0;
+                turns
+                    .iter()
+                    .filter(|_| is_told)
+                    .for_each(|turn| turn.test.visit_values(&mut |value| note(read, value)));
+                is_told
+            }
+            _ => false,
+        };
+    }
+    has_business
 }
 
 fn tests_own_target(rule: &Rule, action: &Action) -> bool {
     let mut is_tested = false;
     rule.when.visit_values(&mut |value| is_tested |= Some(value) == action.target());
     is_tested
-}
-
-fn empties(action: &Action) -> bool {
-    let value = match action {
-        Action::Mark { state, .. } => state.values.first().map(|(first, _)| first),
-        Action::Set { value, .. } => value.literal(),
-        other => return matches!(other, Action::Clear(_)),
-    };
-    match value {
-        Some(Literal::Number(text) | Literal::Text(text)) => {
-            &**text == "N" || text.bytes().all(|letter| matches!(letter, b'0' | b'.' | b' '))
-        }
-        other => matches!(other, Some(Literal::Spaces | Literal::LowValues | Literal::Null | Literal::Boolean(false))),
-    }
 }

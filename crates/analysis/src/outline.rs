@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use shallflow_model::{Action, Cobol, Cond, Outline, Passage, Procedure, Repeat, Role, Rule};
+use shallflow_model::{Action, Cobol, Cond, Expr, Outline, Passage, Plumbing, Procedure, Repeat, Role};
 
 use super::ir::{Kind, Program, Range, Statement};
 use super::needs::Needs;
@@ -18,6 +18,8 @@ struct Outliner<'a> {
     range_ends: &'a FxHashSet<u32>,
     /// Whether a routine has something to tell, or leads to one that has.
     is_told: Vec<bool>,
+    /// The routines with which the program starts.
+    starts: FxHashSet<u32>,
     needs: Needs,
 }
 
@@ -34,10 +36,11 @@ pub fn add(
         .map(|(index, (sketch, procedure))| Here { index, sketch, rules: &procedure.code.rules })
         .collect();
     let mut outliner = Outliner {
-        needs: Needs::of(routines.iter().flat_map(|here| here.rules)),
+        needs: Needs::of(&routines),
         program,
         falls: &ordinary_falls(program, &routines, falls, range_ends),
         range_ends,
+        starts: program.entries.iter().map(|entry| entry.first).collect(),
         is_told: vec![false; routines.len()],
     };
     outliner.find_told(&routines);
@@ -112,8 +115,8 @@ fn without_end_test(repeat: &Repeat, mut body: Vec<Passage>) -> Vec<Passage> {
 }
 
 impl Outliner<'_> {
-    fn needs(&self, here: Here, rule: &Rule, action: &Action) -> bool {
-        self.needs.has(rule, action, self.program.entries.iter().any(|entry| entry.first == here.index))
+    fn needs(&self, here: Here, rule: u32, action: usize) -> bool {
+        self.needs.has(here, rule, action, self.starts.contains(&here.index))
     }
 
     fn find_told(&mut self, routines: &[Here]) {
@@ -126,7 +129,7 @@ impl Outliner<'_> {
                 Trace::Draft(draft) => {
                     has_own |= here
                         .rule(draft)
-                        .is_some_and(|(_, rule)| rule.actions.iter().any(|action| self.needs(*here, rule, action)));
+                        .is_some_and(|(index, rule)| (0..rule.actions.len()).any(|at| self.needs(*here, index, at)));
                     let actions = here.rule(draft).into_iter().flat_map(|(_, rule)| &rule.actions);
                     actions.filter_map(|action| here.called(action, self.program)).for_each(&mut leads_to);
                 }
@@ -141,6 +144,12 @@ impl Outliner<'_> {
                 pending.append(&mut sources[routine as usize]);
             }
         }
+        // A range of several steps is known by its own name, and not by that of the first step which tells something.
+        let ranges = routines.iter().flat_map(|here| &here.sketch.calls);
+        let is_long = |range: &&Range| self.passed(**range).filter(|at| self.is_told[*at as usize]).nth(1).is_some();
+        let heads = Vec::from_iter(ranges.filter(is_long).map(|range| range.first as usize));
+        let is_named = |head: &usize| self.program.routines[*head].title != self.program.routines[head + 1].title;
+        heads.into_iter().filter(is_named).for_each(|head| self.is_told[head] = true);
     }
 
     /// The first routine of a range, and those that control then falls into.
@@ -189,7 +198,8 @@ impl Outliner<'_> {
         });
         let alone = |(draft, traces): (usize, &Vec<&Trace>)| {
             let rule = here.rule(draft)?.1;
-            let mut body: Vec<Passage> = traces.iter().flat_map(|trace| self.simple(here, trace, false)).collect();
+            let mut body: Vec<Passage> =
+                traces.iter().flat_map(|trace| self.simple(here, trace, None, false)).collect();
             (!body.is_empty()).then_some(())?;
             let test = Cond::all(rule.given.iter().chain([&rule.when]).cloned());
             if !test.is_always() {
@@ -211,16 +221,28 @@ impl Outliner<'_> {
                     body if body.is_empty() => body,
                     body => vec![Passage::Loop(repeat.clone(), without_end_test(repeat, body))],
                 },
-                simple => self.simple(here, simple, is_last),
+                Trace::Resumed(_, part) => self.simple(here, trace, Some(*part), is_last),
+                simple => self.simple(here, simple, Some(0), is_last),
             };
             reversed.extend(told.into_iter().rev());
         }
         reversed.reverse();
+        // The parts of a rule are one again where nothing between them is told.
+        reversed.dedup_by(|next, last| match (last, next) {
+            (Passage::Do { rule, actions }, Passage::Do { rule: same, actions: more }) => {
+                (rule == same && actions.end == more.start).then(|| actions.end = more.end).is_some()
+            }
+            _ => false,
+        });
         reversed
     }
 
-    fn simple(&self, here: Here, trace: &Trace, is_last: bool) -> Vec<Passage> {
-        let (Trace::Draft(draft) | Trace::Jump(draft, _) | Trace::Halt(draft)) = *trace else { return Vec::new() };
+    /// `part` is that of a draft which is to be told, or `None` for all of it.
+    fn simple(&self, here: Here, trace: &Trace, part: Option<usize>, is_last: bool) -> Vec<Passage> {
+        let (Trace::Draft(draft) | Trace::Resumed(draft, _) | Trace::Jump(draft, _) | Trace::Halt(draft)) = *trace
+        else {
+            return Vec::new();
+        };
         let Some((index, rule)) = here.rule(draft) else { return Vec::new() };
         let (count, is_business) = (rule.actions.len(), rule.plumbing.is_none());
         let jumps = matches!(rule.actions.last(), Some(Action::Stop(_) | Action::ContinueWith(_)))
@@ -236,11 +258,12 @@ impl Outliner<'_> {
                 (!is_business && count > 0).then(|| Passage::Do { rule: index, actions: count - 1..count }),
             ),
             _ => {
-                let (mut told, mut first, end) = (Vec::new(), 0, count - usize::from(jumps));
-                for at in 0..=end {
+                let own = here.actions(draft, part);
+                let (mut told, mut first, end) = (Vec::new(), own.start, own.end.min(count - usize::from(jumps)));
+                for at in own.start..=end {
                     let step =
                         rule.actions[..end].get(at).and_then(|action| self.landing(here.called(action, self.program)?));
-                    let is_left_out = || !is_business && !self.needs(here, rule, &rule.actions[at]);
+                    let is_left_out = || !is_business && !self.needs(here, index, at);
                     if step.is_some() || at == end || is_left_out() {
                         told.extend((first < at).then_some(Passage::Do { rule: index, actions: first..at }));
                         told.extend(step.map(|step| Passage::Run { rule: index, step }));
@@ -252,12 +275,32 @@ impl Outliner<'_> {
         }
     }
 
+    /// Of "if a screen's field is empty, clear its copy, or else copy it", the copy alone.
+    fn taken_in(&self, here: Here, turns: &[Turn]) -> Vec<Passage> {
+        let is_needed = |action: &Action| match action {
+            Action::Set { target: Expr::Field(field), value } => {
+                value.unstored().field().is_some_and(|it| it.constant.is_none()) && self.needs.reads(field)
+            }
+            _ => false,
+        };
+        let traces = turns.iter().filter(|_| turns.len() == 2).flat_map(|turn| &turn.body);
+        let rules = traces.filter_map(|trace| if let Trace::Draft(draft) = trace { here.rule(*draft) } else { None });
+        let copies =
+            rules.filter(|(_, rule)| rule.plumbing == Some(Plumbing::ScreenHandling)).filter_map(|(index, rule)| {
+                rule.actions.iter().position(is_needed).map(|at| Passage::Do { rule: index, actions: at..at + 1 })
+            });
+        copies.take(1).collect()
+    }
+
     fn choice(&self, here: Here, turns: &[Turn], is_last: bool) -> Vec<Passage> {
         /// An empty case is checked against this many later ones before it is simply kept.
         const MOST_COMPARED: usize = 64;
         let mut reversed: Vec<(Cond, Vec<Passage>)> = Vec::new();
         let told = |turn: &Turn| if turn.handles_fault { Vec::new() } else { self.passages(here, &turn.body, is_last) };
         let bodies: Vec<Vec<Passage>> = turns.iter().map(told).collect();
+        if bodies.iter().all(Vec::is_empty) {
+            return self.taken_in(here, turns);
+        }
         // Beside cases that are told, one that is left out would seem to do nothing.
         let has_rows = turns.len() > 2 && bodies.iter().any(|body| !body.is_empty());
         for (turn, body) in turns.iter().zip(bodies).rev() {

@@ -1,14 +1,13 @@
 //! Which statements each rule was derived from, so that it can be held against a run of them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_model::{Action, Cond, Rule};
+use shallflow_model::{Action, Cond, Rule, StorageSet};
 
 use super::conditions::MAX_FORKS;
 use super::draft::Weight;
 use super::guard::Guard;
 use super::ir::{Range, Source};
 use super::ranges::Analysis;
-use super::storage::StorageSet;
 
 #[derive(Default)]
 pub struct Provenance {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_model::{Action, Lines};
+use shallflow_model::{Action, Lines, StorageSet};
 
 use super::conditions::{Conditions, MAX_FORKS, reached};
 use super::draft::{DecisionDraft, Draft, Weight};
@@ -12,7 +12,6 @@ use super::ir::{Kind, Program, Range, Source};
 use super::sequence::{DraftId, Messages};
 use super::sketch::Sketch;
 use super::status::Echoes;
-use super::storage::StorageSet;
 use super::values::{Known, Point};
 use super::walk::Walker;
 

@@ -1,13 +1,12 @@
 //! The walk through a loop: what its passes may write, and the paths that leave it.
 
-use shallflow_model::{Lines, Literal, Repeat};
+use shallflow_model::{Lines, Literal, Repeat, StorageSet};
 
 use super::guard::Guard;
 use super::ir::{Kind, Statement};
 use super::sequence::note_turns;
 use super::sketch::Trace;
 use super::status::is_end_of_data;
-use super::storage::StorageSet;
 use super::values::Point;
 use super::walk::{Opening, Scope, Walker, writes_of};
 

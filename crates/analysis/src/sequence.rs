@@ -1,10 +1,9 @@
 //! What the order of rules means: turns within a loop, and messages that replace one another.
 
-use shallflow_model::{Action, Expr, Literal, Role, Storage};
+use shallflow_model::{Action, Expr, Literal, Role, Storage, StorageSet, variable_storage};
 
 use super::draft::{Draft, Weight};
 use super::guard::{Guard, Guards};
-use super::storage::{StorageSet, variable_storage};
 
 /// Older messages than these are no longer followed, which keeps the work linear.
 const MAX_UNREAD: usize = 32;

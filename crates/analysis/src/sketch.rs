@@ -1,13 +1,15 @@
 //! The way in which the walk met a routine's rules, and where its ordinary paths lead.
 
 use rustc_hash::FxHashSet;
-use shallflow_model::{Action, Cond, Repeat, Rule};
+use shallflow_model::{Action, Cond, Plumbing, Repeat, Rule};
 
 use super::ir::{Program, Range};
 
 /// What the walk met, in order. The numbers are those of drafts.
 pub enum Trace {
     Draft(usize),
+    /// The draft goes on after a decision or a loop, with its part of this number.
+    Resumed(usize, usize),
     /// The draft's last action goes to a routine, or with `None` to the end of its own.
     Jump(usize, Option<u32>),
     /// The draft's last action ends the program, the function or a pass of a loop.
@@ -29,9 +31,19 @@ pub struct Sketch {
     pub traces: Vec<Trace>,
     /// For each draft, its rule, unless it came to nothing.
     pub rules: Vec<Option<u32>>,
+    /// For each rule.
+    pub details: Vec<Detail>,
     pub calls: Vec<Range>,
     /// The drafts that end in a jump.
     pub jumping: FxHashSet<usize>,
+}
+
+/// What a rule does not keep of its draft.
+pub struct Detail {
+    /// The action with which each later part starts.
+    pub breaks: Vec<usize>,
+    /// For each action of plumbing, its own reason.
+    pub reasons: Vec<Plumbing>,
 }
 
 /// One routine, as the outliner works on it.
@@ -45,6 +57,14 @@ pub struct Here<'a> {
 impl Here<'_> {
     pub fn rule(&self, draft: usize) -> Option<(u32, &Rule)> {
         self.sketch.rules[draft].map(|index| (index, &self.rules[index as usize]))
+    }
+
+    /// The actions of one part of a draft's rule, or all of them.
+    pub fn actions(&self, draft: usize, part: Option<usize>) -> std::ops::Range<usize> {
+        let Some((index, rule)) = self.rule(draft) else { return 0..0 };
+        let breaks = if part.is_some() { &self.sketch.details[index as usize].breaks[..] } else { &[] };
+        let (part, count) = (part.unwrap_or_default(), rule.actions.len());
+        part.checked_sub(1).map_or(0, |before| breaks[before])..breaks.get(part).copied().unwrap_or(count)
     }
 
     pub fn called(&self, action: &Action, program: &Program) -> Option<Range> {
@@ -80,6 +100,7 @@ impl Sketch {
             for trace in traces {
                 has_business |= match trace {
                     Trace::Draft(draft) | Trace::Jump(draft, _) | Trace::Halt(draft) => is_business(*draft),
+                    Trace::Resumed(..) => false,
                     Trace::Loop(_, body) => admit(body, is_business),
                     Trace::Choice(turns) => {
                         let mut in_any = false;

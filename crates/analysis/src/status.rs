@@ -1,11 +1,10 @@
 //! Telling the handling of technical faults from business decisions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_model::{Action, Cond, Expr, Outcome, Relation, Role};
+use shallflow_model::{Action, Cond, Expr, Outcome, Relation, Role, StorageSet};
 
 use super::ir::{Act, Kind, Routine, Statement};
 use super::simplify::subject_of;
-use super::storage::StorageSet;
 
 const ANY_OUTCOME: u8 = 0b11_1111;
 

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use shallflow_model::{Expr, Field, FieldType, Literal, Role};
+use shallflow_model::{Expr, Field, FieldType, Literal, Role, StorageSet, variable_storage};
 
 use super::conditions::{Conditions, Origin};
 use super::guard::{Guard, Guards, TestId};
-use super::storage::{StorageSet, variable_storage};
 
 const MAX_KNOWN_FIELDS: usize = 16;
 const MAX_CASES: usize = 8;

@@ -1,6 +1,8 @@
 //! The walk through one routine, which follows its paths and drafts its rules.
 
-use shallflow_model::{Action, Cond, Expr, Lines, Plumbing, Repeat, Row, Rule, Storage, Verb};
+use shallflow_model::{
+    Action, Cond, Expr, Lines, Plumbing, Repeat, Row, Rule, Storage, StorageSet, Verb, variable_storage,
+};
 
 use super::conditions::Origin;
 use super::draft::{DecisionDraft, Draft, Weight, is_calculation, weigh};
@@ -12,7 +14,6 @@ use super::remainder::dead_lines;
 use super::sequence::message_field;
 use super::simplify::without_implied;
 use super::sketch::Trace;
-use super::storage::{StorageSet, variable_storage};
 use super::substitute::Substitution;
 use super::values::Point;
 
@@ -370,7 +371,11 @@ impl<'w, 'a> Walker<'w, 'a> {
             self.found.drafts.push(draft);
             self.found.drafts.len() - 1
         });
-        let draft = &mut self.found.drafts[index];
+        let (draft, traces) = (&mut self.found.drafts[index], &mut self.found.sketch.traces);
+        if matches!(traces.last(), Some(Trace::Choice(_) | Trace::Loop(..))) {
+            draft.breaks.push(draft.steps.len());
+            traces.push(Trace::Resumed(index, draft.breaks.len()));
+        }
         draft.rule.lines = draft.rule.lines.joined(lines);
         draft.log.steps.push((action.clone(), self.source));
         draft.steps.push((action, weight));
@@ -392,7 +397,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             own_tests.iter().flatten().flat_map(|test| &conditions.tests[*test as usize].origins).copied().collect();
         let context = self.routine.plumbing.or(scope.handles_fault.then_some(Plumbing::StatusCheck));
         let log = Log { steps: Vec::new(), guards: [&scope.selectors[..], &[self.point.guard]].concat() };
-        Draft { rule, steps: Vec::new(), origins, context, opens_arm, guard: self.point.guard, log }
+        Draft { rule, steps: Vec::new(), breaks: Vec::new(), origins, context, opens_arm, guard: self.point.guard, log }
     }
 
     /// The path to this point, as preconditions and the condition that a statement carries itself.

@@ -60,9 +60,11 @@ pub struct Story {
 }
 
 /// What some code does when input or output fails for a technical reason.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Faults {
     pub reports: bool,
+    /// Each says which result codes it gives a field.
+    pub codes: Vec<Text>,
     pub undoes: bool,
     pub aborts: bool,
 }
@@ -154,6 +156,8 @@ pub enum Lead {
     },
     /// A refusal's test is these two together, in words.
     Parts(Text, Text),
+    /// A case tests just one thing: that, and what it asks of it, in words.
+    Subject(Text, Text),
 }
 
 #[derive(Debug, Clone, PartialEq)]

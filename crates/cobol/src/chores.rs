@@ -5,7 +5,8 @@ use shallflow_analysis::ir::{Act, Arm, Kind, Routine, Statement, change_all};
 use shallflow_analysis::{StorageSet, is_calculation};
 use shallflow_model::{Action, Cond, Expr, Literal, Outcome, Plumbing, Relation, ResourceKind, Role, Verb};
 
-use super::data::Area;
+use super::data::{Area, Data};
+use super::naming::MAX_TIME_STAMP;
 use super::registers::is_clock;
 use super::symbols::Symbols;
 use super::usage::Uses;
@@ -18,9 +19,9 @@ const MIN_KEYS: usize = 8;
 
 pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
     let Some(uses) = &symbols.uses else { return };
-    let clock = clock_fields(symbols, uses);
     for routine in routines {
-        let mut chores = Chores { symbols, uses, clock: clock.clone(), does_more: does_more_than_display(routine) };
+        let mut chores =
+            Chores { symbols, uses, clock: symbols.clock.clone(), does_more: does_more_than_display(routine) };
         mark_logged_misses(&mut routine.body);
         routine.plumbing = routine.plumbing.or(chores.prints_headings(routine).then_some(Plumbing::PageHeadings));
         change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
@@ -158,8 +159,10 @@ impl Chores<'_, '_> {
             _ => None,
         };
         let Some(first) = arms.first().and_then(row) else { return };
-        for arm in arms.iter_mut().skip(1).filter(|arm| row(arm).as_ref() == Some(&first)) {
-            for statement in arm.body.iter_mut().filter(|statement| self.shown_by(&statement.kind).is_some()) {
+        // A row that does more is told whole, or it would seem to do nothing else.
+        let only_shows = |arm: &Arm| arm.body.iter().all(|statement| self.shown_by(&statement.kind).is_some());
+        for arm in arms.iter_mut().skip(1).filter(|arm| row(arm).as_ref() == Some(&first) && only_shows(arm)) {
+            for statement in &mut arm.body {
                 if let Kind::Act(act) = &mut statement.kind {
                     act.plumbing = Some(Plumbing::ScreenHandling);
                 }
@@ -183,7 +186,8 @@ impl Chores<'_, '_> {
             _ => false,
         });
         let group = items[id as usize].parent.filter(|_| is_punctuation).map(|parent| &items[parent as usize]);
-        let is_time_stamp = group.is_some_and(|group| group.shape.size <= 26 && self.clock.overlaps(group.storage));
+        let is_time_stamp =
+            group.is_some_and(|group| group.shape.size <= MAX_TIME_STAMP && self.clock.overlaps(group.storage));
         is_time_stamp
             || value.map_or(self.clock.overlaps(items[id as usize].storage), |value| shows_clock(value, &self.clock))
     }
@@ -204,7 +208,11 @@ impl Chores<'_, '_> {
             let acts = arm.body.iter().filter(|statement| !matches!(statement.kind, Kind::Branch(_)));
             acts.map(|statement| matches!(&statement.kind, Kind::Act(Act { action: Action::Set { value, .. }, .. }) if is_wanted(value))).reduce(|all, next| all && next) == Some(true)
         };
-        let is_field = |value: &Expr| value.field().is_some_and(|field| field.id == *id);
+        // Its length says whether anything was typed.
+        let is_attribute = self.symbols.fields.get(id).is_some_and(|field| field.role == Role::ScreenAttribute);
+        let is_field = |value: &Expr| {
+            value.field().is_some_and(|it| it.id == *id || is_attribute && self.symbols.on_screen.contains(&it.id))
+        };
         if self.symbols.on_screen.contains(id)
             && (only(first, &is_blank) && only(second, &is_field) || only(first, &is_field) && only(second, &is_blank))
         {
@@ -288,7 +296,7 @@ fn shows_clock(value: &Expr, clock: &StorageSet) -> bool {
 }
 
 /// The fields that are given nothing but the current date and time.
-fn clock_fields(symbols: &Symbols, uses: &Uses) -> StorageSet {
+pub fn clock_fields(data: &Data, uses: &Uses) -> StorageSet {
     let mut clock = uses.clock.clone();
     for _ in 0..CLOCK_COPIES {
         let is_clock_only = |sources: &[Expr]| {
@@ -296,7 +304,7 @@ fn clock_fields(symbols: &Symbols, uses: &Uses) -> StorageSet {
                 && sources.iter().all(|source| shows_clock(source, &clock))
         };
         let found = uses.sources.iter().filter(|(_, sources)| is_clock_only(sources));
-        let storages = found.map(|(id, _)| symbols.data.items[*id as usize].storage);
+        let storages = found.map(|(id, _)| data.items[*id as usize].storage);
         let working: StorageSet = storages.filter(|storage| !uses.exchanged.overlaps(*storage)).collect();
         clock.add_all(&working);
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use shallflow_cobol_syntax::text::Expanded;
-use shallflow_model::{Expr, FieldType, Literal, Role, Text};
+use shallflow_model::{Expr, FieldType, Literal, Role, StorageSet, Text};
 use shallflow_wording::{Reading, Vocabulary};
 
 use super::Context;
@@ -15,6 +15,14 @@ use super::usage::Uses;
 /// A message field is at least this long.
 const MIN_MESSAGE: u64 = 12;
 const MAX_PREFIX: usize = 5;
+/// So many items that start alike do so by design. No more than the second number are compared.
+const MIN_GROUP: usize = 3;
+const MAX_NEIGHBOURS: usize = 40;
+/// For a copy of what CICS calls the attention identifier.
+const CHOSEN_KEY: &str = "chosen key";
+const NOW: [&str; 7] = ["current", "today", "todays", "system", "now", "run", "start"];
+pub const MAX_TIME_STAMP: u64 = 26;
+const TWIN_ENDINGS: [&str; 6] = ["-N", "-X", "-9", "-R", "-NUM", "-ALPHA"];
 /// A name is followed back through this many copies.
 const MAX_CARRIERS: usize = 4;
 const SCRATCH_WORDS: [&str; 12] = [
@@ -41,6 +49,7 @@ pub struct Namer<'n, 'a> {
     pub vocabulary: &'n Vocabulary,
     /// The fields that their uses show to hold messages.
     pub messages: &'n FxHashSet<u32>,
+    pub clock: &'n StorageSet,
 }
 
 /// The words for a name, and what is known of them.
@@ -86,6 +95,9 @@ impl Namer<'_, '_> {
         let own = self.words(id);
         let (role, record) = (self.role(id, &own.words), self.data.record(id));
         let Words { mut words, unknown, guess, prefix } = self.carried(id, &own).unwrap_or(own);
+        if let Some(known) = self.by_use(id, &words) {
+            words = known;
+        }
         if let Some(group) = self.distinguishing_group(id) {
             words = format!("{words} of the {}", self.words(group).words);
         }
@@ -95,6 +107,24 @@ impl Namer<'_, '_> {
 
     pub fn read(&self, name: &str) -> Reading {
         self.context.glossary.read_in(name, self.vocabulary)
+    }
+
+    /// What a reader could not tell without the plumbing that fills a field: that it is the key pressed, or the time.
+    fn by_use(&self, id: u32, words: &str) -> Option<String> {
+        let (items, last) = (&self.data.items, words.rsplit(' ').next()?);
+        let item = &items[id as usize];
+        let has_key = || self.data.children(id).any(|state| items[state as usize].name.ends_with("ENTER"));
+        let says_when = words.split(' ').any(|word| NOW.contains(&word));
+        match last {
+            "aid" if has_key() => Some(CHOSEN_KEY.to_owned()),
+            "date" | "time" | "timestamp"
+                if !says_when && item.area == Area::Working && item.shape.size <= MAX_TIME_STAMP =>
+            {
+                let is_set_otherwise = self.uses.sources.contains_key(&id) && !self.clock.contains(item.storage);
+                (self.clock.overlaps(item.storage) && !is_set_otherwise).then(|| format!("{words} from the clock"))
+            }
+            _ => None,
+        }
     }
 
     /// A working field whose own name says nothing, and which only ever holds another's value, is called after that.
@@ -139,7 +169,8 @@ impl Namer<'_, '_> {
         let plain = ["-INT", "-SINT"].iter().find_map(|suffix| item.name.strip_suffix(suffix));
         let name = plain
             .filter(|_| item.usage == Usage::Binary && item.shape.digits.is_some_and(|digits| digits.decimal == 0));
-        let name = name.filter(|_| !glossary.defines(item.name)).unwrap_or(item.name);
+        let name =
+            name.or_else(|| self.plain_twin(named)).filter(|_| !glossary.defines(item.name)).unwrap_or(item.name);
         let name = self.spelling(named, name);
         let mut reading = self.read(name);
         if let Some(prefix) =
@@ -148,6 +179,12 @@ impl Namer<'_, '_> {
             let shorter = self.read(&name[prefix.len()..]);
             if shorter.words.len() > 1 || shorter.words[0].len() > MAX_PREFIX {
                 reading = Reading { prefix: Some(prefix.to_owned()), ..shorter };
+            }
+        }
+        if let Some((codes, rest)) = self.without_group_codes(named, name).filter(|_| !glossary.defines(name)) {
+            let shorter = self.read(&rest);
+            if shorter.unknown.len() < reading.unknown.len() && !shorter.words.iter().all(|word| is_empty_word(word)) {
+                reading = Reading { prefix: Some(codes), ..shorter };
             }
         }
         let comment = || self.comments.of(self.source, self.data, named);
@@ -174,6 +211,36 @@ impl Namer<'_, '_> {
         let has_prefix = |other: u32| other != id && items[other as usize].name.split('-').next() == Some(prefix);
         let is_shared = self.data.lineage(id).chain(self.data.children(item.parent?)).any(has_prefix);
         (is_shared && self.context.glossary.is_meaningless(prefix)).then_some(prefix)
+    }
+
+    /// The unexplained parts with which the names of all the items of its group start, and its name without them.
+    fn without_group_codes(&self, id: u32, name: &str) -> Option<(String, String)> {
+        let items = &self.data.items;
+        let group = self.data.children(items[id as usize].parent?).map(|other| &items[other as usize]);
+        let others = group.filter(|other| !other.name.is_empty() && !other.is_condition()).take(MAX_NEIGHBOURS);
+        let parts = Vec::from_iter(name.split('-'));
+        let in_common = |other: &str| {
+            other.split('-').zip(&parts).take_while(|(theirs, own)| theirs.eq_ignore_ascii_case(own)).count()
+        };
+        let counts = Vec::from_iter(others.map(|other| in_common(other.name)));
+        let shared = counts.iter().copied().min().filter(|_| counts.len() >= MIN_GROUP)?.min(parts.len() - 1);
+        let is_code = |part: &&str| {
+            let reading = self.read(part);
+            reading.words.len() == 1 && !reading.unknown.is_empty() && reading.words[0] == part.to_uppercase()
+                || part.len() == 1 && self.context.glossary.is_meaningless(part)
+        };
+        let (codes, words): (Vec<&str>, Vec<&str>) = parts[..shared].iter().copied().partition(is_code);
+        (!codes.is_empty()).then(|| (codes.join(" "), [&words[..], &parts[shared..]].concat().join("-")))
+    }
+
+    /// `AGE-N` and `AGE-X` are the age, where one is the other's bytes as a number or as text.
+    fn plain_twin(&self, id: u32) -> Option<&str> {
+        let items = &self.data.items;
+        let item = &items[id as usize];
+        let stem = TWIN_ENDINGS.iter().find_map(|ending| item.name.strip_suffix(ending))?;
+        let names = TWIN_ENDINGS.iter().chain(&[""]).map(|ending| format!("{stem}{ending}"));
+        let is_twin = |other: u32| other != id && items[other as usize].storage == item.storage;
+        names.into_iter().any(|name| self.data.named(&name).any(is_twin)).then_some(stem)
     }
 
     /// For a name that is defined twice, the outermost group that tells this one from the other.
@@ -217,7 +284,9 @@ impl Namer<'_, '_> {
         let mut all = self.read(question.unwrap_or(name)).words;
         all.extend(question.map(|_| "no".to_owned()));
         all.pop_if(|word| FLAGS.contains(&word.as_str()));
-        let is_said = |word: &&String| field_words.split(' ').chain(FLAGS).any(|said| said == *word);
+        all.drain(..usize::from(all.len() > 1 && all[0] == "flag"));
+        let renamed = field_words.ends_with(CHOSEN_KEY).then_some("aid");
+        let is_said = |word: &&String| field_words.split(' ').chain(FLAGS).chain(renamed).any(|said| said == *word);
         let (said, rest) = all.split_at(all.iter().take_while(is_said).count());
         // A flag is named after its state, so what is left of the state's name must be an answer to it.
         let is_flag = FLAGS.iter().any(|word| field_words.ends_with(word)) || said.iter().any(|word| word == "of");

@@ -1,6 +1,10 @@
-//! Names that the compiler, CICS, Db2 and IMS supply.
+//! Names that the compiler, CICS, Db2, IMS and MQ supply.
 
 use shallflow_model::{Cobol, Digits, Expr, FieldType, Literal, Role};
+
+/// The control blocks of MQ, and the constants that go into them.
+const MQ_SETTINGS: [&str; 13] =
+    ["MQMD", "MQOD", "MQGMO", "MQPMO", "MQOO", "MQCO", "MQOT", "MQMI", "MQCI", "MQFMT", "MQPER", "MQMT", "MQCCSI"];
 
 /// The words and the role of a field that the run-time system owns.
 pub fn register(name: &str) -> Option<(Option<&'static str>, Role)> {
@@ -24,6 +28,11 @@ pub fn register(name: &str) -> Option<(Option<&'static str>, Role)> {
         "SORT-RETURN" => ("sort return code", Role::Status),
         "SQLCA" | "SQLERRM" | "SQLERRMC" | "SQLERRML" | "SQLERRP" | "SQLERRD" => return Some((None, Role::Status)),
         "DFHEIBLK" => return Some((None, Role::Technical)),
+        "MQOD-OBJECTNAME" => ("name of the queue to open", Role::Data),
+        "MQMD-REPLYTOQ" => ("reply queue of the message", Role::Data),
+        _ if name.split_once('-').is_some_and(|(block, _)| MQ_SETTINGS.contains(&block)) => {
+            return Some((None, Role::Technical));
+        }
         _ if name.starts_with("DFH") => return Some((None, Role::ScreenAttribute)),
         _ if name.starts_with("EIB") && name.len() <= 8 && !name.contains('-') => return Some((None, Role::Technical)),
         _ => return None,

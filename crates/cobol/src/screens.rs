@@ -64,7 +64,9 @@ impl Namer<'_, '_> {
         let label = (self.context.screen_labels)(map).and_then(|labels| labels.get(stem).cloned());
         let label = label.map(|label| glossary.read(&label).words).unwrap_or_default();
         let is_prompt = |word: &&String| PROMPTS.contains(&word.as_str());
-        let mut named: Vec<&String> = label.iter().skip_while(is_prompt).collect();
+        // "Type" is an instruction only in "type your name".
+        let is_noun = label.first().is_some_and(|word| word == "type") && !label.get(1).as_ref().is_some_and(is_prompt);
+        let mut named: Vec<&String> = label.iter().skip_while(|word| !is_noun && is_prompt(word)).collect();
         while named.pop_if(|word| is_prompt(word) && *word != "type").is_some() {}
         if !named.is_empty() {
             let words = named.into_iter().map(String::as_str).collect::<Vec<_>>().join(" ");

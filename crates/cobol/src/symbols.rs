@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_analysis::ir::Statement;
 use shallflow_cobol_syntax::text::Expanded;
 use shallflow_exact::Span;
-use shallflow_model::{Expr, Field, FieldType, Legend, Literal, Role, State, Text};
+use shallflow_model::{Expr, Field, FieldType, Legend, Literal, Role, State, StorageSet, Text};
 use shallflow_wording::Vocabulary;
 
 use super::Context;
@@ -35,6 +35,8 @@ pub struct Symbols<'a> {
     vocabulary: Vocabulary,
     pub on_screen: FxHashSet<u32>,
     messages: FxHashSet<u32>,
+    /// What holds the current date or time, as it is or in pieces.
+    pub clock: StorageSet,
     comments: FieldComments,
 }
 
@@ -55,6 +57,7 @@ impl<'a> Symbols<'a> {
             vocabulary,
             on_screen,
             messages,
+            clock: StorageSet::default(),
             comments,
         }
     }
@@ -64,6 +67,7 @@ impl<'a> Symbols<'a> {
         uses.named = self.fields.drain().map(|(id, _)| id).collect();
         self.vocabulary = self.own_vocabulary(&uses, span, outline);
         self.legends = super::legends::find(self.source, span, &self.data, &uses);
+        self.clock = super::chores::clock_fields(&self.data, &uses);
         self.states.clear();
         self.uses = Some(uses);
         self.messages = self.namer().map(|namer| super::messages::find(&namer)).unwrap_or_default();
@@ -103,6 +107,7 @@ impl<'a> Symbols<'a> {
             comments: &self.comments,
             vocabulary: &self.vocabulary,
             messages: &self.messages,
+            clock: &self.clock,
         })
     }
 

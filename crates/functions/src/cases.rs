@@ -2,18 +2,22 @@
 
 use shallflow_artifacts::functions::{Lead, Line, LineKind, Reach};
 use shallflow_model::{Common, Cond, Passage};
-use shallflow_wording::brief;
 
 use super::lines::{Place, Teller, Wanted};
 use super::reach::selection;
 use super::{choices, refusals};
+
+/// Bounds the work on a long decision whose cases all do the same.
+const MAX_JOINED: usize = 24;
 
 impl<'a> Teller<'a> {
     pub fn choice(&mut self, cases: &'a [(Cond, Vec<Passage>)], place: Place) -> Line {
         let may_dispatch = self.seeks_dispatch && !place.is_in_loop;
         let functions = if may_dispatch { choices::functions(self, place.routine, cases) } else { Vec::new() };
         self.seeks_dispatch &= functions.is_empty();
-        let (mut told, before) = (Vec::with_capacity(cases.len()), self.recent.clone());
+        let (mut told, before) = (Vec::<Line>::with_capacity(cases.len()), self.recent.clone());
+        // The first of the cases that the last line tells.
+        let mut first = 0;
         for (index, (test, body)) in cases.iter().enumerate() {
             self.recent = before.clone();
             let tests = [place.tests, &[test]].concat();
@@ -31,19 +35,30 @@ impl<'a> Teller<'a> {
                 LineKind::Refusal if test.is_always() => none_of(&cases[..index]),
                 _ => test.clone(),
             });
-            let mut line =
-                Line::new(kind, if shown.is_always() { String::new() } else { brief::clause(&shown) }, inner);
-            line.reach.0 = self.leads_of_test(&shown);
-            line.reach.0.extend(self.required_by(test));
+            let mut line = self.case(kind, &shown, test, inner);
             if let (LineKind::Refusal, Cond::All(parts)) = (kind, &shown)
                 && let [first, rest @ ..] = &parts[..]
                 && !rest.is_empty()
             {
-                line.reach
-                    .0
-                    .push(Lead::Parts(brief::clause(first).into(), brief::clause(&Cond::all(rest.to_vec())).into()));
+                line.reach.0.push(Lead::Parts(
+                    self.words.clause(first).into(),
+                    self.words.clause(&Cond::all(rest.to_vec())).into(),
+                ));
             }
-            told.push(line);
+            // Neighbouring values that lead to the same deed are one case.
+            let is_same = |last: &&mut Line| has_same_deed(last, &line) && is_same_subject(&cases[first].0, test);
+            if let Some(last) = told.last_mut().filter(is_same).filter(|_| index - first < MAX_JOINED) {
+                let joined = Cond::any(cases[first..=index].iter().map(|(test, _)| test.clone()));
+                let mut inner = std::mem::take(&mut last.inner);
+                for (deed, same) in inner.iter_mut().zip(line.inner) {
+                    deed.rules.extend(same.rules);
+                    deed.reach.0.extend(same.reach.0);
+                }
+                *last = self.case(kind, &before.named_in(&joined), &joined, inner);
+            } else {
+                first = index;
+                told.push(line);
+            }
         }
         // "Otherwise", over nothing but a further decision, goes on with that one's cases.
         let goes_on = |last: &mut Line| {
@@ -60,6 +75,16 @@ impl<'a> Teller<'a> {
         Line { reach, ..Line::new(LineKind::Choice, "", told) }
     }
 
+    fn case(&self, kind: LineKind, shown: &Cond, test: &Cond, inner: Vec<Line>) -> Line {
+        let mut line = Line::new(kind, if shown.is_always() { String::new() } else { self.words.clause(shown) }, inner);
+        line.reach.0 = self.leads_of_test(shown);
+        line.reach.0.extend(self.required_by(test));
+        let own = if kind == LineKind::Refusal { test } else { shown };
+        let parts = self.words.subject_and_predicate(own);
+        line.reach.0.extend(parts.map(|(subject, predicate)| Lead::Subject(subject.into(), predicate.into())));
+        line
+    }
+
     /// That of the rule which a case opens with, if it adds those of the cases around it.
     fn own_condition(&self, routine: usize, test: &Cond, body: &[Passage]) -> Option<Cond> {
         let (Passage::Do { rule, .. } | Passage::Jump { rule: Some(rule), .. }) = body.first()? else { return None };
@@ -71,15 +96,33 @@ impl<'a> Teller<'a> {
     }
 }
 
+fn has_same_deed(one: &Line, other: &Line) -> bool {
+    let is_same =
+        |(one, other): (&Line, &Line)| one.kind == LineKind::Deed && (one.kind, &one.text) == (other.kind, &other.text);
+    (one.kind, other.kind) == (LineKind::Case, LineKind::Case)
+        && one.inner.len() == other.inner.len()
+        && one.inner.iter().zip(&other.inner).all(is_same)
+}
+
+fn is_same_subject(one: &Cond, other: &Cond) -> bool {
+    selection(one).zip(selection(other)).is_some_and(|(one, other)| one.0 == other.0)
+}
+
 /// What "otherwise" means after some cases, for where it stands apart from them.
 fn none_of(cases: &[(Cond, Vec<Passage>)]) -> Cond {
-    const MAX_TESTS: usize = 12;
+    const MAX_TESTS: usize = 24;
+    const MAX_SUBJECTS: usize = 6;
     let failed = Cond::all(cases.iter().take(MAX_TESTS + 1).map(|(test, _)| test.negated()));
     // Values of one field make a short list.
-    let subject = |(test, _): &(Cond, _)| selection(test).map(|(subject, _)| subject.clone());
-    let is_list =
-        cases.iter().take(MAX_TESTS).all(|case| subject(case).is_some() && subject(case) == subject(&cases[0]));
-    if failed.test_count() <= if is_list { MAX_TESTS } else { MAX_TESTS / 2 } {
+    let mut subjects = Vec::new();
+    failed.visit_tests(&mut |test| {
+        subjects.push(match test {
+            Cond::Compare { left: subject, .. } | Cond::InState { subject, .. } => Some(subject),
+            _ => None,
+        })
+    });
+    subjects.dedup_by(|next, last| next.is_some() && next == last);
+    if failed.test_count() <= MAX_TESTS && subjects.len() <= MAX_SUBJECTS {
         failed
     } else {
         Cond::test(Common::NoEarlierCase, [])

@@ -184,7 +184,9 @@ impl<'a> Estate<'a> {
                 if left == 0 {
                     let (file, home) = (&self.files[callee], self.files[caller].home);
                     let is_small = file.rule_count <= MAX_RULES_OF_A_PART || self.files[caller].is_job();
+                    // What has a screen of its own is something that a user does.
                     if is_small
+                        && !file.story.has_screen
                         && !versions.contains(&callee)
                         && file.callers.iter().all(|other| self.files[*other].home == home)
                     {

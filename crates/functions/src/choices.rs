@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use shallflow_artifacts::functions::Choice;
 use shallflow_model::{Action, Cond, Expr, Literal, Passage, Relation, ResourceKind, Role};
-use shallflow_wording::{brief, steps};
+use shallflow_wording::steps;
 
 use super::lines::{Teller, step_of, visit};
 use super::reach::selection;
@@ -41,7 +41,7 @@ pub fn describe(teller: &Teller, test: &Cond, body: &[Passage]) -> Choice {
         _ => None,
     };
     Choice {
-        test: brief::clause(test).into(),
+        test: teller.words.clause(test).into(),
         values: selection(test).into_iter().flat_map(|(_, values)| values).filter_map(value).collect(),
         state: if let Cond::InState { state, .. } = test {
             Some(state.words.clone()).filter(|words| !words.is_empty())

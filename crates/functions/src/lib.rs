@@ -7,6 +7,7 @@ mod cases;
 mod chapters;
 mod choices;
 mod families;
+mod faults;
 mod lines;
 mod naming;
 mod placing;

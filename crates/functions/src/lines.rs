@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::{Lead, Line, LineKind, Reach};
 use shallflow_artifacts::validation::Requirement;
-use shallflow_model::{Action, Cond, Passage, Storage, Text, Verb};
+use shallflow_model::{Action, Cond, Field, Passage, StorageSet, Text, Verb};
 use shallflow_wording::{self as wording, brief, steps};
 
 use super::recent::Recent;
@@ -38,8 +38,9 @@ pub struct Teller<'a> {
     pub chain: usize,
     /// It has no input but its parameters.
     pub is_routine: bool,
-    /// All that the program assigns to, in ranges that do not touch.
-    pub assigned: Vec<Storage>,
+    /// All that the program assigns to.
+    pub assigned: StorageSet,
+    pub words: brief::Context,
     pub recent: Recent<'a>,
     /// The test that selects the block at hand, which its refusals need not repeat.
     pub selected_by: Option<&'a Cond>,
@@ -86,17 +87,19 @@ impl<'a> Teller<'a> {
     pub fn new(routines: &'a [Routine<'a>], requirements: &'a [Requirement], first_block: u32) -> Self {
         let outlined = routines.iter().enumerate().filter_map(|(index, routine)| Some((index, routine.outline?)));
         let by_step: FxHashMap<u32, usize> = outlined.clone().map(|(index, outline)| (outline.step, index)).collect();
-        let mut uses = vec![0; routines.len()];
+        let (mut uses, mut tests) = (vec![0; routines.len()], Vec::new());
         for (index, outline) in outlined {
             uses[index] += u32::from(outline.is_entry);
             visit(&outline.passages, &mut |passage| {
                 step_of(passage).and_then(|step| by_step.get(&step)).into_iter().for_each(|used| uses[*used] += 1);
+                if let Passage::Choice(cases) = passage {
+                    tests.extend(cases.iter().map(|(test, _)| test));
+                }
             });
         }
-        let actions = routines.iter().flat_map(|routine| &routine.rules).flat_map(|(rule, _)| &rule.actions);
-        let mut assigned = Vec::from_iter(actions.clone().filter_map(|action| Some(action.target()?.field()?.storage)));
-        assigned.sort_unstable();
-        assigned.dedup_by(|next, last| (next.start <= last.end).then(|| last.end = last.end.max(next.end)).is_some());
+        let rules = routines.iter().flat_map(|routine| &routine.rules).map(|(rule, _)| *rule);
+        let actions = rules.clone().flat_map(|rule| &rule.actions);
+        let assigned = actions.clone().filter_map(|action| Some(action.target()?.field()?.storage)).collect();
         let is_input = |action: &Action| matches!(action, Action::Transfer(_) | Action::Call { .. });
         let is_routine = routines.iter().any(|routine| routine.outline.is_some()) && !actions.clone().any(is_input);
         let screens = actions.filter_map(|action| match action {
@@ -127,6 +130,7 @@ impl<'a> Teller<'a> {
             seeks_dispatch: false,
             chain: 0,
             assigned,
+            words: brief::Context::new(rules, tests.into_iter()),
             is_routine,
             recent: Recent::default(),
             selected_by: None,
@@ -169,9 +173,25 @@ impl<'a> Teller<'a> {
         lines
     }
 
+    /// Says which first values the rules that are told as steps rest on.
+    pub fn starts(&self) -> Option<Line> {
+        let rules = self.routines.iter().filter(|routine| routine.outline.is_some()).flat_map(|routine| &routine.rules);
+        let mut seen = FxHashSet::default();
+        let starts = rules.flat_map(|(rule, _)| &rule.sequence.starts).filter(|start| seen.insert(*start));
+        Some(Line::new(LineKind::Deed, self.words.starts(&Vec::from_iter(starts))?, Vec::new()))
+    }
+
     pub fn lines(&mut self, passages: &'a [Passage], place: Place) -> Vec<Line> {
         let mut lines = Vec::new();
-        for passage in passages {
+        let mut rest = passages;
+        while let [passage, later @ ..] = rest {
+            let copies = Vec::from_iter(rest.iter().map_while(|passage| self.copy_from_screen(place.routine, passage)));
+            if let Some(words) = self.words.taking_in(&copies) {
+                lines.push(Line::new(LineKind::Deed, words, Vec::new()));
+                (self.recent, rest) = (Recent::default(), &rest[copies.len()..]);
+                continue;
+            }
+            rest = later;
             match passage {
                 Passage::Do { rule, actions } => self.deed(place, *rule, actions.clone(), &mut lines),
                 Passage::Run { rule, step } => self.run(*rule, *step, place, &mut lines),
@@ -180,7 +200,7 @@ impl<'a> Teller<'a> {
                 Passage::Loop(repeat, body) => {
                     self.recent = Recent::default();
                     let inner = self.lines(body, Place { depth: place.depth + 1, is_in_loop: true, ..place });
-                    let mut line = Line::new(LineKind::Loop, wording::repetition(repeat), inner);
+                    let mut line = Line::new(LineKind::Loop, self.words.repetition(repeat), inner);
                     tidying::take_in_reading(&mut line, repeat);
                     lines.push(line);
                 }
@@ -192,6 +212,15 @@ impl<'a> Teller<'a> {
         if place.is_in_refusal { lines } else { tidying::tidied(lines) }
     }
 
+    /// The target of a passage of plumbing that only copies a field of the screen.
+    fn copy_from_screen(&self, routine: usize, passage: &Passage) -> Option<&'a Field> {
+        let Passage::Do { rule, actions } = passage else { return None };
+        let (rule, stated) = self.routines[routine].rules[*rule as usize];
+        let [Action::Set { target, value }] = &rule.actions[actions.clone()] else { return None };
+        let is_on_screen = self.screens.contains(&value.unstored().field()?.record);
+        target.field().filter(|_| stated == Stated::Plumbing && is_on_screen).map(|field| &**field)
+    }
+
     /// An empty line for a passage of a rule. The first such line bears the rule's number, and its remarks.
     /// A model's sentence is a line of its own.
     pub fn opening(&mut self, routine: usize, rule: u32, lines: &mut Vec<Line>) -> Line {
@@ -199,7 +228,7 @@ impl<'a> Teller<'a> {
             (Line::new(LineKind::Deed, "", Vec::new()), self.routines[routine].rules[rule as usize]);
         match stated {
             Stated::Plainly(number) if self.cited.insert(number) => {
-                (line.rules, line.text) = (vec![number], wording::remarks(tree).into());
+                (line.rules, line.text) = (vec![number], wording::reserve(tree).into());
             }
             Stated::Plainly(number) => line.reach.0.push(Lead::Again(number)),
             Stated::ByModel(number) if !self.cited.contains(&number) => lines.push(self.statement(routine, rule)),
@@ -226,8 +255,8 @@ impl<'a> Teller<'a> {
             Stated::ByModel(_) | Stated::Earlier => return self.recent = Recent::default(),
             Stated::Doubted => vec![steps::DOUBTED.to_owned()],
             // A table of refusals says once what most of them do, so there each clause stays apart.
-            _ if place.is_in_refusal => brief::deeds(rule, actions.clone()),
-            _ => brief::packed(brief::deeds(rule, actions.clone())),
+            _ if place.is_in_refusal => self.words.deeds(rule, actions.clone()),
+            _ => self.words.lines(rule, actions.clone()),
         };
         let mut clauses = clauses.into_iter();
         first.reach.0.extend(self.leads(&rule.actions[actions]));

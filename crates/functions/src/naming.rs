@@ -34,8 +34,9 @@ const HISTORY: [&str; 12] = [
     "copyright",
     "licensed",
 ];
-const NO_NAME: [&str; 12] =
-    ["takes", "receives", "this", "these", "it", "the", "note", "began", "made", "wrote", "rewrote", "used"];
+const NO_NAME: [&str; 14] = [
+    "by", "jcl", "takes", "receives", "this", "these", "it", "the", "note", "began", "made", "wrote", "rewrote", "used",
+];
 /// A name does not end in one of these when it is cut short.
 const JOINTS: [&str; 12] = ["a", "an", "and", "by", "for", "from", "in", "of", "on", "the", "to", "with"];
 
@@ -63,7 +64,10 @@ pub fn from_comment(comment: &str) -> Option<String> {
     }
     // A report in the past tense is history too, and a sentence about the program is no name for what it does.
     let first = words.first().map(|first| first.to_lowercase()).unwrap_or_default();
-    if first.len() > 4 && first.ends_with("ed") && !first.ends_with("eed") || NO_NAME.contains(&&*first) {
+    if first.len() > 4 && first.ends_with("ed") && !first.ends_with("eed")
+        || NO_NAME.contains(&&*first)
+        || !first.starts_with(char::is_alphanumeric)
+    {
         return None;
     }
     // "The transfer program of the bank suite" is for transfers.

@@ -2,7 +2,7 @@
 
 use shallflow_artifacts::functions::{Lead, Line, LineKind};
 use shallflow_model::Passage;
-use shallflow_wording::{brief, steps};
+use shallflow_wording::steps;
 
 use super::lines::{Place, Teller, step_of, visit, worded};
 use super::recent::Recent;
@@ -48,7 +48,7 @@ impl Teller<'_> {
                     let (rule, stated) = self.routines[routine].rules[*rule as usize];
                     (matches!(stated, Stated::Plainly(_) | Stated::Plumbing) && actions.len() <= left).then_some(())?;
                     left.checked_sub(
-                        brief::deeds(rule, actions.clone()).iter().map(|clause| clause.split(' ').count()).sum(),
+                        self.words.deeds(rule, actions.clone()).iter().map(|clause| clause.split(' ').count()).sum(),
                     )?
                 }
                 Passage::Run { step, .. } | Passage::Jump { step: Some(step), is_certain: true, .. } => {

@@ -1,7 +1,7 @@
 //! What a line's actions and tests lead to: programs, stored data, screen fields and lists of values.
 
 use shallflow_artifacts::functions::{Call, Lead};
-use shallflow_model::{Action, Cond, Expr, Field, Literal, Operation, Relation, Role, Text, Verb};
+use shallflow_model::{Action, Cond, Expr, Literal, Relation, Role, Text};
 use shallflow_wording::brief;
 
 use super::lines::Teller;
@@ -22,7 +22,7 @@ impl<'a> Teller<'a> {
                     leads.push(Lead::Call(Call { program, returns: *returns, bound: self.recent.bound(arguments) }));
                 }),
                 Action::Transfer(transfer) => {
-                    leads.extend(operation(transfer.verb).map(|done| Lead::Use(transfer.resource.clone(), done)))
+                    leads.extend(transfer.verb.operation().map(|done| Lead::Use(transfer.resource.clone(), done)))
                 }
                 _ => {}
             }
@@ -33,15 +33,14 @@ impl<'a> Teller<'a> {
 
     pub fn taken(&self, value: &Expr) -> Option<Lead> {
         let Expr::Field(field) = value else { return None };
-        let is_parameter =
-            || self.is_routine && field.constant.is_none() && field.table.is_none() && !self.is_assigned(field);
+        let is_parameter = || {
+            self.is_routine
+                && field.constant.is_none()
+                && field.table.is_none()
+                && !self.assigned.overlaps(field.storage)
+        };
         (field.role == Role::Data && (self.screens.contains(&field.record) || is_parameter()))
             .then(|| Lead::Takes(field.words.clone()))
-    }
-
-    fn is_assigned(&self, field: &Field) -> bool {
-        let next = self.assigned.partition_point(|storage| storage.end <= field.storage.start);
-        self.assigned.get(next).is_some_and(|storage| storage.overlaps(field.storage))
     }
 
     pub fn leads_of_test(&self, test: &Cond) -> Vec<Lead> {
@@ -57,7 +56,7 @@ impl<'a> Teller<'a> {
     /// What a caller must have passed for a test to hold.
     pub fn required_by(&self, test: &Cond) -> Option<Lead> {
         let (Expr::Field(field), values) = selection(test)? else { return None };
-        let is_given = field.role == Role::Data && !self.is_assigned(field);
+        let is_given = field.role == Role::Data && !self.assigned.overlaps(field.storage);
         let text =
             |value: &Literal| if let Literal::Text(text) = value { Some(Text::from(text.trim_end())) } else { None };
         let values = values.into_iter().map(text).collect::<Option<_>>().filter(|_| is_given)?;
@@ -81,15 +80,5 @@ pub fn selection(test: &Cond) -> Option<(&Expr, Vec<&Literal>)> {
             Some((subject, values))
         }
         _ => None,
-    }
-}
-
-fn operation(verb: Verb) -> Option<Operation> {
-    match verb {
-        Verb::Read | Verb::ReadNext | Verb::ReadPrevious | Verb::Receive => Some(Operation::Read),
-        Verb::Add | Verb::Show => Some(Operation::Create),
-        Verb::Update => Some(Operation::Update),
-        Verb::Delete => Some(Operation::Delete),
-        Verb::Open | Verb::Close | Verb::Position => None,
     }
 }

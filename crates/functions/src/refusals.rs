@@ -86,6 +86,8 @@ pub fn is_refusal(teller: &Teller, place: Place, body: &[Passage]) -> bool {
     });
     // The refusal is the case inside, when this one only holds that.
     let is_wrapper = body.iter().all(|passage| matches!(passage, Passage::Choice(_)));
+    // A message that may or may not be given, before the screen is shown, turns nothing down.
+    let only_informs = !signs.sets_flag && !signs.fails && matches!(body.first(), Some(Passage::Choice(_)));
     let found_none = matches!(
         place.tests.last(),
         Some(Cond::Outcome { outcome: Outcome::NotFound | Outcome::Duplicate, holds: true, .. })
@@ -102,7 +104,7 @@ pub fn is_refusal(teller: &Teller, place: Place, body: &[Passage]) -> bool {
     let refuses = signs.fails
         || signs.has_message && (signs.reports && signs.sets_flag || signs.leaves || found_none)
         || !signs.passes_value && signs.codes.iter().any(gives_result);
-    refuses && has_rule && !signs.does_work && !went_well && !is_wrapper && count <= MAX_PASSAGES
+    refuses && has_rule && !signs.does_work && !went_well && !is_wrapper && !only_informs && count <= MAX_PASSAGES
 }
 
 /// The message that a routine gives before anything else.

@@ -1,13 +1,13 @@
 //! One file's routines as blocks of lines.
 
-use shallflow_artifacts::functions::{Block, Faults, Line, LineKind, Start, Story};
+use shallflow_artifacts::functions::{Block, Line, LineKind, Start, Story};
 use shallflow_artifacts::validation::{Class, Requirement, Verdict};
-use shallflow_model::{Action, Common, Cond, Language, Plumbing, ResourceKind, Role, Text, tidy};
+use shallflow_model::{Action, Cobol, Cond, Language, ResourceKind, Text, tidy};
 use shallflow_wording as wording;
 
 use super::lines::{Place, Teller, Wanted};
 use super::recent::Recent;
-use super::{Routine, Stated, choices, families};
+use super::{Routine, Stated, choices, families, faults};
 
 /// `routines` are in the order in which they run, and `requirements` are all those of the file.
 pub fn tell(file_path: &Text, language: Language, routines: &[Routine], requirements: &[Requirement]) -> Story {
@@ -33,7 +33,9 @@ pub fn tell(file_path: &Text, language: Language, routines: &[Routine], requirem
                     () if is_entry(&root) => Start::Entry,
                     () => Start::Provided(sentences(program[root].inherited)),
                 };
-                blocks.push(block(&mut teller, done, start));
+                let mut told = block(&mut teller, done, start);
+                told.lines.splice(..0, (done == 0).then(|| teller.starts()).flatten());
+                blocks.push(told);
                 done += 1;
             }
         }
@@ -42,9 +44,10 @@ pub fn tell(file_path: &Text, language: Language, routines: &[Routine], requirem
     }
     blocks.extend(further_claims(&blocks, requirements));
     let actions = routines.iter().flat_map(|routine| &routine.rules).flat_map(|(rule, _)| &rule.actions);
-    let has_screen = actions
-        .clone()
-        .any(|action| matches!(action, Action::Transfer(transfer) if transfer.resource.kind == ResourceKind::Map));
+    let has_screen = actions.clone().any(|action| match action {
+        Action::Transfer(transfer) => transfer.resource.kind == ResourceKind::Map,
+        other => matches!(other, Action::Phrase(shown) if shown.is(Cobol::ShowScreen)),
+    });
     let mut assigned = Vec::from_iter(actions.filter_map(|action| Some(action.target()?.field()?.name.clone())));
     tidy(&mut assigned);
     Story {
@@ -53,7 +56,7 @@ pub fn tell(file_path: &Text, language: Language, routines: &[Routine], requirem
         file_path: file_path.clone(),
         signature: families::signature(&blocks),
         blocks,
-        faults: faults(routines),
+        faults: faults::of(routines),
     }
 }
 
@@ -125,18 +128,4 @@ fn further_claims(blocks: &[Block], requirements: &[Requirement]) -> Vec<Block> 
         }],
     };
     further.map(alone).collect()
-}
-
-fn faults(routines: &[Routine]) -> Faults {
-    let rules = routines.iter().flat_map(|routine| &routine.rules).map(|(rule, _)| rule);
-    let handlers = rules.filter(|rule| matches!(rule.plumbing, Some(Plumbing::StatusCheck | Plumbing::Abend)));
-    let mut faults = Faults::default();
-    for action in handlers.flat_map(|rule| &rule.actions) {
-        let sets_message =
-            action.target().and_then(|target| target.field()).is_some_and(|field| field.role == Role::Message);
-        faults.reports |= sets_message || matches!(action, Action::Report(_));
-        faults.undoes |= matches!(action, Action::Phrase(phrase) if phrase.is(Common::Rollback));
-        faults.aborts |= matches!(action, Action::Abort(_));
-    }
-    faults
 }

@@ -36,7 +36,7 @@ pub struct Tour<'e, 'a> {
     pub takes: Vec<&'a Text>,
     /// Each with the file that uses it.
     pub uses: Vec<(usize, &'a Resource, Operation)>,
-    /// The first files of the other chapters that it leads to.
+    /// The first files of the other chapters that its own programs lead to.
     pub others: Vec<usize>,
 }
 
@@ -96,7 +96,7 @@ impl<'e, 'a> Tour<'e, 'a> {
         }
         // What no told line calls: the programs of a job, and those of a language whose calls name no program.
         let callees = estate.files[file].calls.iter().filter(|_| !estate.files[file].is_cobol);
-        callees.for_each(|callee| self.call(*callee, true, Bound::new()));
+        callees.for_each(|callee| self.call(file, *callee, true, Bound::new()));
     }
 
     pub fn choice(&mut self, file: usize, block: u32) {
@@ -138,7 +138,7 @@ impl<'e, 'a> Tour<'e, 'a> {
                 Lead::Use(resource, operation) => self.uses.push((visit.file, resource, *operation)),
                 Lead::Takes(words) => self.takes.extend((self.calls == 0).then_some(words)),
                 Lead::Again(rule) => self.requirements.push(id(rule)),
-                Lead::List(_) | Lead::Requires { .. } | Lead::Parts(..) => {}
+                Lead::List(_) | Lead::Requires { .. } | Lead::Parts(..) | Lead::Subject(..) => {}
             }
         }
         for inner in &line.inner {
@@ -159,14 +159,14 @@ impl<'e, 'a> Tour<'e, 'a> {
         let mut bound: Bound = passed_on.chain(&call.bound).cloned().collect();
         tidy(&mut bound);
         for callee in own.calls.iter().filter(|callee| estate.files[**callee].defines(&call.program)) {
-            self.call(*callee, call.returns, bound.clone());
+            self.call(visit.file, *callee, call.returns, bound.clone());
         }
     }
 
-    fn call(&mut self, callee: usize, returns: bool, bound: Bound) {
+    fn call(&mut self, caller: usize, callee: usize, returns: bool, bound: Bound) {
         let file = &self.estate.files[callee];
         if file.home != self.home {
-            self.others.push(file.home);
+            self.others.extend((self.estate.files[caller].home == self.home).then_some(file.home));
             let cost = if self.visits.contains_key(&callee) { 0 } else { file.rule_count.max(1) };
             // A program that takes over is another function.
             if !returns || self.borrowed + cost > MAX_BORROWED {

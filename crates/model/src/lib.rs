@@ -23,6 +23,7 @@ mod rule;
 mod schedule;
 pub mod shared;
 mod snapshot;
+mod storage;
 pub mod store;
 mod table;
 
@@ -43,6 +44,7 @@ pub use procedure::*;
 pub use rule::*;
 pub use schedule::*;
 pub use snapshot::*;
+pub use storage::*;
 pub use table::*;
 
 /// Text that is shared rather than copied.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cond, Expr, Form, Lines, Literal, Named, Operator, Phrase, Resource, State};
+use super::{Cond, Expr, Form, Lines, Literal, Named, Operation, Operator, Phrase, Resource, State};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rule {
@@ -130,6 +130,19 @@ pub enum Verb {
     Delete,
     Show,
     Receive,
+}
+
+impl Verb {
+    /// What it does to the data, if anything.
+    pub fn operation(self) -> Option<Operation> {
+        match self {
+            Self::Open | Self::Close | Self::Position => None,
+            Self::Read | Self::ReadNext | Self::ReadPrevious | Self::Receive => Some(Operation::Read),
+            Self::Add | Self::Show => Some(Operation::Create),
+            Self::Update => Some(Operation::Update),
+            Self::Delete => Some(Operation::Delete),
+        }
+    }
 }
 
 /// Input or output.

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use shallflow_model::{
     Action, Cobol, Common, Cond, Digits, Expr, Field, FieldType, Literal, Named, Operator, Phrase, ResourceKind, Role,
-    Rule, Transfer, Verb,
+    Rule, State, Transfer, Verb,
 };
 
-use super::condition::{named_values, state_values};
+use super::condition::named_values;
 use super::grouping::{bracketed_if, is_compound};
-use super::lists::is_verb;
+use super::lists::{is_verb, is_word};
 use super::phrases::joined;
-use super::value::{literal, losses, message, phrase, told_apart, value};
+use super::value::{definite, literal, losses, message, phrase, told_apart, value};
 
 /// From this many, copies into one record are told as one.
 const MIN_FOLDED_COPIES: usize = 4;
@@ -30,12 +30,13 @@ pub fn action(action: &Action) -> String {
                 [(text @ Literal::Text(_), _)] if has_role(target, Role::Message) && is_speech(text) => {
                     assignment(target, &Expr::Literal(text.clone()))
                 }
-                [(set, _)] => format!("set {} to {}", value(target), named_values(&state.words, &literal(set))),
-                _ => format!("set {} to {}", value(target), named_values(&state.words, &state_values(first))),
+                _ => format!("set {} to {}", value(target), marked(state)),
             }
         }
         Action::Clear(target) => format!("clear {}", value(target)),
-        Action::Report(text) => format!("report {}", message(text).unwrap_or_else(|| value(text))),
+        Action::Report(text) => {
+            format!("report {}", message(text).or_else(|| spaced(text)).unwrap_or_else(|| value(text)))
+        }
         Action::Transfer(transfer) => transfer_words(transfer),
         Action::Run(Named { words: title, .. }) => command(title).unwrap_or_else(|| format!("carry out \"{title}\"")),
         Action::ContinueWith(Named { words: title, .. }) => format!("continue with \"{title}\""),
@@ -56,6 +57,13 @@ pub fn action(action: &Action) -> String {
         Action::Abort(Some(code)) => format!("end abnormally with code {}", value(code)),
         Action::Phrase(words) => phrase(words),
     }
+}
+
+/// Three or more values that are displayed with nothing but spaces between them.
+fn spaced(line: &Expr) -> Option<String> {
+    let Expr::Concat(parts) = line else { return None };
+    let shown = Vec::from_iter(parts.iter().map(value).filter(|part| *part != literal(&Literal::Spaces)));
+    (shown.len() > 2).then(|| format!("a line of {}", joined(shown, " and ")))
 }
 
 /// A rule's actions as they are to be told: a result that was first found to fit loses no leading digits.
@@ -90,7 +98,7 @@ pub fn actions(all: &[Action]) -> String {
 pub fn deeds(all: &[Action]) -> Vec<String> {
     let mut told: Vec<String> = Vec::new();
     let all = with_keys_folded(all);
-    for group in all.chunk_by(|one, other| is_same_assignment(one, other) || is_copy_to_same_record(one, other)) {
+    for group in groups(&all) {
         let targets = || distinct(&group.iter().filter_map(Action::target).collect::<Vec<_>>());
         let is_uniform = group.len() > 1 && group.iter().all(|other| is_same_assignment(&group[0], other));
         match &group[0] {
@@ -98,21 +106,49 @@ pub fn deeds(all: &[Action]) -> Vec<String> {
                 let texts = group.iter().map(|report| action(report)["report ".len()..].to_owned());
                 told.push(format!("report {}", joined(texts, " and ")));
             }
-            Action::Mark { state, .. } if is_uniform => {
-                told.push(format!("set {} to {}", targets(), named_values(&state.words, &literal(&state.values[0].0))))
-            }
+            Action::Mark { state, .. } if is_uniform => told.push(format!("set {} to {}", targets(), marked(state))),
             Action::Clear(_) if is_uniform => told.push(format!("clear {}", targets())),
             Action::Set { value: Expr::Literal(Literal::Spaces), .. } if is_uniform => {
                 told.push(format!("clear {}", targets()))
             }
             Action::Set { value: new, .. } if is_uniform => told.push(format!("set {} to {}", targets(), value(new))),
-            _ => match group.iter().map(copied).collect::<Option<Vec<_>>>() {
-                Some(pairs) if pairs.len() >= MIN_FOLDED_COPIES => told.push(copies(group, &pairs)),
-                _ => told.extend(group.iter().map(action)),
+            _ => match folded_copies(group) {
+                Some(fill) => told.push(fill),
+                None => told.extend(group.iter().map(action)),
             },
         }
     }
     told
+}
+
+/// Runs of actions that may be told as one.
+pub fn groups(all: &[Action]) -> impl Iterator<Item = &[Action]> {
+    all.chunk_by(|one, other| is_same_assignment(one, other) || is_copy_to_same_record(one, other))
+}
+
+pub fn folded_copies(group: &[Action]) -> Option<String> {
+    let pairs = group.iter().map(copied).collect::<Option<Vec<_>>>()?;
+    let is_one_copy = group.windows(2).all(|pair| is_copy_to_same_record(&pair[0], &pair[1]));
+    (is_one_copy && pairs.len() >= MIN_FOLDED_COPIES).then(|| copies(group, &pairs))
+}
+
+/// The target and the new value of an assignment that is neither a message nor a formula.
+pub fn sides(action: &Action) -> Option<(String, String)> {
+    match action {
+        _ if has_role(action.target()?, Role::Message) => None,
+        Action::Set { target, value: new } if !matches!(new.unstored(), Expr::Binary(..)) => Some(given(target, new)),
+        Action::Mark { target, state } => Some((value(target), marked(state))),
+        _ => None,
+    }
+}
+
+fn given(target: &Expr, new: &Expr) -> (String, String) {
+    let (name, told) = told_apart(target, new);
+    (name, commented(target, new).map_or_else(|| told.clone(), |meaning| format!("{told} (\"{meaning}\")")))
+}
+
+fn marked(state: &State) -> String {
+    named_values(&state.words, &state.values.first().map(|(first, _)| literal(first)).unwrap_or_default())
 }
 
 pub fn predicate(told: Vec<String>) -> String {
@@ -125,7 +161,7 @@ pub fn predicate(told: Vec<String>) -> String {
 }
 
 /// "Set the key to X and read by the key" is "read by X".
-fn with_keys_folded(all: &[Action]) -> Vec<Action> {
+pub fn with_keys_folded(all: &[Action]) -> Vec<Action> {
     let mut folded: Vec<Action> = Vec::with_capacity(all.len());
     for next in all {
         if let (Some(Action::Set { target, value }), Action::Transfer(transfer)) = (folded.last(), next)
@@ -173,10 +209,10 @@ fn assignment(target: &Expr, new: &Expr) -> String {
         return format!("report {text}");
     }
     let is_group = target.field().is_some_and(|field| field.data_type == FieldType::Formatted);
-    let meaning = commented(target, new);
-    let (target, told) = told_apart(target, new);
+    let is_explained = commented(target, new).is_some();
+    let (target, told) = given(target, new);
     match new {
-        _ if let Some(meaning) = meaning => format!("set {target} to {told} (\"{meaning}\")"),
+        _ if is_explained => format!("set {target} to {told}"),
         Expr::Literal(Literal::Spaces) => format!("clear {target}"),
         Expr::Literal(Literal::LowValues) if is_group => format!("clear {target}"),
         Expr::Binary(..) => format!("calculate {target} as {told}"),
@@ -293,7 +329,7 @@ fn is_same_assignment(one: &Action, other: &Action) -> bool {
                 && (message(value).is_none() || !has_role(target, Role::Message) && !has_role(next, Role::Message))
         }
         (Action::Mark { target, state }, Action::Mark { target: next, state: second }) => {
-            let is_same = state.values.first().is_some_and(|first| second.values.first() == Some(first));
+            let is_same = state.values.first() == second.values.first();
             is_same && state.words == second.words && !has_role(target, Role::Message) && !has_role(next, Role::Message)
         }
         (Action::Clear(_), Action::Clear(_)) | (Action::Report(_), Action::Report(_)) => true,
@@ -305,7 +341,7 @@ fn is_same_assignment(one: &Action, other: &Action) -> bool {
 fn copied(action: &Action) -> Option<(&Field, &Field)> {
     let Action::Set { target, value } = action else { return None };
     // Some characters of a field are not that field.
-    (!matches!(target, Expr::Slice(_))).then_some(())?;
+    (!matches!(target, Expr::Slice(_)) && !matches!(value.unstored(), Expr::Slice(_))).then_some(())?;
     let source = match value {
         Expr::Stored { value, .. } => value.field(),
         plain => plain.field(),
@@ -317,21 +353,25 @@ fn is_copy_to_same_record(one: &Action, other: &Action) -> bool {
     copied(one).zip(copied(other)).is_some_and(|((one, from), (other, next_from))| {
         !one.record.is_empty()
             && !from.record.is_empty()
+            && one.record != from.record
             && one.record == other.record
             && from.record == next_from.record
     })
 }
 
 fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
-    let lead = pairs[0].0.words.split_inclusive(' ').next().unwrap_or_default();
-    // "The account ID of the account record" says it twice.
-    let is_numbered = pairs[0].0.words[lead.len()..].starts_with(|first: char| first.is_ascii_digit());
-    let is_shared = (is_numbered || pairs[0].0.record.contains(lead))
-        && pairs.iter().all(|(target, _)| target.words.len() > lead.len() && target.words.starts_with(lead));
-    let name = |(copy, (target, source)): (&Action, &(&Field, &Field))| {
-        let name = &target.words[if is_shared { lead.len() } else { 0 }..];
+    let (into, from) = (&pairs[0].0.record, &pairs[0].1.record);
+    let own_words = Vec::from_iter(pairs.iter().map(|(target, source)| within_record(target, source)));
+    let lead = shared_lead(&own_words).filter(|lead| {
+        let is_numbered =
+            own_words[0].strip_prefix(lead).is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
+        // "The account ID of the account record" says it twice, and a code says nothing.
+        is_numbered || into.contains(lead) || from.contains(lead) || !is_word(lead.trim_end())
+    });
+    let name = |((copy, (target, source)), words): ((&Action, &(&Field, &Field)), &str)| {
+        let words = lead.and_then(|lead| words.strip_prefix(lead)).unwrap_or(words);
         // The record is named once, after the list.
-        let name = name.strip_suffix(&*target.record).and_then(|name| name.strip_suffix(" of the ")).unwrap_or(name);
+        let name = words.strip_suffix(&*target.record).and_then(|name| name.strip_suffix(" of the ")).unwrap_or(words);
         let lost = match copy {
             Action::Set { value: Expr::Stored { value, digits, rounded }, .. } => {
                 losses(value, Digits { signed: true, ..*digits }, *rounded)
@@ -339,17 +379,34 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
             _ => None,
         };
         // A source goes unnamed only where it is the target's namesake.
-        let own = || target.words.split(' ').filter(|word| *word != "field");
+        let own = || name.split(' ');
         let shared = source.words.split(' ').filter(|word| own().any(|other| other == *word)).count();
-        let from = (2 * shared < own().count()).then(|| format!("from the {}", source.words));
+        let from = (2 * shared < own().count()).then(|| format!("from the {}", without_field(&source.words)));
         match joined(from.into_iter().chain(lost), ", ") {
             remarks if remarks.is_empty() => name.to_owned(),
             remarks => format!("{name} ({remarks})"),
         }
     };
-    let mut names: Vec<String> = group.iter().zip(pairs).map(name).collect();
+    let mut names: Vec<String> = group.iter().zip(pairs).zip(own_words.iter().copied()).map(name).collect();
     // The entries of one table have one name.
     names.dedup();
     let names = joined(names, " and ");
-    format!("fill the {names} of the {} from the {}", pairs[0].0.record, pairs[0].1.record)
+    format!("fill the {names} of {} from {}", definite(into), definite(from))
+}
+
+/// The word, with its space, with which the first of some names starts and two in three of them do.
+pub fn shared_lead<'w>(names: &[&'w str]) -> Option<&'w str> {
+    let lead = names.first()?.split_inclusive(' ').next().filter(|lead| lead.ends_with(' '))?;
+    (3 * names.iter().filter(|name| name.starts_with(lead)).count() >= 2 * names.len()).then_some(lead)
+}
+
+/// A screen's field needs no noun where its screen is named.
+pub fn without_field(words: &str) -> &str {
+    words.strip_suffix(" field").unwrap_or(words)
+}
+
+/// A target's words, without a first one that only tells it from its source.
+fn within_record<'f>(target: &'f Field, source: &Field) -> &'f str {
+    let words = without_field(&target.words);
+    words.split_once(' ').map(|(_, rest)| rest).filter(|rest| *rest == without_field(&source.words)).unwrap_or(words)
 }

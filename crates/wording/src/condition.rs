@@ -98,10 +98,15 @@ fn told(condition: &Cond, is: Voice, is_nested: bool) -> Told {
         Cond::Earlier(inner) => told(inner, Voice { is_past: true, ..is }, is_nested),
         Cond::Compare { left, relation, right } => {
             let (subject, object) = is.sides(left, right);
-            single(format!("{subject} {is} {}", predicate(left, *relation, right, &object)))
+            let are_variables = left.field().is_some() && right.field().is_some() && right.literal().is_none();
+            single(match (relation, is.is_brief && !is.is_past && are_variables) {
+                (Relation::Equal, true) => format!("{subject} equals {object}"),
+                (Relation::NotEqual, true) => format!("{subject} differs from {object}"),
+                _ => format!("{subject} {is} {}", predicate(left, *relation, right, &object)),
+            })
         }
         Cond::InState { subject, state, holds: false }
-            if (state.words.is_empty() || state.words.starts_with("not "))
+            if (state.words.is_empty() || state.words.starts_with("not ") && !state.values.is_empty())
                 && !(is.is_brief && brief::is_listed_apart(state)) =>
         {
             single(match &state.values[..] {
@@ -167,8 +172,13 @@ fn grouped(parts: &[Cond], is: Voice, listed: Relation) -> Vec<Told> {
         [Cond::Compare { left, .. }, ..] => {
             let is_choice =
                 group.iter().all(|test| matches!(test, Cond::Compare { relation, .. } if *relation == listed));
-            let words = format!("{} {is} {}", is.value(left), predicates(group, is, listed));
-            Told::new(if is_choice { of_choice } else { joint }, words)
+            let told = predicates(group, is, listed);
+            let joint = match () {
+                () if told == "empty" => Joint::Single,
+                () if is_choice => of_choice,
+                () => joint,
+            };
+            Told::new(joint, format!("{} {is} {told}", is.value(left)))
         }
         [Cond::InState { subject, .. }, ..] => {
             let states = group.iter().filter_map(|test| match test {
@@ -197,7 +207,13 @@ fn predicates(comparisons: &[Cond], is: Voice, listed: Relation) -> String {
         .collect();
     let objects = sides.iter().map(|(_, _, right)| is.value(right));
     if sides.iter().all(|(_, relation, _)| *relation == listed) {
-        return choice(objects.collect(), listed);
+        let mut objects = Vec::from_iter(objects);
+        let [blank, unset] = [Literal::Spaces, Literal::LowValues].map(|nothing| literal(&nothing));
+        if is.is_brief && objects.contains(&blank) && objects.contains(&unset) {
+            objects.retain(|object| *object != blank && *object != unset);
+            objects.push("empty".to_owned());
+        }
+        return choice(objects, listed);
     }
     let told =
         sides.iter().zip(objects).map(|((left, relation, right), object)| predicate(left, *relation, right, &object));
@@ -210,6 +226,7 @@ fn predicates(comparisons: &[Cond], is: Voice, listed: Relation) -> String {
 fn choice(values: Vec<String>, relation: Relation) -> String {
     match (relation, values.len()) {
         (Relation::Equal, _) => joined(values, " or "),
+        (_, 1) => format!("not {}", values[0]),
         (_, 2) => format!("neither {}", joined(values, " nor ")),
         _ => format!("none of {}", joined(values, " and ")),
     }
@@ -223,7 +240,8 @@ fn predicate(left: &Expr, relation: Relation, right: &Expr, object: &str) -> Str
     };
     let in_time =
         is_moment(left) && !matches!(right, Expr::Literal(_)) && (is_moment(right) || right.digits().is_none());
-    let is_plain = matches!(right, Expr::Literal(_) | Expr::Phrase(_)) || left.as_form(Database::Column).is_some();
+    let is_bare_constant = right.literal().is_some() && !object.starts_with("th");
+    let is_plain = matches!(right, Expr::Phrase(_)) || is_bare_constant || left.as_form(Database::Column).is_some();
     // Characters are ordered from the left, whatever number they spell.
     let is_text = matches!(left, Expr::Field(field) if matches!(field.data_type, FieldType::Characters(length) if matches!(right, Expr::Literal(Literal::Number(digits)) if digits.len() != length as usize)));
     let manner =
@@ -267,7 +285,8 @@ fn values_of(state: &State) -> String {
 pub fn named_values(name: &str, values: &str) -> String {
     match name {
         _ if name.is_empty() || name == values => values.to_owned(),
-        _ if values.is_empty() => format!("\"{name}\""),
+        _ if values.is_empty() && name.contains(' ') => format!("\"{name}\""),
+        _ if values.is_empty() => name.to_owned(),
         _ if name.contains(' ') => format!("\"{name}\" ({values})"),
         _ => format!("{name} ({values})"),
     }

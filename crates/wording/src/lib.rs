@@ -54,8 +54,12 @@ pub fn statement(rule: &Rule) -> String {
 pub fn remarks(rule: &Rule) -> String {
     let starts =
         rule.sequence.starts.iter().map(|(field, first)| format!("{} starts at {}", value(field), literal(first)));
-    let reserve = rule.sequence.message_can_be_replaced.then(|| "a later message can replace this one".to_owned());
-    starts.chain(reserve).map(|remark| format!(" ({remark})")).collect()
+    starts.map(|remark| format!(" ({remark})")).chain([reserve(rule).to_owned()]).collect()
+}
+
+/// The remark on a message that may never be seen.
+pub fn reserve(rule: &Rule) -> &'static str {
+    if rule.sequence.message_can_be_replaced { " (a later message can replace this one)" } else { "" }
 }
 
 /// Why the rule's lines bear the statement out, and what else a maintainer should know of it.
@@ -91,6 +95,10 @@ pub fn rationale(rule: &Rule, code: &Code) -> String {
 
 /// What a loop runs over and when it ends, as the opening of a sentence.
 pub fn repetition(repeat: &Repeat) -> String {
+    repetition_with(repeat, clause)
+}
+
+fn repetition_with(repeat: &Repeat, clause: impl Fn(&Cond) -> String) -> String {
     let once = |at_least_once: &bool| if *at_least_once { "at least once and " } else { "" };
     match repeat {
         Repeat::Until { end: Cond::Outcome { subject, outcome: Outcome::EndOfData, holds: true }, .. } => {

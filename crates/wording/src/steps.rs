@@ -90,3 +90,8 @@ pub fn choice_name(whole: &str, label: &str) -> String {
 pub fn read_next(file: &str) -> String {
     format!("read the next record of the {file}")
 }
+
+/// How a program tells its caller of a technical fault.
+pub fn fault_code(field: &Expr, codes: &[&Expr]) -> String {
+    format!("sets {} to {}", super::value(field), joined(codes.iter().map(|code| super::value(code)), " or "))
+}

@@ -28,13 +28,11 @@ pub fn value(expr: &Expr) -> String {
         Expr::Field(field) if field.table.as_ref().is_some_and(|table| table.entry == field.name) => {
             format!("the {}", field.table.as_ref().map_or(&field.words, |table| &table.words))
         }
-        Expr::Field(field) => {
-            let article = if field.words.starts_with("this ") || field.words.starts_with("the ") { "" } else { "the " };
-            match &field.constant {
-                Some(constant) => format!("{article}{} ({})", field.words, literal(constant)),
-                None => format!("{article}{}", field.words),
-            }
-        }
+        Expr::Field(field) => match &field.constant {
+            Some(constant) if only_spells(&field.words, constant) => literal(constant),
+            Some(constant) => format!("{} ({})", definite(&field.words), literal(constant)),
+            None => definite(&field.words),
+        },
         Expr::Entry(column, subscripts)
             if let Expr::Field(column) = &**column
                 && let Some(table) = &column.table =>
@@ -73,6 +71,23 @@ pub fn value(expr: &Expr) -> String {
         Expr::Truth(condition) => format!("whether {}", super::condition::clause(condition)),
         Expr::Name(named) => named.words.to_string(),
         Expr::Phrase(words) => function(&Spelled::of(words)),
+    }
+}
+
+pub fn definite(words: &str) -> String {
+    if words.starts_with("this ") || words.starts_with("the ") { words.to_owned() } else { format!("the {words}") }
+}
+
+/// Whether a constant's name is no more than its value, as "minus one" is.
+fn only_spells(words: &str, constant: &Literal) -> bool {
+    const NUMERALS: &str = "minus zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
+        fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand";
+    match constant {
+        Literal::Number(_) => {
+            words.split(' ').all(|word| NUMERALS.split(' ').any(|numeral| numeral.eq_ignore_ascii_case(word)))
+        }
+        Literal::Text(text) => text.trim().len() > 2 && text.trim().eq_ignore_ascii_case(words),
+        _ => false,
     }
 }
 

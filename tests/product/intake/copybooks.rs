@@ -39,6 +39,13 @@ fn of_chooses_the_library() {
 }
 
 #[test]
+fn a_program_does_not_stand_in_for_the_copybook_of_its_name() {
+    let namesake = ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. LOANREC.\nPROCEDURE DIVISION.\nGOBACK.\n";
+    let validation = Project::new(&[("FEES.cbl", PROGRAM), ("LOANREC.cbl", namesake)]).extract(&[]);
+    assert_eq!(gaps(&validation), ["FEES.cbl:11 copybook LOANREC was not found; name its folder with -I"]);
+}
+
+#[test]
 fn a_missing_copybook_names_the_flag_that_finds_it() {
     let (project, library) = (Project::new(&[("FEES.cbl", PROGRAM)]), Project::new(&[("LOANREC.cpy", COPYBOOK)]));
     assert_eq!(gaps(&project.extract(&[])), ["FEES.cbl:11 copybook LOANREC was not found; name its folder with -I"]);

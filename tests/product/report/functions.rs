@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::steps::{LOAN, steps};
 use super::{assert_holds, extracted, id_of, leaves, run};
 use crate::support::{Project, stderr, stdout};
 
@@ -15,23 +16,6 @@ fn function(project: &Project, name: &str) -> Value {
         .unwrap_or_else(|| panic!("{functions:#}"))
         .clone()
 }
-
-/// The steps of a free-format program, without ids and lines.
-fn steps(items: &str, statements: &str) -> String {
-    let head = ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. P.\nDATA DIVISION.\nLINKAGE SECTION.\n01 LOAN.";
-    let project =
-        Project::new(&[("P.cbl", &format!("{head}\n{items}\nPROCEDURE DIVISION USING LOAN.\n{statements}\n"))]);
-    project.extract(&[]);
-    let document = project.artifact("requirements.md");
-    for leaf in leaves(&project) {
-        let times = document.matches(leaf["id"].as_str().unwrap()).count();
-        assert_eq!(times, usize::from(leaf["class"] == "business"), "{leaf}\n{document}");
-    }
-    let chapter = document.split_once("The system shall:\n\n").unwrap().1.split("\n\n## ").next().unwrap();
-    regex::Regex::new(r" P-[0-9a-f]{16} \[[^\]]*\]").unwrap().replace_all(chapter, "").into_owned()
-}
-
-const LOAN: &str = "05 AGE PIC 99. 05 TERM PIC 99. 05 FEE PIC 99. 05 RATE PIC 99. 05 LEVEL PIC 99.";
 
 #[test]
 fn a_menu_gives_a_function_for_each_choice_across_programs() {
@@ -203,20 +187,6 @@ fn a_formula_is_in_symbols_and_a_test_names_the_field_that_was_just_given_it() {
     project.extract(&[]);
     let told = ["the share as (fee − 1) ÷ (term × 3), rounded to 2 decimal places", "If the share is greater than 4,"];
     assert_holds(&project.artifact("requirements.md"), &told);
-}
-
-#[test]
-fn numbered_rows_are_told_once_unless_one_differs_in_more_than_its_number() {
-    let items: String = (1..=6).map(|n| format!("05 BOOK-{n} PIC 99. ")).collect();
-    let cases: String =
-        (1..=6).map(|n| format!("WHEN {n} MOVE {} TO BOOK-{n}\n", if n == 6 { "AGE" } else { "FEE" })).collect();
-    let told = steps(&format!("{LOAN} {items}"), &format!("EVALUATE LEVEL {cases} END-EVALUATE GOBACK."));
-    let expected = [
-        "If the level is 1, set the book 1 to the fee.",
-        "Otherwise, the same with 2 to 5 in turn in place of 1.",
-        "is 6, set the book 6 to the age",
-    ];
-    assert_holds(&told, &expected);
 }
 
 #[test]

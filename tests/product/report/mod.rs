@@ -11,6 +11,7 @@ mod ownership;
 mod pictures;
 mod review;
 mod sign_off;
+mod steps;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -99,3 +99,14 @@ fn a_switch_that_waits_in_the_commarea_for_the_next_pass_is_plumbing() {
     ));
     assert_eq!(found, [""; 0]);
 }
+
+#[test]
+fn an_abend_that_control_only_falls_into_is_plumbing_with_all_that_prepares_it() {
+    let found = rules(&extract(
+        &working("01 KIND PIC X.\n01 CULPRIT PIC X(8)."),
+        "A. ACCEPT KIND IF KIND = 'L' GO TO B END-IF
+            MOVE 'DESK' TO CULPRIT DISPLAY CULPRIT ' gave up' EXEC CICS ABEND ABCODE('DSK1') END-EXEC.
+         B. DISPLAY KIND GOBACK.",
+    ));
+    assert!(found.len() == 3 && found.iter().all(|rule| !rule.contains("abnormally")), "{found:#?}");
+}

@@ -129,3 +129,21 @@ fn a_code_has_the_meaning_that_a_comment_lists_for_its_field() {
         assert!(told(&items).contains("set the end code to 4."), "{}", told(&items));
     }
 }
+
+#[test]
+fn a_field_loses_the_codes_of_its_group_and_the_ending_of_a_second_view() {
+    let items = "01 DESK. 05 LOAN-QZ7-AMT PIC 99. 05 LOAN-QZ7-TERM PIC XX.
+                 05 LOAN-QZ7-TERM-N REDEFINES LOAN-QZ7-TERM PIC 99. 05 LOAN-QZ7-FEE-N PIC 99.";
+    let found = rules(&extract(&working(items), "IF LOAN-QZ7-TERM-N > 9 MOVE LOAN-QZ7-AMT TO LOAN-QZ7-FEE-N."));
+    assert_eq!(
+        found,
+        ["When the loan term is greater than 9, the system shall set the loan fee N to the loan amount."]
+    );
+}
+
+#[test]
+fn a_constant_that_is_named_for_its_value_is_that_value() {
+    let items = "01 MINUS-ONE PIC S9 VALUE -1.\n01 TOP-FEE PIC 99 VALUE 20.\n01 FEE PIC S99.";
+    let found = rules(&extract(&working(items), "ACCEPT FEE IF FEE = MINUS-ONE MOVE TOP-FEE TO FEE DISPLAY FEE."));
+    assert!(found[1].starts_with("When the fee is -1, the system shall set the fee to the top fee (20)"), "{found:#?}");
+}

@@ -169,9 +169,16 @@ impl Expander<'_> {
         }
     }
 
+    /// A program often has the name of its copybook, and is no stand-in for that among the declarations.
+    fn is_out_of_place(&self, member: &Found) -> bool {
+        let is_program = member.lexed.tokens.iter().take(4).any(|token| token.text == "PROGRAM-ID");
+        let division = || self.out.tokens.windows(2).rfind(|pair| pair[1].text == "DIVISION");
+        is_program && division().is_some_and(|pair| matches!(pair[0].text.as_str(), "DATA" | "ENVIRONMENT"))
+    }
+
     fn find(&mut self, request: &Request, path: &Text, line: u32) -> Option<Found> {
         let name = &request.name;
-        let fault = match self.library.find(request, path, self.debugging) {
+        let fault = match self.library.find(request, path, self.debugging).filter(|it| !self.is_out_of_place(it)) {
             Some(found) if self.open.contains(&found.path) => {
                 let message = format!("copybook {name} includes itself; it was put in once");
                 self.out.gaps.push(Gap::new(path, line, message).of_kind(GapKind::Guessed));

@@ -51,13 +51,7 @@ impl<'a> Reader<'_, 'a> {
         self.subject = Some(super::Subject { named: resource.named(), verb: Some(*verb) });
         self.found.subjects.push((self.here.id, resource.named()));
         self.is_outcome_tested = false;
-        let operation = match verb {
-            Verb::Open | Verb::Close | Verb::Position => None,
-            Verb::Read | Verb::ReadNext | Verb::ReadPrevious | Verb::Receive => Some(Operation::Read),
-            Verb::Add | Verb::Show => Some(Operation::Create),
-            Verb::Update => Some(Operation::Update),
-            Verb::Delete => Some(Operation::Delete),
-        };
+        let operation = verb.operation();
         // A sort's own file is no resource.
         let is_sorting = matches!(self.verb(), "RELEASE" | "RETURN");
         operation.into_iter().filter(|_| !is_sorting).for_each(|operation| self.access(resource, operation));

@@ -45,7 +45,8 @@ impl<'a> Spot<'a> {
         let text = self.text.split('(').next().filter(|_| !self.is_variable())?;
         let is_filler = |c: char| c.is_whitespace() || ":.=>_*".contains(c);
         let words: Vec<&str> = text.split(is_filler).filter(|word| word.contains(char::is_alphanumeric)).collect();
-        let is_label = text.starts_with(char::is_alphabetic) && !text.contains('?') && !text.trim().contains("   ");
+        let is_several = text.trim_end_matches(is_filler).contains("   ");
+        let is_label = text.starts_with(char::is_alphabetic) && !text.contains('?') && !is_several;
         (is_label && words.len() <= MAX_WORDS && text.len() > 1).then(|| words.join(" "))
     }
 }

@@ -26,6 +26,7 @@ pub(super) fn screen(map: &Map) -> Screen {
             && !text.trim_end().ends_with([':', '.', '>', '?'])
             && !text.contains('=')
             && !words.iter().any(|word| INSTRUCTIONS.iter().any(|other| word.eq_ignore_ascii_case(other)))
+            && !words.iter().all(|word| is_placeholder(word))
             && !text.trim().contains("   ");
         let is_title = is_placed
             && is_worded
@@ -37,6 +38,11 @@ pub(super) fn screen(map: &Map) -> Screen {
         title,
         options: texts.iter().flat_map(|(_, text, _)| options(text)).collect(),
     }
+}
+
+/// "dd", "mmm" or "hh:mm", which stands where the program puts the date or time.
+fn is_placeholder(word: &str) -> bool {
+    word.split(['/', ':', '.', '-']).all(|part| part.bytes().all(|letter| letter == part.as_bytes()[0]))
 }
 
 /// From "2. Add a reader", or from "ENTER=Fetch F5=Save and exit".

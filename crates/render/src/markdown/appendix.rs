@@ -15,6 +15,8 @@ use crate::outline::Outline;
 
 /// How many places of one finding are listed; `validation.json` holds all of them.
 const PLACES: usize = 20;
+/// So many gaps that differ only in a name share a row.
+const FEWEST_ALIKE: usize = 4;
 /// Its name, `EXIT` and a full stop.
 const LINES_OF_A_LABEL: u32 = 3;
 
@@ -81,9 +83,23 @@ fn write_gaps(page: &mut Page) {
     if !validation.gaps.is_empty() {
         page.heading(3, "Not found or not understood");
         page.table_head(&["What", "Where"]);
-        for (message, gaps) in grouped(&validation.gaps, |gap| &gap.message) {
-            let places = list_of_at_most(PLACES, gaps.iter().map(|gap| page.cite(&gap.file_path, gap.line, gap.line)));
-            page.row([inert(message), places]);
+        let messages = grouped(&validation.gaps, |gap| &gap.message);
+        for (ending, alike) in grouped(messages, |(message, _)| about_a_name(message).1) {
+            let is_one_row = alike.len() >= FEWEST_ALIKE;
+            let mut rows = alike.iter().map(|(message, gaps)| {
+                let most = if is_one_row { FEWEST_ALIKE } else { PLACES };
+                let places = gaps.iter().take(most).map(|gap| page.cite(&gap.file_path, gap.line, gap.line));
+                let rest = gaps.iter().skip(most).map(|_| String::new());
+                (&***message, list_of_at_most(most, places.chain(rest)))
+            });
+            if is_one_row {
+                let named =
+                    rows.by_ref().map(|(message, places)| format!("{} {places}", Inert(about_a_name(message).0)));
+                let cell = Vec::from_iter(named).join("; ");
+                page.row([format!("Each {}", Inert(ending)), cell]);
+            } else {
+                Vec::from_iter(rows).into_iter().for_each(|(message, places)| page.row([inert(message), places]));
+            }
         }
         page.blank();
     }
@@ -92,13 +108,28 @@ fn write_gaps(page: &mut Page) {
     if !unaccounted.is_empty() {
         page.heading(3, "Not accounted for");
         page.table_head(&["Code", "Why", "Where"]);
-        for entry in unaccounted {
-            let place = page.cite(&entry.file_path, entry.start_line, entry.end_line);
-            page.row([inert(ledger_name(entry)), inert(entry.reason.as_deref().unwrap_or_default()), place]);
+        for ((path, _, _), entries) in
+            grouped(unaccounted, |entry| (&entry.file_path, ledger_name(entry), &entry.reason))
+        {
+            let runs = entries.chunk_by(|one, next| next.start_line.abs_diff(one.end_line) <= LINES_OF_A_LABEL);
+            let mut ranges = Vec::from_iter(runs.map(|run| (run[0].start_line, run[run.len() - 1].end_line)));
+            shallflow_model::tidy(&mut ranges);
+            let places = list_of_at_most(PLACES, ranges.into_iter().map(|(start, end)| page.cite(path, start, end)));
+            page.row([inert(ledger_name(entries[0])), inert(entries[0].reason.as_deref().unwrap_or_default()), places]);
         }
         page.blank();
     }
     write_unread(page);
+}
+
+/// The name with which a message opens, if any, and the rest of it.
+fn about_a_name(message: &str) -> (&str, &str) {
+    let is_name = |(name, _): &(&str, &str)| !name.contains(char::is_lowercase);
+    message
+        .split_once(' ')
+        .filter(is_name)
+        .filter(|(_, rest)| rest.starts_with(char::is_lowercase))
+        .unwrap_or(("", message))
 }
 
 fn write_unread(page: &mut Page) {

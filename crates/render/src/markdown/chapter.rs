@@ -15,6 +15,9 @@ use super::versions::Likeness;
 
 /// `validation.json` holds the whole of a longer list.
 const MOST_NAMES: usize = 24;
+const FEW_NAMES: usize = 3;
+/// A header that is longer than the name by fewer characters adds nothing to it.
+const LEAST_NEWS: usize = 20;
 
 pub fn write_subsystem<'a>(page: &mut Page<'a>, index: usize) {
     let layout = page.layout;
@@ -68,7 +71,7 @@ fn write<'a>(page: &mut Page<'a>, index: usize) {
     (0..told.len()).for_each(|at| write_story(page, at));
     write_lists(page, chapter);
     super::tables::write_used(page, chapter);
-    write_faults(page, chapter.stories.iter().map(|story| story.faults));
+    write_faults(page, chapter.stories.iter().map(|story| &story.faults));
 }
 
 /// A choice's name, within the chapter of its whole.
@@ -105,7 +108,7 @@ fn write_facts<'a>(page: &mut Page<'a>, chapter: &'a Chapter, function: &Functio
         chapter.stories.iter().filter_map(|story| outline.file_index(&story.file_path)).map(|file| &outline.files[file])
     };
     let header = files().next().and_then(|file| file.summary.description.as_deref());
-    if let Some(header) = header.filter(|header| header.len() > function.name.len() + 1) {
+    if let Some(header) = header.filter(|header| header.len() > function.name.len() + LEAST_NEWS) {
         page.paragraph(format_args!("Its header says: {}", Inert(header)));
     }
     let summaries = files().flat_map(|file| &file.reductions).filter(|summary| summary.synthesised);
@@ -141,10 +144,12 @@ fn write_facts<'a>(page: &mut Page<'a>, chapter: &'a Chapter, function: &Functio
 
 fn write_data(page: &mut Page, chapter: &Chapter, function: &Function) {
     // A choice has the words alone, since its chapter opens with both.
-    let stores = |names: &[Text]| {
+    let stores = |names: &[Text], known: &[Text]| {
         let named = names.iter().map(|name| match chapter.store_words.get(name) {
             Some(words)
-                if function.part_of.is_some() || words.to_uppercase().replace(' ', "_").starts_with(&**name) =>
+                if function.part_of.is_some()
+                    || known.contains(name)
+                    || words.to_uppercase().replace(' ', "_").starts_with(&**name) =>
             {
                 format!("the {words}")
             }
@@ -160,7 +165,16 @@ fn write_data(page: &mut Page, chapter: &Chapter, function: &Function) {
     );
     let rest = function.takes[takes.len()..].iter().cloned();
     let takes: Vec<Text> = series::folded_names(&takes).into_iter().map(Text::from).chain(rest).collect();
-    let facts = [("Takes", names(&takes)), ("Reads", stores(&function.reads)), ("Changes", stores(&function.changes))];
+    let whole = &page.layout.outline.validation.functions[chapter.function];
+    let takes = match function.part_of.is_some() && takes.len() > FEW_NAMES && function.takes == whole.takes {
+        true => vec!["all of the above".into()],
+        false => takes,
+    };
+    let facts = [
+        ("Takes", names(&takes)),
+        ("Reads", stores(&function.reads, &[])),
+        ("Changes", stores(&function.changes, &function.reads)),
+    ];
     let facts = facts.iter().filter(|(_, names)| !names.is_empty()).map(|(verb, names)| format!("**{verb}** {names}."));
     let text = facts.collect::<Vec<_>>().join("\n");
     if !text.is_empty() {
@@ -192,15 +206,19 @@ fn write_blocks<'a>(page: &mut Page<'a>, told: &Told<'a>, is_called: bool, steps
     }
 }
 
-fn write_faults(page: &mut Page, faults: impl Iterator<Item = Faults> + Clone) {
+fn write_faults<'f>(page: &mut Page, faults: impl Iterator<Item = &'f Faults> + Clone) {
     let kinds = [
         (faults.clone().any(|faults| faults.reports), "reports it"),
         (faults.clone().any(|faults| faults.undoes), "undoes its changes"),
         (faults.clone().any(|faults| faults.aborts), "ends abnormally"),
     ];
     let seen = kinds.iter().filter(|(holds, _)| *holds).map(|(_, words)| (*words).to_owned());
-    let responses = joined(seen, " or ");
+    let mut said = FxHashSet::default();
+    let codes = faults.flat_map(|faults| &faults.codes).filter(|code| said.insert(*code)).map(inert);
+    let responses = Vec::from_iter(seen.chain(codes));
+    let is_plain = responses.iter().all(|words| !words.contains(" or "));
+    let responses = joined(responses, if is_plain { " or " } else { ", or " });
     if !responses.is_empty() {
-        page.paragraph(format_args!("**On a technical fault** that it checks for, it {responses}."));
+        page.paragraph(format_args!("**On a technical fault** it {responses}."));
     }
 }

@@ -15,11 +15,19 @@ const SYSTEM_STATEMENTS: usize = 6;
 const SUBSYSTEMS: usize = 8;
 const FUNCTIONS: usize = 6;
 
+const HOW_TO_READ: &str = "**Reading a function.** Steps go in order, and of several cases the first that holds is taken. \
+    A refusal applies only where a step checks it, and the steps then go on unless it ends them. After *do* a step, they go on \
+    too; after *go on with*, they do not. To *report* is to give the message that is shown next. *Empty* is blank or \
+    low-values. Technical faults are told apart, at the end.";
+
 pub fn page<'a>(layout: &'a Layout<'a>) -> Page<'a> {
     let mut page = first_screen(Page::new(layout, false));
     let links: Vec<String> = parts(layout.outline).iter().map(|part| part.link(&page, part.heading)).collect();
     if !links.is_empty() {
         page.paragraph(format_args!("After the functions: {}.", links.join(" · ")));
+    }
+    if !layout.outline.validation.chapters.is_empty() {
+        page.paragraph(HOW_TO_READ);
     }
     write_overflow(&mut page, &subsystems(layout).1);
     page

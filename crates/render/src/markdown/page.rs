@@ -190,7 +190,7 @@ impl<'a> Page<'a> {
         self.link_into_chapter(&self.layout.chapters.headings[index], index)
     }
 
-    fn link_into_chapter(&self, text: &str, index: usize) -> String {
+    pub fn link_into_chapter(&self, text: &str, index: usize) -> String {
         let Layout { chapters, subsystem_files, .. } = self.layout;
         self.link(text, &subsystem_files[chapters.subsystems[index]], &chapters.headings[index])
     }

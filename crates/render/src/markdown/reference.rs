@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::validation::CrudEntry;
 use shallflow_model::ResourceKind;
 use shallflow_model::{EntryKind, Text};
-use shallflow_wording::phrases::{self, OPERATIONS, capitalised, list_of_at_most, number};
+use shallflow_wording::phrases::{self, OPERATIONS, list_of_at_most, number};
 
 use super::Part;
 use super::escape::{Inert, inert};
@@ -16,7 +16,7 @@ use crate::outline::with_steps;
 
 /// A longer list in one cell is cut short; `validation.json` and the report hold all of it.
 const ITEMS_OF_A_CONTRACT: usize = 8;
-const ABBREVIATIONS_SHOWN: usize = 100;
+const ABBREVIATIONS_SHOWN: usize = 30;
 
 pub const ENTRY_POINTS: Part = Part {
     heading: "Entry points",
@@ -40,22 +40,28 @@ pub fn write_entry_points(page: &mut Page, range: Range<usize>) {
         programs.extend(file.summary.programs.iter().map(|name| (name, index)));
     }
     page.paragraph("Where work starts. The report and `validation.json` have what goes in and comes out at each.");
+    let (mut by_kind, mut seen) = (BTreeMap::<EntryKind, Vec<String>>::new(), FxHashSet::default());
     for (entry, _) in with_steps(&outline.validation.entry_points[range]) {
         let started =
             entry.runs.first().filter(|_| entry.kind == EntryKind::Transaction).and_then(|name| programs.get(name));
         let file = started.copied().or_else(|| outline.file_index(&entry.file_path));
-        let told = match file.and_then(|file| layout.chapters.of_file.get(&file)) {
-            Some(chapter) => page.link_to_chapter(*chapter),
-            None => page.cite(&entry.file_path, 0, 0),
-        };
+        let chapter = file.and_then(|file| layout.chapters.of_file.get(&file)).copied();
         // A route's address and a command's arguments stand nowhere else.
         let inputs = matches!(entry.kind, EntryKind::Route | EntryKind::Command | EntryKind::Main)
             .then_some(&entry.io_contract.inputs);
         let inputs = inputs
             .filter(|inputs| !inputs.is_empty())
-            .map(|inputs| format!(", with {}", Inert(list_of_at_most(ITEMS_OF_A_CONTRACT, inputs))));
-        let kind = capitalised(phrases::entry_kind(entry.kind));
-        page.line(format_args!("- {kind} {}{}: {told}", Inert(&entry.symbol), inputs.unwrap_or_default()));
+            .map(|inputs| format!(" (with {})", Inert(list_of_at_most(ITEMS_OF_A_CONTRACT, inputs))));
+        let is_elsewhere = entry.kind == EntryKind::Transaction && started.is_none();
+        let told = match chapter.filter(|_| !is_elsewhere) {
+            Some(chapter) => page.link_into_chapter(&entry.symbol, chapter),
+            None => format!("{} {}", Inert(&entry.symbol), page.cite(&entry.file_path, 0, 0)),
+        } + &inputs.unwrap_or_default();
+        by_kind.entry(entry.kind).or_default().extend(seen.insert((entry.kind, told.clone())).then_some(told));
+    }
+    for (kind, entries) in by_kind {
+        let kind = phrases::count(entries.len(), phrases::entry_kind(kind));
+        page.line(format_args!("- **{kind}:** {}.", entries.join(", ")));
     }
     page.blank();
 }
@@ -90,7 +96,7 @@ fn write_crud(page: &mut Page) {
 fn write_abbreviations(page: &mut Page) {
     page.paragraph(
         "No word list explains these parts of names, so the rules show them as they are. \
-         Put them in a glossary (the setting `wording.glossary`) and run again. The most used come first.",
+         Fill in `starter-glossary.csv`, give it as the setting `wording.glossary` and run again. The most used are:",
     );
     let entries = page.layout.outline.validation.unknown_abbreviations.iter();
     let entries = entries.map(|entry| format!("{} ({})", Inert(&entry.abbreviation), number(entry.uses as usize)));

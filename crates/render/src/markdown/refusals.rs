@@ -51,6 +51,7 @@ impl<'a> Refusals<'a> {
                     }
                 }
             }
+            earlier.sort_unstable();
             found.tables.push((own, earlier));
         }
         found
@@ -66,7 +67,7 @@ impl<'a> Refusals<'a> {
         if !own.is_empty() {
             let rows = own.iter().map(|number| (*number, self.all[number - 1].1));
             let (notes, cells) = refusal_table::brief(&Vec::from_iter(rows));
-            page.paragraph(format!("**Refusals**, each checked where the steps say. {}", Inert(notes)).trim_end());
+            page.paragraph(format!("**Refusals.** {}", Inert(notes)).trim_end());
             page.table_head(&["No.", "When", "The system shall", "Rule"]);
             for (number, [when, deeds]) in own.iter().zip(cells) {
                 let (story, line) = self.all[number - 1];

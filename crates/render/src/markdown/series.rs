@@ -1,40 +1,105 @@
-//! Lines that differ only in a number that counts up, as the rows of a screen do.
+//! Lines that are repeated with nothing changed but a number that counts up, as the rows of a screen are.
 
-use shallflow_artifacts::functions::{Line, LineKind};
+use shallflow_artifacts::functions::{Lead, Line, LineKind};
 
-/// With fewer, the first and "the same" are no shorter than all of them.
+/// With fewer, one and its range are no shorter than all of them.
 const SHORTEST: usize = 3;
+/// The most lines that are repeated together.
+pub const LONGEST_PERIOD: usize = 6;
+pub const COUNTER: &str = "‹n›";
 
-/// The words of a line and of all inside it, each with the shape around it. `None` if it refuses or is a function.
-fn words(line: &Line) -> Option<Vec<(LineKind, usize, &str)>> {
-    let (mut words, mut is_plain) = (Vec::new(), true);
-    line.visit(&mut |inner| {
-        is_plain &= !matches!(inner.kind, LineKind::Refusal | LineKind::Function | LineKind::Statement);
-        words.extend(inner.text.split([' ', ',', ';', '[', ']']).map(|word| (inner.kind, inner.inner.len(), word)));
-    });
-    is_plain.then_some(words)
+pub struct Series {
+    /// The first of its rounds, with [`COUNTER`] for the number, and with the rules of all rounds.
+    pub lines: Vec<Line>,
+    pub rounds: usize,
+    /// The first and the last number as they are written. `None` when the rounds are just the same.
+    pub range: Option<(String, String)>,
 }
 
-/// The number that `next` has one higher wherever `line` has it, if they are otherwise the same.
-fn counter(line: &Line, next: &Line) -> Option<u32> {
-    let number = |word: &str| word.parse::<u32>().ok().filter(|_| !word.starts_with('+'));
-    (line.kind == next.kind && line.inner.len() == next.inner.len()).then_some(())?;
-    let (own, others) = (words(line)?, words(next)?);
-    let counter = number(own.iter().zip(&others).find(|(one, other)| one != other)?.0.2)?;
-    let follows = |(one, other): (&(_, _, &str), &(_, _, &str))| match number(one.2) == Some(counter) {
-        true => (one.0, one.1) == (other.0, other.1) && number(other.2) == counter.checked_add(1),
-        false => one == other,
+/// Runs of digits, and what stands between them.
+fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    text.as_bytes().chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()).map(move |run| {
+        start += run.len();
+        &text[start - run.len()..start]
+    })
+}
+
+/// Where two rounds differ: each place counted in pieces, with the two numbers and whether they are within quotes.
+type Slots<'l> = Vec<(usize, &'l str, &'l str, bool)>;
+
+fn compare<'l>(one: &'l [Line], other: &'l [Line], at: &mut usize, slots: &mut Slots<'l>) -> Option<()> {
+    (one.len() == other.len()).then_some(())?;
+    for (line, next) in one.iter().zip(other) {
+        (line.kind == next.kind && !matches!(line.kind, LineKind::Refusal | LineKind::Function)).then_some(())?;
+        let (mut theirs, mut quotes) = (pieces(&next.text), 0);
+        for piece in pieces(&line.text) {
+            let their = theirs.next()?;
+            if piece != their {
+                (piece.parse::<u32>().ok()?.checked_add(1)? == their.parse::<u32>().ok()?).then_some(())?;
+                slots.push((*at, piece, their, quotes % 2 == 1));
+            }
+            quotes += piece.matches(['\'', '"']).count() - piece.matches("'s ").count();
+            *at += 1;
+        }
+        theirs.next().is_none().then_some(())?;
+        compare(&line.inner, &next.inner, at, slots)?;
+    }
+    Some(())
+}
+
+/// The places of the counter, and how it is written in each of two rounds.
+fn step<'l>(one: &'l [Line], other: &'l [Line]) -> Option<(Vec<usize>, Option<(&'l str, &'l str)>)> {
+    let mut slots = Vec::new();
+    compare(one, other, &mut 0, &mut slots)?;
+    // Leading zeros matter in a text, and not in a name.
+    let Some(&(_, first, second, _)) =
+        slots.iter().find(|slot| slot.3).or(slots.iter().min_by_key(|slot| slot.1.len()))
+    else {
+        return Some((Vec::new(), None));
     };
-    (own.len() == others.len() && own.iter().zip(&others).all(follows)).then_some(counter)
+    let agrees = |(_, own, next, is_quoted): &(usize, &str, &str, bool)| match is_quoted {
+        true => (*own, *next) == (first, second),
+        false => own.parse::<u32>() == first.parse(),
+    };
+    slots.iter().all(agrees).then(|| (slots.iter().map(|slot| slot.0).collect(), Some((first, second))))
 }
 
-/// How many lines after the first repeat it with the next numbers, and the words for them.
-pub fn repeats(lines: &[Line]) -> Option<(usize, String)> {
-    let first = counter(lines.first()?, lines.get(1)?)?;
-    let count =
-        lines.windows(2).zip(first..).take_while(|(pair, number)| counter(&pair[0], &pair[1]) == Some(*number)).count();
-    (count + 1 >= SHORTEST).then(|| {
-        (count, format!("the same with {} to {} in turn in place of {first}", first + 1, first + count as u32))
+fn with_counter(lines: &mut [Line], slots: &[usize], at: &mut usize) {
+    for line in lines {
+        let mut piece = |own| {
+            *at += 1;
+            if slots.binary_search(&(*at - 1)).is_ok() { COUNTER } else { own }
+        };
+        line.text = pieces(&line.text).map(&mut piece).collect::<String>().into();
+        line.reach.0.retain(|lead| !matches!(lead, Lead::Subject(..)));
+        with_counter(&mut line.inner, slots, at);
+    }
+}
+
+fn take_in_rules(lines: &mut [Line], round: &[Line]) {
+    for (line, same) in lines.iter_mut().zip(round) {
+        line.rules.extend(&same.rules);
+        take_in_rules(&mut line.inner, &same.inner);
+    }
+}
+
+/// The series with which some lines start.
+pub fn find(lines: &[Line], longest_period: usize) -> Option<Series> {
+    (1..=longest_period.min(lines.len() / SHORTEST)).find_map(|period| {
+        let (slots, numbers) = step(&lines[..period], &lines[period..2 * period])?;
+        let (mut rounds, mut last) = (2, numbers.map(|(_, second)| second));
+        while let Some(pair) = lines.get((rounds - 1) * period..(rounds + 1) * period)
+            && let Some((_, next)) = step(&pair[..period], &pair[period..]).filter(|(own, _)| *own == slots)
+        {
+            (rounds, last) = (rounds + 1, next.map(|(_, second)| second));
+        }
+        (rounds >= SHORTEST).then_some(())?;
+        let mut first = lines[..period].to_vec();
+        with_counter(&mut first, &slots, &mut 0);
+        lines.chunks(period).take(rounds).skip(1).for_each(|round| take_in_rules(&mut first, round));
+        let range = numbers.zip(last).map(|((first, _), last)| (first.to_owned(), last.to_owned()));
+        Some(Series { lines: first, rounds, range })
     })
 }
 

@@ -1,6 +1,6 @@
 //! A block's lines as a nested list, in which each condition stands once, over what it selects.
 
-use shallflow_artifacts::functions::{Block, Line, LineKind, Story};
+use shallflow_artifacts::functions::{Block, Lead, Line, LineKind, Story};
 use shallflow_artifacts::validation::Requirement;
 use shallflow_model::Language;
 use shallflow_wording::phrases::{capitalised, list};
@@ -8,12 +8,15 @@ use shallflow_wording::phrases::{capitalised, list};
 use super::escape::{Inert, inert};
 use super::page::Page;
 use super::refusals::Refusals;
-use super::series;
+use super::series::{self, COUNTER, Series};
 use super::versions::Likeness;
 use crate::outline::Outline;
 
 /// Fewer cases read better as sentences.
 const LEAST_ROWS: usize = 3;
+/// More rules of one line than this are cited from the first to the last.
+const MOST_CITED: usize = 3;
+const MOST_LINES_APART: u32 = 3;
 
 /// A story, with the requirements that its lines count.
 pub struct Told<'a> {
@@ -44,13 +47,26 @@ impl<'a> Told<'a> {
         Self { story, requirements: file.map_or(&[], |file| &file.requirements), is_cobol }
     }
 
-    /// The ids of some requirements, each with its own lines.
+    /// The ids of some requirements with their lines. Those that stand together in the source are cited as one.
     pub fn sources(&self, page: &mut Page<'a>, rules: &[u32]) -> String {
-        let source = |rule: &u32| {
-            let rule = self.requirements[*rule as usize];
-            format!("{} {}{}", Inert(&rule.id), page.own_lines(rule), if rule.filled { " *(filled)*" } else { "" })
+        let rules = Vec::from_iter(rules.iter().map(|rule| self.requirements[*rule as usize]));
+        let most_apart = if rules.len() > MOST_CITED { u32::MAX } else { MOST_LINES_APART };
+        let are_together = |one: &&Requirement, next: &&Requirement| {
+            one.evidence.first().zip(next.evidence.first()).is_some_and(|(one, next)| {
+                one.file_path == next.file_path
+                    && next.start_line <= one.end_line.saturating_add(most_apart)
+                    && one.start_line <= next.end_line.saturating_add(most_apart)
+            })
         };
-        rules.iter().map(source).collect::<Vec<_>>().join(" ")
+        let source = |run: &[&'a Requirement]| {
+            let ids = run.iter().map(|rule| inert(&rule.id) + if rule.filled { " *(filled)*" } else { "" });
+            let places = run.iter().filter_map(|rule| rule.evidence.first());
+            let lines = places.clone().map(|place| place.start_line).min().zip(places.map(|it| it.end_line).max());
+            let place =
+                run[0].evidence.first().zip(lines).map(|(own, (start, end))| page.cite(&own.file_path, start, end));
+            Vec::from_iter(ids.chain(place)).join(" ")
+        };
+        Vec::from_iter(rules.chunk_by(are_together).map(source)).join(" ")
     }
 
     /// Only the ids, for lines that are told as the same as others.
@@ -93,8 +109,17 @@ impl Item {
     }
 }
 
-fn is_plain(line: &Line) -> bool {
-    line.kind == LineKind::Deed
+fn fits_a_cell(line: &Line) -> bool {
+    const MOST_WORDS: usize = 20;
+    line.kind == LineKind::Deed && line.text.split(' ').nth(MOST_WORDS).is_none()
+}
+
+/// The one thing that a case tests, and what it asks of it.
+fn subject(case: &Line) -> Option<(&str, &str)> {
+    case.reach.0.iter().find_map(|lead| match lead {
+        Lead::Subject(subject, predicate) => Some((&**subject, &**predicate)),
+        _ => None,
+    })
 }
 
 impl Steps<'_> {
@@ -113,6 +138,15 @@ impl Steps<'_> {
                 continue;
             }
             while let Some(first) = run.first() {
+                if let Some(Series { lines, rounds, range }) = series::find(run, series::LONGEST_PERIOD) {
+                    let opening = match range {
+                        Some((first, last)) => format!("For each {COUNTER} from {first} to {last}"),
+                        None => format!("Do {rounds} times"),
+                    };
+                    items.push(self.under(page, told, &opening, &lines));
+                    run = &run[rounds * lines.len()..];
+                    continue;
+                }
                 let numbers: Vec<usize> = run.iter().map_while(|line| self.lone_refusal(line)).collect();
                 match first.kind {
                     _ if !numbers.is_empty() => {
@@ -121,11 +155,7 @@ impl Steps<'_> {
                     LineKind::Choice => items.extend(self.choice(page, told, &first.inner)),
                     _ => items.push(self.item(page, told, first, "")),
                 }
-                let (repeats, words) = series::repeats(run).unwrap_or_default();
-                if repeats > 0 {
-                    items.push(Item::new(format!("Do {words}. {}", told.ids(&run[1..=repeats])), Vec::new()));
-                }
-                run = &run[numbers.len().max(1 + repeats)..];
+                run = &run[numbers.len().max(1)..];
             }
         }
         items
@@ -198,13 +228,40 @@ impl Steps<'_> {
     }
 
     fn choice<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, mut cases: &[Line]) -> Vec<Item> {
-        let is_row =
-            |case: &Line| self.refusals.number(case).is_none() && matches!(&case.inner[..], [only] if is_plain(only));
+        let is_row = |case: &Line| {
+            self.refusals.number(case).is_none() && matches!(&case.inner[..], [only] if fits_a_cell(only))
+        };
         let (mut items, rows) = (Vec::new(), cases.iter().rev().take_while(|case| is_row(case)).count());
+        // Up to the last series, the cases are told one by one.
+        let after_series = (0..cases.len()).rev().take_while(|at| series::find(&cases[*at..], 1).is_none()).count();
+        let rows = rows.min(after_series);
+        let last_subject = cases.iter().rev().take(2).find_map(|case| Some(subject(case)?.0));
+        let is_on_it = |case: &&Line| subject(case).map_or(case.text.is_empty(), |(own, _)| Some(own) == last_subject);
+        let on_one_subject = cases
+            .iter()
+            .rev()
+            .enumerate()
+            .take_while(|(at, case)| is_on_it(case) || *at == 0 && self.refusals.number(case).is_some())
+            .count();
         while let Some(case) = cases.first() {
-            let (repeats, words) = series::repeats(cases).unwrap_or_default();
-            if (LEAST_ROWS..=rows).contains(&cases.len()) && repeats == 0 {
+            if let Some(Series { lines, rounds, range: Some((first, last)) }) = series::find(cases, 1) {
+                let verb = if items.is_empty() { "For" } else { "Otherwise, for" };
+                let opening =
+                    format!("{verb} the first {COUNTER} from {first} to {last} for which {}", Inert(&lines[0].text));
+                items.push(self.under(page, told, &opening, &lines[0].inner));
+                cases = &cases[rounds..];
+                continue;
+            }
+            if (LEAST_ROWS..=rows).contains(&cases.len()) {
                 items.push(self.table(page, told, cases, items.is_empty()));
+                break;
+            }
+            let is_dispatch = (LEAST_ROWS..=on_one_subject.min(after_series)).contains(&cases.len())
+                && cases.iter().filter(|case| self.refusals.number(case).is_none()).nth(1).is_some();
+            if let Some(subject) = last_subject.filter(|_| is_dispatch) {
+                let opening = if items.is_empty() { "Depending on" } else { "Otherwise, depending on" };
+                let inner = cases.iter().map(|case| self.value_case(page, told, case, subject)).collect();
+                items.push(Item::new(format!("{opening} {}:", Inert(subject)), inner));
                 break;
             }
             let numbers: Vec<usize> = cases.iter().map_while(|case| self.refusals.number(case)).collect();
@@ -218,10 +275,7 @@ impl Steps<'_> {
                     Item::new(format!("{verb} {}{until}.", refusals(&numbers)), Vec::new())
                 }
             });
-            if repeats > 0 {
-                items.push(Item::new(format!("Otherwise, {words}. {}", told.ids(&cases[1..=repeats])), Vec::new()));
-            }
-            cases = &cases[numbers.len().max(1 + repeats)..];
+            cases = &cases[numbers.len().max(1)..];
         }
         items
     }
@@ -232,7 +286,23 @@ impl Steps<'_> {
             (false, false) => format!("Otherwise, if {}", Inert(&case.text)),
             (false, true) => "Otherwise".to_owned(),
         };
-        let body = self.body(told, case);
+        self.under(page, told, &opening, self.body(told, case))
+    }
+
+    /// One case of a decision on one thing, which stands above it.
+    fn value_case<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, case: &Line, asked: &str) -> Item {
+        let opening = match subject(case).filter(|(own, _)| *own == asked) {
+            Some((_, predicate)) => format!("If {}", Inert(predicate)),
+            None => "Otherwise".to_owned(),
+        };
+        match self.refusals.number(case) {
+            Some(number) => Item::new(format!("{opening}, check refusal {number}."), Vec::new()),
+            None => self.under(page, told, &opening, self.body(told, case)),
+        }
+    }
+
+    /// Some lines under the words that select or repeat them.
+    fn under<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, opening: &str, body: &[Line]) -> Item {
         let is_told_here = || self.likeness.runs(body).iter().all(|(_, is_same)| !is_same);
         match body {
             [] => Item::new(format!("{opening}, do nothing."), Vec::new()),
@@ -269,13 +339,11 @@ fn factored<'t>(heading: &str, cells: impl Iterator<Item = &'t str>, last_words:
     }
 }
 
-/// "refusal 2", "refusals 2 to 5" or "refusals 2 and 7".
+/// "refusal 2", "refusals 2 to 5" or "refusals 2 to 5 and 7".
 pub fn refusals(numbers: &[usize]) -> String {
-    match numbers {
-        [only] => format!("refusal {only}"),
-        [first, _, .., last] if numbers.windows(2).all(|pair| pair[0] + 1 == pair[1]) => {
-            format!("refusals {first} to {last}")
-        }
-        _ => format!("refusals {}", list(numbers.iter().map(usize::to_string))),
-    }
+    let runs = numbers.chunk_by(|one, next| one + 1 == *next).flat_map(|run| match run {
+        [first, _, .., last] => vec![format!("{first} to {last}")],
+        few => few.iter().map(usize::to_string).collect(),
+    });
+    format!("refusal{} {}", if numbers.len() == 1 { "" } else { "s" }, list(runs))
 }

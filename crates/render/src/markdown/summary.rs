@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use shallflow_artifacts::functions::Function;
 use shallflow_model::{EntryKind, Text};
 use shallflow_wording::phrases::{count, list_of_at_most, number};
@@ -31,7 +32,9 @@ pub fn render(layout: &Layout) -> Vec<u8> {
         let read = function.reads.iter().filter(|name| !function.changes.contains(name));
         read.for_each(|name| data.entry(name).or_default().readers.push(chapter));
     }
-    let mut data: Vec<(&Text, Users)> = data.into_iter().collect();
+    // What only utilities use, such as a load library, is no data of the business.
+    let used: FxHashSet<&Text> = layout.outline.validation.crud.iter().map(|entry| &entry.resource).collect();
+    let mut data: Vec<(&Text, Users)> = data.into_iter().filter(|(name, _)| used.contains(name)).collect();
     data.sort_by_key(|(_, users)| Reverse(users.changers.len() + users.readers.len()));
     let mut rows = MOST_ROWS;
     loop {

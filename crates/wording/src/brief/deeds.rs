@@ -1,17 +1,15 @@
 //! A run of actions as clauses, and clauses as one predicate.
 
-use std::ops::Range;
-
-use shallflow_model::{Action, Common, Expr, Phrase, Role, Rule, Transfer, Verb};
+use shallflow_model::{Action, Cobol, Common, Expr, Phrase, Role, Transfer, Verb};
 
 use super::formula::{is_formula, with_losses};
-use crate::action::{self, to_tell};
+use crate::action;
 use crate::phrases::joined;
 use crate::value::{message, value};
 
-/// Some of a rule's actions, each clause in lower case and starting with a verb.
-pub fn deeds(rule: &Rule, actions: Range<usize>) -> Vec<String> {
-    let mut actions = without_buffers(&to_tell(rule)[actions]);
+/// Each in lower case and starting with a verb. `plain` words the actions that have no shorter form here.
+pub fn clauses(actions: &[Action], plain: fn(&[Action]) -> Vec<String>) -> Vec<String> {
+    let mut actions = without_buffers(actions);
     // What was reported is on the screen that is then shown.
     if actions.iter().any(|action| matches!(action, Action::Transfer(transfer) if transfer.verb == Verb::Show)) {
         let is_message =
@@ -29,9 +27,15 @@ pub fn deeds(rule: &Rule, actions: Range<usize>) -> Vec<String> {
                     run.iter().filter_map(written).map(|(_, line)| message(line).unwrap_or_else(|| value(line)));
                 told.push(format!("write to the {resource}, in turn, {}", joined(lines, " and ")));
             }
-            _ => told.extend(action::deeds(run)),
+            (Kind::Input, _) => {
+                let fields = run.iter().flat_map(Action::operands).map(value);
+                told.push(format!("take {} as input", joined(fields, " and ")));
+            }
+            (Kind::Own, _) => told.extend(run.iter().filter_map(own_form)),
+            _ => told.extend(plain(run)),
         }
     }
+    told.dedup_by(|next, last| next == last && last.starts_with("show "));
     told
 }
 
@@ -40,6 +44,9 @@ enum Kind<'a> {
     Calculation,
     /// To the file with these words.
     Writing(&'a str),
+    Input,
+    /// It has words of its own in a chapter.
+    Own,
     Other,
 }
 
@@ -47,7 +54,28 @@ fn kind(action: &Action) -> Kind<'_> {
     match (action, written(action)) {
         (Action::Set { value, .. }, _) if is_formula(value) => Kind::Calculation,
         (_, Some((transfer, _))) => Kind::Writing(&transfer.resource.words),
+        (Action::Phrase(taking), _) if taking.is(Cobol::TakeInput) => Kind::Input,
+        _ if own_form(action).is_some() => Kind::Own,
         _ => Kind::Other,
+    }
+}
+
+fn own_form(action: &Action) -> Option<String> {
+    match action {
+        Action::Phrase(wait) if wait.is(Cobol::AwaitInput) => {
+            Some(format!("wait for input to {}", value(wait.operands.first()?)))
+        }
+        // Its text was told as reported where it was put there.
+        Action::Report(shown) => {
+            let mut held = None;
+            shown.visit(&mut |part| {
+                let is_held = matches!(part, Expr::Field(it) if it.role == Role::Message && it.constant.is_none());
+                held = held.or(is_held.then_some(part));
+            });
+            let frame = message(shown).map(|frame| format!(" as {frame}"));
+            Some(format!("display {}{}", value(held?), frame.unwrap_or_default()))
+        }
+        _ => None,
     }
 }
 

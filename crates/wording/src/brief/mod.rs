@@ -1,20 +1,18 @@
 //! The shorter words of a chapter, in which a rule stands among its neighbours. They say all that its statement says.
 
+mod context;
 pub(crate) mod counterparts;
 mod deeds;
 mod formula;
+mod lists;
 
-use shallflow_model::{Cond, State};
+use shallflow_model::State;
 
-use super::condition::{self, state_values};
+use super::condition::state_values;
 
-pub use deeds::{deeds, packed, predicate};
+pub use context::Context;
+pub use deeds::predicate;
 pub(crate) use formula::value;
-
-/// A condition in lower case, with formulas in symbols and long lists of values by their names.
-pub fn clause(condition: &Cond) -> String {
-    condition::in_brief(condition)
-}
 
 /// Whether a state's values are left to [`listed_values`].
 pub fn is_listed_apart(state: &State) -> bool {

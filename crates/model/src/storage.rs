@@ -1,6 +1,6 @@
 //! Sets of bytes, to tell whether a write may touch a field.
 
-use shallflow_model::{Expr, Storage};
+use super::{Expr, Storage};
 
 /// Sorted ranges that do not touch.
 #[derive(Debug, Clone, Default)]
