@@ -35,8 +35,25 @@ struct Finder<'a> {
     started: FxHashSet<NodeKey>,
 }
 
+/// The entry points of a job, a transaction or a program, and the programs that they were made from.
+struct Found {
+    entries: Vec<Arc<EntryPoint>>,
+    followed: Vec<NodeKey>,
+}
+
+/// What has been found for each job, transaction and program, as long as it holds.
+#[derive(Default)]
+pub struct Known(FxHashMap<NodeKey, Arc<Found>>);
+
+impl Known {
+    /// Forgets what rests on these programs. After a change to any definition or wiring, all must be forgotten.
+    pub fn forget(&mut self, programs: &FxHashSet<NodeKey>) {
+        self.0.retain(|_, found| !found.followed.iter().any(|program| programs.contains(program)));
+    }
+}
+
 /// In the order of the files.
-pub fn find(summaries: &Summaries, definitions: &Definitions) -> Vec<EntryPoint> {
+pub fn find(summaries: &Summaries, definitions: &Definitions, known: &mut Known) -> Vec<Arc<EntryPoint>> {
     let finder = Finder::new(summaries, definitions);
     let unstarted = finder.unstarted();
     // Estates define a transaction again for each region in which it runs.
@@ -48,19 +65,31 @@ pub fn find(summaries: &Summaries, definitions: &Definitions) -> Vec<EntryPoint>
     };
     let distinct: FxHashSet<NodeKey> = all.filter(is_first).map(|(_, transaction)| transaction.node).collect();
     let of_file = |(path, summary): (&Text, &Arc<Summary>)| {
-        let jobs = summary.wiring.jobs.iter().flat_map(|job| finder.job(path, job));
+        let once = |node: NodeKey, make: &dyn Fn(&mut Vec<NodeKey>) -> Vec<EntryPoint>| {
+            let found = known.0.get(&node).cloned().unwrap_or_else(|| {
+                let mut followed = Vec::new();
+                Arc::new(Found { entries: make(&mut followed).into_iter().map(Arc::new).collect(), followed })
+            });
+            (node, found)
+        };
+        let jobs = summary.wiring.jobs.iter().map(|job| once(job.node, &|followed| finder.job(path, job, followed)));
+        let transactions = summary.wiring.transactions.iter().filter(|it| distinct.contains(&it.node));
         let transactions =
-            summary.wiring.transactions.iter().filter(|transaction| distinct.contains(&transaction.node));
-        let transactions = transactions.map(|transaction| finder.transaction(path, transaction));
+            transactions.map(|it| once(it.node, &|followed| vec![finder.transaction(path, it, followed)]));
         let programs = summary.programs.iter().map(|program| program.node).filter(|node| unstarted.contains(node));
-        jobs.chain(transactions).chain(programs.filter_map(|node| finder.started_alone(node))).collect::<Vec<_>>()
+        let programs =
+            programs.map(|node| once(node, &|followed| Vec::from_iter(finder.started_alone(node, followed))));
+        jobs.chain(transactions).chain(programs).collect::<Vec<_>>()
     };
-    summaries.par_iter().flat_map_iter(of_file).collect()
+    let found: Vec<(NodeKey, Arc<Found>)> = summaries.par_iter().flat_map_iter(of_file).collect();
+    let entries = found.iter().flat_map(|(_, found)| &found.entries).cloned().collect();
+    known.0 = found.into_iter().collect();
+    entries
 }
 
 pub fn at(programs: &[NodeKey], summaries: &Summaries, definitions: &Definitions) -> Vec<EntryPoint> {
     let finder = Finder::new(summaries, definitions);
-    programs.iter().filter_map(|program| finder.started_alone(*program)).collect()
+    programs.iter().filter_map(|program| finder.started_alone(*program, &mut Vec::new())).collect()
 }
 
 impl<'a> Finder<'a> {
@@ -106,7 +135,8 @@ impl<'a> Finder<'a> {
     }
 
     /// Adds what a program and those that it calls use. With `stops`, another transaction's program is not entered.
-    fn follow(&self, start: NodeKey, step: Option<&Step>, stops: bool, contract: &mut Contract) {
+    /// Gives the programs that it looked at.
+    fn follow(&self, start: NodeKey, step: Option<&Step>, stops: bool, contract: &mut Contract) -> FxHashSet<NodeKey> {
         let mut seen = FxHashSet::from_iter([start]);
         let mut queue = VecDeque::from([start]);
         while let Some(node) = queue.pop_front() {
@@ -129,15 +159,16 @@ impl<'a> Finder<'a> {
                 queue.extend(seen.insert(callee).then_some(callee));
             }
         }
+        seen
     }
 
-    fn job(&self, path: &Text, job: &Job) -> Vec<EntryPoint> {
+    fn job(&self, path: &Text, job: &Job, followed: &mut Vec<NodeKey>) -> Vec<EntryPoint> {
         let mut whole = Contract::default();
         let mut entries = Vec::new();
         for step in &job.steps {
             let mut contract = Contract::default();
             for program in step.programs.iter().filter_map(|name| self.program(name, path)) {
-                self.follow(program, Some(step), false, &mut contract);
+                followed.extend(self.follow(program, Some(step), false, &mut contract));
             }
             contract.add_step(step);
             whole.add_later_step(&contract);
@@ -150,10 +181,10 @@ impl<'a> Finder<'a> {
         entries
     }
 
-    fn transaction(&self, path: &Text, transaction: &Transaction) -> EntryPoint {
+    fn transaction(&self, path: &Text, transaction: &Transaction, followed: &mut Vec<NodeKey>) -> EntryPoint {
         let mut contract = Contract::default();
         if let Some(program) = transaction.program.as_ref().and_then(|name| self.program(name, path)) {
-            self.follow(program, None, true, &mut contract);
+            followed.extend(self.follow(program, None, true, &mut contract));
         }
         let runs = transaction.program.iter().cloned().collect();
         contract.into_entry(transaction.node, &transaction.symbol, path, EntryKind::Transaction, runs)
@@ -176,10 +207,10 @@ impl<'a> Finder<'a> {
         unstarted.flatten().copied().filter(is_outermost).collect()
     }
 
-    fn started_alone(&self, node: NodeKey) -> Option<EntryPoint> {
+    fn started_alone(&self, node: NodeKey, followed: &mut Vec<NodeKey>) -> Option<EntryPoint> {
         let program = self.programs.get(&node)?;
         let mut contract = Contract::default();
-        self.follow(node, None, true, &mut contract);
+        followed.extend(self.follow(node, None, true, &mut contract));
         let symbol = &program.outline.symbol;
         Some(contract.into_entry(node, symbol, program.path, EntryKind::Program, vec![symbol.clone()]))
     }

@@ -44,6 +44,7 @@ pub struct State {
     definitions: Definitions,
     files: BTreeMap<Text, Arc<SourceFile>>,
     entry_points: Vec<Arc<EntryPoint>>,
+    contracts: entry_points::Known,
     schedule: Arc<[ScheduledJob]>,
 }
 
@@ -58,7 +59,10 @@ struct Changes {
     /// The members that were taken in or let go.
     included: BTreeSet<Text>,
     names: FxHashSet<Name>,
-    moves_entry_points: bool,
+    /// A summary has changed in more than what its programs call and use.
+    is_rewired: bool,
+    /// The programs of the other summaries that have changed.
+    programs: FxHashSet<NodeKey>,
     /// After the first update, what is due to be read is new to the archive too.
     is_first: bool,
 }
@@ -83,6 +87,7 @@ impl State {
             definitions: Definitions::default(),
             files: BTreeMap::new(),
             entry_points: Vec::new(),
+            contracts: entry_points::Known::default(),
             schedule: Arc::default(),
         }
     }
@@ -136,11 +141,13 @@ impl State {
         // A procedure that is no longer called is read again, and then takes in control cards of its own.
         while self.read_included(&mut changes) {}
         self.link(&changes);
-        if changes.moves_entry_points {
+        if changes.is_rewired {
             self.schedule = schedule::link(&self.summaries, &self.definitions).into();
-            let known: FxHashSet<&Arc<EntryPoint>> = self.entry_points.iter().collect();
-            let fresh = entry_points::find(&self.summaries, &self.definitions).into_iter().map(Arc::new);
-            self.entry_points = fresh.map(|entry| known.get(&entry).map_or(entry, |&known| known.clone())).collect();
+            self.contracts = entry_points::Known::default();
+        }
+        if changes.is_rewired || !changes.programs.is_empty() {
+            self.contracts.forget(&changes.programs);
+            self.entry_points = entry_points::find(&self.summaries, &self.definitions, &mut self.contracts);
         }
     }
 
@@ -254,10 +261,17 @@ impl State {
     fn set_unit(&mut self, path: Text, mut new: Option<Unit>, changes: &mut Changes) {
         let old = self.units.remove(&path);
         let pair = old.as_ref().zip(new.as_mut());
-        changes.moves_entry_points |= match &pair {
-            Some((old, new)) => old.summary != new.summary,
-            None => old.is_some() || changes.written.contains(&path) || changes.included.contains(&path),
-        };
+        match pair.as_ref().map(|(old, new)| (&old.summary, &new.summary)) {
+            Some((old, new)) if old == new => {}
+            Some((old, new)) if old.definitions == new.definitions && old.wiring == new.wiring => {
+                changes.programs.extend(old.programs.iter().chain(&new.programs).map(|program| program.node));
+            }
+            Some(_) => changes.is_rewired = true,
+            None => {
+                changes.is_rewired |=
+                    old.is_some() || changes.written.contains(&path) || changes.included.contains(&path)
+            }
+        }
         let same_ims = pair.as_ref().is_some_and(|(old, new)| old.summary.wiring.ims == new.summary.wiring.ims);
         let (same_names, same_maps) = pair.map_or((false, false), |(old, new)| {
             if old.body == new.body {

@@ -119,6 +119,7 @@ impl Atlas {
             rules,
             answer,
             owners: FxHashSet::default(),
+            callers: FxHashSet::default(),
             sites: FxHashSet::default(),
             fields: FxHashSet::default(),
         };
@@ -189,6 +190,8 @@ struct Lists<'a> {
     owners: FxHashSet<(u64, u32)>,
     sites: FxHashSet<(u64, u32)>,
     fields: FxHashSet<(u64, u32)>,
+    /// The files whose jobs have been added.
+    callers: FxHashSet<u64>,
 }
 
 impl Lists<'_> {
@@ -290,10 +293,7 @@ impl Lists<'_> {
             Some(job) => self.answer.jobs.push(job.clone()),
             None => self.answer.programs.push(owner.name.clone()),
         }
-        let mut jobs: Vec<&Text> =
-            self.atlas.reaching.starting(&[file.key]).filter_map(|[_, step, ..]| self.atlas.job_of(step)).collect();
-        shallflow_model::tidy(&mut jobs);
-        self.answer.jobs.extend(jobs.into_iter().cloned());
+        self.answer.jobs.extend(self.atlas.jobs_above(file.key, &mut self.callers).into_iter().cloned());
         if owner.is_coarse {
             let name = &owner.name;
             self.answer.unresolved.push(format!("{name} is past the limit of the analysis, so the order of its statements is ignored and too much may be listed"));

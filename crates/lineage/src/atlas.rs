@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_dataflows::linking::{Fact, Link};
 use shallflow_model::Text;
 
@@ -41,8 +41,6 @@ pub struct Atlas {
     pub(crate) callees: Table,
     /// Target, program, file, name.
     pub(crate) callers: Table,
-    /// File, step.
-    pub(crate) reaching: Table,
     /// File, name, step, store.
     pub(crate) meanings: Table,
     /// Store, file, name, step.
@@ -94,7 +92,6 @@ impl Atlas {
                 self.callees.set([file, name, target, program], holds);
                 self.callers.set([target, program, file, name], holds);
             }
-            Link::Reaches { step, file } => self.reaching.set([file, step, 0, 0], holds),
             Link::Means { file, name, step, store } => {
                 self.meanings.set([file, name, step, store], holds);
                 self.users.set([store, file, name, step], holds);
@@ -119,6 +116,22 @@ impl Atlas {
 
     pub(crate) fn job_of(&self, step: u64) -> Option<&Text> {
         self.step(step).and_then(|(file, owner)| file.flow.owners[owner as usize].job.as_ref())
+    }
+
+    /// The jobs that run a file or one that calls it, however indirectly, but for those of the files in `seen`.
+    pub(crate) fn jobs_above(&self, file: u64, seen: &mut FxHashSet<u64>) -> Vec<&Text> {
+        let (mut pending, mut jobs) = (Vec::from_iter(seen.insert(file).then_some(file)), Vec::new());
+        while let Some(callee) = pending.pop() {
+            // A transaction that is started runs outside the step.
+            for [.., key, name] in self.callers.starting(&[callee]).filter(|[_, program, _, name]| name == program) {
+                let Some(caller) = self.file(key) else { continue };
+                let owners = caller.calls_of(name).map(|call| caller.flow.calls[call as usize].owner);
+                jobs.extend(owners.filter_map(|owner| caller.flow.owners.get(owner as usize)?.job.as_ref()));
+                pending.extend(seen.insert(key).then_some(key));
+            }
+        }
+        shallflow_model::tidy(&mut jobs);
+        jobs
     }
 
     /// The files that call into a file, each with its calls.

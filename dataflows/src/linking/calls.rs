@@ -1,11 +1,11 @@
-//! Which file each call leads to, and which files each job step reaches.
+//! Which file each call leads to.
 
 use std::sync::Arc;
 
 use shallflow_operators::Collection;
 
 use super::Fact;
-use super::rows::{Rows, change, distinct, join, pair, record, select, spread};
+use super::rows::{Rows, distinct, join, pair, record, select};
 
 /// The rank of a file that only names a program.
 const CALLER: u8 = u8::MAX;
@@ -53,19 +53,4 @@ pub(super) fn distance(from: &str, to: &str) -> (usize, usize) {
     let folders = |path| str::rsplit_once(path, '/').into_iter().flat_map(|(folder, _)| folder.split('/'));
     let shared = folders(from).zip(folders(to)).take_while(|(left, right)| left == right).count();
     (folders(from).count() - shared, folders(to).count() - shared)
-}
-
-/// By file: each step that reaches it. A transaction that is started runs outside the step.
-pub fn reached<'s>(facts: Collection<'s, Fact>, callees: Rows<'s, u64>) -> Rows<'s, u64> {
-    let runs = select(&facts, |fact| match fact {
-        Fact::Runs { step, file, program } => record(pair(file, program), &[step]),
-        _ => None,
-    });
-    let first = join(runs, callees.clone(), |_, [step, ..], [_, _, target, ..]| {
-        record(target, &[step]).filter(|_| target != 0)
-    });
-    let edges = change(callees, |(_, [file, name, target, program, _])| {
-        record(file, &[target]).filter(|_| target != 0 && name == program)
-    });
-    spread(first, edges)
 }

@@ -4,6 +4,7 @@
 //! Files, names, steps and stores are hashes, none of them 0. A name's hash says what kind of name it is.
 
 mod calls;
+mod reach;
 mod rows;
 mod stores;
 #[cfg(test)]
@@ -77,8 +78,6 @@ pub enum Fact {
 pub enum Link {
     /// The name of a program or a transaction, as `file` uses it, leads to this program of `target`.
     Callee { file: u64, name: u64, target: u64, program: u64 },
-    /// A step runs the file, or one that calls it however indirectly.
-    Reaches { step: u64, file: u64 },
     /// What a name means when `step` runs the file, or with 0 always. See [`unbound_store`].
     Means { file: u64, name: u64, step: u64, store: u64 },
 }
@@ -125,14 +124,12 @@ pub fn install(
 
 fn link(facts: Collection<'_, Fact>) -> Collection<'_, Link> {
     let callees = calls::callees(facts.clone());
-    let reached = calls::reached(facts.clone(), callees.clone());
-    let meanings = stores::meanings(facts, reached.clone());
+    let meanings = stores::meanings(facts.clone(), reach::openers(facts, callees.clone()));
     type Telling = fn(rows::Record) -> Option<Link>;
-    let kinds: [(_, Telling); 3] = [
+    let kinds: [(_, Telling); 2] = [
         (callees, |(_, [file, name, target, program, _])| {
             (target != 0).then_some(Link::Callee { file, name, target, program })
         }),
-        (reached, |(file, [step, ..])| Some(Link::Reaches { step, file })),
         (meanings, |(store, [file, name, step, ..])| Some(Link::Means { file, name, step, store })),
     ];
     let [first, others @ ..] = kinds.map(|(rows, link)| rows.flat_map(link));

@@ -6,6 +6,7 @@ use differential_dataflow::VecCollection;
 use differential_dataflow::lattice::Lattice;
 use differential_dataflow::operators::Iterate;
 use shallflow_operators::Collection;
+use timely::order::Product;
 use timely::progress::Timestamp;
 
 use super::Fact;
@@ -15,6 +16,7 @@ use crate::hash64;
 pub type Row = [u64; 5];
 pub type Record = (u64, Row);
 pub type Rows<'s, T> = VecCollection<'s, T, Record>;
+pub type Round = Product<u64, u64>;
 /// What a join makes of a key and a row of each side.
 pub type Pairing = fn(u64, Row, Row) -> Option<Record>;
 
@@ -53,9 +55,18 @@ pub fn without<'s>(rows: Rows<'s, u64>, others: Rows<'s, u64>) -> Rows<'s, u64> 
     rows.clone().concat(join(rows, keys, |key, row, _| Some((key, row))).negate())
 }
 
+/// The seeds, and all that `step` makes of them and of some rows that stay as they are, again and again.
+pub fn iterate<'s, const N: usize>(
+    seeds: Rows<'s, u64>,
+    fixed: [Rows<'s, u64>; N],
+    step: for<'i> fn(Rows<'i, Round>, [Rows<'i, Round>; N]) -> Rows<'i, Round>,
+) -> Rows<'s, u64> {
+    seeds
+        .clone()
+        .iterate(|scope, known| distinct(step(known, fixed.map(|rows| rows.enter(scope))).concat(seeds.enter(scope))))
+}
+
 /// Carries each row from its key to every key that edges lead to. An edge's first word is its end.
 pub fn spread<'s>(seeds: Rows<'s, u64>, edges: Rows<'s, u64>) -> Rows<'s, u64> {
-    seeds.clone().iterate(|scope, known| {
-        distinct(join(known, edges.enter(scope), |_, row, [to, ..]| Some((to, row))).concat(seeds.enter(scope)))
-    })
+    iterate(seeds, [edges], |known, [edges]| join(known, edges, |_, row, [to, ..]| Some((to, row))))
 }

@@ -6,11 +6,7 @@ use super::rows::{Rows, change, join, pair, record, select, spread, without};
 use super::{Fact, unbound_store};
 
 /// By store: the file, its name for the store, and the step or 0.
-pub fn meanings<'s>(facts: Collection<'s, Fact>, reached: Rows<'s, u64>) -> Rows<'s, u64> {
-    let by_dd = select(&facts, |fact| match fact {
-        Fact::Uses { file, name, is_dd: true } => record(file, &[name]),
-        _ => None,
-    });
+pub fn meanings<'s>(facts: Collection<'s, Fact>, openers: Rows<'s, u64>) -> Rows<'s, u64> {
     let outright = select(&facts, |fact| match fact {
         Fact::Uses { file, name, is_dd: false } => record(name, &[file, name]),
         _ => None,
@@ -23,8 +19,7 @@ pub fn meanings<'s>(facts: Collection<'s, Fact>, reached: Rows<'s, u64>) -> Rows
         Fact::Alias { name, of } if name != of => record(name, &[of]),
         _ => None,
     });
-    let wanted = join(by_dd, reached, |file, [dd, ..], [step, ..]| record(pair(step, dd), &[file, dd, step]));
-    let bound = join(wanted, allocated, |_, row, [store, ..]| Some((store, row)));
+    let bound = join(openers, allocated, |_, row, [store, ..]| Some((store, row)));
     let meant = without(spread(bound.concat(outright), aliases.clone()), aliases);
 
     let all = select(&facts, |fact| match fact {

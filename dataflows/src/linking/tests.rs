@@ -77,15 +77,21 @@ fn oracle(facts: &[Fact]) -> BTreeSet<Link> {
             }));
         }
     }
+    let mut opened = BTreeSet::new();
     for (step, job, program) in each!(facts, Fact::Runs { step, file, program } => (step, file, program)) {
-        let first = callees(&direct, job, program).into_iter().map(|(target, _)| target).collect();
-        let files =
-            closed(first, |caller| each!(direct, Link::Callee { file, target, .. } if file == *caller => target));
-        links.extend(files.into_iter().map(|file| Link::Reaches { step, file }));
+        for dd in each!(facts, Fact::Allocates { step: it, dd, .. } if it == step => dd) {
+            let opens = |file: u64| u64::from(facts.contains(&Fact::Uses { file, name: dd, is_dd: true }));
+            let first = callees(&direct, job, program).into_iter().map(|(target, _)| (target, opens(target))).collect();
+            let files = closed(
+                first,
+                |&(caller, count)| each!(direct, Link::Callee { file, target, .. } if file == caller && count < reach::MOST_OPENERS => (target, count + opens(target))),
+            );
+            opened.extend(files.into_iter().map(|(file, _)| (step, dd, file)));
+        }
     }
     let further = |alias: &u64| each!(facts, Fact::Alias { name, of } if name == *alias && name != of => of);
     for (file, name, is_dd) in each!(facts, Fact::Uses { file, name, is_dd } => (file, name, is_dd)) {
-        let allocated = each!(facts, Fact::Allocates { step, dd, store } if dd == name && links.contains(&Link::Reaches { step, file }) => (step, store));
+        let allocated = each!(facts, Fact::Allocates { step, dd, store } if dd == name && opened.contains(&(step, dd, file)) => (step, store));
         let mut meant = Vec::new();
         for (step, first) in if is_dd { allocated } else { vec![(0, name)] } {
             meant.extend(

@@ -203,3 +203,16 @@ fn each_queue_of_mq_has_its_own_name_and_operations() {
     let told = Vec::from_iter(queues.iter().map(|(queue, operation)| format!("{} {operation:?}", queue.name)));
     assert_eq!(told, ["APP.ASK Read", "APP.REPLY Create"]);
 }
+
+#[test]
+fn a_dd_statement_reaches_any_depth_of_calls_but_only_four_programs_that_open_it() {
+    let link = |number: u32| {
+        let (files, read) =
+            if number.is_multiple_of(3) { (&[("INP", "05 A PIC X.")][..], "READ INP-FILE") } else { (&[][..], "") };
+        program(&format!("P{number}"), files, "", &format!(". {read} CALL 'P{}' GOBACK.", number + 1))
+    };
+    let steps = job("J", "//S EXEC PGM=P0\n//INP DD DSN=A.IN,DISP=SHR");
+    let atlas = atlas(&Vec::from_iter((0..13).map(link).chain([steps])));
+    assert_eq!(Vec::from_iter(atlas.stores().iter().map(|store| store.programs.join(" "))), ["P0 P3 P6 P9", "P12"]);
+    assert_eq!(ask(&atlas, Direction::Forwards, "P12.A", None).jobs.join(" "), "J");
+}
