@@ -2,7 +2,7 @@
 """Counts the requests that edits cost, on a copy of a fixed-format COBOL estate.
 
 Each edit is followed by a new `shallflow extract` into the same folder. With --model the run talks to a server in
-this process, which repeats each draft and counts what it is asked.
+this process, which keeps each name, repeats each rule and counts what it is asked.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 KINDS = ("extract", "embed", "reduce", "judge")
-RULE = re.compile(r"^Rule (\d+), lines (\d+)-(\d+) \| (.*)$", re.MULTILINE)
+RULE = re.compile(r"^Rule (\d+), lines \S+\nwhen: (.*)\nthen: (.*)$", re.MULTILINE)
 # The last digit of a number, or the last character of a literal, in a test or an assignment.
 CONSTANT = re.compile(rb"\b(?:IF|WHEN|MOVE|ADD|COMPUTE)\b.*?(?: [+-]?\d*(\d)(?= |\r?$)|'[^']*(\w)')")
 
@@ -32,17 +32,19 @@ def letters(text: str) -> str:
 
 
 def answer(prompt: str) -> tuple[str, dict[str, Any]]:
+    if prompt.startswith("You name"):
+        return "name", {"names": []}
     if prompt.startswith("You write"):
-        claims = [
-            {"rule": int(rule), "first_line": int(first), "last_line": int(last), "statement": draft, "confidence": 1}
-            for rule, first, last, draft in RULE.findall(prompt)
-        ]
+        rules = RULE.findall(prompt)
+        claims = [{"rule": int(rule), "when": json.loads(when), "then": json.loads(then)} for rule, when, then in rules]
         return "extract", {"claims": claims}
     if prompt.startswith("You sum"):
         # A summary that changes with its sources is the costliest case for the tiers above.
         sources = [int(number) for number in re.findall(r"^(\d+)\|", prompt, re.MULTILINE)]
         return "reduce", {"summaries": [{"statement": f"The system shall do {letters(prompt)}.", "sources": sources}]}
-    return "judge", {"reason": "", "verdict": "entailed" if prompt.startswith("You check") else "consistent"}
+    numbers = re.findall(r"^(?:Claim|Pair) (\d+), ", prompt, re.MULTILINE)
+    verdict = "entailed" if prompt.startswith("You check") else "consistent"
+    return "judge", {"verdicts": [{"number": int(number), "verdict": verdict} for number in numbers]}
 
 
 class Model(BaseHTTPRequestHandler):

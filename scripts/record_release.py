@@ -77,19 +77,21 @@ def vector(text: str) -> list[int]:
 
 
 def reply(prompt: str, model: str) -> dict[str, Any]:
+    if prompt.startswith("You name"):
+        fields = re.findall(r'^(\d+) field\| (\S+) \| now "(.*?)"', prompt, re.M)
+        return {"names": [{"number": int(at), "name": name, "words": f"own {now}"} for at, name, now in fields]}
     if prompt.startswith("You write"):
         claims = [
-            {"rule": int(rule), "first_line": int(first), "last_line": int(last), "confidence": 0.9}
-            | {"statement": draft.replace("he system shall", "he library shall"), "rationale": "It governs a loan."}
-            for rule, first, last, draft in re.findall(r"^Rule (\d+), lines (\d+)-(\d+) \| (.*)$", prompt, re.M)
+            {"rule": int(rule), "when": json.loads(when), "then": json.loads(then), "confidence": 0.9}
+            for rule, when, then in re.findall(r"^Rule (\d+), lines \S+\nwhen: (.*)\nthen: (.*)$", prompt, re.M)
         ]
-        return {"claims": claims}
+        return {"claims": claims, "remarks": [{"rules": [1], "text": "It governs a loan."}]}
     if prompt.startswith("You sum"):
         sources = [int(number) for number in re.findall(r"^(\d+)\|", prompt, re.M)]
         return {"summaries": [{"statement": "The library shall lend books.", "sources": sources, "assumption": False}]}
-    if prompt.startswith("You compare"):
-        return {"reason": "Both can hold.", "verdict": "consistent"}
-    return {"reason": "So the lines read.", "verdict": "not_supported" if model == "doubter" else "entailed"}
+    verdict = "not_supported" if model == "doubter" else "entailed"
+    said = {"reason": "So they read.", "verdict": "consistent" if prompt.startswith("You compare") else verdict}
+    return {"verdicts": [said | {"number": int(at)} for at in re.findall(r"^(?:Claim|Pair) (\d+), ", prompt, re.M)]}
 
 
 class Desk:

@@ -43,6 +43,7 @@ impl Bar {
     pub fn show(&mut self, Progress { stage, done, reused, total }: Progress) {
         if self.stage.replace(stage) != Some(stage) {
             let message = match stage {
+                Stage::Name => "Naming fields, codes, paragraphs and functions",
                 Stage::Extract => "Extracting units",
                 Stage::Entail => "Judging claims",
                 Stage::Embed => "Embedding statements",
@@ -128,6 +129,12 @@ pub fn show_changes(Outcome { metadata, changes }: &Outcome) {
         declined.push(format!(
             "{} in all had no answer; run-metadata.json lists them",
             count(metadata.declined.len(), "request")
+        ));
+    }
+    if !metadata.dropped.is_empty() {
+        let total = number(metadata.dropped.len());
+        declined.push(format!(
+            "{total} of the model's names, remarks and summaries were dropped; run-metadata.json says why"
         ));
     }
     warn(&mut declined);

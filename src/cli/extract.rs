@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use shallflow_engine::{Cluster, Job, Outcome, Plugs, Session};
+use shallflow_engine::{Cluster, Job, ModelGlossary, Outcome, Plugs, Session};
 use shallflow_estate::Estate;
 use shallflow_llm as llm;
 use shallflow_model::{Error, ErrorKind, Result};
@@ -49,7 +49,7 @@ struct ClusterArgs {
 
 pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     if args.estimate {
-        return estimate(&args.path, &args.out, &settings);
+        return estimate(&args.path, &args.out, &settings, true);
     }
     let start = Instant::now();
     let cluster = match args.cluster.connect(&settings)? {
@@ -92,13 +92,20 @@ fn extract(job: &mut Job, cluster: Option<Cluster>) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn estimate(path: &Path, out: &Path, settings: &Settings) -> Result<ExitCode> {
-    let bundles = Session::with(settings, Plugs::rules())?.bundles(Estate::open(path, Some(out), settings)?.scan()?)?;
+/// Of the names alone, unless it `extracts`.
+pub fn estimate(path: &Path, out: &Path, settings: &Settings, extracts: bool) -> Result<ExitCode> {
     let needs = Needs { extractor: settings.extractor == ExtractorKind::Llm };
+    let mut estate = Estate::open(path, Some(out), settings)?;
+    if needs.extractor && settings.llm.names {
+        ModelGlossary::new(out).hand_to(&mut estate, settings)?;
+    }
+    let snapshot = estate.scan()?;
+    let terms = shallflow_engine::terms(&snapshot);
+    let bundles = if extracts { Session::with(settings, Plugs::rules())?.bundles(snapshot)? } else { Vec::new() };
     let runtime = tokio::runtime::Builder::new_current_thread()
         .build()
         .map_err(|cause| Error::new(ErrorKind::System, cause.to_string()))?;
-    let estimate = runtime.block_on(llm::estimate(&settings.llm, needs, Job::store(out), &bundles))?;
+    let estimate = runtime.block_on(llm::estimate(&settings.llm, needs, Job::store(out), &terms, &bundles))?;
     print(format!("{estimate}\n").as_bytes())
 }
 

@@ -6,6 +6,7 @@ mod console;
 mod diff;
 mod export;
 mod extract;
+mod glossary;
 mod graph;
 mod index;
 mod ingest;
@@ -65,7 +66,7 @@ struct Options {
     /// Threads of the dataflow [default: the cores]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     workers: Option<u16>,
-    /// Who words the requirements; only `llm` sends code off this machine [default: rules]
+    /// Who words the requirements; `llm` sends code to a model [default: rules]
     #[arg(long, global = true, value_parser = ["rules", "llm"])]
     extractor: Option<String>,
     /// Exit with 1 when any gate fails
@@ -82,6 +83,8 @@ enum Command {
     Extract(extract::Args),
     /// Extract, then republish after each change
     Watch(watch::Args),
+    /// Ask a model only for names, and write them as a glossary
+    Glossary(glossary::Args),
     /// List the requirements added, removed and changed between two runs
     Diff(diff::Args),
     /// List the rules and tables that differ between two programs of one run
@@ -148,6 +151,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::Extract(args) => extract::run(args, settings),
         Command::Watch(args) => watch::run(args, settings),
+        Command::Glossary(args) => glossary::run(args, settings),
         Command::Compare(args) => compare::run(args),
         Command::Diff(args) => diff::run(args, settings),
         Command::Export(args) => export::run(args, settings),

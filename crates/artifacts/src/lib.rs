@@ -36,6 +36,7 @@ pub const REQUIREMENTS: &str = "requirements.md";
 pub const SUMMARY: &str = "summary.md";
 pub const VALIDATION: &str = "validation.json";
 pub const METADATA: &str = "run-metadata.json";
+pub const MODEL_GLOSSARY: &str = "model-glossary.csv";
 /// The folder of the files that a large document is split into.
 pub const PAGES: &str = "requirements";
 /// The folder of the report.

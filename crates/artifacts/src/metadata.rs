@@ -37,6 +37,9 @@ pub struct Metadata {
     pub programs: Count,
     /// Requests that a model did not answer, and why.
     pub declined: Vec<String>,
+    /// The names, remarks and summaries of a model that were not used, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<String>,
     /// What a model was sent, and what that cost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Value>,
@@ -176,6 +179,7 @@ impl Metadata {
             programs: Count::default(),
             requests: Requests::default(),
             declined: Vec::new(),
+            dropped: Vec::new(),
             usage: None,
             stages: Stages::default(),
             configuration: serde_json::to_value(settings).unwrap_or_default(),

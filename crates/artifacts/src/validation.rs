@@ -109,6 +109,9 @@ pub struct Requirement {
     pub statement: Text,
     pub preconditions: Vec<Text>,
     pub rationale: Text,
+    /// What a model says that the rule is for. The verdict is not about it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<Text>,
     pub confidence: f64,
     pub class: Class,
     pub verdict: Verdict,

@@ -6,10 +6,11 @@ mod rules;
 mod themes;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use shallflow_model::{Code, EdgeType, Language, Result, Text};
+use shallflow_model::{Code, EdgeType, Language, Nameable, Result, Text};
 
 pub use rules::Rules;
 pub use shallflow_dataflows::{Tier, Verdict};
@@ -41,13 +42,13 @@ pub struct Claim {
     pub rules: Vec<u32>,
     pub statement: String,
     pub rationale: String,
+    /// What a model says that the rule is for. Nothing proves it.
+    pub remark: Option<String>,
     /// In hundredths.
     pub confidence: u8,
     pub is_plumbing: bool,
     /// No claim of the model's stands for this rule, so it is in the words of `rules`.
     pub is_filled: bool,
-    /// It leaves out nothing of its rules.
-    pub is_whole: bool,
     /// What the facts say of it. Only an entailed claim goes on to be judged.
     pub verdict: Verdict,
     /// Why it is not entailed.
@@ -71,12 +72,14 @@ pub struct Summary {
     pub sources: Vec<u32>,
     /// It goes beyond what its sources say. Allowed only at the system tier.
     pub is_assumption: bool,
+    /// It is its one source, passed on unchanged.
+    pub is_copy: bool,
 }
 
 #[derive(Debug, Clone)]
 pub enum Question {
-    /// Gate 2: do the cited lines of this code bear the statement out?
-    Entailment { statement: Text, code: Arc<Code>, lines: (u32, u32) },
+    /// Gate 2: do the lines of this rule bear the statement out, and is the remark no lie?
+    Entailment { statement: Text, remark: Option<Text>, file_path: Text, code: Arc<Code>, rule: u32 },
     /// Gate 3: `Contradicted` when the two statements cannot both hold.
     Contradiction(Text, Text),
 }
@@ -92,6 +95,14 @@ pub struct Judgement {
 pub struct Answer<T> {
     pub value: T,
     pub is_reused: bool,
+    /// What the model wrote and is not in `value`, each with the reason.
+    pub dropped: Vec<String>,
+}
+
+impl<T> Answer<T> {
+    pub fn new(value: T, is_reused: bool) -> Self {
+        Self { value, is_reused, dropped: Vec::new() }
+    }
 }
 
 /// Why there is no answer for one request, though the run can go on. It is reported and never stored.
@@ -101,13 +112,41 @@ pub struct Declined(pub String);
 /// An `Err` stops the run. Dropping the future cancels the request.
 pub type Reply<'a, T> = BoxFuture<'a, Result<std::result::Result<Answer<T>, Declined>>>;
 
+/// One for each question, in order.
+pub type Judgements<'a> = BoxFuture<'a, Result<Vec<std::result::Result<Answer<Judgement>, Declined>>>>;
+
 /// Answers requests. It bounds its own concurrency, and stores what is worth keeping before it replies.
 pub trait Extractor: Send + Sync {
     /// The `requirement_source` of its leaves.
     fn name(&self) -> &'static str;
     fn extract(&self, bundle: Bundle) -> Reply<'_, Vec<Claim>>;
     fn reduce(&self, group: Group) -> Reply<'_, Vec<Summary>>;
-    fn judge(&self, question: Question) -> Reply<'_, Judgement>;
+    /// The questions are those of one unit, or all of Gate 3's. An answer is kept for each, whatever came with it.
+    fn judge(&self, questions: Vec<Question>) -> Judgements<'_>;
+}
+
+/// What became of a term.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Proposal {
+    Words(String),
+    /// The model left it as it is.
+    Kept,
+    /// The model's words, and why they do not stand.
+    Refused(String, String),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Proposals {
+    /// Each with the index of its term.
+    pub settled: Vec<(usize, Proposal)>,
+    /// The requests that got no answer. Their terms stay open.
+    pub declined: Vec<String>,
+}
+
+/// Finds words for the open terms among those of an estate.
+pub trait Namer: Send + Sync {
+    /// It counts in `heard` the terms that have had a reply, twice if they are asked for again.
+    fn propose<'a>(&'a self, terms: &'a [Nameable], heard: &'a AtomicUsize) -> BoxFuture<'a, Result<Proposals>>;
 }
 
 /// Turns statements into vectors of unit length. It batches requests itself.

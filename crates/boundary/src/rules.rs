@@ -4,7 +4,7 @@ use shallflow_model::{Code, Text};
 use shallflow_wording as wording;
 use shallflow_wording::phrases::list;
 
-use super::{Answer, Bundle, Claim, Extractor, Group, Judgement, Question, Reply, Summary, Tier, Verdict};
+use super::{Answer, Bundle, Claim, Extractor, Group, Judgement, Judgements, Question, Reply, Summary, Tier, Verdict};
 
 const CERTAIN: u8 = 100;
 
@@ -22,10 +22,10 @@ impl Rules {
             rules: vec![index],
             statement: wording::statement(rule),
             rationale: wording::rationale(rule, code),
+            remark: None,
             confidence: CERTAIN,
             is_plumbing: rule.plumbing.is_some(),
             is_filled: false,
-            is_whole: true,
             verdict: Verdict::Entailed,
             objection: None,
         }
@@ -51,12 +51,17 @@ impl Rules {
             [only] => format!("The system shall {only}."),
             [first @ .., last] => format!("The system shall {}; and {last}.", first.join("; ")),
         };
-        Summary { statement, sources: (0..group.statements.len() as u32).collect(), is_assumption: false }
+        Summary {
+            statement,
+            sources: (0..group.statements.len() as u32).collect(),
+            is_assumption: false,
+            is_copy: false,
+        }
     }
 }
 
 fn reply<'a, T>(work: impl FnOnce() -> T + Send + 'a) -> Reply<'a, T> {
-    Box::pin(async move { Ok(Ok(Answer { value: work(), is_reused: false })) })
+    Box::pin(async move { Ok(Ok(Answer::new(work(), false))) })
 }
 
 impl Extractor for Rules {
@@ -78,7 +83,8 @@ impl Extractor for Rules {
     }
 
     /// Its statements are made from the facts, and are held against them when they arrive.
-    fn judge(&self, _: Question) -> Reply<'_, Judgement> {
-        reply(|| Judgement { verdict: Verdict::Entailed, reason: "the facts bear it out".into() })
+    fn judge(&self, questions: Vec<Question>) -> Judgements<'_> {
+        let judgement = Judgement { verdict: Verdict::Entailed, reason: "the facts bear it out".into() };
+        Box::pin(async move { Ok(vec![Ok(Answer::new(judgement, false)); questions.len()]) })
     }
 }

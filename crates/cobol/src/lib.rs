@@ -24,6 +24,7 @@ mod screens;
 mod shape;
 mod symbols;
 mod tables;
+mod terms;
 mod usage;
 
 use std::collections::BTreeMap;
@@ -49,6 +50,11 @@ pub struct Context<'a> {
     pub gate: Option<&'a Gate<'a>>,
     /// What the estate says of an IMS database, segment, PSB or program of this name, the nearest first.
     pub ims: &'a dyn Fn(&str) -> Vec<shallflow_model::ims::Ims>,
+}
+
+/// The path of the file or copybook that holds a line of the expanded text.
+fn file_at(source: &Expanded, line: u32) -> &str {
+    source.lines.get(line as usize).map_or("", |line| &source.files[line.file as usize])
 }
 
 /// Reads the programs of one file. The reading includes the gaps and copybooks of `source`.

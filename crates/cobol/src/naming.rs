@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use shallflow_cobol_syntax::text::Expanded;
-use shallflow_model::{Expr, FieldType, Literal, Role, StorageSet, Text};
+use shallflow_model::{Expr, FieldType, Literal, NameKind, Role, StorageSet, Text};
 use shallflow_wording::{Reading, Vocabulary};
 
 use super::Context;
@@ -92,12 +92,14 @@ impl Namer<'_, '_> {
         if let Some(naming) = self.screen_field(id) {
             return naming;
         }
-        let own = self.words(id);
+        // A model's words must not decide what a field is for.
+        let own = self.own_words(id);
         let (role, record) = (self.role(id, &own.words), self.data.record(id));
-        let Words { mut words, unknown, guess, prefix } = self.carried(id, &own).unwrap_or(own);
-        if let Some(known) = self.by_use(id, &words) {
-            words = known;
+        let mut own = self.carried(id, &own).unwrap_or(own);
+        if let Some(known) = self.by_use(id, &own.words) {
+            own.words = known;
         }
+        let Words { mut words, unknown, guess, prefix } = self.renamed(id, item.name, own);
         if let Some(group) = self.distinguishing_group(id) {
             words = format!("{words} of the {}", self.words(group).words);
         }
@@ -135,7 +137,7 @@ impl Namer<'_, '_> {
         };
         let mut origins = std::iter::successors(Some(id), |id| self.origin(*id)).skip(1).take(MAX_CARRIERS);
         let named = |origin: u32| {
-            Some((origin, self.words(origin))).filter(|(_, it)| it.unknown.is_empty() && !says_nothing(it))
+            Some((origin, self.own_words(origin))).filter(|(_, it)| it.unknown.is_empty() && !says_nothing(it))
         };
         let (origin, words) = says_nothing(own).then(|| origins.find_map(named)).flatten()?;
         let guess = Some(format!("its value, which comes from {}", self.data.items[origin as usize].name).into());
@@ -155,8 +157,24 @@ impl Namer<'_, '_> {
         (is_alone && !uses.counters.contains(&id) && sources.all(|other| other == first)).then_some(origin.id)
     }
 
-    /// A FILLER is known by the group around it.
     pub fn words(&self, id: u32) -> Words {
+        self.renamed(id, self.data.items[id as usize].name, self.own_words(id))
+    }
+
+    /// What a glossary calls just this item, under this name.
+    pub fn whole_name(&self, kind: NameKind, id: u32, name: &str) -> Option<&str> {
+        let path = super::file_at(self.source, self.data.items[id as usize].lines.start);
+        self.context.glossary.whole_name(kind, path, name)
+    }
+
+    pub fn renamed(&self, id: u32, name: &str, own: Words) -> Words {
+        let Some(words) = self.whole_name(NameKind::Field, id, name) else { return own };
+        let guess = self.context.glossary.takes_proposals().then(|| "the glossary that a model wrote".into());
+        Words { words: words.to_owned(), unknown: Vec::new(), guess, prefix: own.prefix }
+    }
+
+    /// A FILLER is known by the group around it.
+    pub fn own_words(&self, id: u32) -> Words {
         let (items, glossary) = (&self.data.items, self.context.glossary);
         let Some(named) = self.data.lineage(id).find(|above| !items[*above as usize].name.is_empty()) else {
             return Words { words: "indicator".into(), ..Words::default() };
@@ -277,6 +295,9 @@ impl Namer<'_, '_> {
             "yes", "no", "on", "off", "true", "false", "valid", "invalid", "OK", "not", "blank", "found", "error",
             "set",
         ];
+        if let Some(words) = self.whole_name(NameKind::Code, id, self.data.items[id as usize].name) {
+            return words.into();
+        }
         let name = self.spelling(id, self.data.items[id as usize].name);
         let name = &name[self.record_prefix(id).map_or(0, str::len)..];
         // Here `NO` is an answer, never a number.

@@ -66,6 +66,7 @@ impl<'a> Graph<'a> {
         let is_reachable: Vec<bool> = procedures.iter().map(|procedure| procedure.is_reachable).collect();
         let errors = dictionary::errors(&procedures);
         super::defects::add(&program, &procedures, &self.flows, &mut self.reading);
+        super::terms::add(&program, &procedures, mentions, &mut self.reading);
         let keys = self.add_routines(&program, key, procedures);
         self.add_flow(&program, key, &keys, &falls);
 

@@ -3,7 +3,7 @@
 use shallflow_analysis::ir::{self, Definition, Routine, Statement};
 use shallflow_cobol_syntax::text::Expanded;
 use shallflow_exact::{self as exact, ProgramId, Unit};
-use shallflow_model::LineMap;
+use shallflow_model::{LineMap, NameKind};
 
 use super::Context;
 use super::data::{Area, Data, Owned};
@@ -72,9 +72,10 @@ impl<'a> Program<'a> {
 fn routine(heading: &Heading, mut body: Vec<Statement>, outline: &Outline, symbols: &Symbols) -> Routine {
     let (source, glossary) = (symbols.source, symbols.context.glossary);
     let (mut text, mut line_map) = (String::new(), LineMap::default());
-    for line in &source.lines[heading.line as usize..=heading.last_line as usize] {
+    for (index, line) in (heading.line..).zip(&source.lines[heading.line as usize..=heading.last_line as usize]) {
         line_map.push(&source.files[line.file as usize], line.number);
-        text.extend([if line.is_comment { "*> " } else { "" }, source.line_text(line), "\n"]);
+        let words = if line.file == 0 { source.line_text(line).into() } else { source.replaced_text(index) };
+        text.extend([if line.is_comment { "*> " } else { "" }, &words, "\n"]);
     }
     // A paragraph that is named `010` or `START` says less than its section does.
     let title = |heading: &Heading| {
@@ -90,6 +91,11 @@ fn routine(heading: &Heading, mut body: Vec<Statement>, outline: &Outline, symbo
     let is_vague = is_code || matches!(&*own, "start" | "begin" | "entry" | "main");
     let title = match heading.section.map(|section| &outline.headings[section as usize]) {
         _ if heading.name == UNNAMED => "main line".into(),
+        _ if let Some(words) =
+            glossary.whole_name(NameKind::Paragraph, super::file_at(source, heading.line), heading.name) =>
+        {
+            words.into()
+        }
         Some(section) if is_vague => title(section),
         _ => own,
     };
@@ -103,12 +109,9 @@ fn definitions(symbols: &Symbols) -> Vec<Option<Definition>> {
     for id in symbols.fields.keys().chain(symbols.states.keys()) {
         let item = &symbols.data.items[*id as usize];
         if item.area != Area::Undefined {
-            let lines =
-                source.lines[item.lines.start as usize..item.lines.end as usize].iter().filter(|line| !line.is_comment);
-            let words: Vec<&str> = lines.map(|line| source.line_text(line)).collect();
             let place = super::place(source, item.lines.start, item.lines.end - 1);
             definitions[*id as usize] =
-                Some(Definition { place, text: words.join(" ").into(), start: symbols.start(*id) });
+                Some(Definition { place, text: super::terms::definition(source, item), start: symbols.start(*id) });
         }
     }
     definitions

@@ -32,11 +32,13 @@ impl Namer<'_, '_> {
             });
         }
         let (end, letter) = item.name.char_indices().last().filter(|_| self.is_map_field(item.name))?;
-        let Words { words, unknown, guess, .. } = self.field_words(map, &item.name[..end]);
+        let own = self.field_words(map, &item.name[..end]);
+        let holds_message = self.messages.contains(&id) || is_message(own.words.trim_end_matches(" field"));
+        let Words { words, unknown, guess, .. } = self.renamed(id, &item.name[..end], own);
         let words = words.strip_suffix(" field").unwrap_or(&words);
         let (words, role) = match ATTRIBUTES.iter().find(|(attribute, _)| *attribute == letter) {
             Some((_, attribute)) => (format!("{attribute} of the {words} field"), Role::ScreenAttribute),
-            None if self.messages.contains(&id) || is_message(words) => (format!("{words} field"), Role::Message),
+            None if holds_message => (format!("{words} field"), Role::Message),
             None => (format!("{words} field"), Role::Data),
         };
         Some(Naming { words: words.into(), record: screen, role, unknown, guess, prefix: None, is_on_screen: true })
@@ -79,7 +81,7 @@ impl Namer<'_, '_> {
         let partner = partners.find(|partner| !self.is_map_field(self.data.items[*partner as usize].name));
         partner.filter(|_| !own.unknown.is_empty()).map_or(own, |partner| {
             let guess = format!("{}, with which it exchanges its value", self.data.items[partner as usize].name);
-            Words { guess: Some(guess.into()), ..self.words(partner) }
+            Words { guess: Some(guess.into()), ..self.own_words(partner) }
         })
     }
 }

@@ -25,9 +25,8 @@ pub enum Answered {
 
 pub struct Reduced {
     pub drafts: Arc<Vec<Draft>>,
-    /// The statement of each draft, and what lies under it.
-    pub texts: Vec<(Text, Themes)>,
-    pub is_synthesised: bool,
+    /// The statement of each draft, what lies under it, and whether a model wrote it as a summary.
+    pub texts: Vec<(Text, Themes, bool)>,
 }
 
 impl Answered {

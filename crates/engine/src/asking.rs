@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use rustc_hash::FxHashMap;
 use shallflow_boundary::{
-    Answer, Bundle, BundleNode, Claim, Declined, Embedder, Extractor, Group, Judgement, Question, Rules, Summary,
-    Themes, Tier, Verdict,
+    Answer, Bundle, BundleNode, Claim, Declined, Embedder, Extractor, Group, Judgement, Namer, Question, Rules,
+    Summary, Themes, Tier, Verdict,
 };
 use shallflow_dataflows::{self as flow, Draft, Embedding, Id, Request, RequestKey, Unit, hash64};
 use shallflow_llm::{self as llm, Meter, Store};
@@ -29,6 +30,8 @@ pub type Rename = Arc<dyn Fn(&str) -> String + Send + Sync>;
 #[derive(Clone)]
 pub struct Plugs {
     pub extractor: Arc<dyn Extractor>,
+    /// Without one, names come from the word lists and the user's glossary alone.
+    pub namer: Option<Arc<dyn Namer>>,
     /// Without one, similarity is lexical.
     pub embedder: Option<Arc<dyn Embedder>>,
     pub meter: Option<Meter>,
@@ -42,16 +45,31 @@ pub struct Plugs {
 
 impl Plugs {
     pub fn rules() -> Self {
-        Self { extractor: Arc::new(Rules), embedder: None, meter: None, slots: 0, rename: None, runtime: None }
+        Self {
+            extractor: Arc::new(Rules),
+            namer: None,
+            embedder: None,
+            meter: None,
+            slots: 0,
+            rename: None,
+            runtime: None,
+        }
     }
 
     /// Those that the settings ask for. Nothing is sent yet.
     pub fn connect(settings: &Settings, store: Store) -> Result<Self> {
         let needs = Needs { extractor: settings.extractor == ExtractorKind::Llm };
-        let llm::Connection { extractor, embedder, meter, .. } = llm::connect(&settings.llm, needs, store)?;
+        let llm::Connection { extractor, namer, embedder, meter } = llm::connect(&settings.llm, needs, store)?;
         let meter = (extractor.is_some() || embedder.is_some()).then_some(meter);
         let slots = if needs.extractor { settings.llm.concurrency } else { 0 };
-        Ok(Self { extractor: extractor.unwrap_or_else(|| Arc::new(Rules)), embedder, meter, slots, ..Self::rules() })
+        Ok(Self {
+            extractor: extractor.unwrap_or_else(|| Arc::new(Rules)),
+            namer,
+            embedder,
+            meter,
+            slots,
+            ..Self::rules()
+        })
     }
 
     pub fn is_model(&self) -> bool {
@@ -64,6 +82,8 @@ pub struct Received {
     pub is_reused: bool,
     /// Why the answer is only a stand-in.
     pub declined: Option<String>,
+    /// What the model wrote and is not used, with the reason.
+    pub dropped: Vec<String>,
 }
 
 impl Received {
@@ -72,8 +92,12 @@ impl Received {
         answer: impl FnOnce(std::result::Result<T, &str>) -> Answered,
     ) -> Self {
         match reply {
-            Ok(Answer { value, is_reused }) => Self { answer: answer(Ok(value)), is_reused, declined: None },
-            Err(Declined(reason)) => Self { answer: answer(Err(&reason)), is_reused: false, declined: Some(reason) },
+            Ok(Answer { value, is_reused, dropped }) => {
+                Self { answer: answer(Ok(value)), is_reused, declined: None, dropped }
+            }
+            Err(Declined(reason)) => {
+                Self { answer: answer(Err(&reason)), is_reused: false, declined: Some(reason), dropped: Vec::new() }
+            }
         }
     }
 }
@@ -104,20 +128,35 @@ impl Asker<'_> {
         });
     }
 
-    pub fn ask(&self, key: RequestKey, request: &Request) -> Result<Asked> {
-        match request {
+    /// The requests of one stage, in the groups that go out together: a unit's claims, all of Gate 3, or one alone.
+    pub fn batches(&self, mut requests: Vec<(RequestKey, Request)>) -> Result<Vec<Vec<(RequestKey, Request)>>> {
+        self.schedule(&mut requests);
+        let (mut batches, mut judged) = (Vec::new(), Vec::new());
+        for (key, request) in requests {
+            match request {
+                Request::Entail(id) => {
+                    let (node, extracted, index) = self.answers.locate(id)?;
+                    let file = &self.catalog.files[&extracted.record.file];
+                    judged.push((extracted.record.unit, Some((place(file, node), index)), key, request));
+                }
+                Request::Compare(..) => judged.push((0, None, key, request)),
+                _ => batches.push(vec![(key, request)]),
+            }
+        }
+        judged.sort_unstable();
+        let together = judged.chunk_by(|one, next| one.0 == next.0);
+        batches.extend(together.map(|batch| batch.iter().map(|(.., key, request)| (*key, request.clone())).collect()));
+        Ok(batches)
+    }
+
+    /// One for each request of a batch.
+    pub fn ask(&self, batch: &[(RequestKey, Request)]) -> Result<Vec<Asked>> {
+        let (key, request) = &batch[0];
+        let key = *key;
+        let asked: Result<Asked> = match request {
             Request::Extract(unit) => Ok(self.extract(key, unit.clone())),
-            Request::Entail(id) => {
-                let (node, extracted, index) = self.answers.locate(*id)?;
-                let (file, leaf) = (&self.catalog.files[&extracted.record.file], &extracted.leaves[index]);
-                let (statement, code) = (leaf.statement.clone(), file.procedure(file.routine(node)).code.clone());
-                let question = Question::Entailment { statement, code, lines: (leaf.lines.first, leaf.lines.last) };
-                Ok(self.judge(question, Answered::Entailment))
-            }
-            Request::Compare(one, other) => {
-                let question = Question::Contradiction(self.statement(*one)?, self.statement(*other)?);
-                Ok(self.judge(question, Answered::Comparison))
-            }
+            Request::Entail(_) => return self.judge(batch, Answered::Entailment),
+            Request::Compare(..) => return self.judge(batch, Answered::Comparison),
             Request::Embed(id) => {
                 let embedder = self
                     .plugs
@@ -131,7 +170,8 @@ impl Asker<'_> {
                 }))
             }
             Request::Reduce(group) => self.reduce(key, group),
-        }
+        };
+        Ok(vec![asked?])
     }
 
     /// What a request is about, for a message.
@@ -170,7 +210,7 @@ impl Asker<'_> {
         Box::pin(async move {
             let bundle = bundle(&mut members);
             let reply = match memo.get::<Vec<Claim>>(key) {
-                Some(value) => Ok(Answer { value, is_reused: true }),
+                Some(value) => Ok(Answer::new(value, true)),
                 // The budget is a model's context. `rules` reads a procedure of any size.
                 None if plugs.is_model() && unit.tokens > u64::from(budget) => Err(Declined(format!(
                     "{} takes {} tokens and is never cut: raise max_uoa_tokens, which is {budget}",
@@ -192,13 +232,39 @@ impl Asker<'_> {
         })
     }
 
-    fn judge(&self, question: Question, answered: fn(Judgement) -> Answered) -> Asked {
+    fn question(&self, request: &Request) -> Result<Question> {
+        match request {
+            Request::Entail(id) => {
+                let (node, extracted, index) = self.answers.locate(*id)?;
+                let (file, leaf) = (&self.catalog.files[&extracted.record.file], &extracted.leaves[index]);
+                Ok(Question::Entailment {
+                    statement: leaf.statement.clone(),
+                    remark: leaf.remark.clone(),
+                    file_path: file.source.path.clone(),
+                    code: file.procedure(file.routine(node)).code.clone(),
+                    rule: leaf.rules[0],
+                })
+            }
+            Request::Compare(one, other) => Ok(Question::Contradiction(self.statement(*one)?, self.statement(*other)?)),
+            _ => Err(Error::new(ErrorKind::Internal, "a batch for the judge holds another request")),
+        }
+    }
+
+    /// The batch is cancelled when none of its requests is wanted any more.
+    fn judge(&self, batch: &[(RequestKey, Request)], answered: fn(Judgement) -> Answered) -> Result<Vec<Asked>> {
+        let questions = batch.iter().map(|(_, request)| self.question(request)).collect::<Result<Vec<_>>>()?;
         let extractor = self.plugs.extractor.clone();
-        Box::pin(async move {
-            // The facts have borne the claim out already, so it stands when the judge says nothing.
-            let silence = |reason: &str| Judgement { verdict: Verdict::Entailed, reason: reason.to_owned() };
-            Ok(Received::new(extractor.judge(question).await?, |judgement| answered(judgement.unwrap_or_else(silence))))
-        })
+        let replies = async move { extractor.judge(questions).await.map(Arc::new) }.boxed().shared();
+        let asked = |index: usize| -> Asked {
+            let replies = replies.clone();
+            Box::pin(async move {
+                // The facts have borne the claim out already, so it stands when the judge says nothing.
+                let silence = |reason: &str| Judgement { verdict: Verdict::Entailed, reason: reason.to_owned() };
+                let reply = replies.await?[index].clone();
+                Ok(Received::new(reply, |judgement| answered(judgement.unwrap_or_else(silence))))
+            })
+        };
+        Ok((0..batch.len()).map(asked).collect())
     }
 
     fn reduce(&self, key: RequestKey, group: &flow::Group) -> Result<Asked> {
@@ -206,15 +272,16 @@ impl Asker<'_> {
         let items = group.items.iter().map(|item| self.item(tier, item.id)).collect::<Result<Vec<Item>>>()?;
         let (extractor, memo, is_model) = (self.plugs.extractor.clone(), self.memo.clone(), self.plugs.is_model());
         Ok(Box::pin(async move {
-            let (statements, themes): (Vec<Text>, Vec<Themes>) = items.iter().map(Item::text).unzip();
-            let group = Group { tier, name, statements, themes: Themes::merged(themes.iter()) };
+            let texts: Vec<(Text, Themes, bool)> = items.iter().map(Item::text).collect();
+            let statements = texts.iter().map(|(statement, ..)| statement.clone()).collect();
+            let group = Group { tier, name, statements, themes: Themes::merged(texts.iter().map(|text| &text.1)) };
             let reply = match memo.get::<Vec<Summary>>(key) {
-                Some(value) => Ok(Answer { value, is_reused: true }),
+                Some(value) => Ok(Answer::new(value, true)),
                 None => extractor.reduce(group.clone()).await?,
             };
             Ok(Received::new(reply, |summaries| {
                 let is_synthesised = is_model && summaries.is_ok();
-                reduced(summaries.unwrap_or_else(|_| vec![Rules::summary(&group)]), &themes, is_synthesised)
+                reduced(summaries.unwrap_or_else(|_| vec![Rules::summary(&group)]), &texts, is_synthesised)
             }))
         }))
     }
@@ -240,22 +307,26 @@ enum Item {
 }
 
 impl Item {
-    fn text(&self) -> (Text, Themes) {
+    fn text(&self) -> (Text, Themes, bool) {
         match self {
             Self::Leaf((file, node), extracted, index) => {
                 let leaf = &extracted.leaves[*index];
-                (leaf.statement.clone(), leaf.themes(&file.procedure(file.routine(*node)).code))
+                (leaf.statement.clone(), leaf.themes(&file.procedure(file.routine(*node)).code), false)
             }
             Self::Summary(reduced, index) => reduced.texts[*index].clone(),
         }
     }
 }
 
-/// Sorts `members` into the bundle's order: by name, since an answer must not depend on where the lines stand.
+/// By name, since an answer must not depend on where the lines stand. The chunks of a procedure keep their order.
+fn place(file: &File, node: Key) -> (Text, Text, u32) {
+    let routine = file.routine(node);
+    (file.source.path.clone(), file.node(routine).symbol.clone(), routine.index)
+}
+
+/// Sorts `members` into the bundle's order.
 fn bundle(members: &mut [Member]) -> Bundle {
-    members.sort_by_cached_key(|(file, node)| {
-        (file.source.path.clone(), file.node(file.routine(*node)).symbol.clone(), *node)
-    });
+    members.sort_by_cached_key(|(file, node)| place(file, *node));
     let index_of: FxHashMap<Key, u32> = members.iter().map(|(_, node)| *node).zip(0..).collect();
     let mut bundle = Bundle { nodes: Vec::with_capacity(members.len()), edges: Vec::new() };
     for (from, (file, node)) in (0..).zip(members.iter()) {
@@ -285,14 +356,16 @@ fn leaves(members: &[Member], unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Ve
     members.iter().zip(by_node).map(extracted).collect()
 }
 
-fn reduced(summaries: Vec<Summary>, themes: &[Themes], is_synthesised: bool) -> Answered {
+fn reduced(summaries: Vec<Summary>, below: &[(Text, Themes, bool)], is_by_model: bool) -> Answered {
     let (drafts, texts) = summaries
         .into_iter()
-        .map(|Summary { statement, sources, is_assumption }| {
+        .map(|Summary { statement, sources, is_assumption, is_copy }| {
+            let mut cited = sources.iter().filter_map(|&at| below.get(at as usize));
+            let themes = Themes::merged(cited.clone().map(|source| &source.1));
             let text =
-                (Text::from(statement), Themes::merged(sources.iter().filter_map(|&at| themes.get(at as usize))));
+                (Text::from(statement), themes, if is_copy { cited.any(|source| source.2) } else { is_by_model });
             (Draft { digest: hash64(&text), sources, is_assumption }, text)
         })
         .unzip();
-    Answered::Reduced(Arc::new(Reduced { drafts: Arc::new(drafts), texts, is_synthesised }))
+    Answered::Reduced(Arc::new(Reduced { drafts: Arc::new(drafts), texts }))
 }

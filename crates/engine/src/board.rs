@@ -10,6 +10,8 @@ use tokio::task::AbortHandle;
 /// A kind of request. Its inputs come only from stages before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stage {
+    /// It comes before the dataflow, which never asks for it.
+    Name,
     Extract,
     Entail,
     Embed,
@@ -32,7 +34,7 @@ impl Stage {
     pub(super) fn awaits(self, other: Self) -> bool {
         match self {
             // A claim is judged as it stands, whatever else arrives.
-            Self::Extract | Self::Entail => false,
+            Self::Name | Self::Extract | Self::Entail => false,
             // No embedding changes, but a batch sent early would be half empty.
             Self::Embed => other < self,
             Self::Reduce(_) => other < self && other != Self::Embed,
@@ -41,13 +43,14 @@ impl Stage {
     }
 
     /// Embeddings share their calls, so their number says nothing of how busy the server is.
-    fn takes_a_slot(self) -> bool {
+    pub(super) fn takes_a_slot(self) -> bool {
         self != Self::Embed
     }
 
     /// Its name in `run-metadata.json`.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Name => "name",
             Self::Extract => "extract",
             Self::Embed => "embed",
             Self::Reduce(_) => "reduce",
@@ -57,7 +60,7 @@ impl Stage {
 
     pub(super) fn count(self, requests: &mut Requests) -> &mut Count {
         match self {
-            Self::Extract => &mut requests.extract,
+            Self::Name | Self::Extract => &mut requests.extract,
             Self::Embed => &mut requests.embed,
             Self::Reduce(_) => &mut requests.reduce,
             Self::Entail | Self::Compare => &mut requests.judge,
@@ -66,11 +69,15 @@ impl Stage {
 }
 
 /// Dropping it cancels the request.
-pub struct Task(pub AbortHandle);
+pub struct Task {
+    pub handle: AbortHandle,
+    /// Of the requests that share a call, only one does.
+    pub takes_a_slot: bool,
+}
 
 impl Drop for Task {
     fn drop(&mut self) {
-        self.0.abort();
+        self.handle.abort();
     }
 }
 
@@ -123,8 +130,8 @@ impl Board {
 
     pub fn close(&mut self, stage: Stage, key: RequestKey) {
         let Some(open) = self.open.get_mut(&stage) else { return };
-        let was_sent = open.remove(&key).is_some_and(|open| open.task.is_some());
-        self.slots_taken -= usize::from(was_sent && stage.takes_a_slot());
+        let task = open.remove(&key).and_then(|open| open.task);
+        self.slots_taken -= usize::from(task.is_some_and(|task| task.takes_a_slot));
         if open.is_empty() {
             self.open.remove(&stage);
         }
@@ -173,7 +180,8 @@ impl Board {
 
     pub fn mark_sent(&mut self, stage: Stage, key: RequestKey, task: Task) {
         if let Some(open) = self.open.get_mut(&stage).and_then(|open| open.get_mut(&key)) {
-            self.slots_taken += usize::from(open.task.replace(task).is_none() && stage.takes_a_slot());
+            self.slots_taken += usize::from(task.takes_a_slot);
+            self.slots_taken -= usize::from(open.task.replace(task).is_some_and(|earlier| earlier.takes_a_slot));
         }
     }
 

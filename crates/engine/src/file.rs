@@ -33,7 +33,7 @@ pub struct File {
 /// A node that forms units.
 pub struct Routine {
     pub key: Key,
-    index: u32,
+    pub index: u32,
     /// The index of the node that it is, or of which it is a chunk.
     pub owner: u32,
     pub program: Text,

@@ -9,16 +9,18 @@ use shallflow_artifacts::{Count, Metadata, Output, Stages, VALIDATION, republish
 use shallflow_cache::build_id;
 use shallflow_estate::Estate;
 use shallflow_llm::Store;
-use shallflow_model::{Error, ErrorKind, Result, Snapshot};
+use shallflow_model::{Error, ErrorKind, Nameable, Result, Snapshot};
 use shallflow_render::report;
 use shallflow_review::diff::{self, Diff};
 use shallflow_settings::Settings;
 
+use super::glossary::{self, ModelGlossary};
 use super::memo::Memo;
 use super::receipt::Receipt;
 use super::{Observer, Session, check_folder, publish};
 
 const MEMO_FILE: &str = "rules.bin";
+const MOST_ROUNDS_OF_NAMING: usize = 3;
 
 pub struct Job {
     pub estate: Estate,
@@ -27,6 +29,8 @@ pub struct Job {
     pub warnings: Vec<String>,
     settings: Settings,
     out: PathBuf,
+    /// Only if a model is asked for names.
+    glossary: Option<ModelGlossary>,
     /// Whether files that shallflow did not write may be replaced.
     overwrite: bool,
     /// What the snapshot was read from, as long as that is known.
@@ -51,6 +55,7 @@ impl Job {
         let session = Session::new(settings, Self::store(out))?;
         Ok(Self {
             estate,
+            glossary: session.takes_names().then(|| ModelGlossary::new(out)),
             session,
             warnings: Vec::new(),
             settings: settings.clone(),
@@ -188,12 +193,47 @@ impl Job {
         observer: Observer,
     ) -> Result<ControlFlow<()>> {
         self.session.begin();
-        let start = Instant::now();
-        let snapshot = read(&mut self.estate)?;
-        self.usable(self.estate.take_fault().map_or(Ok(()), Err));
-        self.session.stages().add("read", start.elapsed());
+        let Some(snapshot) = self.read_named(read, observer)? else { return Ok(ControlFlow::Break(())) };
         self.session.feed(snapshot)?;
         self.session.settle(observer)
+    }
+
+    /// Asks a model for the names that its glossary lacks, and for nothing else. Returns every name of the estate.
+    pub fn name(&mut self, observer: Observer) -> Result<Vec<Nameable>> {
+        self.session.begin();
+        Ok(self.read_named(Estate::scan, observer)?.as_ref().map(glossary::terms).unwrap_or_default())
+    }
+
+    /// The estate in the words of the model's glossary, once that has them all. `None` if the observer interrupts.
+    fn read_named(
+        &mut self,
+        read: impl FnOnce(&mut Estate) -> Result<Snapshot>,
+        observer: Observer,
+    ) -> Result<Option<Snapshot>> {
+        let mut snapshot = self.read(read)?;
+        // New words can make a business rule of what looked like plumbing, and so bring more names.
+        for _ in 0..MOST_ROUNDS_OF_NAMING {
+            let terms: Arc<[Nameable]> = glossary::terms(&snapshot).into();
+            let Some(glossary) = self.glossary.as_mut().filter(|_| terms.iter().any(Nameable::is_open)) else { break };
+            let Some(proposals) = self.session.name(terms.clone(), observer)? else { return Ok(None) };
+            if !proposals.settled.is_empty() {
+                self.warnings.extend(glossary.add(&terms, &proposals.settled)?);
+                snapshot = self.read(Estate::scan)?;
+            }
+            if !proposals.declined.is_empty() {
+                break;
+            }
+        }
+        Ok(Some(snapshot))
+    }
+
+    fn read(&mut self, read: impl FnOnce(&mut Estate) -> Result<Snapshot>) -> Result<Snapshot> {
+        let start = Instant::now();
+        let handed = self.glossary.as_mut().map(|glossary| glossary.hand_to(&mut self.estate, &self.settings));
+        let snapshot = if handed.transpose()? == Some(true) { self.estate.scan() } else { read(&mut self.estate) };
+        self.usable(self.estate.take_fault().map_or(Ok(()), Err));
+        self.session.stages().add("read", start.elapsed());
+        snapshot
     }
 
     /// Against this process's last publication, or else against what the folder holds.

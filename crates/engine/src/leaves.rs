@@ -26,11 +26,11 @@ pub struct Leaf {
     pub name: Text,
     pub statement: Text,
     pub rationale: Text,
+    pub remark: Option<Text>,
     pub objection: Option<Text>,
     pub lines: Lines,
     pub rules: Box<[u32]>,
     pub is_filled: bool,
-    is_whole: bool,
     /// The judge refused it, and it has given way.
     is_overruled: bool,
 }
@@ -67,7 +67,7 @@ impl Extracted {
             .flat_map(|(claim, _)| claim.rules.clone())
             .collect();
         for (claim, is_overruled) in &claims {
-            if claim.is_whole && claim.verdict == Verdict::Entailed && !is_overruled {
+            if claim.verdict == Verdict::Entailed && !is_overruled {
                 claim.rules.iter().for_each(|rule| _ = unstated.remove(rule));
             }
         }
@@ -121,11 +121,11 @@ impl Extracted {
                 name: [prefix, "-", &hex(id)].concat().into(),
                 statement: claim.statement.into(),
                 rationale: previous.cloned().unwrap_or_else(|| claim.rationale.into()),
+                remark: claim.remark.map(Text::from),
                 objection: claim.objection.map(Text::from),
                 lines: Lines::new(claim.lines.0, claim.lines.1),
                 rules: claim.rules.into(),
                 is_filled: claim.is_filled,
-                is_whole: claim.is_whole,
                 is_overruled,
             };
             let is_business = !claim.is_plumbing;
@@ -141,7 +141,8 @@ impl Extracted {
                 is_business,
                 confidence: u32::from(claim.confidence.min(100)) * (CERTAIN / 100),
                 verdict: claim.verdict,
-                question: needs_judge.then(|| hash64(&(text, claim.lines, procedure.content))),
+                // No two procedures share a question, so what goes into a batch does not depend on timing.
+                question: needs_judge.then(|| hash64(&(&leaf.remark, &leaf.rules, routine.key, procedure.content))),
                 stances: rule.filter(|_| is_business).map(fingerprint::stances).unwrap_or_default(),
             }));
             leaves.push(leaf);
@@ -158,10 +159,10 @@ impl Extracted {
             rules: leaf.rules.to_vec(),
             statement: leaf.statement.to_string(),
             rationale: leaf.rationale.to_string(),
+            remark: leaf.remark.as_deref().map(str::to_owned),
             confidence: (record.confidence / (CERTAIN / 100)) as u8,
             is_plumbing: !record.is_business,
             is_filled: leaf.is_filled,
-            is_whole: leaf.is_whole,
             verdict: record.verdict,
             objection: leaf.objection.as_deref().map(str::to_owned),
         })

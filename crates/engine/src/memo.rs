@@ -74,10 +74,11 @@ impl Memo {
                     postcard::to_stdvec(&claims)
                 }
                 Answered::Reduced(reduced) => {
-                    let summaries = reduced.drafts.iter().zip(&reduced.texts).map(|(draft, (statement, _))| Summary {
+                    let summaries = reduced.drafts.iter().zip(&reduced.texts).map(|(draft, (statement, ..))| Summary {
                         statement: statement.to_string(),
                         sources: draft.sources.clone(),
                         is_assumption: draft.is_assumption,
+                        is_copy: false,
                     });
                     postcard::to_stdvec(&summaries.collect::<Vec<_>>())
                 }

@@ -3,7 +3,6 @@
 //! A reading's key is its own text and the settings. It is stored with the names that it looked up and a hash of what
 //! they led to, and is used only while they lead to the same.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -66,11 +65,11 @@ pub fn is_kept(member: &Member) -> bool {
 }
 
 impl Archive {
-    pub fn new(folder: PathBuf, readers: &Readers) -> Self {
+    pub fn new(cache: Cache, readers: &Readers) -> Self {
         let Readers { glossary, format, dialect, gate, defines, max_node_tokens, max_analysis_steps } = readers;
         let choices = format!("{format:?} {dialect:?}");
         let settings = digest(&(glossary, choices, gate.is_some(), defines, max_node_tokens, max_analysis_steps));
-        Self { cache: Cache::new(folder), settings, held: FxHashMap::default() }
+        Self { cache, settings, held: FxHashMap::default() }
     }
 
     fn key(&self, member: &Member) -> Key {

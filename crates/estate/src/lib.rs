@@ -59,9 +59,20 @@ impl Estate {
         Ok(Self { folder: Some(folder), ..Self::in_memory(settings)? })
     }
 
+    /// Forgets all that was read, to read it again in other words.
+    pub fn use_glossary(&mut self, glossary: Glossary, settings: &Settings) -> Result<()> {
+        let earlier = std::mem::replace(&mut self.state, Self::with_glossary(settings, glossary)?.state);
+        self.state.archive = earlier.archive.map(|archive| Archive::new(archive.cache, &self.state.readers));
+        Ok(())
+    }
+
     /// An estate whose files come only through [`Estate::apply`].
     pub fn in_memory(settings: &Settings) -> Result<Self> {
-        let glossary = Arc::new(Glossary::load(&settings.wording.glossary)?);
+        Self::with_glossary(settings, Glossary::load(&settings.wording.glossary)?)
+    }
+
+    fn with_glossary(settings: &Settings, glossary: Glossary) -> Result<Self> {
+        let glossary = Arc::new(glossary);
         let readers = Readers {
             glossary: glossary.clone(),
             format: settings.source.format,
@@ -93,7 +104,7 @@ impl Estate {
     /// Lets the first scan take the readings of programs from this folder, where [`Estate::save`] leaves them.
     #[must_use]
     pub fn kept_in(mut self, folder: PathBuf) -> Self {
-        self.state.archive = Some(Archive::new(folder, &self.state.readers));
+        self.state.archive = Some(Archive::new(shallflow_cache::Cache::new(folder), &self.state.readers));
         self
     }
 

@@ -40,10 +40,6 @@ pub enum Stated {
     Plumbing,
     /// In the words that follow from its tree.
     Plainly(u32),
-    /// In a model's sentence, which may take in later rules too.
-    ByModel(u32),
-    /// By the sentence for an earlier rule.
-    Earlier,
     /// No requirement that holds states it.
     Doubted,
 }

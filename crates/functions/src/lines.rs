@@ -222,8 +222,7 @@ impl<'a> Teller<'a> {
     }
 
     /// An empty line for a passage of a rule. The first such line bears the rule's number, and its remarks.
-    /// A model's sentence is a line of its own.
-    pub fn opening(&mut self, routine: usize, rule: u32, lines: &mut Vec<Line>) -> Line {
+    pub fn opening(&mut self, routine: usize, rule: u32) -> Line {
         let (mut line, (tree, stated)) =
             (Line::new(LineKind::Deed, "", Vec::new()), self.routines[routine].rules[rule as usize]);
         match stated {
@@ -231,7 +230,6 @@ impl<'a> Teller<'a> {
                 (line.rules, line.text) = (vec![number], wording::reserve(tree).into());
             }
             Stated::Plainly(number) => line.reach.0.push(Lead::Again(number)),
-            Stated::ByModel(number) if !self.cited.contains(&number) => lines.push(self.statement(routine, rule)),
             _ => {}
         }
         line
@@ -240,7 +238,7 @@ impl<'a> Teller<'a> {
     /// A requirement's own sentence.
     pub fn statement(&mut self, routine: usize, rule: u32) -> Line {
         let (rule, stated) = self.routines[routine].rules[rule as usize];
-        let number = if let Stated::Plainly(number) | Stated::ByModel(number) = stated { Some(number) } else { None };
+        let number = if let Stated::Plainly(number) = stated { Some(number) } else { None };
         let text = number.map(|number| self.requirements[number as usize].statement.clone()).unwrap_or_default();
         self.cited.extend(number);
         self.recent = Recent::default();
@@ -250,9 +248,8 @@ impl<'a> Teller<'a> {
 
     fn deed(&mut self, place: Place, index: u32, actions: std::ops::Range<usize>, lines: &mut Vec<Line>) {
         let (rule, stated) = self.routines[place.routine].rules[index as usize];
-        let mut first = self.opening(place.routine, index, lines);
+        let mut first = self.opening(place.routine, index);
         let clauses = match stated {
-            Stated::ByModel(_) | Stated::Earlier => return self.recent = Recent::default(),
             Stated::Doubted => vec![steps::DOUBTED.to_owned()],
             // A table of refusals says once what most of them do, so there each clause stays apart.
             _ if place.is_in_refusal => self.words.deeds(rule, actions.clone()),

@@ -103,7 +103,7 @@ impl Teller<'_> {
 
     pub fn run(&mut self, rule: u32, step: u32, place: Place, lines: &mut Vec<Line>) {
         let Some(callee) = self.routine_at(step) else { return };
-        let (mut opening, title) = (self.opening(place.routine, rule, lines), &self.titles[callee].clone());
+        let (mut opening, title) = (self.opening(place.routine, rule), &self.titles[callee].clone());
         let Some(inner) = self.in_place(callee, Place { depth: place.depth + 1, ..place }) else {
             opening.reach.0.push(Lead::Block(self.block_of(callee)));
             return lines.push(worded(opening, steps::carry_out(title)));
@@ -126,7 +126,7 @@ impl Teller<'_> {
         lines: &mut Vec<Line>,
     ) {
         let mut opening = match rule {
-            Some(rule) => self.opening(place.routine, rule, lines),
+            Some(rule) => self.opening(place.routine, rule),
             None => Line::new(LineKind::Deed, "", Vec::new()),
         };
         let Some(next) = step.and_then(|step| self.routine_at(step)) else {

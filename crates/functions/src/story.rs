@@ -61,7 +61,7 @@ pub fn tell(file_path: &Text, language: Language, routines: &[Routine], requirem
 }
 
 fn number(stated: Stated) -> Option<u32> {
-    if let Stated::Plainly(number) | Stated::ByModel(number) = stated { Some(number) } else { None }
+    if let Stated::Plainly(number) = stated { Some(number) } else { None }
 }
 
 fn sentences(conditions: &[Cond]) -> Vec<Text> {

@@ -41,10 +41,11 @@ pub fn joined<T>(parts: Vec<Outcome<Answer<Vec<T>>>>) -> Outcome<Answer<Vec<T>>>
     if let Some(Err(stop)) = parts.iter().find(|part| matches!(part, Err(Failure::Stop(_)))) {
         return Err(stop.clone());
     }
-    let mut whole = Answer { value: Vec::new(), is_reused: true };
+    let mut whole = Answer::new(Vec::new(), true);
     for part in parts {
         let part = part?;
         whole.value.extend(part.value);
+        whole.dropped.extend(part.dropped);
         whole.is_reused &= part.is_reused;
     }
     Ok(whole)

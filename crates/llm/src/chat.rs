@@ -9,10 +9,10 @@ use shallflow_boundary::Answer;
 use shallflow_settings::LlmSettings;
 
 use super::answers::{Answers, Failure, Outcome, damaged};
-use super::client::{Api, Call, Client};
+use super::client::{Api, Call, Client, Received};
 use super::fault::{Fault, Kind, excerpt};
 use super::prompt::{Prompt, without_bounds};
-use super::{lock, reply};
+use super::{AnswerStore, lock, reply};
 
 /// Stands in the store for work that had to be split, so that the next run goes straight to its parts.
 pub const SPLIT: &[u8] = b"split";
@@ -55,6 +55,10 @@ impl Chat {
         &self.client.settings
     }
 
+    pub fn store(&self) -> &dyn AnswerStore {
+        &*self.answers.store
+    }
+
     /// Fails with `TooLong` if the work does not fit. When it `can_split`, that is remembered.
     pub async fn ask<T: Serialize + DeserializeOwned>(&self, prompt: &Prompt, can_split: bool) -> Outcome<Answer<T>> {
         let key = prompt.key(self.settings());
@@ -63,26 +67,26 @@ impl Chat {
         let is_reused = stored.is_some();
         let bytes = match stored {
             Some(bytes) => bytes,
-            None if !prompt.fits(self.settings()) => {
-                return Err(Failure::TooLong("too long for llm.context_tokens".into()));
-            }
-            None => match self.ask_and_store::<T>(prompt, can_split).await {
-                Err(Failure::TooLong(_)) if can_split => self.answers.store.put(&key, SPLIT.to_vec()).await?,
-                outcome => outcome?,
+            None => match self.ask_anew::<T>(prompt, can_split).await {
+                Ok((answer, _slot)) => self.answers.store.put(&key, json!(answer).to_string().into_bytes()).await?,
+                Err(Failure::TooLong(_)) if can_split && prompt.fits(self.settings()) => {
+                    self.answers.store.put(&key, SPLIT.to_vec()).await?
+                }
+                Err(failure) => return Err(failure),
             },
         };
         if bytes == SPLIT {
             return Err(Failure::TooLong("too long for the model".into()));
         }
-        Ok(Answer { value: serde_json::from_slice(&bytes).map_err(|_| damaged(&key))?, is_reused })
+        Ok(Answer::new(serde_json::from_slice(&bytes).map_err(|_| damaged(&key))?, is_reused))
     }
 
-    /// A reply that is empty, unreadable, or cut off and indivisible gets one more chance.
-    async fn ask_and_store<T: Serialize + DeserializeOwned>(
-        &self,
-        prompt: &Prompt,
-        can_split: bool,
-    ) -> Outcome<Vec<u8>> {
+    /// Without the store. A reply that is empty, unreadable, or cut off and indivisible gets one more chance.
+    /// Hold what was received until the answer is stored: it keeps the next request back, so a kill loses no more.
+    pub async fn ask_anew<T: DeserializeOwned>(&self, prompt: &Prompt, can_split: bool) -> Outcome<(T, Received<'_>)> {
+        if !prompt.fits(self.settings()) {
+            return Err(Failure::TooLong("too long for llm.context_tokens".into()));
+        }
         let mut limit = self.settings().max_output_tokens;
         let mut flaw = "";
         for _ in 0..2 {
@@ -97,8 +101,8 @@ impl Chat {
                     return Err(Failure::TooLong(flaw.into()));
                 }
                 limit *= 2;
-            } else if let Some(answer) = reply::parse::<T>(&text).and_then(|answer| serde_json::to_vec(&answer).ok()) {
-                return Ok(self.answers.store.put(&prompt.key(self.settings()), answer).await?);
+            } else if let Some(answer) = reply::parse::<T>(&text) {
+                return Ok((answer, received));
             } else if text.trim().is_empty() {
                 flaw = "the model's reply was empty";
             } else {
@@ -108,7 +112,7 @@ impl Chat {
         Err(Failure::Declined(flaw.into()))
     }
 
-    async fn send(&self, prompt: &Prompt, limit: u64) -> Outcome<super::client::Received<'_>> {
+    async fn send(&self, prompt: &Prompt, limit: u64) -> Outcome<Received<'_>> {
         let settings = self.settings();
         let model = prompt.model(settings);
         let dialect = &self.dialects[usize::from(model != settings.model)];

@@ -60,7 +60,7 @@ impl Embeddings {
         };
         match bytes.as_chunks() {
             (numbers @ [_, ..], []) => {
-                Ok(Answer { value: numbers.iter().copied().map(f32::from_le_bytes).collect(), is_reused })
+                Ok(Answer::new(numbers.iter().copied().map(f32::from_le_bytes).collect(), is_reused))
             }
             _ => Err(damaged(&key).into()),
         }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
-use shallflow_boundary::Bundle;
-use shallflow_model::Result;
+use shallflow_boundary::{Bundle, Question};
+use shallflow_model::{Nameable, Result};
 use shallflow_settings::{LlmSettings, Needs};
 
 use super::chat::SPLIT;
 use super::extract::Work;
 use super::meter::Tokens;
-use super::prompt::tokens_in;
-use super::{AnswerStore, Store, embed, judge, reduce};
+use super::prompt::{even_parts, tokens_in};
+use super::{AnswerStore, Store, embed, judge, naming, reduce};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Stage {
@@ -20,9 +20,10 @@ pub struct Stage {
     pub tokens: Tokens,
 }
 
-/// Extraction is counted from its real prompts. The later stages depend on its answers, so the drafts stand in.
+/// Naming and extraction are counted from their prompts. The later stages depend on the answers, so the drafts stand in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Estimate {
+    pub name: Stage,
     pub extract: Stage,
     pub judge: Stage,
     pub reduce: Stage,
@@ -32,17 +33,25 @@ pub struct Estimate {
     pub cost: Option<f64>,
 }
 
-pub async fn estimate(settings: &LlmSettings, needs: Needs, store: Store, bundles: &[Bundle]) -> Result<Estimate> {
+pub async fn estimate(
+    settings: &LlmSettings,
+    needs: Needs,
+    store: Store,
+    terms: &[Nameable],
+    bundles: &[Bundle],
+) -> Result<Estimate> {
     settings.validate_ranges()?;
     let store = store.exists().then(|| store.open()).transpose()?;
     let mut tally =
         Tally { settings, store: store.as_deref(), estimate: Estimate::default(), to_embed: BTreeMap::new() };
+    tally.naming(terms).await?;
     let mut summaries_by_file = BTreeMap::new();
     for bundle in bundles {
         let work = Work::whole(bundle);
         if !needs.extractor {
             tally.embeddings(&work).await?;
         } else if tally.extraction(work).await? {
+            tally.judging(&Work::whole(bundle).questions()).await?;
             let drafts: Vec<String> = Work::whole(bundle).drafts().collect();
             let summaries = tally.reduction(drafts.len(), drafts.iter().map(|draft| tokens_in(draft)).sum());
             *summaries_by_file.entry(&bundle.nodes[0].file_path).or_default() += summaries;
@@ -77,6 +86,29 @@ impl Tally<'_> {
         }
     }
 
+    async fn naming(&mut self, terms: &[Nameable]) -> Result<()> {
+        for batch in batches(&naming::open(terms), self.settings.names_per_request) {
+            let prompt = naming::prompt(terms, batch);
+            if self.stored(prompt.key(self.settings)).await?.is_none() {
+                self.estimate.name.count(prompt.tokens());
+            }
+        }
+        Ok(())
+    }
+
+    async fn judging(&mut self, questions: &[Question]) -> Result<()> {
+        let mut open = Vec::new();
+        for question in questions.iter().filter(|_| self.settings.judge_claims) {
+            if self.stored(judge::key(self.settings, question)).await?.is_none() {
+                open.push(question);
+            }
+        }
+        for batch in batches(&open, self.settings.rules_per_request) {
+            self.estimate.judge.count(judge::prompt(batch).tokens());
+        }
+        Ok(())
+    }
+
     /// Splits the work as a run would, and says whether any of it is still to be asked.
     async fn extraction(&mut self, work: Work<'_>) -> Result<bool> {
         let mut is_asked = false;
@@ -89,16 +121,13 @@ impl Tally<'_> {
             let stored = self.stored(prompt.key(self.settings)).await?;
             let is_too_long = stored.as_deref().map_or(!prompt.fits(self.settings), |answer| answer == SPLIT);
             if is_too_long || work.rule_count() > self.settings.rules_per_request {
-                pending.extend(work.parts());
+                pending.extend(work.parts(self.settings.rules_per_request));
             } else if stored.is_some() {
                 self.estimate.stored += 1;
             } else {
                 is_asked = true;
                 self.estimate.extract.count(prompt.tokens());
                 self.embeddings(&work).await?;
-                if self.settings.judge_claims {
-                    work.questions().for_each(|question| self.estimate.judge.count(judge::prompt(&question).tokens()));
-                }
             }
         }
         Ok(is_asked)
@@ -133,6 +162,10 @@ impl Tally<'_> {
     }
 }
 
+fn batches<T>(items: &[T], most: usize) -> Vec<&[T]> {
+    if (1..=most).contains(&items.len()) { vec![items] } else { even_parts(items, most).collect() }
+}
+
 impl Stage {
     fn count(&mut self, tokens: Tokens) {
         *self = Self { requests: self.requests + 1, tokens: self.tokens + tokens };
@@ -140,8 +173,14 @@ impl Stage {
 }
 
 impl Estimate {
-    fn stages(&self) -> [(&'static str, Stage); 4] {
-        [("extract", self.extract), ("judge", self.judge), ("reduce", self.reduce), ("embed", self.embed)]
+    fn stages(&self) -> [(&'static str, Stage); 5] {
+        [
+            ("name", self.name),
+            ("extract", self.extract),
+            ("judge", self.judge),
+            ("reduce", self.reduce),
+            ("embed", self.embed),
+        ]
     }
 
     fn total(&self) -> Stage {

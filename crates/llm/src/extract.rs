@@ -1,105 +1,131 @@
 //! The claims about one bundle: asked for, checked, asked for once more, and filled in.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use futures_util::future::{BoxFuture, join_all};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shallflow_boundary::{Answer, Bundle, Claim, Question, Rules, Verdict};
-use shallflow_model::{Code, Lines, Rule};
-use shallflow_wording as wording;
+use shallflow_model::{Code, Rule};
+use shallflow_wording::{self as wording, pattern::Pattern};
 
 use super::answers::{Failure, Outcome, joined};
 use super::chat::Chat;
-use super::check::{self, Accepted, Objection};
-use super::prompt::{Prompt, object, one_line, quote, quote_definitions, tokens_in};
+use super::prompt::{Prompt, even_parts, object, one_line, quote, quote_code, quote_definitions, tokens_in};
+use super::reply::{lenient_number, lenient_numbers, lenient_texts, nth};
+use super::{figures, structure};
 
 const INSTRUCTIONS: &str = include_str!("../../../config/prompts/extract.md");
-const AGAIN: &str = include_str!("../../../config/prompts/again.md");
-/// A claim's keys, numbers and rationale.
-const TOKENS_AROUND_A_STATEMENT: u64 = 60;
-/// Longer bounds make a grammar that llama.cpp refuses.
-const LONGEST_BOUNDED_STATEMENT: usize = 1500;
-const LONGEST_RATIONALE: usize = 200;
+/// A claim's keys and numbers, and its share of the remarks.
+const TOKENS_AROUND_A_CLAIM: u64 = 35;
+const LONGEST_STEP: usize = 60;
+const LONGEST_REMARK: usize = 200;
 const CERTAIN: u8 = 100;
 
 #[derive(Serialize, Deserialize)]
 pub struct Said {
     claims: Vec<SaidClaim>,
+    #[serde(default)]
+    remarks: Vec<SaidRemark>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct SaidClaim {
     #[serde(default, deserialize_with = "lenient_number")]
     rule: f64,
-    #[serde(default, deserialize_with = "lenient_number")]
-    first_line: f64,
-    #[serde(default, deserialize_with = "lenient_number")]
-    last_line: f64,
-    statement: String,
     #[serde(default)]
-    rationale: String,
-    #[serde(default, deserialize_with = "lenient_number")]
+    when: Option<String>,
+    #[serde(default, deserialize_with = "lenient_texts")]
+    then: Vec<String>,
+    #[serde(default = "certain", deserialize_with = "lenient_number")]
     confidence: f64,
 }
 
-/// Without a schema to hold them, models write numbers as strings.
-fn lenient_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    let value = Value::deserialize(deserializer)?;
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-    Ok(number.filter(|number| number.is_finite()).unwrap_or_default())
+fn certain() -> f64 {
+    1.0
+}
+
+#[derive(Serialize, Deserialize)]
+struct SaidRemark {
+    #[serde(default, deserialize_with = "lenient_numbers")]
+    rules: Vec<f64>,
+    text: String,
 }
 
 /// A node's index in the bundle, and a rule's in that node.
 type RuleId = (usize, usize);
 
-/// The rules that one request asks about, and the nodes that it shows.
+/// One thing that a reply says of the rules.
+enum Heard {
+    /// With the objection to it in placeholders.
+    Claim(RuleId, Claim, Option<String>),
+    Remark(Vec<RuleId>, String),
+}
+
+/// The rules that one request asks about, each with why an earlier claim about it does not stand.
 pub struct Work<'a> {
     bundle: &'a Bundle,
-    nodes: Vec<usize>,
-    rules: Vec<RuleId>,
-    is_second_ask: bool,
+    rules: Vec<(RuleId, Option<String>)>,
 }
 
 pub async fn extract(chat: &Chat, bundle: &Bundle) -> Outcome<Answer<Vec<Claim>>> {
     let work = Work::whole(bundle);
-    let mut answer = ask(chat, &work).await?;
-    match ask(chat, &work.skipped_by(&answer.value)).await {
-        Ok(again) => {
-            answer.value.extend(again.value);
-            answer.is_reused &= again.is_reused;
-        }
+    let mut heard = ask(chat, &work).await?;
+    match ask(chat, &work.left_by(&heard.value)).await {
+        Ok(again) => heard = joined(vec![Ok(heard), Ok(again)])?,
         Err(stop @ Failure::Stop(_)) => return Err(stop),
-        Err(_) => answer.is_reused = false,
+        Err(_) => heard.is_reused = false,
     }
-    let skipped = work.skipped_by(&answer.value).rules;
-    let unworded = rules_of(bundle).filter(|(id, rule)| rule.plumbing.is_some() || skipped.contains(id));
-    answer.value.extend(unworded.map(|((node, index), rule)| Claim {
-        is_filled: rule.plumbing.is_none(),
-        ..Rules::claim(node as u32, &bundle.nodes[node].code, index as u32)
-    }));
-    answer
-        .value
-        .sort_by(|a, b| (a.node, &a.rules, &a.statement, a.verdict).cmp(&(b.node, &b.rules, &b.statement, b.verdict)));
-    answer.value.dedup_by(|a, b| (a.node, &a.rules, &a.statement) == (b.node, &b.rules, &b.statement));
-    Ok(answer)
+    let value = claims(bundle, heard.value, &mut heard.dropped);
+    Ok(Answer { value, is_reused: heard.is_reused, dropped: heard.dropped })
 }
 
-fn ask<'a>(chat: &'a Chat, work: &'a Work) -> BoxFuture<'a, Outcome<Answer<Vec<Claim>>>> {
-    Box::pin(async move {
-        if work.rules.is_empty() {
-            return Ok(Answer { value: Vec::new(), is_reused: true });
+/// Exactly one that stands for each rule, and each different one that does not.
+fn claims(bundle: &Bundle, heard: Vec<Heard>, dropped: &mut Vec<String>) -> Vec<Claim> {
+    let (mut standing, mut all, mut remarks) = (BTreeMap::<RuleId, Claim>::new(), Vec::new(), Vec::new());
+    for said in heard {
+        match said {
+            Heard::Claim(id, claim, None) => _ = standing.entry(id).or_insert(claim),
+            Heard::Claim(_, claim, Some(_)) => all.push(claim),
+            Heard::Remark(rules, text) => remarks.push((rules, text)),
         }
-        let parts = work.parts();
-        if work.rules.len() <= chat.settings().rules_per_request {
-            match chat.ask::<Said>(&work.prompt(), !parts.is_empty()).await {
-                Err(Failure::TooLong(_)) if !parts.is_empty() => {}
-                outcome => {
-                    return outcome.map(|said| Answer { value: work.claims(&said.value), is_reused: said.is_reused });
-                }
+    }
+    for (rules, text) in remarks {
+        let mut is_placed = false;
+        for id in &rules {
+            if let Some(claim) = standing.get_mut(id) {
+                is_placed |= *claim.remark.get_or_insert_with(|| text.clone()) == text;
             }
         }
-        joined(join_all(parts.iter().map(|part| ask(chat, part))).await)
+        dropped.extend((!is_placed).then(|| format!("the remark \"{text}\": it has no sound claim to itself")));
+    }
+    for ((node, index), rule) in rules_of(bundle) {
+        let plain = || Claim { is_filled: rule.plumbing.is_none(), ..plain_claim(bundle, (node, index)) };
+        all.push(standing.remove(&(node, index)).unwrap_or_else(plain));
+    }
+    all.sort_by(|a, b| (a.node, &a.rules, a.verdict, &a.statement).cmp(&(b.node, &b.rules, b.verdict, &b.statement)));
+    all.dedup_by(|a, b| (a.node, &a.rules, a.verdict, &a.statement) == (b.node, &b.rules, b.verdict, &b.statement));
+    all
+}
+
+fn plain_claim(bundle: &Bundle, (node, index): RuleId) -> Claim {
+    Rules::claim(node as u32, &bundle.nodes[node].code, index as u32)
+}
+
+fn ask<'a>(chat: &'a Chat, work: &'a Work) -> BoxFuture<'a, Outcome<Answer<Vec<Heard>>>> {
+    Box::pin(async move {
+        let most = chat.settings().rules_per_request;
+        if work.rules.is_empty() {
+            return Ok(Answer::new(Vec::new(), true));
+        }
+        if work.rules.len() <= most {
+            match chat.ask::<Said>(&work.prompt(), work.rules.len() > 1).await {
+                Err(Failure::TooLong(_)) if work.rules.len() > 1 => {}
+                outcome => return outcome.map(|said| work.heard(&said)),
+            }
+        }
+        joined(join_all(work.parts(most).iter().map(|part| ask(chat, part))).await)
     })
 }
 
@@ -110,8 +136,8 @@ fn rules_of(bundle: &Bundle) -> impl Iterator<Item = (RuleId, &Rule)> {
 
 impl<'a> Work<'a> {
     pub fn whole(bundle: &'a Bundle) -> Self {
-        let rules = rules_of(bundle).filter(|(_, rule)| rule.plumbing.is_none()).map(|(id, _)| id).collect();
-        Self { bundle, nodes: (0..bundle.nodes.len()).collect(), rules, is_second_ask: false }
+        let rules = rules_of(bundle).filter(|(_, rule)| rule.plumbing.is_none()).map(|(id, _)| (id, None));
+        Self { bundle, rules: rules.collect() }
     }
 
     pub fn rule_count(&self) -> usize {
@@ -119,44 +145,38 @@ impl<'a> Work<'a> {
     }
 
     pub fn drafts(&self) -> impl Iterator<Item = String> {
-        self.rules.iter().map(|id| wording::statement(self.rule(*id)))
+        self.rules.iter().map(|(id, _)| wording::statement(self.rule(*id)))
     }
 
-    /// What Gate 2 would ask if the model kept to the drafts.
-    pub fn questions(&self) -> impl Iterator<Item = Question> {
-        self.rules.iter().zip(self.drafts()).map(|(id, draft)| {
-            let Lines { first, last } = self.rule(*id).lines;
-            Question::Entailment {
-                statement: draft.into(),
-                code: self.bundle.nodes[id.0].code.clone(),
-                lines: (first, last),
+    /// What Gate 2 would ask if the model kept to the rules' own frames.
+    pub fn questions(&self) -> Vec<Question> {
+        let question = |(((node, index), _), draft): (&(RuleId, _), String)| {
+            let node = &self.bundle.nodes[*node];
+            let (file_path, code) = (node.file_path.clone(), node.code.clone());
+            Question::Entailment { statement: draft.into(), remark: None, file_path, code, rule: *index as u32 }
+        };
+        self.rules.iter().zip(self.drafts()).map(question).collect()
+    }
+
+    /// Smaller pieces of work, of at most this many rules, or none if this is one rule. No node's text is ever cut.
+    pub fn parts(&self, most: usize) -> Vec<Self> {
+        even_parts(&self.rules, most).map(|rules| Self { bundle: self.bundle, rules: rules.to_vec() }).collect()
+    }
+
+    /// The rules that no claim states soundly.
+    fn left_by(&self, heard: &[Heard]) -> Self {
+        let mut reasons: BTreeMap<RuleId, Option<&String>> = BTreeMap::new();
+        for said in heard {
+            if let Heard::Claim(id, _, objection) = said {
+                let known = reasons.entry(*id).or_insert(objection.as_ref());
+                *known = known.filter(|_| objection.is_some());
             }
-        })
-    }
-
-    /// Two smaller pieces of work, or none if this is one rule of one node. No node's text is ever cut.
-    pub fn parts(&self) -> Vec<Self> {
-        let part = |nodes: &[usize], rules: &[RuleId]| Self {
-            nodes: nodes.to_vec(),
-            rules: rules.iter().copied().filter(|id| nodes.contains(&id.0)).collect(),
-            ..*self
-        };
-        match (self.nodes.len(), self.rules.len()) {
-            (0 | 1, 0 | 1) => Vec::new(),
-            (1, count) => self.rules.chunks(count.div_ceil(2)).map(|rules| part(&self.nodes, rules)).collect(),
-            (count, _) => self.nodes.chunks(count.div_ceil(2)).map(|nodes| part(nodes, &self.rules)).collect(),
         }
-    }
-
-    /// The rules that no sound claim states in full.
-    fn skipped_by(&self, claims: &[Claim]) -> Self {
-        let is_stated = |&(node, index): &RuleId| {
-            claims.iter().any(|claim| claim.is_whole && claim.node as usize == node && claim.rules == [index as u32])
-        };
-        let rules: Vec<RuleId> = self.rules.iter().copied().filter(|id| !is_stated(id)).collect();
-        let mut nodes: Vec<usize> = rules.iter().map(|id| id.0).collect();
-        nodes.dedup();
-        Self { bundle: self.bundle, nodes, rules, is_second_ask: true }
+        let left = self.rules.iter().filter_map(|(id, _)| {
+            let reason = reasons.get(id).map_or(Some("it was left out"), |reason| reason.map(String::as_str))?;
+            Some((*id, Some(reason.to_owned())))
+        });
+        Self { bundle: self.bundle, rules: left.collect() }
     }
 
     fn code(&self, node: usize) -> &'a Code {
@@ -167,122 +187,113 @@ impl<'a> Work<'a> {
         &self.code(node).rules[index]
     }
 
-    /// The numbers that a node's lines have in the prompt, where they run on from 1 through all nodes.
-    fn numbers(&self, node: usize) -> std::ops::Range<u32> {
-        let length = |node: usize| self.code(node).text.lines().count() as u32;
-        let first = 1 + self.nodes.iter().take_while(|shown| **shown != node).map(|shown| length(*shown)).sum::<u32>();
-        first..first + length(node)
-    }
-
     pub fn prompt(&self) -> Prompt {
-        let mut material = self.source();
-        material.push_str("\nRules\n");
-        let (mut expected_output, mut longest) = (0, 0);
-        for ((number, id), draft) in (1..).zip(&self.rules).zip(self.drafts()) {
-            let (start, lines) = (self.numbers(id.0).start, self.rule(*id).lines);
-            quote(
-                &mut material,
-                format_args!("Rule {number}, lines {}-{} ", start + lines.first, start + lines.last),
-                &draft,
-            );
-            expected_output += tokens_in(&draft) + TOKENS_AROUND_A_STATEMENT;
-            longest = longest.max(draft.len());
+        let mut material = String::new();
+        let starts = self.quote_source(&mut material);
+        let (mut expected_output, mut longest_when, mut most_steps) = (0, 0, 0);
+        for (number, (id, objection)) in (1..).zip(&self.rules) {
+            let (rule, start) = (self.rule(*id), starts[&id.0]);
+            let pattern = Pattern::of(rule);
+            let when = structure::notation(&pattern.when);
+            let then = Value::from_iter(pattern.steps.iter().copied().map(structure::step_notation)).to_string();
+            let (first, last) = (start + rule.lines.first, start + rule.lines.last);
+            let _ = writeln!(material, "\nRule {number}, lines {first}-{last}\nwhen: \"{when}\"\nthen: {then}");
+            structure::legend(&pattern).for_each(|(placeholder, words)| quote(&mut material, placeholder, words));
+            if let Some(objection) = objection {
+                quote(&mut material, "An earlier claim does not stand, because ", objection);
+            }
+            expected_output += tokens_in(&when) + tokens_in(&then) + TOKENS_AROUND_A_CLAIM;
+            (longest_when, most_steps) = (longest_when.max(when.len()), most_steps.max(pattern.steps.len()));
         }
-        if self.is_second_ask {
-            let _ = write!(material, "\n{AGAIN}");
-        }
-        let schema = self.schema(2 * longest + 100);
+        let schema = self.schema(2 * longest_when + 20, most_steps);
         Prompt { name: "claims", instructions: INSTRUCTIONS, material, schema, expected_output, is_judgement: false }
     }
 
-    fn source(&self) -> String {
-        let mut material = String::new();
-        for (part, &index) in (1..).zip(&self.nodes) {
+    /// The nodes that have a rule here. Returns the number of the first line of each, since they run on through all.
+    fn quote_source(&self, material: &mut String) -> BTreeMap<usize, u32> {
+        let shown: BTreeSet<usize> = self.rules.iter().map(|(id, _)| id.0).collect();
+        let (mut starts, mut next) = (BTreeMap::new(), 1);
+        for (part, &index) in (1..).zip(&shown) {
             let node = &self.bundle.nodes[index];
-            quote(
-                &mut material,
-                format_args!("Part {part} ({}) ", node.language.name()),
-                &format!("{} in {}", node.code.symbol, node.file_path),
-            );
-            self.numbers(index)
-                .zip(node.code.text.lines())
-                .for_each(|(number, line)| quote(&mut material, number, line));
+            let heading = format!("{} in {}", node.code.symbol, node.file_path);
+            quote(material, format_args!("Part {part} ({}) ", node.language.name()), &heading);
+            starts.insert(index, next);
+            for line in node.code.text.lines() {
+                quote_code(material, next, line);
+                next += 1;
+            }
         }
-        quote_definitions(&mut material, self.nodes.iter().map(|node| self.code(*node)));
-        let part_of = |node: u32| Some(self.nodes.iter().position(|shown| *shown == node as usize)? + 1);
-        let shown = self
-            .bundle
-            .edges
-            .iter()
-            .filter_map(|&(from, kind, to, sure)| Some((part_of(from)?, kind, part_of(to)?, sure)));
-        for (index, (from, kind, to, confidence)) in
-            shown.collect::<std::collections::BTreeSet<_>>().into_iter().enumerate()
-        {
+        quote_definitions(material, shown.iter().flat_map(|node| &self.code(*node).definitions));
+        let part_of = |node: u32| Some(shown.iter().position(|shown| *shown == node as usize)? + 1);
+        let edges = self.bundle.edges.iter();
+        let edges: BTreeSet<_> =
+            edges.filter_map(|&(from, kind, to, _)| Some((part_of(from)?, kind, part_of(to)?))).collect();
+        for (index, (from, kind, to)) in edges.into_iter().enumerate() {
             let heading = if index == 0 { "\nRelations\n" } else { "" };
-            let _ = writeln!(material, "{heading}Part {from} {kind:?} part {to} ({confidence}%)");
+            let _ = writeln!(material, "{heading}Part {from} {kind:?} part {to}");
         }
-        material
+        starts
     }
 
-    fn schema(&self, longest_statement: usize) -> Value {
-        let mut statement = json!({ "type": "string" });
-        if longest_statement <= LONGEST_BOUNDED_STATEMENT {
-            statement["maxLength"] = longest_statement.into();
-        }
-        let last_line = self.nodes.last().map_or(1, |node| self.numbers(*node).end - 1);
-        let line = json!({ "type": "integer", "minimum": 1, "maximum": last_line });
+    fn schema(&self, longest_when: usize, most_steps: usize) -> Value {
+        let count = self.rules.len();
+        let number = json!({ "type": "integer", "minimum": 1, "maximum": count });
         let claim = object(json!({
-            "rule": { "type": "integer", "minimum": 1, "maximum": self.rules.len() },
-            "first_line": line,
-            "last_line": line,
-            "statement": statement,
-            "rationale": { "type": "string", "maxLength": LONGEST_RATIONALE },
+            "rule": number,
+            "when": { "type": "string", "maxLength": longest_when },
+            "then": { "type": "array", "items": { "type": "string", "maxLength": LONGEST_STEP }, "maxItems": most_steps },
             "confidence": { "type": "number" },
         }));
-        object(json!({ "claims": { "type": "array", "items": claim, "maxItems": self.rules.len() } }))
+        let remark = object(json!({
+            "rules": { "type": "array", "items": number, "minItems": 1, "maxItems": count },
+            "text": { "type": "string", "maxLength": LONGEST_REMARK },
+        }));
+        object(json!({
+            "claims": { "type": "array", "items": claim, "minItems": count, "maxItems": count },
+            "remarks": { "type": "array", "items": remark, "maxItems": count },
+        }))
     }
 
-    fn claims(&self, said: &Said) -> Vec<Claim> {
-        said.claims.iter().filter(|claim| !claim.statement.trim().is_empty()).map(|claim| self.checked(claim)).collect()
-    }
-
-    fn checked(&self, said: &SaidClaim) -> Claim {
-        let statement = one_line(&said.statement);
-        let id = (said.rule as usize).checked_sub(1).and_then(|index| self.rules.get(index)).copied();
-        let (first, last) = (said.first_line as u32, said.last_line as u32);
-        let cited_node = self.nodes.iter().copied().find(|node| self.numbers(*node).contains(&first));
-        let node = id.map(|id| id.0).or(cited_node).unwrap_or(self.nodes[0]);
-        let numbers = self.numbers(node);
-        let cited = (first <= last && numbers.contains(&first) && numbers.contains(&last))
-            .then(|| Lines::new(first - numbers.start, last - numbers.start));
-        let rule = id.map(|id| self.rule(id));
-        let outcome = match (rule, cited) {
-            (None, _) => Err(Objection::unsupported("it states no rule of the code")),
-            (_, None) => Err(Objection::unsupported("it cites lines outside the procedure that holds its rule")),
-            (Some(rule), Some(cited)) if cited.last < rule.lines.first || rule.lines.last < cited.first => {
-                Err(Objection::unsupported("it cites other lines than those of its rule"))
+    fn heard(&self, said: &Answer<Said>) -> Answer<Vec<Heard>> {
+        let mut answer = Answer::new(Vec::new(), said.is_reused);
+        let claims = said.value.claims.iter().map(|claim| self.checked_claim(claim));
+        let remarks = said.value.remarks.iter().filter(|remark| !remark.text.trim().is_empty());
+        for checked in claims.chain(remarks.map(|remark| self.checked_remark(remark))) {
+            match checked {
+                Ok(heard) => answer.value.push(heard),
+                Err(reason) => answer.dropped.push(reason),
             }
-            (Some(rule), Some(_)) => check::check(&statement, rule, self.code(node)),
-        };
-        let (statement, is_whole, objection) = match outcome {
-            Ok(Accepted { statement, is_whole }) => (statement, is_whole, None),
-            Err(objection) => (statement, false, Some(objection)),
-        };
-        // The parser knows a rule's lines better than the model does.
-        let lines = rule.map(|rule| rule.lines).or(cited).unwrap_or_default();
-        let percent = if said.confidence > 1.0 { said.confidence } else { said.confidence * 100.0 };
-        Claim {
-            node: node as u32,
-            lines: (lines.first, lines.last),
-            rules: id.iter().map(|id| id.1 as u32).collect(),
-            statement,
-            rationale: one_line(&said.rationale),
-            confidence: (percent.round() as u8).min(CERTAIN),
-            is_plumbing: false,
-            is_filled: false,
-            is_whole,
-            verdict: objection.as_ref().map_or(Verdict::Entailed, |objection| objection.verdict),
-            objection: objection.map(|objection| objection.reason),
         }
+        answer
+    }
+
+    fn checked_claim(&self, said: &SaidClaim) -> Result<Heard, String> {
+        let (id, _) = nth(&self.rules, said.rule).ok_or_else(|| format!("a claim: there is no rule {}", said.rule))?;
+        let (pattern, when) = (Pattern::of(self.rule(*id)), one_line(said.when.as_deref().unwrap_or_default()));
+        let then: Vec<String> = said.then.iter().map(|step| one_line(step)).collect();
+        let percent = if said.confidence > 1.0 { said.confidence } else { said.confidence * 100.0 };
+        let claim = Claim { confidence: (percent.round() as u8).min(CERTAIN), ..plain_claim(self.bundle, *id) };
+        Ok(match structure::check(&pattern, &when, &then) {
+            Ok(statement) => Heard::Claim(*id, Claim { statement, verdict: Verdict::Entailed, ..claim }, None),
+            Err(structure::Objection { verdict, reason }) => {
+                let statement = structure::as_claimed(&pattern, &when, &then);
+                let objection = Some(structure::filled(&pattern, &reason));
+                Heard::Claim(*id, Claim { statement, verdict, objection, ..claim }, Some(reason))
+            }
+        })
+    }
+
+    fn checked_remark(&self, said: &SaidRemark) -> Result<Heard, String> {
+        let text = one_line(&said.text);
+        let rules: Vec<RuleId> = said.rules.iter().filter_map(|number| Some(nth(&self.rules, *number)?.0)).collect();
+        let statements: Vec<String> = rules.iter().map(|id| wording::statement(self.rule(*id))).collect();
+        let sources = statements.iter().map(String::as_str);
+        let flaw = match figures::invented(&text, sources) {
+            _ if rules.is_empty() => "it names no rule".to_owned(),
+            _ if text.chars().count() > 2 * LONGEST_REMARK => "it is too long".to_owned(),
+            Some(figure) => format!("its rules do not have {figure}"),
+            None => return Ok(Heard::Remark(rules, text)),
+        };
+        Err(format!("the remark \"{}\": {flaw}", super::fault::excerpt(&text)))
     }
 }

@@ -83,7 +83,9 @@ fn classify(status: u16, body: &str) -> Kind {
         ),
         413 => Kind::TooLong,
         400 | 422 if says(TOO_LONG) && says(REPLY_LIMIT) => Kind::NoRoomForReply,
-        400 | 422 | 429 | 500 if says(TOO_LONG) => Kind::TooLong,
+        400 | 422 | 500 if says(TOO_LONG) => Kind::TooLong,
+        // One request that is larger than a whole minute's allowance never passes, however long it waits.
+        429 if says(&["request too large"]) => Kind::TooLong,
         429 => Kind::RateLimit,
         _ if says(FILTERED) => Kind::Filtered,
         200 | 408 | 409 | 500.. => Kind::Passing,

@@ -1,27 +1,33 @@
 //! A language model behind the async boundary.
 //!
-//! Invariant: each answer is stored before it is used, and checked against the facts. The key reaches no log or file.
+//! Invariant: each answer is stored before it is used, and no free word of it is entailed. The key reaches no log or file.
 
 mod answers;
 mod chat;
-mod check;
 mod client;
 mod embed;
 mod estimate;
 mod extract;
 mod fault;
+mod figures;
 mod judge;
 mod meter;
+mod naming;
 mod prompt;
 mod reduce;
 mod reply;
 mod store;
+mod structure;
 mod throttle;
 
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use shallflow_boundary::{Bundle, Claim, Embedder, Extractor, Group, Judgement, Question, Reply, Summary};
-use shallflow_model::Result;
+use futures_util::future::BoxFuture;
+use shallflow_boundary::{
+    Bundle, Claim, Embedder, Extractor, Group, Judgements, Namer, Proposals, Question, Reply, Summary,
+};
+use shallflow_model::{Nameable, Result};
 use shallflow_settings::{LlmSettings, Needs};
 
 use answers::Answers;
@@ -34,13 +40,14 @@ pub use store::{AnswerKey, AnswerStore, Store};
 
 pub struct Connection {
     pub extractor: Option<Arc<dyn Extractor>>,
+    pub namer: Option<Arc<dyn Namer>>,
     pub embedder: Option<Arc<dyn Embedder>>,
     pub meter: Meter,
 }
 
 /// Checks the settings and opens the store. Nothing is sent, and if no model is wanted nothing is opened.
 pub fn connect(settings: &LlmSettings, needs: Needs, store: Store) -> Result<Connection> {
-    let mut connection = Connection { extractor: None, embedder: None, meter: Meter::new(settings) };
+    let mut connection = Connection { extractor: None, namer: None, embedder: None, meter: Meter::new(settings) };
     let embeds = settings.embeds(needs);
     if !needs.extractor && !embeds {
         return Ok(connection);
@@ -49,7 +56,9 @@ pub fn connect(settings: &LlmSettings, needs: Needs, store: Store) -> Result<Con
     let client = Arc::new(Client::new(settings, connection.meter.clone())?);
     let answers = Arc::new(Answers::new(store.open()?));
     if needs.extractor {
-        connection.extractor = Some(Arc::new(Chat::new(client.clone(), answers.clone())));
+        let chat = Arc::new(Chat::new(client.clone(), answers.clone()));
+        connection.namer = settings.names.then(|| chat.clone() as Arc<dyn Namer>);
+        connection.extractor = Some(chat);
     }
     if embeds {
         connection.embedder = Some(Arc::new(embed::Embeddings::new(client, answers)));
@@ -70,8 +79,14 @@ impl Extractor for Chat {
         Box::pin(async move { answers::settle(reduce::reduce(self, &group).await) })
     }
 
-    fn judge(&self, question: Question) -> Reply<'_, Judgement> {
-        Box::pin(async move { answers::settle(judge::judge(self, &question).await) })
+    fn judge(&self, questions: Vec<Question>) -> Judgements<'_> {
+        Box::pin(async move { judge::judge(self, &questions).await.into_iter().map(answers::settle).collect() })
+    }
+}
+
+impl Namer for Chat {
+    fn propose<'a>(&'a self, terms: &'a [Nameable], heard: &'a AtomicUsize) -> BoxFuture<'a, Result<Proposals>> {
+        Box::pin(naming::propose(self, terms, heard))
     }
 }
 

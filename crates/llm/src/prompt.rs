@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use serde_json::{Value, json};
-use shallflow_model::{Code, estimate_tokens};
+use shallflow_model::{Text, estimate_tokens};
 use shallflow_settings::LlmSettings;
 
 use super::AnswerKey;
@@ -70,14 +70,34 @@ pub fn one_line(text: &str) -> String {
     text.trim().replace(|letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'), " ")
 }
 
-pub fn quote_definitions<'a>(material: &mut String, codes: impl IntoIterator<Item = &'a Code>) {
+/// The same for a line of code, unless it is only a rule of stars or dashes.
+pub fn quote_code(material: &mut String, label: impl std::fmt::Display, line: &str) {
+    if !line.starts_with("*>") || line.contains(char::is_alphanumeric) {
+        quote(material, label, &squeezed(line));
+    }
+}
+
+/// Without the blanks that line code up in columns. Those in a literal stay.
+pub fn squeezed(line: &str) -> String {
+    let (code, literals) = line.split_at(line.find(['\'', '"']).unwrap_or(line.len()));
+    let space = if code.ends_with(' ') && !literals.is_empty() { " " } else { "" };
+    [&code.split_whitespace().collect::<Vec<_>>().join(" "), space, literals].concat()
+}
+
+/// Runs of about one length, of at most `most` items and at least two in number. One item has no parts.
+pub fn even_parts<T>(items: &[T], most: usize) -> impl Iterator<Item = &[T]> {
+    let length = items.len().div_ceil(items.len().div_ceil(most).max(2));
+    items.chunks(length.max(1)).filter(move |_| items.len() > 1)
+}
+
+pub fn quote_definitions<'a>(material: &mut String, definitions: impl IntoIterator<Item = &'a Text>) {
     let mut seen = rustc_hash::FxHashSet::default();
-    for definition in codes.into_iter().flat_map(|code| &code.definitions) {
+    for definition in definitions {
         if seen.is_empty() {
             material.push_str("\nDefinitions\n");
         }
         if seen.insert(definition) {
-            quote(material, "", definition);
+            quote_code(material, "", definition);
         }
     }
 }

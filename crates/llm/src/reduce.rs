@@ -9,7 +9,8 @@ use shallflow_boundary::{Answer, Group, Summary, Tier};
 
 use super::answers::{Failure, Outcome, joined};
 use super::chat::Chat;
-use super::check;
+use super::fault::excerpt;
+use super::figures;
 use super::prompt::{Prompt, object, one_line, quote};
 
 pub const INSTRUCTIONS: &str = include_str!("../../../config/prompts/reduce.md");
@@ -44,15 +45,12 @@ pub fn most_summaries(statements: usize) -> usize {
 fn ask<'a>(chat: &'a Chat, group: &'a Group, range: Range<usize>) -> BoxFuture<'a, Outcome<Answer<Vec<Summary>>>> {
     Box::pin(async move {
         if range.len() <= 1 {
-            return Ok(Answer { value: range.map(|index| unchanged(group, index)).collect(), is_reused: true });
+            return Ok(Answer::new(range.map(|index| unchanged(group, index)).collect(), true));
         }
         if range.len() <= MOST_STATEMENTS {
             match chat.ask::<Said>(&prompt(group, range.clone()), true).await {
                 Err(Failure::TooLong(_)) => {}
-                outcome => {
-                    return outcome
-                        .map(|said| Answer { value: summaries(group, range, &said.value), is_reused: said.is_reused });
-                }
+                outcome => return outcome.map(|said| summaries(group, range, &said)),
             }
         }
         let middle = range.start.midpoint(range.end);
@@ -83,33 +81,48 @@ fn prompt(group: &Group, range: Range<usize>) -> Prompt {
 }
 
 /// The sound summaries, then each statement that none of them stands for, so that nothing drops out.
-fn summaries(group: &Group, range: Range<usize>, said: &Said) -> Vec<Summary> {
-    let mut summaries: Vec<Summary> = said.summaries.iter().filter_map(|said| checked(group, &range, said)).collect();
+fn summaries(group: &Group, range: Range<usize>, said: &Answer<Said>) -> Answer<Vec<Summary>> {
+    let (mut summaries, mut dropped) = (Vec::new(), Vec::new());
+    for summary in &said.value.summaries {
+        match checked(group, &range, summary) {
+            Ok(summary) => summaries.push(summary),
+            Err(flaw) => dropped.push(format!("the summary \"{}\": {flaw}", excerpt(&summary.statement))),
+        }
+    }
     let is_cited = |index: &usize| {
         summaries.iter().any(|summary| !summary.is_assumption && summary.sources.contains(&(*index as u32)))
     };
     let left_out: Vec<usize> = range.filter(|index| !is_cited(index)).collect();
     summaries.extend(left_out.into_iter().map(|index| unchanged(group, index)));
-    summaries
+    Answer { value: summaries, is_reused: said.is_reused, dropped }
 }
 
-fn checked(group: &Group, range: &Range<usize>, said: &SaidSummary) -> Option<Summary> {
+fn checked(group: &Group, range: &Range<usize>, said: &SaidSummary) -> Result<Summary, String> {
     let index = |number: &i64| range.clone().nth(usize::try_from(*number).ok()?.checked_sub(1)?);
     let mut sources: Vec<usize> = said.sources.iter().filter_map(index).collect();
     sources.sort_unstable();
     sources.dedup();
     let statement = one_line(&said.statement);
-    let cited: Vec<&str> = sources.iter().map(|index| &*group.statements[*index]).collect();
-    let is_assumption = said.assumption || !check::follows_from(&statement, &cited);
-    let is_allowed =
-        check::is_requirement(&statement) && !sources.is_empty() && (!is_assumption || group.tier == Tier::System);
-    is_allowed.then(|| Summary {
-        statement,
-        sources: sources.into_iter().map(|index| index as u32).collect(),
-        is_assumption,
-    })
+    if sources.is_empty() || !statement.contains(char::is_alphabetic) {
+        return Err("it sums up no requirement".into());
+    }
+    let cited = sources.iter().map(|index| &*group.statements[*index]).chain([&*group.name]);
+    let invented = figures::invented(&statement, cited).map(|figure| format!("its sources do not have {figure}"));
+    let excess = invented.or_else(|| said.assumption.then(|| "only the system tier may assume".to_owned()));
+    match excess {
+        Some(flaw) if group.tier != Tier::System => Err(flaw),
+        excess => {
+            let sources = sources.into_iter().map(|index| index as u32).collect();
+            Ok(Summary { statement, sources, is_assumption: excess.is_some(), is_copy: false })
+        }
+    }
 }
 
 fn unchanged(group: &Group, index: usize) -> Summary {
-    Summary { statement: group.statements[index].to_string(), sources: vec![index as u32], is_assumption: false }
+    Summary {
+        statement: group.statements[index].to_string(),
+        sources: vec![index as u32],
+        is_assumption: false,
+        is_copy: true,
+    }
 }

@@ -1,5 +1,6 @@
 //! Finds the JSON in what a model wrote.
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Value};
 
@@ -38,6 +39,34 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Option<T> {
     found
 }
 
+/// Without a schema to hold them, models write numbers as strings, and a list of one without its brackets.
+pub fn lenient_number<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(number(&Value::deserialize(deserializer)?))
+}
+
+pub fn lenient_numbers<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<f64>, D::Error> {
+    Ok(list(Value::deserialize(deserializer)?).iter().map(number).collect())
+}
+
+pub fn lenient_texts<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    Ok(list(Value::deserialize(deserializer)?).into_iter().map(text).collect())
+}
+
+fn number(value: &Value) -> f64 {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    number.filter(|number| number.is_finite()).unwrap_or_default()
+}
+
+fn list(value: Value) -> Vec<Value> {
+    if let Value::Array(items) = value { items } else { vec![value] }
+}
+
+/// The item that a model means by a number, counted from 1.
+pub fn nth<T>(items: &[T], number: f64) -> Option<&T> {
+    items.get((number as usize).checked_sub(1)?).filter(|_| number.fract() == 0.0)
+}
+
 fn read<T: DeserializeOwned>(value: Value) -> Option<T> {
     value.is_object().then(|| serde_json::from_value(value).ok())?
 }
@@ -60,7 +89,6 @@ fn after_thinking(text: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use serde::Deserialize;
     use serde_json::json;
 
     use super::*;

@@ -186,7 +186,7 @@ mod tests {
     use serde::de::DeserializeOwned;
 
     use super::*;
-    use crate::{extract, judge, reduce};
+    use crate::{extract, reduce};
 
     fn sample() -> tempfile::TempDir {
         let folder = tempfile::tempdir().unwrap();
@@ -204,7 +204,7 @@ mod tests {
         let folder = sample();
         let store = FileStore::open(folder.path()).unwrap();
         assert!(is_read_as::<extract::Said>(&store, "claims"));
-        assert!(is_read_as::<judge::Said>(&store, "verdict"));
+        assert!(is_read_as::<shallflow_boundary::Judgement>(&store, "verdict"));
         assert!(is_read_as::<reduce::Said>(&store, "summaries"));
         assert_eq!(
             store.read(&AnswerKey::of(&["vector"])).unwrap(),

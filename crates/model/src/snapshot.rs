@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Access, DataItem, Defect, Edge, EntryPoint, Gap, Interface, Language, Name, Node, NodeKey, Passing, Reference,
-    ScheduledJob, Screen, Table, Text, Unresolved,
+    Access, DataItem, Defect, Edge, EntryPoint, Gap, Interface, Language, Name, Nameable, Node, NodeKey, Passing,
+    Reference, ScheduledJob, Screen, Table, Text, Unresolved,
 };
 
 /// What a reader found in one file, before names are linked across files.
@@ -35,6 +35,10 @@ pub struct Reading {
     /// Parts of names that no word list explains, with the number of their uses.
     pub unknown_abbreviations: Vec<(Text, u32)>,
     pub tables: Vec<Table>,
+    /// The names in its business rules. They are listed only for a glossary that takes proposals.
+    pub terms: Vec<Nameable>,
+    /// What a glossary calls the function that starts in this file.
+    pub title: Option<Text>,
     pub defects: Vec<Defect>,
     /// Its calls of programs by name.
     pub passes: Vec<Passing>,

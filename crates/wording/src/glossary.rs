@@ -1,12 +1,13 @@
 //! Names as words. A wrong word is worse than an abbreviation, so what nothing explains keeps its spelling.
 
 use rustc_hash::FxHashMap;
-use shallflow_model::{Result, Text};
+use shallflow_model::{NameKind, Result, Text};
 
 use super::lists::{expansion, is_inflected, is_word, parts, senses};
 use super::recent::Recent;
 use super::terms::read_terms;
 use super::vocabulary::Vocabulary;
+use super::whole_names::WholeNames;
 
 /// Prefixes that say where a field is stored, not what it holds.
 const STORAGE_PREFIXES: [&str; 17] =
@@ -56,14 +57,17 @@ const NUMBERED: [&str; 22] = [
 pub struct Glossary {
     /// By the name's parts in lower case, joined with hyphens. The words of a dropped term are empty.
     terms: FxHashMap<String, String>,
+    whole_names: WholeNames,
+    /// A model's names, when it has been asked for them.
+    proposals: Option<WholeNames>,
     recent: Recent<Reading>,
 }
 
 /// By all that bears on its words, for the key of what is kept from run to run.
 impl std::hash::Hash for Glossary {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        let Self { terms, recent: _ } = self;
-        std::collections::BTreeMap::from_iter(terms).hash(state);
+        let Self { terms, whole_names, proposals, recent: _ } = self;
+        (std::collections::BTreeMap::from_iter(terms), whole_names, proposals).hash(state);
     }
 }
 
@@ -85,11 +89,49 @@ impl Glossary {
         Ok(Self::of(if path.is_empty() { Vec::new() } else { read_terms(path.as_ref())? }))
     }
 
-    fn of(terms: Vec<(String, String)>) -> Self {
+    /// The same, over the rows of a model's glossary.
+    pub fn load_over(path: &str, mut proposed: Vec<(String, String)>) -> Result<Self> {
+        let proposals = Some(WholeNames::take_from(&mut proposed));
+        if !path.is_empty() {
+            proposed.extend(read_terms(path.as_ref())?);
+        }
+        Ok(Self { proposals, ..Self::of(proposed) })
+    }
+
+    pub fn takes_proposals(&self) -> bool {
+        self.proposals.is_some()
+    }
+
+    /// The words for one thing that the file at `path` defines. A model's give way to any term of the user's.
+    pub fn whole_name(&self, kind: NameKind, path: &str, name: &str) -> Option<&str> {
+        let proposed = || {
+            let words = self.proposals.as_ref()?.get(kind, path, name)?;
+            let heeds = |(_, own): &(String, &str)| words.to_lowercase().contains(&own.to_lowercase());
+            (!self.defines(name) && self.terms_in(name).iter().all(heeds)).then_some(words)
+        };
+        self.whole_names.get(kind, path, name).or_else(proposed).filter(|words| *words != DROPPED)
+    }
+
+    /// Whether a row has settled what it is called, if only by leaving it as it is.
+    pub fn settles(&self, kind: NameKind, path: &str, name: &str) -> bool {
+        let mut layers = self.proposals.iter().chain([&self.whole_names]);
+        self.defines(name) || layers.any(|rows| rows.get(kind, path, name).is_some())
+    }
+
+    /// The user's terms that are parts of a name, with their words.
+    pub fn terms_in(&self, name: &str) -> Vec<(String, &str)> {
+        let all = if self.terms.is_empty() { Vec::new() } else { parts(name) };
+        let runs = (1..=all.len()).flat_map(|length| all.windows(length)).map(|run| run.join("-"));
+        let known = runs.filter_map(|run| Some((run.to_uppercase(), self.terms.get(&run)?.as_str())));
+        known.filter(|(_, words)| !words.is_empty()).collect()
+    }
+
+    fn of(mut terms: Vec<(String, String)>) -> Self {
+        let whole_names = WholeNames::take_from(&mut terms);
         let term = |(name, words): (String, String)| {
             (parts(&name).join("-"), if words == DROPPED { String::new() } else { words })
         };
-        Self { terms: terms.into_iter().map(term).collect(), ..Self::default() }
+        Self { terms: terms.into_iter().map(term).collect(), whole_names, ..Self::default() }
     }
 
     /// `WS-ACCT-BAL` or `acctBal` as "account balance".

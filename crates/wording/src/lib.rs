@@ -11,6 +11,7 @@ mod grouping;
 mod lists;
 mod logic;
 pub mod names;
+pub mod pattern;
 pub mod phrases;
 mod recent;
 pub mod schedule;
@@ -18,6 +19,7 @@ pub mod steps;
 mod terms;
 mod value;
 mod vocabulary;
+mod whole_names;
 
 use shallflow_model::{Action, Code, Cond, Expr, Outcome, Relation, Repeat, Rule, Verb};
 
@@ -27,11 +29,16 @@ pub use forms::Spelled;
 pub use glossary::{Glossary, Reading};
 pub use lists::is_verb;
 pub use logic::logic;
+pub use terms::read_terms;
 pub use value::{literal, value};
 pub use vocabulary::Vocabulary;
 
 /// "When ..., the system shall ...", with its full stop.
 pub fn statement(rule: &Rule) -> String {
+    statement_with(rule, || action::actions(&action::to_tell(rule)))
+}
+
+fn statement_with(rule: &Rule, predicate: impl FnOnce() -> String) -> String {
     if let ([Repeat::Until { end: Cond::Outcome { subject, .. }, .. }], [Action::Transfer(read)]) =
         (&*rule.repeats, &*rule.actions)
         && rule.when.is_always()
@@ -46,7 +53,7 @@ pub fn statement(rule: &Rule) -> String {
     };
     let turn = rule.sequence.is_later_in_pass.then(|| "later in the same pass".to_owned());
     let mut parts: Vec<String> = rule.repeats.iter().map(repetition).chain(turn).chain(when).collect();
-    parts.push(format!("the system shall {}{}", action::actions(&action::to_tell(rule)), remarks(rule)));
+    parts.push(format!("the system shall {}{}", predicate(), remarks(rule)));
     sentence(&parts.join(", "))
 }
 
@@ -91,6 +98,11 @@ pub fn rationale(rule: &Rule, code: &Code) -> String {
         rationale.push_str(&format!(" A result of more than {digits} whole digits does not fit its field."));
     }
     rationale
+}
+
+/// A rationale, followed by a model's remark.
+pub fn with_remark(rationale: &str, remark: &str) -> String {
+    format!("{rationale} The model's remark, which nothing proves: {remark}")
 }
 
 /// What a loop runs over and when it ends, as the opening of a sentence.

@@ -5,8 +5,6 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use serde_json::json;
-
 use super::shape::Shape;
 use super::{entries, read_json, releases};
 use crate::llm::server::{Reply, Server, Task};
@@ -31,7 +29,7 @@ fn every_command_flag_and_value_is_still_taken() {
 fn models() -> Server {
     Server::faulty(|request| match (request.body["model"].as_str()?, request.task()) {
         ("mute", _) => Some(Reply::saying("")),
-        ("doubter", Task::Entail) => Some(Reply::saying(json!({ "reason": "No.", "verdict": "not_supported" }))),
+        ("doubter", Task::Entail) => Some(Reply::saying(request.verdicts(|_| ("not_supported", "No.")))),
         _ => None,
     })
 }

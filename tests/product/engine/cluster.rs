@@ -51,7 +51,8 @@ fn when_a_process_dies_the_others_say_so_and_publish_nothing() {
         let model = TcpListener::bind("127.0.0.1:0").unwrap();
         model.set_nonblocking(true).unwrap();
         let url = format!("--set=llm.base_url=http://{}/v1", model.local_addr().unwrap());
-        let flags = ["--processes=3", "--workers=1", "--extractor=llm", "--set=llm.model=any", &url];
+        let flags =
+            ["--processes=3", "--workers=1", "--extractor=llm", "--set=llm.model=any", "--set=llm.names=false", &url];
         let hosts = hostfile(&project, 3);
         let mut processes: Vec<_> =
             (0..3).map(|process| start(&project.source(), &project, &hosts, process, &flags)).collect();

@@ -20,8 +20,9 @@ fn assert_strict(schema: &Value) {
 #[test]
 fn an_openai_server_gets_a_bearer_key_and_a_strict_schema() {
     let server = Server::honest();
-    run(&programs(1), &server, &["llm.fast_model=judge", "llm.embedding_model=embedder"]);
+    run(&programs(1), &server, &["llm.names=true", "llm.fast_model=judge", "llm.embedding_model=embedder"]);
     for (task, path, model) in [
+        (Task::Name, "/v1/chat/completions", "writer"),
         (Task::Extract, "/v1/chat/completions", "writer"),
         (Task::Reduce, "/v1/chat/completions", "writer"),
         (Task::Entail, "/v1/chat/completions", "judge"),

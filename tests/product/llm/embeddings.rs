@@ -91,8 +91,10 @@ fn an_embedding_of_another_size_is_reported() {
 
 #[test]
 fn gate_3_reports_what_the_model_finds_contradictory_in_a_cluster() {
-    let conflict = || Reply::saying(json!({ "reason": "Fee or charge?", "verdict": "contradicted" }));
-    let server = Server::faulty(move |request| (request.task() == Task::Contradict).then(conflict));
+    let server = Server::faulty(|request| {
+        (request.task() == Task::Contradict)
+            .then(|| Reply::saying(request.verdicts(|_| ("contradicted", "Fee or charge?"))))
+    });
     let validation = run(&estate(), &server, &["llm.embedding_model=embedder"]);
     assert_eq!(server.asked(Task::Contradict).len(), 1);
     assert_eq!(validation["gates"]["contradictions"]["passed"], false);

@@ -42,6 +42,20 @@ fn retry_after_is_waited_out() {
 }
 
 #[test]
+fn a_429_about_tokens_is_a_rate_limit_unless_one_request_is_too_large() {
+    for (message, sizes) in [
+        ("Too many tokens, please wait before trying again.", &[3, 3][..]),
+        ("Request too large for this model on tokens per min: Limit 300, Requested 900.", &[3, 2, 1]),
+    ] {
+        let server = Server::faulty(move |request| (request.number == 0).then(|| Reply::error(429, "", message)));
+        assert_eq!(accepted(&run(&programs(1), &server, &[])), RULES_PER_PROGRAM);
+        let mut asked: Vec<usize> = server.asked(Task::Extract).iter().map(|request| request.rules().len()).collect();
+        asked.sort_unstable_by(|one, other| other.cmp(one));
+        assert_eq!(asked, sizes, "{message}");
+    }
+}
+
+#[test]
 fn concurrency_is_bounded_and_falls_to_what_the_server_allows() {
     const ALLOWED: usize = 2;
     let server = Server::start(|request| {
@@ -79,12 +93,12 @@ fn an_outage_stops_the_run_after_the_limit_of_retries() {
 
 #[test]
 fn an_outage_at_any_stage_leaves_the_earlier_artifacts() {
-    for stage in [Task::Extract, Task::Entail, Task::Embed, Task::Reduce] {
+    for stage in [Task::Name, Task::Extract, Task::Entail, Task::Embed, Task::Reduce] {
         let project = programs(1);
         project.extract(&[]);
         let earlier = project.artifact("validation.json");
         let server = Server::faulty(move |request| (request.task() == stage).then(|| Reply::error(500, "", "Down")));
-        let output = try_run(&project, &server, &["llm.retries=1", "llm.embedding_model=embedder"]);
+        let output = try_run(&project, &server, &["llm.names=true", "llm.retries=1", "llm.embedding_model=embedder"]);
         assert_eq!(output.status.code(), Some(2), "{stage:?}: {}", stderr(&output));
         assert_eq!(project.artifact("validation.json"), earlier);
     }
@@ -121,7 +135,7 @@ fn the_key_appears_nowhere_even_when_the_server_repeats_it() {
         |request| Reply::error(401, "", &format!("Bad key {}", request.headers["authorization"])),
         |request| Reply::choice(&json!({ "refusal": request.headers["authorization"] }), "stop"),
         |request| match request.task() {
-            Task::Extract => Reply::claims(request.rules().iter().map(|rule| rule.claim(KEY))),
+            Task::Extract => Reply::claims(request.rules().iter().map(|rule| rule.claim(KEY, &[KEY]))),
             _ => honest(request),
         },
     ];

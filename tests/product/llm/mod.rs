@@ -4,12 +4,12 @@ mod claims;
 mod dialects;
 mod embeddings;
 mod faults;
-mod near_drafts;
-mod paraphrases;
+mod names;
 mod replies;
 pub mod server;
 mod spending;
 mod store;
+mod summaries;
 
 use std::process::{Command, Output};
 
@@ -61,12 +61,13 @@ fn programs(count: usize) -> Project {
     project
 }
 
-/// `extract` with the `llm` extractor, against this server, with no waiting between retries.
+/// `extract` with the `llm` extractor, against this server, with no names and no waiting between retries.
 fn command(project: &Project, server: &Server, settings: &[&str]) -> Command {
     let mut command = shallflow();
     command.arg("extract").arg(project.source()).arg("--out").arg(project.out());
     command.envs([("OAI_BASE_URL", server.url().as_str()), ("OAI_MODEL", "writer"), ("OAI_KEY", KEY)]);
-    for setting in ["extractor=llm", "workers=1", "llm.backoff_seconds=0.001"].iter().chain(settings) {
+    for setting in ["extractor=llm", "workers=1", "llm.names=false", "llm.backoff_seconds=0.001"].iter().chain(settings)
+    {
         command.args(["--set", setting]);
     }
     command
@@ -99,8 +100,7 @@ fn leaves(validation: &Value) -> impl Iterator<Item = &Value> {
 
 /// How many requirements passed Gate 2 in the model's words.
 fn accepted(validation: &Value) -> usize {
-    let is_the_models = |leaf: &&Value| leaf["statement"].as_str().unwrap().contains(server::SUBJECT);
-    leaves(validation).filter(|leaf| leaf["verdict"] == "entailed").filter(is_the_models).count()
+    leaves(validation).filter(|leaf| leaf["verdict"] == "entailed" && leaf["filled"] != true).count()
 }
 
 /// The reasons of the units that are not covered.

@@ -20,7 +20,7 @@ fn json_is_read_inside_a_fence_after_prose_and_after_thinking() {
 #[test]
 fn work_that_does_not_fit_is_split_and_the_split_is_remembered() {
     fn lie(request: &Request) -> Value {
-        let claims = [request.rules()[0].claim("The system shall use half an answer.")];
+        let claims = [request.rules()[0].claim("", &["use half an answer"])];
         json!({ "content": json!({ "claims": claims }).to_string() })
     }
     let overflows: [fn(&Request) -> Reply; 4] = [
@@ -46,12 +46,14 @@ fn work_that_does_not_fit_is_split_and_the_split_is_remembered() {
 }
 
 #[test]
-fn a_verdict_that_is_cut_off_is_asked_for_again_with_more_room() {
+fn verdicts_that_are_cut_off_are_asked_for_in_halves_and_then_with_more_room() {
     let server = Server::faulty(|request| {
         let is_short = request.task() == Task::Entail && request.body["max_tokens"] == 500;
         is_short.then(|| Reply::choice(&json!({ "content": "{\"verdict\": \"contradicted\"}" }), "length"))
     });
-    assert_eq!(accepted(&run(&programs(1), &server, &["llm.max_output_tokens=500"])), RULES_PER_PROGRAM);
+    let project = programs(1);
+    assert_eq!(accepted(&run(&project, &server, &["llm.max_output_tokens=500"])), RULES_PER_PROGRAM);
+    assert_eq!(project.json("run-metadata.json")["declined"], json!([]));
 }
 
 #[test]
@@ -129,7 +131,10 @@ fn mangled_replies_never_lose_a_rule_in_silence() {
     const PROGRAMS: usize = 30;
     let server = Server::start(|request| {
         let mut random = fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64(request.prompt().as_bytes()));
-        let mut mangled = answer(request);
+        let mut mangled = match request.task() {
+            Task::Name => request.proposals(|name| Some(format!("own {}", name.to_lowercase()))),
+            _ => answer(request),
+        };
         match request.task() {
             Task::Embed if request.inputs().len() > 1 => mangle(&mut mangled["data"][0], 50, &mut random),
             Task::Embed => return honest(request),
@@ -138,7 +143,7 @@ fn mangled_replies_never_lose_a_rule_in_silence() {
         if request.task() == Task::Embed { Reply::json(200, &mangled) } else { Reply::saying(mangled) }
     });
     let project = programs(PROGRAMS);
-    let output = try_run(&project, &server, &["llm.embedding_model=embedder"]);
+    let output = try_run(&project, &server, &["llm.names=true", "llm.embedding_model=embedder"]);
     assert!(matches!(output.status.code(), Some(0 | 1)), "{}", stderr(&output));
     let validation = project.json("validation.json");
     let decisions = validation["ledger"].as_array().unwrap().iter().filter(|entry| entry["kind"] == "decision");

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-/// The honest model says this for "the system", which shows whose words a statement is in.
-pub const SUBJECT: &str = "he application shall";
+pub const REMARK: &str = "It prices the loan.";
 const DIMENSIONS: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Task {
+    Name,
     Extract,
     Entail,
     Contradict,
@@ -38,8 +38,8 @@ pub struct Request {
 /// A rule as a prompt lists it.
 pub struct Rule {
     pub number: u32,
-    pub lines: (u32, u32),
-    pub draft: String,
+    pub when: String,
+    pub then: Vec<String>,
 }
 
 pub enum Reply {
@@ -160,6 +160,7 @@ impl Request {
 
     pub fn task(&self) -> Task {
         let openings = [
+            ("You name", Task::Name),
             ("You write", Task::Extract),
             ("You check", Task::Entail),
             ("You compare", Task::Contradict),
@@ -170,17 +171,42 @@ impl Request {
     }
 
     pub fn rules(&self) -> Vec<Rule> {
-        let rule = |line: &str| {
-            let (label, draft) = line.strip_prefix("Rule ")?.split_once(" | ")?;
-            let (number, lines) = label.split_once(", lines ")?;
-            let (first, last) = lines.split_once('-')?;
+        let rule = |text: &str| {
+            let mut lines = text.lines();
             Some(Rule {
-                number: number.parse().ok()?,
-                lines: (first.parse().ok()?, last.parse().ok()?),
-                draft: draft.into(),
+                number: lines.next()?.split_once(", lines ")?.0.parse().ok()?,
+                when: serde_json::from_str(lines.next()?.strip_prefix("when: ")?).ok()?,
+                then: serde_json::from_str(lines.next()?.strip_prefix("then: ")?).ok()?,
             })
         };
-        self.prompt().lines().filter_map(rule).collect()
+        self.prompt().split("\nRule ").filter_map(rule).collect()
+    }
+
+    /// The names from the code that it asks about, in order.
+    pub fn names(&self) -> Vec<String> {
+        let name = |line: &str| {
+            let (label, facts) = line.split_once("| ")?;
+            label.split_once(' ').filter(|(number, kind)| number.parse::<u32>().is_ok() && !kind.is_empty())?;
+            Some(facts.split(" | ").next()?.to_owned())
+        };
+        self.prompt().lines().filter_map(name).collect()
+    }
+
+    pub fn proposals(&self, words: impl Fn(&str) -> Option<String>) -> Value {
+        let names = (1..).zip(self.names());
+        let said =
+            names.filter_map(|(number, name)| Some(json!({ "number": number, "name": name, "words": words(&name)? })));
+        json!({ "names": said.collect::<Vec<_>>() })
+    }
+
+    /// A verdict and a reason for the line of each claim or pair.
+    pub fn verdicts(&self, judge: impl Fn(&str) -> (&'static str, &'static str)) -> Value {
+        let prompt = self.prompt();
+        let lines = prompt.lines().filter(|line| line.starts_with("Claim ") || line.starts_with("Pair "));
+        let said = (1..).zip(lines.map(judge));
+        let said =
+            said.map(|(number, (verdict, reason))| json!({ "number": number, "reason": reason, "verdict": verdict }));
+        json!({ "verdicts": said.collect::<Vec<_>>() })
     }
 
     pub fn inputs(&self) -> Vec<&str> {
@@ -194,13 +220,14 @@ impl Request {
 }
 
 impl Rule {
-    pub fn claim(&self, statement: &str) -> Value {
-        let (first, last) = self.lines;
-        json!({ "rule": self.number, "first_line": first, "last_line": last, "statement": statement, "rationale": "It prices the loan.", "confidence": 0.9 })
+    pub fn claim(&self, when: &str, then: &[&str]) -> Value {
+        json!({ "rule": self.number, "when": when, "then": then, "confidence": 0.9 })
     }
 
-    pub fn reworded(&self) -> String {
-        self.draft.replace("he system shall", SUBJECT)
+    /// In another frame, which shows whose words a statement is in.
+    pub fn reworded(&self) -> Value {
+        let then: Vec<String> = self.then.iter().map(|step| step.replace("set F1 to", "record F1 as")).collect();
+        self.claim(&self.when, &then.iter().map(String::as_str).collect::<Vec<_>>())
     }
 }
 
@@ -229,11 +256,14 @@ impl Reply {
 /// What a sound model would write.
 pub fn answer(request: &Request) -> Value {
     match request.task() {
+        Task::Name => request.proposals(|_| None),
         Task::Extract => {
-            json!({ "claims": request.rules().iter().map(|rule| rule.claim(&rule.reworded())).collect::<Vec<_>>() })
+            let rules = request.rules();
+            let remark = json!({ "rules": rules.iter().map(|rule| rule.number).collect::<Vec<_>>(), "text": REMARK });
+            json!({ "claims": rules.iter().map(Rule::reworded).collect::<Vec<_>>(), "remarks": [remark] })
         }
-        Task::Entail => json!({ "reason": "The lines do this.", "verdict": "entailed" }),
-        Task::Contradict => json!({ "reason": "They differ in scope.", "verdict": "consistent" }),
+        Task::Entail => request.verdicts(|_| ("entailed", "")),
+        Task::Contradict => request.verdicts(|_| ("consistent", "")),
         Task::Reduce => {
             // A word from the prompt keeps the summaries of different groups apart.
             let hash = xxhash_rust::xxh3::xxh3_64(request.prompt().as_bytes()).to_le_bytes();

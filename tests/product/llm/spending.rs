@@ -44,10 +44,12 @@ fn row(estimate: &str, name: &str) -> Vec<f64> {
 #[test]
 fn the_estimate_calls_nothing_and_is_near_what_the_run_spends() {
     let (project, server) = (programs(5), billing());
-    let before = estimate(&project, &server, &PRICES);
+    let settings = [PRICES[0], PRICES[1], "llm.names=true", "llm.names_per_request=15"];
+    let before = estimate(&project, &server, &settings);
     assert!(server.requests().is_empty() && !project.out().exists());
 
-    run(&project, &server, &PRICES);
+    run(&project, &server, &settings);
+    assert_eq!((row(&before, "name")[0], server.asked(Task::Name).len()), (3.0, 3));
     assert_eq!(row(&before, "extract")[0], server.asked(Task::Extract).len() as f64);
     assert_eq!(row(&before, "judge")[0], server.asked(Task::Entail).len() as f64);
     let (input, output) = bill(&server);
@@ -56,7 +58,7 @@ fn the_estimate_calls_nothing_and_is_near_what_the_run_spends() {
     let usage = &project.json("run-metadata.json")["usage"];
     assert_eq!((&usage["tokens"]["input"], &usage["cost"]), (&json!(input), &json!(cost)));
 
-    let after = estimate(&project, &server, &[]);
+    let after = estimate(&project, &server, &settings[2..]);
     assert_eq!(row(&after, "total"), [0.0; 3]);
     assert!(after.contains("llm.input_price"));
 }
@@ -105,7 +107,7 @@ fn a_slow_unit_holds_up_only_what_stands_on_it() {
     let server = Server::faulty(|request| request.prompt().contains("in FEES0.cbl").then_some(Reply::Stall));
     let project = programs(3);
     let mut child = command(&project, &server, &[]).stderr(Stdio::null()).spawn().unwrap();
-    let expected = [(Task::Extract, 3), (Task::Entail, 2 * RULES_PER_PROGRAM), (Task::Reduce, 2)];
+    let expected = [(Task::Extract, 3), (Task::Entail, 2), (Task::Reduce, 2)];
     server.wait_for(expected.iter().map(|(_, count)| count).sum());
     std::thread::sleep(Duration::from_millis(200));
     child.kill().unwrap();

@@ -27,7 +27,11 @@ impl Servers {
         command.arg("extract").arg(example_estate()).arg("--out").arg(project.out());
         command.envs(self.0.as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
         // The server answers one request at a time, on a slow machine, where a long prompt takes minutes.
-        for setting in ["llm.concurrency=1", "llm.timeout_seconds=1800", "max_uoa_tokens=450"].iter().chain(settings) {
+        for setting in
+            ["llm.concurrency=1", "llm.timeout_seconds=1800", "llm.context_tokens=4096", "max_uoa_tokens=450"]
+                .iter()
+                .chain(settings)
+        {
             command.args(["--set", setting]);
         }
         command
@@ -83,6 +87,9 @@ fn a_tiny_model_takes_the_example_estate_to_valid_artifacts(servers: &Servers) {
         println!("{} {} {}", leaf["verdict"], leaf["statement"], leaf["reason"]);
     }
     let usage = &project.json("run-metadata.json")["usage"];
+    let glossary = project.artifact("model-glossary.csv");
+    let names = ["was: ", "was refused: "].map(|note| glossary.matches(note).count());
+    println!("{glossary}{} names stand and {} are refused", names[0], names[1]);
     println!(
         "{} rules, {} claims, {caught} caught, {} rules filled; {usage}",
         business(&by_rules).len(),

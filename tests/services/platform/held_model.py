@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from harness import wait_for
 
-REPLY = {"claims": [], "summaries": [], "reason": "it is so", "verdict": "entailed"}
+REPLY = {"claims": [], "summaries": [], "verdicts": [{"number": n, "verdict": "entailed"} for n in range(1, 41)]}
 
 
 class HeldModel:

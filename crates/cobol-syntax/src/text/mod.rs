@@ -14,6 +14,8 @@ mod options;
 mod replace;
 mod words;
 
+use std::borrow::Cow;
+
 use compact_str::CompactString;
 pub use constant::Constant;
 pub use copy::Request;
@@ -154,6 +156,32 @@ impl Expanded {
             return "something is missing here".to_owned();
         }
         format!("`{}` is not understood", self.quote(tokens))
+    }
+
+    /// The line at this index after `REPLACING` and `REPLACE`. One that they left alone is as it was written.
+    pub fn replaced_text(&self, index: u32) -> Cow<'_, str> {
+        let text = self.line_text(&self.lines[index as usize]);
+        let rest = &self.tokens[self.tokens.partition_point(|token| token.line < index)..];
+        let tokens = &rest[..rest.iter().take_while(|token| token.line == index).count()];
+        let words = || text.split(|letter: char| !letter.is_alphanumeric() && !"-_#@$".contains(letter));
+        let is_written = |token: &Token| match token.kind {
+            TokenKind::Word => !token.text.is_ascii() || words().any(|word| word.eq_ignore_ascii_case(&token.text)),
+            TokenKind::Picture | TokenKind::Number if !self.decimal_comma => text
+                .as_bytes()
+                .windows(token.text.len().max(1))
+                .any(|it| it.eq_ignore_ascii_case(token.text.as_bytes())),
+            _ => true,
+        };
+        if tokens.iter().all(is_written) {
+            return text.into();
+        }
+        let spelled = tokens.iter().map(|token| match token.kind {
+            TokenKind::Text => format!(" '{}'", token.text.replace('\'', "''")),
+            TokenKind::Hex => format!(" X'{}'", token.text),
+            TokenKind::Period => ".".to_owned(),
+            _ => format!("{}{}", if token.is_joined { "" } else { " " }, token.text),
+        });
+        spelled.collect::<String>().trim_start().to_owned().into()
     }
 
     pub fn line_text(&self, line: &Line) -> &str {

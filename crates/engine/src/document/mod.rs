@@ -9,6 +9,7 @@ mod reference;
 mod section;
 mod story;
 mod tables;
+mod titles;
 mod trace;
 mod unread;
 
@@ -221,6 +222,7 @@ impl Document {
         let screens = snapshot.files.values().flat_map(|file| &file.reading.screens);
         (self.validation.functions, self.validation.chapters) =
             shallflow_functions::compose(&self.validation, &stories, screens);
+        titles::apply(&mut self.validation, snapshot);
         gates::excuse_versions(&mut self.validation);
         Ok(())
     }

@@ -127,7 +127,11 @@ impl<'a> Writer<'a> {
             identity: [path, ":", self.sources.plugs.extractor.name(), ":", &leaf.name].concat().into(),
             statement: leaf.statement.clone(),
             preconditions: [inherited, &given].concat(),
-            rationale: leaf.rationale.clone(),
+            rationale: leaf
+                .remark
+                .as_ref()
+                .map_or_else(|| leaf.rationale.clone(), |remark| wording::with_remark(&leaf.rationale, remark).into()),
+            remark: leaf.remark.clone(),
             confidence: share(record.confidence),
             class: if record.is_business { Class::Business } else { Class::Plumbing },
             verdict,

@@ -16,17 +16,13 @@ pub fn of(file: &File, requirements: &[Requirement], sources: &Sources) -> Story
         let mut stated: Vec<Stated> =
             rules.iter().map(|rule| rule.plumbing.map_or(Stated::Doubted, |_| Stated::Plumbing)).collect();
         for leaf in sources.answers.of_node(routine.key).iter().flat_map(|extracted| &extracted.leaves) {
-            let (number, is_plain) = (numbers[&leaf.name], !sources.plugs.is_model() || leaf.is_filled);
+            let number = numbers[&leaf.name];
             let requirement = &requirements[number as usize];
-            let mut first = Some(if is_plain { Stated::Plainly(number) } else { Stated::ByModel(number) });
             for &rule in leaf.rules.iter().filter(|_| requirement.verdict == Verdict::Entailed) {
                 let known = &mut stated[rule as usize];
                 if matches!(known, Stated::Doubted | Stated::Plumbing) {
-                    *known = if requirement.class == Class::Business {
-                        first.take().unwrap_or(Stated::Earlier)
-                    } else {
-                        Stated::Plumbing
-                    };
+                    *known =
+                        if requirement.class == Class::Business { Stated::Plainly(number) } else { Stated::Plumbing };
                 }
             }
         }

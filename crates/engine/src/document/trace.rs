@@ -105,7 +105,7 @@ pub fn reductions(sources: &Sources) -> Result<Vec<Reduction>> {
             statement: reduced.texts[summary.item.position as usize].0.clone(),
             confidence: share(summary.item.confidence),
             sources: summary.sources.iter().map(source).collect::<Result<_>>()?,
-            synthesised: reduced.is_synthesised,
+            synthesised: reduced.texts[summary.item.position as usize].2,
             assumption: summary.is_assumption,
         };
         Ok((summary.item.position, reduction))

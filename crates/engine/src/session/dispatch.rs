@@ -17,7 +17,7 @@ use crate::asking::Received;
 use crate::board::{Stage, Task};
 
 /// How long an observer may wait to be called.
-const PULSE: Duration = Duration::from_millis(50);
+pub(super) const PULSE: Duration = Duration::from_millis(50);
 
 /// How far the requests of one stage have been answered.
 #[derive(Debug, Clone, Copy)]
@@ -110,10 +110,15 @@ impl Session {
         if !self.board.is_sent(stage, key) {
             return Ok(());
         }
-        let Received { answer, is_reused, declined } = reply?;
+        let Received { answer, is_reused, declined, dropped } = reply?;
         self.answers.insert(key, answer, &mut self.updates)?;
         if let Some((reason, request)) = declined.zip(self.board.request(stage, key)) {
             self.declined.insert(key, format!("{} {}: {reason}", stage.name(), self.asker().subject(request)));
+        }
+        if let Some(request) = self.board.request(stage, key).filter(|_| !dropped.is_empty()) {
+            let subject = self.asker().subject(request);
+            self.dropped
+                .insert(key, dropped.iter().map(|what| format!("{} {subject}: {what}", stage.name())).collect());
         }
         self.board.close(stage, key);
         let (done, reused) = tallies.entry(stage).or_default();
@@ -124,23 +129,20 @@ impl Session {
 
     fn send(&mut self, stage: Stage) -> Result<()> {
         let start = Instant::now();
-        let mut requests = self.ready(stage)?;
+        let requests = self.ready(stage)?;
         if requests.is_empty() {
             return Ok(());
         }
-        self.asker().schedule(&mut requests);
-        for (key, request) in requests {
-            let (asked, replies) = (self.asker().ask(key, &request)?, self.replies.0.clone());
-            let task = self.runtime.0.spawn(async move {
-                let fault = |_| {
-                    Err(Error::new(
-                        ErrorKind::Internal,
-                        "a request stopped on the internal fault above; nothing was published",
-                    ))
-                };
-                let _ = replies.send((stage, key, AssertUnwindSafe(asked).catch_unwind().await.unwrap_or_else(fault)));
-            });
-            self.board.mark_sent(stage, key, Task(task.abort_handle()));
+        for batch in self.asker().batches(requests)? {
+            for (index, (asked, &(key, _))) in self.asker().ask(&batch)?.into_iter().zip(&batch).enumerate() {
+                let replies = self.replies.0.clone();
+                let task = self.runtime.0.spawn(async move {
+                    let reply = AssertUnwindSafe(asked).catch_unwind().await.unwrap_or_else(|_| Err(internal_fault()));
+                    let _ = replies.send((stage, key, reply));
+                });
+                let takes_a_slot = index == 0 && stage.takes_a_slot();
+                self.board.mark_sent(stage, key, Task { handle: task.abort_handle(), takes_a_slot });
+            }
         }
         self.run.stages.add(stage.name(), start.elapsed());
         Ok(())
@@ -167,6 +169,10 @@ impl Session {
         requests.retain(|(_, request)| summed_up_file(request).is_some_and(|file| !unsettled.contains(&file)));
         Ok(requests)
     }
+}
+
+pub(super) fn internal_fault() -> Error {
+    Error::new(ErrorKind::Internal, "a request stopped on the internal fault above; nothing was published")
 }
 
 fn summed_up_file(request: &Request) -> Option<Partition> {

@@ -1,6 +1,7 @@
 //! One warm dataflow, from snapshot to snapshot.
 
 mod dispatch;
+mod naming;
 mod questions;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,6 +52,8 @@ pub struct Session {
     orphans: Vec<RequestKey>,
     /// The requests whose answers are stand-ins, and why.
     declined: BTreeMap<RequestKey, String>,
+    /// What a model wrote in answer to each request, and is not used.
+    dropped: BTreeMap<RequestKey, Vec<String>>,
     results: Results,
     pub(super) document: Document,
     run: Run,
@@ -61,6 +64,9 @@ struct Run {
     started_at: jiff::Timestamp,
     stages: Stages,
     computed: Requests,
+    /// The requests for names that got no answer, and the names that were refused.
+    unnamed: Vec<String>,
+    misnamed: Vec<String>,
     is_settled: bool,
 }
 
@@ -70,6 +76,8 @@ impl Run {
             started_at: jiff::Timestamp::now(),
             stages: Stages::default(),
             computed: Requests::default(),
+            unnamed: Vec::new(),
+            misnamed: Vec::new(),
             is_settled,
         }
     }
@@ -110,6 +118,7 @@ impl Session {
             answers: Answers::default(),
             orphans: Vec::new(),
             declined: BTreeMap::new(),
+            dropped: BTreeMap::new(),
             results: Results::default(),
             document: Document::default(),
             run: Run::new(true),
@@ -227,7 +236,8 @@ impl Session {
         metadata.scc_count = placed().filter(|placed| placed.component == placed.key).count();
         metadata.requests = self.requests();
         metadata.stages = self.run.stages.clone();
-        metadata.declined = self.declined.values().cloned().collect();
+        metadata.declined = self.run.unnamed.iter().chain(self.declined.values()).cloned().collect();
+        metadata.dropped = self.run.misnamed.iter().chain(self.dropped.values().flatten()).cloned().collect();
         metadata.usage = self.usage();
         Ok(metadata)
     }
@@ -255,7 +265,8 @@ impl Session {
         }
         if self.workers.take().is_some() || !self.results.levels.is_empty() {
             (self.board, self.answers, self.results) = Default::default();
-            (self.updates, self.declined) = (self.catalog.inputs(), BTreeMap::new());
+            (self.declined, self.dropped) = Default::default();
+            self.updates = self.catalog.inputs();
             self.document.note_changed(self.catalog.snapshot.files.keys().cloned().collect());
         }
         self.catalog.facts = self.catalog.atlas.restart();
@@ -314,6 +325,7 @@ impl Session {
     fn forget(&mut self, key: RequestKey) {
         self.answers.remove(key, &mut self.updates);
         self.declined.remove(&key);
+        self.dropped.remove(&key);
     }
 
     fn retry_extractions(&mut self) {

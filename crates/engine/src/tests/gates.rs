@@ -82,9 +82,9 @@ fn a_rule_whose_claim_the_judge_refuses_is_filled_and_keeps_its_id() {
 }
 
 #[test]
-fn a_refused_rule_is_filled_only_if_no_other_claim_states_all_of_it() {
-    fn twins(claims: &[Claim], is_whole: bool) -> Option<Vec<Claim>> {
-        let twin = Claim { statement: "The system shall give reason 51.".into(), is_whole, ..claims[0].clone() };
+fn a_refused_rule_is_filled_only_if_no_other_claim_stands_for_it() {
+    fn twins(claims: &[Claim], verdict: Verdict) -> Option<Vec<Claim>> {
+        let twin = Claim { statement: "The system shall give reason 51.".into(), verdict, ..claims[0].clone() };
         Some(vec![claims[0].clone(), twin])
     }
     let verdict = |question: &Question| match question {
@@ -95,7 +95,13 @@ fn a_refused_rule_is_filled_only_if_no_other_claim_states_all_of_it() {
         let leaves = with_model(Model { reword, verdict, ..Model::default() }).business();
         leaves.iter().filter(|leaf| leaf.filled).count()
     };
-    assert_eq!((filled(|_, claims| twins(&claims, true)), filled(|_, claims| twins(&claims, false))), (0, 1));
+    assert_eq!(
+        (
+            filled(|_, claims| twins(&claims, Verdict::Entailed)),
+            filled(|_, claims| twins(&claims, Verdict::NotSupported))
+        ),
+        (0, 1)
+    );
 }
 
 #[test]
@@ -198,6 +204,7 @@ fn each_tier_stands_on_the_one_below_and_only_the_last_may_assume() {
             let summary = |is_assumption| Summary {
                 statement: "The system shall work.".into(),
                 sources: sources.clone(),
+                is_copy: false,
                 is_assumption,
             };
             vec![summary(false), summary(true)]

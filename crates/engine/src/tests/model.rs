@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use shallflow_boundary::{
-    Answer, Bundle, Claim, Declined, Embedder, Extractor, Group, Judgement, Question, Reply, Rules, Summary, Verdict,
+    Answer, Bundle, Claim, Declined, Embedder, Extractor, Group, Judgement, Judgements, Question, Reply, Rules,
+    Summary, Verdict,
 };
 use shallflow_dataflows::hash64;
 use shallflow_model::Text;
@@ -68,7 +69,7 @@ impl Model {
             for _ in 0..turns {
                 tokio::task::yield_now().await;
             }
-            Ok(value.map(|value| Answer { value, is_reused: false }).ok_or_else(|| Declined("it was filtered".into())))
+            Ok(value.map(|value| Answer::new(value, false)).ok_or_else(|| Declined("it was filtered".into())))
         })
     }
 }
@@ -96,8 +97,9 @@ impl Extractor for Model {
         self.reply(Some((self.summarise)(&group)))
     }
 
-    fn judge(&self, question: Question) -> Reply<'_, Judgement> {
-        self.reply(Some(Judgement { verdict: (self.verdict)(&question), reason: "it reads otherwise".into() }))
+    fn judge(&self, questions: Vec<Question>) -> Judgements<'_> {
+        let judgement = |question| Judgement { verdict: (self.verdict)(question), reason: "it reads otherwise".into() };
+        Box::pin(futures_util::future::try_join_all(questions.iter().map(|it| self.reply(Some(judgement(it))))))
     }
 }
 

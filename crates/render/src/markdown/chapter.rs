@@ -11,6 +11,7 @@ use super::page::Page;
 use super::refusals::Refusals;
 use super::series;
 use super::steps::{Steps, Told};
+use super::summaries;
 use super::versions::Likeness;
 
 /// `validation.json` holds the whole of a longer list.
@@ -22,9 +23,7 @@ const LEAST_NEWS: usize = 20;
 pub fn write_subsystem<'a>(page: &mut Page<'a>, index: usize) {
     let layout = page.layout;
     page.heading(2, &layout.subsystem_headings[index]);
-    // The summaries of `rules` only list what follows.
-    let summaries = layout.outline.subsystems[index].reductions.iter().filter(|summary| summary.synthesised);
-    summaries.for_each(|summary| page.paragraph(Inert(&summary.statement)));
+    summaries::write(page, &summaries::written(&layout.outline.subsystems[index].reductions));
     layout.chapters.of_subsystem[index].iter().for_each(|chapter| write(page, *chapter));
 }
 
@@ -60,6 +59,7 @@ fn write<'a>(page: &mut Page<'a>, index: usize) {
         {
             page.paragraph(format_args!("When {}.", Inert(&choice.test)));
         }
+        summaries::write(page, &layout.summaries.of_choice(function));
         write_data(page, chapter, function);
         refusals.write(page, number, &told);
         page.paragraph("The system shall:");
@@ -111,8 +111,7 @@ fn write_facts<'a>(page: &mut Page<'a>, chapter: &'a Chapter, function: &Functio
     if let Some(header) = header.filter(|header| header.len() > function.name.len() + LEAST_NEWS) {
         page.paragraph(format_args!("Its header says: {}", Inert(header)));
     }
-    let summaries = files().flat_map(|file| &file.reductions).filter(|summary| summary.synthesised);
-    summaries.for_each(|summary| page.paragraph(Inert(&summary.statement)));
+    summaries::write(page, &summaries::of_chapter(outline, chapter));
     if let Some(newer) = newer {
         page.paragraph(format_args!(
             "It is a near copy of {}. What is the same there is only named here.",

@@ -13,6 +13,7 @@ mod refusals;
 mod schedule;
 mod series;
 mod steps;
+mod summaries;
 mod summary;
 mod tables;
 mod versions;

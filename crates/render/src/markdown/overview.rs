@@ -5,9 +5,8 @@ use std::cmp::Reverse;
 use shallflow_artifacts::validation::Statements;
 use shallflow_wording::phrases::{self, count, entry_kind, list, number, percent};
 
-use super::escape::Inert;
 use super::page::{Layout, Page};
-use super::{Part, appendix, parts, reference};
+use super::{Part, appendix, parts, reference, summaries};
 use crate::outline::{Outline, with_steps};
 
 /// More than these would push the figures off the first screen.
@@ -52,27 +51,19 @@ pub fn first_screen(mut page: Page) -> Page {
     page.heading(1, &layout.settings.title);
     page.paragraph(introduction(&page));
     // A model says what the system is for. `rules` can only list its data.
-    if outline.reductions.iter().any(|summary| summary.synthesised) {
-        write_statements(&mut page);
-    }
+    let statements = summaries::written(&outline.reductions);
+    summaries::write(&mut page, &statements[..statements.len().min(SYSTEM_STATEMENTS)]);
     write_subsystems(&mut page, &subsystems(layout).0);
     let figures = [("Accounted for", accounted_for(outline)), ("Missing", missing(&page)), ("Checks", checks(&page))];
     figures.iter().for_each(|(name, text)| page.paragraph(format_args!("**{name}:** {text}")));
     page
 }
 
-fn write_statements(page: &mut Page) {
-    match &page.layout.outline.reductions[..] {
-        [only] => page.paragraph(Inert(&only.statement)),
-        all => page.bullets(all.iter().take(SYSTEM_STATEMENTS).map(|summary| Inert(&summary.statement))),
-    }
-}
-
 fn write_overflow(page: &mut Page, subsystems: &[usize]) {
-    let statements = &page.layout.outline.reductions;
-    if statements.len() > SYSTEM_STATEMENTS && statements.iter().any(|summary| summary.synthesised) {
+    let statements = summaries::written(&page.layout.outline.reductions);
+    if statements.len() > SYSTEM_STATEMENTS {
         page.heading(2, "More of what the system does");
-        page.bullets(statements[SYSTEM_STATEMENTS..].iter().map(|summary| Inert(&summary.statement)));
+        summaries::write(page, &statements[SYSTEM_STATEMENTS..]);
     }
     if !subsystems.is_empty() {
         page.heading(2, "Smaller subsystems");
@@ -193,7 +184,7 @@ fn checks(page: &Page) -> String {
     let filled = match outline.validation.requirements.iter().filter(|rule| rule.filled).count() {
         0 => String::new(),
         total => format!(
-            " For {} the model gave no sound wording, so the parser's stands, marked *(filled)*.",
+            " For {} no claim of the model's stands, so the parser's words do, with no remark.",
             count(total, "rule")
         ),
     };

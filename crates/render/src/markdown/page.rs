@@ -28,6 +28,7 @@ pub struct Layout<'a> {
     /// By the index of a file, the indexes of the tables that its rules use.
     pub tables: FxHashMap<usize, Vec<usize>>,
     pub runs: Runs<'a>,
+    pub summaries: super::summaries::Summaries<'a>,
 }
 
 impl<'a> Layout<'a> {
@@ -46,6 +47,7 @@ impl<'a> Layout<'a> {
             subsystem_files: subsystem_files(outline),
             chapters,
             tables: super::tables::by_file(outline),
+            summaries: super::summaries::Summaries::new(outline.validation),
             runs: Runs::new(&outline.validation.schedule),
         }
     }

@@ -10,7 +10,7 @@ use super::page::Page;
 use super::refusals::Refusals;
 use super::series::{self, COUNTER, Series};
 use super::versions::Likeness;
-use crate::outline::Outline;
+use crate::outline::{Outline, is_rule};
 
 /// Fewer cases read better as sentences.
 const LEAST_ROWS: usize = 3;
@@ -49,6 +49,7 @@ impl<'a> Told<'a> {
 
     /// The ids of some requirements with their lines. Those that stand together in the source are cited as one.
     pub fn sources(&self, page: &mut Page<'a>, rules: &[u32]) -> String {
+        let remarks: String = rules.iter().map(|rule| self.remark(*rule as usize)).collect();
         let rules = Vec::from_iter(rules.iter().map(|rule| self.requirements[*rule as usize]));
         let most_apart = if rules.len() > MOST_CITED { u32::MAX } else { MOST_LINES_APART };
         let are_together = |one: &&Requirement, next: &&Requirement| {
@@ -59,14 +60,26 @@ impl<'a> Told<'a> {
             })
         };
         let source = |run: &[&'a Requirement]| {
-            let ids = run.iter().map(|rule| inert(&rule.id) + if rule.filled { " *(filled)*" } else { "" });
+            let ids = run.iter().map(|rule| inert(&rule.id));
             let places = run.iter().filter_map(|rule| rule.evidence.first());
             let lines = places.clone().map(|place| place.start_line).min().zip(places.map(|it| it.end_line).max());
             let place =
                 run[0].evidence.first().zip(lines).map(|(own, (start, end))| page.cite(&own.file_path, start, end));
             Vec::from_iter(ids.chain(place)).join(" ")
         };
-        Vec::from_iter(rules.chunk_by(are_together).map(source)).join(" ")
+        Vec::from_iter(rules.chunk_by(are_together).map(source)).join(" ") + &remarks
+    }
+
+    /// A model's remark stands at the first rule of its group, after a space.
+    fn remark(&self, rule: usize) -> String {
+        let own = self.requirements[rule];
+        let earlier = self.requirements[..rule].iter().rev().take_while(|other| other.symbol == own.symbol);
+        let is_new = |_: &_| !earlier.filter(|other| is_rule(other)).any(|other| other.remark == own.remark);
+        own.remark
+            .as_ref()
+            .filter(is_new)
+            .map(|remark| format!(" *The model's remark:* {}", Inert(remark)))
+            .unwrap_or_default()
     }
 
     /// Only the ids, for lines that are told as the same as others.

@@ -10,8 +10,8 @@ use shallflow_wording::phrases::{count, list_of_at_most, number};
 use shallflow_wording::steps::CHANGE_OF_A_TABLE;
 
 use super::escape::{Inert, inert};
-use super::overview;
 use super::page::{Layout, Page};
+use super::{overview, summaries};
 
 const MOST_WORDS: usize = 2_500;
 /// Each list is first tried at this length, and then shortened until the whole fits.
@@ -39,6 +39,7 @@ pub fn render(layout: &Layout) -> Vec<u8> {
     let mut rows = MOST_ROWS;
     loop {
         let mut page = overview::first_screen(Page::beside(layout));
+        write_subsystems(&mut page, rows.div_ceil(3));
         write_functions(&mut page, rows);
         write_data(&mut page, &data, rows.div_ceil(4));
         write_batch(&mut page, rows.div_ceil(3));
@@ -71,6 +72,34 @@ fn write_rest(page: &mut Page, total: usize, shown: usize) {
     }
 }
 
+/// What a model says that each of the largest is for.
+fn write_subsystems(page: &mut Page, rows: usize) {
+    let layout = page.layout;
+    let first =
+        |index: usize| Some((index, *summaries::written(&layout.outline.subsystems[index].reductions).first()?));
+    let mut shown: Vec<_> = layout.chapters.subsystems_told().filter_map(first).collect();
+    let total = shown.len();
+    shown.sort_by_key(|(index, _)| Reverse(layout.outline.subsystems[*index].totals.rules));
+    shown.truncate(rows);
+    shown.sort_by_key(|(index, _)| *index);
+    if shown.is_empty() {
+        return;
+    }
+    page.heading(2, "Subsystems");
+    for (index, summary) in &shown {
+        let sentence = summaries::sentence(page, summary);
+        page.line(format_args!("- {}. {} {sentence}", page.link_to_subsystem(*index), summaries::LABEL));
+    }
+    write_rest(page, total, shown.len());
+}
+
+/// What a model says that a chapter is chiefly for, after a space.
+fn purpose(page: &mut Page, chapter: usize) -> String {
+    let outline = page.layout.outline;
+    let first = summaries::of_chapter(outline, &outline.validation.chapters[chapter]).first().copied();
+    first.map(|summary| format!(" {} {}", summaries::LABEL, summaries::sentence(page, summary))).unwrap_or_default()
+}
+
 fn write_functions(page: &mut Page, rows: usize) {
     let (layout, validation) = (page.layout, page.layout.outline.validation);
     let own = wholes(layout).filter(|(_, function)| {
@@ -92,8 +121,9 @@ fn write_functions(page: &mut Page, rows: usize) {
             choices.map(|choice| inert(super::chapter::label(&validation.functions[chapter.function], choice))),
         );
         let choices = if choices.is_empty() { choices } else { format!(" Its choices: {choices}.") };
+        let purpose = purpose(page, *index);
         page.line(format_args!(
-            "- {}. {}.{choices}",
+            "- {}. {}.{choices}{purpose}",
             page.link_to_chapter(*index),
             Inert(&validation.functions[chapter.function].trigger)
         ));
@@ -151,7 +181,8 @@ fn write_batch(page: &mut Page, rows: usize) {
             .filter(|(_, names)| !names.is_empty());
         let facts: String =
             facts.map(|(verb, names)| format!(" {verb} {}.", Inert(list_of_at_most(MOST_NAMES, names)))).collect();
-        page.line(format_args!("- {}. {}.{facts}", page.link_to_chapter(*chapter), Inert(&function.trigger)));
+        let purpose = purpose(page, *chapter);
+        page.line(format_args!("- {}. {}.{facts}{purpose}", page.link_to_chapter(*chapter), Inert(&function.trigger)));
     }
     write_rest(page, jobs.len(), working.len());
 }
