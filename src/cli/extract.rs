@@ -71,7 +71,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     }))
 }
 
-fn extract(job: &mut Job, cluster: Option<Cluster>) -> Result<Outcome> {
+pub fn extract(job: &mut Job, cluster: Option<Cluster>) -> Result<Outcome> {
     let mut bar = Bar::new(job.session.is_model());
     match cluster {
         Some(cluster) => job.session.lead(cluster),

@@ -4,6 +4,7 @@ mod bench;
 mod compare;
 mod console;
 mod diff;
+mod examples;
 mod export;
 mod extract;
 mod glossary;
@@ -95,6 +96,8 @@ enum Command {
     Review(review::Args),
     /// Run a COBOL program in the built-in interpreter
     Run(run::Args),
+    /// Find inputs that reach every branch, with the outputs that the code gives for them
+    Examples(examples::Args),
     /// Print the code graph
     Graph(graph::Args),
     /// Answer a question about the code graph
@@ -157,6 +160,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Export(args) => export::run(args, settings),
         Command::Review(args) => review::run(args, settings),
         Command::Run(args) => run::run(args, settings),
+        Command::Examples(args) => examples::run(args, settings),
         Command::Graph(args) => graph::run(args, settings),
         Command::Query(args) => query::run(args, settings),
         Command::Worker(args) => worker::run(args, settings),

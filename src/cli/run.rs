@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use shallflow_estate::Programs;
-use shallflow_exact::Unit;
 use shallflow_interpret::{Folder, Limits, Machine, Module, Stop, StopKind, Terminal};
 use shallflow_model::{Error, ErrorKind, Result};
 use shallflow_settings::Settings;
@@ -39,7 +38,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     let (name, main) = main_program(&programs, &args.program)?;
     let mut load = |name: &str| match main.defines(name) {
         true => Ok(Some(main.clone())),
-        false => called(&programs, name, Some(&main.unit().paths[0])).map_err(|error| error.to_string()),
+        false => programs.called(name, Some(&main.unit().paths[0])).map_err(|error| error.to_string()),
     };
     let memory = settings.cobol.max_memory_mb.saturating_mul(1 << 20);
     let limits = Limits { steps: settings.cobol.max_steps, memory, ..Limits::default() };
@@ -55,7 +54,7 @@ fn main_program(programs: &Programs, given: &str) -> Result<(String, Arc<Module>
     if let Some(unit) = programs.at(given).filter(|unit| !unit.programs.is_empty()) {
         return Ok((unit.programs[0].name.to_string(), Module::new(unit)));
     }
-    let found = called(programs, given, None).map_err(|error| error.with_hint("give one of those paths instead"))?;
+    let found = programs.called(given, None).map_err(|error| error.with_hint("give one of those paths instead"))?;
     found.map(|module| (given.to_owned(), module)).ok_or_else(|| {
         let hint = match list_of_at_most(NAMES_SHOWN, programs.names()) {
             names if names.is_empty() => "the folder holds no COBOL program".to_owned(),
@@ -63,22 +62,6 @@ fn main_program(programs: &Programs, given: &str) -> Result<(String, Arc<Module>
         };
         Error::new(ErrorKind::Usage, format!("the estate has no program named {given}")).with_hint(hint)
     })
-}
-
-fn called(programs: &Programs, name: &str, from: Option<&str>) -> Result<Option<Arc<Module>>> {
-    let Some(unit) = programs.find(name, from, |unit| Module::new(unit).defines(name))? else { return Ok(None) };
-    let module = Module::new(unit);
-    if module.defines(name) {
-        return Ok(Some(module));
-    }
-    // A program is loaded by the name of its member, which need not be its PROGRAM-ID.
-    let mut unit = Unit::clone(module.unit());
-    let Some(first) = unit.programs.first_mut() else {
-        let gap = unit.gaps.first().map(|gap| format!(" (line {}: {})", gap.line, gap.message)).unwrap_or_default();
-        return Err(Error::at(ErrorKind::Input, &*unit.paths[0], format_args!("no program could be read{gap}")));
-    };
-    first.name = name.into();
-    Ok(Some(Module::new(unit)))
 }
 
 fn stopped(stop: Stop) -> Error {

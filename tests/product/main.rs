@@ -3,6 +3,7 @@
 mod bench;
 mod compatibility;
 mod engine;
+mod examples;
 mod intake;
 mod languages;
 mod lineage;

@@ -4,6 +4,7 @@
 //! shallflow wrote is replaced or deleted.
 
 mod earlier;
+pub mod examples;
 pub mod file;
 pub mod functions;
 pub mod guard;
@@ -35,6 +36,7 @@ pub use output::{Output, state_folder};
 pub const REQUIREMENTS: &str = "requirements.md";
 pub const SUMMARY: &str = "summary.md";
 pub const VALIDATION: &str = "validation.json";
+pub const EXAMPLES: &str = "examples.json";
 pub const METADATA: &str = "run-metadata.json";
 pub const MODEL_GLOSSARY: &str = "model-glossary.csv";
 /// The folder of the files that a large document is split into.

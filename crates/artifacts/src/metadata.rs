@@ -144,6 +144,14 @@ impl Stages {
 }
 
 impl Metadata {
+    /// Whether a run with these settings would write the same requirements as this one did.
+    pub fn has_same_output_as(&self, settings: &Settings) -> bool {
+        let Ok(mut earlier) = serde_json::from_value::<Settings>(self.configuration.clone()) else { return false };
+        (earlier.workers, earlier.strict) = (settings.workers, settings.strict);
+        earlier.cobol.example_steps = settings.cobol.example_steps;
+        serde_json::to_value(earlier).ok() == serde_json::to_value(settings).ok()
+    }
+
     /// With all that the validation and the settings tell.
     pub fn new(validation: &Validation, settings: &Settings, started_at: Timestamp) -> Self {
         let Validation { requirements, units, dedup, gates, .. } = validation;

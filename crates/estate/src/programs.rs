@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use shallflow_cobol_syntax::text::Options;
 use shallflow_exact::Unit;
 use shallflow_exact::lower::lower;
+use shallflow_interpret::Module;
 use shallflow_model::{Error, ErrorKind, Result, Text};
 use shallflow_settings::Settings;
 use shallflow_source::{Encoding, Folder, Kind, distance, member_name};
@@ -41,7 +42,7 @@ impl<'a> Programs<'a> {
 
     /// The file that a call of `name` from the file `from` reaches: the member of that name, or else a file of which
     /// `defines` holds. Of several it is the nearest, and an error if they are equally near and differ.
-    pub fn find(&self, name: &str, from: Option<&str>, defines: impl Fn(Unit) -> bool + Sync) -> Result<Option<Unit>> {
+    fn find(&self, name: &str, from: Option<&str>, defines: impl Fn(Unit) -> bool + Sync) -> Result<Option<Unit>> {
         let upper = name.to_uppercase();
         let mut found: Vec<_> = self.members.named(&upper).iter().filter(|member| is_program(member)).collect();
         if found.is_empty() {
@@ -61,6 +62,36 @@ impl<'a> Programs<'a> {
                 Err(Error::new(ErrorKind::Usage, message))
             }
         }
+    }
+
+    /// What a call of `name` runs. A program is loaded by the name of its member, which need not be its `PROGRAM-ID`.
+    pub fn called(&self, name: &str, from: Option<&str>) -> Result<Option<Arc<Module>>> {
+        let Some(unit) = self.find(name, from, |unit| Module::new(unit).defines(name))? else { return Ok(None) };
+        let module = Module::new(unit);
+        if module.defines(name) {
+            return Ok(Some(module));
+        }
+        let mut unit = Unit::clone(module.unit());
+        let Some(first) = unit.programs.first_mut() else {
+            let gap = unit.gaps.first().map(|gap| format!(" (line {}: {})", gap.line, gap.message)).unwrap_or_default();
+            return Err(Error::at(ErrorKind::Input, &*unit.paths[0], format_args!("no program could be read{gap}")));
+        };
+        first.name = name.into();
+        Ok(Some(Module::new(unit)))
+    }
+
+    /// The paths of the members that hold programs, in order.
+    pub fn paths(&self) -> Vec<Text> {
+        let is_own =
+            |member: &Member| is_program(member) && !member.is_library && self.members.source_of(member).is_none();
+        let mut paths: Vec<Text> =
+            self.members.by_path.iter().filter(|(_, member)| is_own(member)).map(|(path, _)| path.clone()).collect();
+        paths.sort();
+        paths
+    }
+
+    pub fn text(&self, path: &str) -> Option<&str> {
+        self.members.by_path.get(path).map(|member| member.text())
     }
 
     /// The names of the members that hold programs.

@@ -4,6 +4,7 @@
 //! run can start at any of them, and each choice that it makes is a [`Op::Branch`] or another op with a [`Label`].
 
 use std::mem::take;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashSet;
 use shallflow_exact::*;
@@ -23,6 +24,16 @@ pub enum Mark {
     TurnEnds(StatementId),
 }
 
+/// What a [`Op::Branch`] was written as.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BranchKind {
+    If,
+    When,
+    /// The last `WHEN` of an `EVALUATE`. If it does not hold, `WHEN OTHER` does.
+    LastWhen,
+    Until,
+}
+
 #[derive(Debug)]
 pub enum Op {
     /// It does nothing, and only code that is made for a probe has it.
@@ -40,6 +51,7 @@ pub enum Op {
         condition: Condition,
         when: bool,
         to: Label,
+        kind: BranchKind,
     },
     /// With the paragraph that it stands in, which `ALTER` names.
     GoTo {
@@ -97,6 +109,8 @@ pub struct Code {
     /// The files that it writes with `ADVANCING`.
     pub printed: FxHashSet<FileId>,
     has_marks: bool,
+    /// For each op, [`Self::end_of_choice`] once it is known, and else 0.
+    choice_ends: Vec<AtomicUsize>,
 }
 
 /// Where the statements that leave something go.
@@ -134,7 +148,33 @@ impl Code {
             code.ops.push((paragraph.span, Op::ParagraphEnd(id)));
         }
         code.entries[0].at = code.starts.get(program.start as usize).copied().unwrap_or(code.ops.len());
+        code.choice_ends = code.ops.iter().map(|_| AtomicUsize::new(0)).collect();
         code
+    }
+
+    /// The first op after the one at `at` where all the ways forward from it have met again.
+    pub fn end_of_choice(&self, at: usize) -> usize {
+        let (mut end, mut next) = (self.choice_ends[at].load(Ordering::Relaxed), at);
+        if end > 0 {
+            return end;
+        }
+        end = at + 1;
+        while next < end.min(self.ops.len()) {
+            end = end.max(match &self.ops[next].1 {
+                Op::Jump(to) | Op::Branch { to, .. } | Op::PastTable { to, .. } => self.target(*to),
+                Op::Try { end: to, .. } | Op::CountDown { done: to, .. } | Op::SearchAll { missing: to, .. } => {
+                    self.target(*to)
+                }
+                Op::GoTo { target: Some(target), .. } => self.starts[target.index()],
+                Op::GoToDepending { targets, .. } => {
+                    targets.iter().map(|to| self.starts[to.index()]).max().unwrap_or(0)
+                }
+                _ => 0,
+            });
+            next += 1;
+        }
+        self.choice_ends[at].store(end, Ordering::Relaxed);
+        end
     }
 
     pub fn target(&self, label: Label) -> usize {
@@ -180,7 +220,7 @@ impl Code {
         let op = match action {
             Action::If { condition, then, otherwise } => {
                 let (other, end) = (self.label(), self.label());
-                self.push(span, Op::Branch { condition, when: false, to: other });
+                self.push(span, Op::Branch { condition, when: false, to: other, kind: BranchKind::If });
                 self.block(then, exits);
                 if !otherwise.is_empty() {
                     self.push(span, Op::Jump(end));
@@ -191,7 +231,7 @@ impl Code {
             }
             Action::Evaluate(evaluate) => {
                 let end = self.label();
-                self.arms(evaluate.arms, end, exits);
+                self.arms(evaluate.arms, BranchKind::LastWhen, end, exits);
                 self.block(evaluate.other.map(|(_, block)| block).unwrap_or_default(), exits);
                 return self.place(end);
             }
@@ -240,13 +280,15 @@ impl Code {
     }
 
     /// Control falls out below when no arm is chosen.
-    fn arms(&mut self, arms: Vec<Arm>, end: Label, exits: Exits) {
+    fn arms(&mut self, arms: Vec<Arm>, last: BranchKind, end: Label, exits: Exits) {
+        let mut left: usize = arms.iter().map(|arm| arm.whens.len()).sum();
         for arm in arms {
             let (body, next) = (self.label(), self.label());
             let mut span = Span::default();
             for when in arm.whens {
-                span = when.span;
-                self.push(span, Op::Branch { condition: Condition::And(when.tests), when: true, to: body });
+                (span, left) = (when.span, left - 1);
+                let kind = if left == 0 { last } else { BranchKind::When };
+                self.push(span, Op::Branch { condition: Condition::And(when.tests), when: true, to: body, kind });
             }
             self.push(span, Op::Jump(next));
             self.place(body);
@@ -269,7 +311,7 @@ impl Code {
         } else {
             let top = self.here();
             self.push(span, Op::PastTable { table, index, to: missing });
-            self.arms(search.arms, end, exits);
+            self.arms(search.arms, BranchKind::When, end, exits);
             for counter in [index.into()].into_iter().chain(search.varying) {
                 self.push(span, add(counter, Expr::Number(1.into())));
             }
@@ -318,12 +360,12 @@ impl Code {
                 let top = self.here();
                 turn(self);
                 self.mark(span, Mark::LoopTest { statement, level: 0 });
-                self.push(span, Op::Branch { condition, when: false, to: top });
+                self.push(span, Op::Branch { condition, when: false, to: top, kind: BranchKind::Until });
             }
             Repeat::Until { condition, test_after: false } => {
                 let top = self.here();
                 self.mark(span, Mark::LoopTest { statement, level: 0 });
-                self.push(span, Op::Branch { condition, when: true, to: end });
+                self.push(span, Op::Branch { condition, when: true, to: end, kind: BranchKind::Until });
                 turn(self);
                 self.push(span, Op::Jump(top));
             }
@@ -341,7 +383,12 @@ impl Code {
     ) {
         let start =
             |level: &Varying| Op::Do(Action::Move { from: level.from.clone(), to: vec![level.counter.clone()] });
-        let test = |level: &Varying, to| Op::Branch { condition: level.until.clone(), when: true, to };
+        let test = |level: &Varying, to| Op::Branch {
+            condition: level.until.clone(),
+            when: true,
+            to,
+            kind: BranchKind::Until,
+        };
         if !test_after {
             loops.iter().for_each(|level| self.push(span, start(level)));
         }

@@ -1,8 +1,8 @@
 //! Storage as `VALUE` clauses leave it, read without running a program.
 
-use shallflow_exact::{AreaId, Expr, Figurative, ItemId, Unit};
+use shallflow_exact::{AreaId, Expr, ItemId, Unit};
 
-use crate::data::{Digits, Page, Shape, Value};
+use crate::data::{Page, Shape};
 
 /// A larger area has no image.
 const MAX_BYTES: u32 = 16 << 20;
@@ -68,41 +68,21 @@ impl<'a> Image<'a> {
     }
 
     fn put(&mut self, value: &Expr, range: std::ops::Range<usize>, shape: Shape) -> Option<()> {
-        let page = self.page;
-        let value = match value {
-            Expr::Number(number) => {
-                Value::zoned(&Digits::of((*number).into(), number.digits.into()), number.has_sign, page)
-            }
-            Expr::Literal(literal) => Value::text(page.literal(literal).ok()?),
-            Expr::All(literal) => Value::Repeated(page.literal(literal).ok().filter(|bytes| !bytes.is_empty())?),
-            Expr::Figurative(Figurative::Zero) | Expr::Null => Value::Zero,
-            Expr::Figurative(Figurative::Space) => Value::Repeated(vec![page.space()]),
-            Expr::Figurative(Figurative::Quote) => Value::Repeated(vec![page.byte(b'"')]),
-            Expr::Figurative(Figurative::HighValue) => Value::Repeated(vec![255]),
-            Expr::Figurative(Figurative::LowValue) => Value::Repeated(vec![0]),
-            _ => return None,
-        };
+        let (page, value) = (self.page, self.page.constant(value)?);
         value.move_to(self.bytes.get_mut(range.clone())?, shape, page, self.decimal_comma).ok()?;
         self.is_given[range].fill(true);
         Some(())
+    }
+
+    /// These bytes, if the source gives each of them a value.
+    pub fn given(&self, range: std::ops::Range<usize>) -> Option<&[u8]> {
+        self.bytes.get(range.clone()).filter(|_| !self.is_given[range].contains(&false))
     }
 
     /// `None` when the source gives none of its bytes a value. A number whose bytes are none is shown as they are.
     pub fn read(&self, item: ItemId, shift: u32) -> Option<Held> {
         let range = self.range(item, shift);
         let bytes = self.bytes.get(range.clone()).filter(|_| self.is_given[range].contains(&true))?;
-        let shape = Shape::of(&self.unit[item]);
-        let is_number = match shape {
-            Shape::Number(numeric) => numeric.is_valid(bytes, self.page),
-            _ => shape == Shape::Float,
-        };
-        let number = is_number.then(|| Value::Field(bytes.to_vec(), shape).decimal(self.page, self.decimal_comma).ok());
-        if let Some(number) = number.flatten() {
-            return Some(Held::Number(number.with_scale(number.fractional_digit_count().max(0)).to_plain_string()));
-        }
-        Some(match String::from_utf8(self.page.decode(self.page.trim_end(bytes))) {
-            Ok(text) if !text.contains(char::is_control) => Held::Text(text),
-            _ => Held::Bytes(bytes.to_vec()),
-        })
+        Some(self.page.held(&self.unit[item], bytes))
     }
 }

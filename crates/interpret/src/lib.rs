@@ -3,7 +3,7 @@
 //! Invariant: a program reaches only what its [`World`] gives it, and a run ends within its [`Limits`]. What cannot
 //! be done exactly is a [`Stop`] with a file and a line, never a guess or a panic.
 
-mod code;
+pub mod code;
 mod data;
 mod files;
 mod functions;
@@ -13,6 +13,8 @@ mod memory;
 mod module;
 mod run;
 mod stop;
+pub mod trace;
+mod values;
 mod world;
 
 pub use data::Page;

@@ -9,6 +9,7 @@ use crate::data::Collation;
 use crate::files::Connector;
 use crate::memory::{Memory, Region};
 use crate::stop::{Halt, Step};
+use crate::trace::{Task, Trace};
 use crate::{Module, Stop, StopKind, World};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,6 +62,8 @@ pub struct Machine<'w> {
     written: u64,
     /// That of the program that ended last.
     pub(crate) return_code: i64,
+    pub(crate) trace: Option<Box<Trace>>,
+    pub(crate) task: Option<Task>,
 }
 
 /// A module's state in one machine.
@@ -111,6 +114,8 @@ impl<'w> Machine<'w> {
             depth: 0,
             written: 0,
             return_code: 0,
+            trace: None,
+            task: None,
         }
     }
 
@@ -230,7 +235,7 @@ impl<'w> Machine<'w> {
     }
 }
 
-fn ended(outcome: Step) -> Result<(), Stop> {
+pub(crate) fn ended(outcome: Step) -> Result<(), Stop> {
     match outcome {
         Err(Halt::Stop(stop)) => Err(*stop),
         _ => Ok(()),

@@ -69,7 +69,7 @@ impl Memory {
             None => {
                 self.check_room(size.saturating_add(GAP))?;
                 let start = self.bytes.len();
-                self.bytes.resize((start + size + GAP) & !7, 0);
+                self.bytes.extend_from_slice(&vec![0; ((start + size + GAP) & !7) - start]);
                 start
             }
         };

@@ -1,6 +1,6 @@
 //! A unit made ready to run. It never changes, so any number of runs can share it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use shallflow_exact::{ItemId, ProgramId, Unit};
 
@@ -12,6 +12,10 @@ pub struct Module {
     pub(crate) code: Vec<Code>,
     /// For each item.
     pub(crate) layouts: Vec<Layout>,
+    pub(crate) key: u32,
+    /// For each area, its bytes at the start and the steps that they took, once a run has worked them out.
+    pub(crate) first_values: Vec<OnceLock<(Vec<u8>, u64)>>,
+    pub(crate) first_tags: Vec<OnceLock<Vec<crate::trace::Tag>>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -53,7 +57,21 @@ impl Module {
                 slides |= is_variable(child) || layouts[child.index()].varies;
             }
         }
-        Arc::new(Self { unit, code, layouts })
+        let names = unit.paths.iter().take(1).chain(unit.programs.iter().take(1).map(|program| &program.name));
+        let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        let key = names.flat_map(|name| name.bytes()).fold(0x811C_9DC5, fnv);
+        let (first_values, first_tags) = unit.areas.iter().map(|_| (OnceLock::new(), OnceLock::new())).unzip();
+        Arc::new(Self { unit, code, layouts, key, first_values, first_tags })
+    }
+
+    /// Stands for its file and its name, in either dialect.
+    pub fn key(&self) -> u32 {
+        self.key
+    }
+
+    /// For each program.
+    pub fn code(&self) -> &[Code] {
+        &self.code
     }
 
     pub fn unit(&self) -> &Unit {

@@ -12,6 +12,7 @@ pub struct CobolSettings {
     pub max_analysis_steps: usize,
     pub max_steps: u64,
     pub max_memory_mb: usize,
+    pub example_steps: u64,
 }
 
 /// The `[wording]` settings.

@@ -54,11 +54,11 @@ impl Page {
         if self.is_ibm() { FROM_EBCDIC[usize::from(byte)] } else { byte }
     }
 
-    pub(crate) fn space(self) -> u8 {
+    pub fn space(self) -> u8 {
         self.byte(b' ')
     }
 
-    pub(crate) fn bytes(self, latin: &[u8]) -> Vec<u8> {
+    pub fn bytes(self, latin: &[u8]) -> Vec<u8> {
         latin.iter().map(|&latin| self.byte(latin)).collect()
     }
 
@@ -90,7 +90,7 @@ impl Page {
     }
 
     /// For a name or a message: without the padding around it.
-    pub(crate) fn string(self, bytes: &[u8]) -> String {
+    pub fn string(self, bytes: &[u8]) -> String {
         String::from_utf8_lossy(&self.decode(bytes)).trim_matches([' ', '\0']).to_owned()
     }
 

@@ -10,6 +10,7 @@ mod sort;
 mod stream;
 
 use keyed::Keyed;
+pub use records::raises;
 use shallflow_exact::{Assign, CloseMode, FileId, OpenMode, Organization, Procedure, ProgramId, Trigger};
 use stream::Stream;
 
@@ -260,7 +261,7 @@ impl Run<'_, '_> {
     }
 
     /// In each program from this one outwards, one for the file comes before one for its mode.
-    fn declarative(&mut self, file: FileId) -> Option<(ProgramId, Procedure)> {
+    pub fn declarative(&mut self, file: FileId) -> Option<(ProgramId, Procedure)> {
         let (unit, mode) = (self.unit, self.connector(file).mode);
         std::iter::successors(Some(self.id), |&id| unit[id].parent).find_map(|owner| {
             let visible = || unit[owner].declaratives.iter().filter(|one| one.is_global || owner == self.id);

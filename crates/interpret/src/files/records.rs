@@ -13,7 +13,7 @@ use crate::run::{Outcome, Place, Run};
 use crate::stop::Step;
 
 /// Whether a status is one that the statement's phrase is for.
-pub(super) fn raises(operation: &Operation, status: u8) -> bool {
+pub fn raises(operation: &Operation, status: u8) -> bool {
     match operation {
         Operation::Read { order: ReadOrder::Next | ReadOrder::Previous, .. } | Operation::Return { .. } => {
             status / 10 == 1
@@ -76,7 +76,7 @@ impl<'a> Run<'a, '_> {
         Ok((status, false))
     }
 
-    pub(super) fn record_area(&mut self, id: FileId) -> Step<Place<'a>> {
+    pub fn record_area(&mut self, id: FileId) -> Step<Place<'a>> {
         let file = &self.unit[id];
         let region =
             self.base(file.area).ok_or_else(|| crate::run::unsupported(&format!("{} has no record", file.name)))?;
@@ -86,7 +86,7 @@ impl<'a> Run<'a, '_> {
     }
 
     /// Puts a record that was read where the program looks for it.
-    pub(super) fn deliver(&mut self, id: FileId, record: &[u8], into: Option<&'a Reference>) -> Step {
+    pub fn deliver(&mut self, id: FileId, record: &[u8], into: Option<&'a Reference>) -> Step {
         let (file, area, space) = (&self.unit[id], self.record_area(id)?, self.page.space());
         let size = record.len().min(area.size);
         let is_padded = matches!(&self.connector(id).open, Some(Open { content: Content::Stream(stream), .. }) if stream.is_lines());
@@ -108,7 +108,7 @@ impl<'a> Run<'a, '_> {
     }
 
     /// The bytes that a statement writes, up to `most`, or `None` if the file takes no record of that length.
-    pub(super) fn outgoing(
+    pub fn outgoing(
         &mut self,
         id: FileId,
         record: ItemId,

@@ -25,10 +25,19 @@ pub struct Sorter {
 
 impl<'a> Run<'a, '_> {
     pub fn sort(&mut self, sort: &'a Sort) -> Step {
+        self.sort_between(sort, |run| run.fill(sort), |run| run.drain(sort))
+    }
+
+    pub fn sort_between(
+        &mut self,
+        sort: &'a Sort,
+        fill: impl FnOnce(&mut Self) -> Step,
+        drain: impl FnOnce(&mut Self) -> Step,
+    ) -> Step {
         if self.connector(sort.file).sorted.replace(Sorter::default()).is_some() {
             return Err(StopKind::Abend.because(format!("{} is being sorted already", self.unit[sort.file].name)));
         }
-        let outcome = self.fill(sort).and_then(|()| self.order(sort)).and_then(|()| self.drain(sort));
+        let outcome = fill(self).and_then(|()| self.order(sort)).and_then(|()| drain(self));
         let held = self.connector(sort.file).sorted.take().map_or(0, |sorter| sorter.held);
         self.machine.memory.release(held);
         outcome.and_then(|()| self.report(sort.file, Status::Success, false))
@@ -40,7 +49,7 @@ impl<'a> Run<'a, '_> {
         sorter.ok_or_else(|| StopKind::Abend.because(fault))
     }
 
-    fn keep(&mut self, id: FileId, record: Vec<u8>) -> Step {
+    pub fn keep(&mut self, id: FileId, record: Vec<u8>) -> Step {
         let weight = 2 * record.len() + OVERHEAD;
         self.machine.spend(10 + weight / 128)?;
         self.machine.memory.hold(weight)?;
@@ -57,7 +66,7 @@ impl<'a> Run<'a, '_> {
     }
 
     /// Padded or cut to a length that a file takes.
-    fn fitted(&self, file: FileId, mut record: Vec<u8>) -> Vec<u8> {
+    pub fn fitted(&self, file: FileId, mut record: Vec<u8>) -> Vec<u8> {
         let file = &self.unit[file];
         record.resize(record.len().max(file.shortest as usize).min(file.longest as usize), self.page.space());
         record
@@ -92,12 +101,16 @@ impl<'a> Run<'a, '_> {
         Ok(())
     }
 
+    pub fn take_sorted(&mut self, file: FileId) -> Step<VecDeque<Vec<u8>>> {
+        Ok(std::mem::take(&mut self.sorter(file, true)?.records))
+    }
+
     fn drain(&mut self, sort: &'a Sort) -> Step {
         let files = match &sort.output {
             SortEnd::Procedure(procedure) => return self.run_procedure(self.id, *procedure),
             SortEnd::Files(files) => files,
         };
-        let records = std::mem::take(&mut self.sorter(sort.file, true)?.records);
+        let records = self.take_sorted(sort.file)?;
         for &file in files {
             let status = self.open(file, OpenMode::Output)?;
             self.require(file, status)?;
@@ -154,14 +167,14 @@ impl<'a> Run<'a, '_> {
         Ok((number ^ i128::MIN).to_be_bytes().to_vec())
     }
 
-    pub(super) fn release(&mut self, id: FileId, record: ItemId, from: Option<&'a Expr>) -> Step<Outcome> {
+    pub fn release(&mut self, id: FileId, record: ItemId, from: Option<&'a Expr>) -> Step<Outcome> {
         let record = self
             .outgoing(id, record, from, usize::MAX)?
             .ok_or_else(|| self.file_fault(id, Status::RecordSizeRefused))?;
         self.keep(id, record).map(|()| Outcome::Success)
     }
 
-    pub(super) fn return_record(&mut self, id: FileId, into: Option<&'a Reference>) -> Step<Outcome> {
+    pub fn return_record(&mut self, id: FileId, into: Option<&'a Reference>) -> Step<Outcome> {
         let record = self.sorter(id, true)?.records.pop_front();
         if let Some(record) = &record {
             let (area, space) = (self.record_area(id)?, self.page.space());

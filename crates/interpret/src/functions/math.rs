@@ -121,6 +121,25 @@ pub fn power(base: &BigDecimal, exponent: &BigDecimal) -> Option<BigDecimal> {
     Some(if base.is_negative() && whole.is_some_and(|count| count % 2 != 0) { -size } else { size })
 }
 
+/// A fractional power costs as much as hundreds of statements, and a pricer asks for the same few again and again.
+pub fn remembered_power(base: &BigDecimal, exponent: &BigDecimal) -> Option<BigDecimal> {
+    const MOST_KEPT: usize = 4096;
+    type Powers = rustc_hash::FxHashMap<[(BigInt, i64); 2], Option<BigDecimal>>;
+    thread_local! {
+        static KEPT: std::cell::RefCell<Powers> = Default::default();
+    }
+    if exponent.is_integer() {
+        return power(base, exponent);
+    }
+    KEPT.with_borrow_mut(|kept| {
+        if kept.len() >= MOST_KEPT {
+            kept.clear();
+        }
+        let key = [base, exponent].map(BigDecimal::as_bigint_and_exponent);
+        kept.entry(key).or_insert_with(|| power(base, exponent)).clone()
+    })
+}
+
 pub fn pi() -> BigDecimal {
     to_decimal(&PI)
 }

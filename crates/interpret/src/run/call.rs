@@ -1,6 +1,6 @@
 //! Calls between programs.
 
-use shallflow_exact::{AreaId, Argument, Call, Expr, Parameter, ProgramId, Section, Sign, Usage};
+use shallflow_exact::{AreaId, Argument, Call, Expr, File, Parameter, ProgramId, Section, Sign, Usage};
 
 use super::{Outcome, Run, unsupported};
 use crate::data::{Numeric, Shape, Value, fill_from};
@@ -26,7 +26,10 @@ impl Machine<'_> {
     ) -> Step<Option<Vec<u8>>> {
         let module = self.instances[callee.instance].module.clone();
         let program = &module.unit[callee.program];
-        if let Some(fault) = program.faults.first() {
+        // The world answers for the files of a traced run, so it does not matter where their keys lie.
+        let has_stray_key = |file: &File| file.keys.iter().any(|key| module.unit[key.item].area != file.area);
+        let is_of_keys = |span| module.unit.files.iter().any(|file| file.span == span && has_stray_key(file));
+        if let Some(fault) = program.faults.iter().find(|fault| self.trace.is_none() || !is_of_keys(fault.span)) {
             return Err(unsupported(&fault.reason).at(&module.unit, fault.span));
         }
         if self.instances[callee.instance].programs[callee.program.index()].active_calls > 0 && !program.is_recursive {
@@ -44,7 +47,7 @@ impl Machine<'_> {
     }
 
     /// Its next call finds it, and the programs in it, as new.
-    fn reset(&mut self, instance: usize, program: ProgramId) -> Step {
+    pub(crate) fn reset(&mut self, instance: usize, program: ProgramId) -> Step {
         let module = self.instances[instance].module.clone();
         let unit = &module.unit;
         self.spend(unit.programs.len() + unit.files.len())?;
@@ -124,6 +127,7 @@ impl<'a> Run<'a, '_> {
                 self.store(&Value::Field(bytes, if is_word { Shape::Number(WORD) } else { Shape::Group }), place)?;
             }
         }
+        self.bind_task(own.iter().map(|(area, _)| *area));
         Ok(())
     }
 
@@ -141,7 +145,7 @@ impl<'a> Run<'a, '_> {
         Ok(())
     }
 
-    pub(super) fn call(&mut self, call: &'a Call) -> Step<Outcome> {
+    pub fn call(&mut self, call: &'a Call) -> Step<Outcome> {
         let name = self.name(&call.program)?;
         let passed = call.arguments.iter().map(|argument| self.pass(argument)).collect::<Step<Vec<_>>>()?;
         let outcome = self.call_with(call, &name, &passed);
@@ -170,7 +174,7 @@ impl<'a> Run<'a, '_> {
         self.take_result(call, result).map(|()| Outcome::Success)
     }
 
-    fn take_result(&mut self, call: &'a Call, result: Option<Vec<u8>>) -> Step {
+    pub fn take_result(&mut self, call: &'a Call, result: Option<Vec<u8>>) -> Step {
         let code = self.machine.return_code;
         let number = Value::Computed(code.into());
         match (&call.returning, result) {
@@ -221,7 +225,11 @@ impl<'a> Run<'a, '_> {
                 found => found.into_bytes(self.page),
             },
         };
-        Ok(Passed { region: Some(self.machine.memory.allocate_with(&bytes)?), size: bytes.len(), is_copy: true })
+        let region = self.machine.memory.allocate_with(&bytes)?;
+        if self.machine.trace.is_some() {
+            self.note_copy(region);
+        }
+        Ok(Passed { region: Some(region), size: bytes.len(), is_copy: true })
     }
 
     /// A whole number in four bytes, or in eight if it needs them.
@@ -232,12 +240,12 @@ impl<'a> Run<'a, '_> {
         Ok(bytes)
     }
 
-    pub(super) fn name(&mut self, name: &'a Expr) -> Step<String> {
+    pub fn name(&mut self, name: &'a Expr) -> Step<String> {
         let bytes = self.value(name)?.into_bytes(self.page);
         Ok(self.page.string(&bytes))
     }
 
-    fn contained(&self, name: &str) -> Option<Callee> {
+    pub fn contained(&self, name: &str) -> Option<Callee> {
         self.module.contained(name, self.id).map(|program| Callee { instance: self.instance, program, entry: 0 })
     }
 

@@ -10,7 +10,7 @@ use crate::data::{Collation, Shape, Value, repeated};
 use crate::stop::Step;
 
 impl<'a> Run<'a, '_> {
-    pub(super) fn holds(&mut self, condition: &'a Condition) -> Step<bool> {
+    pub fn holds(&mut self, condition: &'a Condition) -> Step<bool> {
         match condition {
             Condition::Constant(holds) => Ok(*holds),
             Condition::Compare(left, relation, right) => Ok(relation.holds(self.compare(left, right)?)),
@@ -48,7 +48,7 @@ impl<'a> Run<'a, '_> {
         }
     }
 
-    fn compare(&mut self, left: &'a Expr, right: &'a Expr) -> Step<Ordering> {
+    pub fn compare(&mut self, left: &'a Expr, right: &'a Expr) -> Step<Ordering> {
         if self.is_fixed(left)
             && self.is_fixed(right)
             && let Some((left, right)) = self.fixed(left)?.zip(self.fixed(right)?)
@@ -63,7 +63,7 @@ impl<'a> Run<'a, '_> {
         self.compare_with(&left, right)
     }
 
-    fn compare_with(&mut self, left: &Value, right: &'a Expr) -> Step<Ordering> {
+    pub fn compare_with(&mut self, left: &Value, right: &'a Expr) -> Step<Ordering> {
         let right = self.value(right)?;
         self.compare_values(left, &right, &self.collation)
     }

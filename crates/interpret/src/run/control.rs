@@ -34,13 +34,14 @@ impl<'a> Run<'a, '_> {
     pub(super) fn run_from(&mut self, mut at: usize) -> Step {
         while at != OUT {
             let Some((span, op)) = self.code.ops.get(at) else { return Err(Halt::Return(self.depth)) };
-            at = self.step(op, at).map_err(|halt| halt.at(self.unit, *span))?;
+            let next = if self.machine.trace.is_some() { self.traced_step(op, at) } else { self.step(op, at) };
+            at = next.map_err(|halt| halt.at(self.unit, *span))?;
         }
         Ok(())
     }
 
     /// Gives the next op.
-    pub(super) fn step(&mut self, op: &'a Op, at: usize) -> Step<usize> {
+    pub fn step(&mut self, op: &'a Op, at: usize) -> Step<usize> {
         self.machine.spend(1)?;
         let (code, next) = (self.code, at + 1);
         let jump_if = |jumps: bool, label| if jumps { code.target(label) } else { next };
@@ -53,7 +54,7 @@ impl<'a> Run<'a, '_> {
                 Outcome::Neither => code.target(*end),
             }),
             Op::Jump(label) => Ok(code.target(*label)),
-            Op::Branch { condition, when, to } => self.holds(condition).map(|holds| jump_if(holds == *when, *to)),
+            Op::Branch { condition, when, to, .. } => self.holds(condition).map(|holds| jump_if(holds == *when, *to)),
             Op::GoTo { target, from } => match self.state().altered.get(from).copied().or(*target) {
                 Some(target) => Ok(self.transfer(at, target)),
                 None => Err(StopKind::Abend.because("no ALTER has given this GO TO a paragraph")),
@@ -87,6 +88,11 @@ impl<'a> Run<'a, '_> {
                 self.search_all(*table, *index, tests).map(|is_found| jump_if(!is_found, *missing))
             }
         }
+    }
+
+    /// The turns that a `TIMES` has left.
+    pub fn count_in(&self, slot: usize) -> usize {
+        self.performs.slots[slot]
     }
 
     /// Where a paragraph starts. An independent segment that is entered from another forgets its `ALTER`s.

@@ -238,7 +238,7 @@ impl<'a> Run<'a, '_> {
             }
             Operator::Power => {
                 self.machine.spend(if right.value.is_integer() { 20 } else { math::STEPS })?;
-                let Some(value) = math::power(&left.value, &right.value) else { return Ok(None) };
+                let Some(value) = math::remembered_power(&left.value, &right.value) else { return Ok(None) };
                 value
             }
         };

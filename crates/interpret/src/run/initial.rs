@@ -8,6 +8,9 @@ use crate::data::{Shape, Value};
 use crate::memory::Region;
 use crate::stop::Step;
 
+/// The first values of a larger area are worked out for each run.
+const MOST_KEPT_BYTES: usize = 1 << 20;
+
 impl<'a> Run<'a, '_> {
     /// Gives the storage that lasts from call to call its first values.
     pub(super) fn set_up(&mut self, areas: &[AreaId]) -> Step {
@@ -32,7 +35,8 @@ impl<'a> Run<'a, '_> {
             match &area.external {
                 Some(name) => drop(self.machine.external_areas.insert(name.clone(), region)),
                 None if area.section == Section::File && !self.page.is_ibm() => {
-                    self.machine.memory.bytes[region.start..region.end].fill(0)
+                    self.machine.memory.bytes[region.start..region.end].fill(0);
+                    self.note_unset(region);
                 }
                 None => self.give_first_values(id, region)?,
             }
@@ -45,8 +49,21 @@ impl<'a> Run<'a, '_> {
 
     pub(super) fn give_first_values(&mut self, area: AreaId, region: Region) -> Step {
         self.machine.spend_on(region.end - region.start)?;
-        self.machine.memory.bytes[region.start..region.end].fill(self.page.space());
-        self.unit[area].records.first().map_or(Ok(()), |&record| self.first_value(record, region))
+        if self.machine.trace.is_some() {
+            self.note_first_values(area, region);
+        }
+        let (known, range) = (&self.module.first_values[area.index()], region.start..region.end);
+        if let Some((bytes, steps)) = known.get().filter(|(bytes, _)| bytes.len() == range.len()) {
+            self.machine.memory.bytes[range].copy_from_slice(bytes);
+            return self.machine.spend(*steps as usize);
+        }
+        let before = self.machine.steps;
+        self.machine.memory.bytes[range.clone()].fill(self.page.space());
+        self.unit[area].records.first().map_or(Ok(()), |&record| self.first_value(record, region))?;
+        if range.len() <= MOST_KEPT_BYTES {
+            known.get_or_init(|| (self.machine.memory.bytes[range].to_vec(), self.machine.steps - before));
+        }
+        Ok(())
     }
 
     /// Sets the first occurrence, and copies it to the others.
@@ -165,7 +182,7 @@ impl<'a> Run<'a, '_> {
         self.assign(&value, of)
     }
 
-    fn based_area(&self, item: ItemId) -> Step<AreaId> {
+    pub fn based_area(&self, item: ItemId) -> Step<AreaId> {
         let area = self.unit[item].area;
         match self.unit[area].section {
             Section::Linkage => Ok(area),
@@ -194,6 +211,7 @@ impl<'a> Run<'a, '_> {
         };
         let region = (size > 0).then(|| self.machine.memory.allocate(size)).transpose()?;
         self.machine.spend_on(size)?;
+        region.into_iter().for_each(|region| self.note_unset(region));
         self.machine.allocated.extend(region.map(|region| region.start));
         if let Some((area, region)) = area.zip(region) {
             *self.base(area) = Some(region);

@@ -32,7 +32,7 @@ pub struct Run<'a, 'w> {
     pub instance: usize,
     pub page: Page,
     pub collation: Arc<Collation>,
-    code: &'a Code,
+    pub code: &'a Code,
     /// The depth of the call that `GOBACK` ends.
     depth: u32,
     is_main: bool,
@@ -84,7 +84,7 @@ impl<'a, 'w> Run<'a, 'w> {
     }
 
     /// The actions that can run other code are kept apart, so that the stack holds little while they do.
-    fn act(&mut self, action: &'a Action) -> Step<Outcome> {
+    pub fn act(&mut self, action: &'a Action) -> Step<Outcome> {
         match action {
             Action::Arithmetic(arithmetic) => self.arithmetic(arithmetic),
             Action::String(string) => self.string(string),

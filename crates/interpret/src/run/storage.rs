@@ -40,7 +40,7 @@ impl<'a> Run<'a, '_> {
         StopKind::OutOfRange.because(format!("{}: {fault}", self.item_name(item)))
     }
 
-    pub(super) fn lacks_address(&mut self, item: ItemId) -> bool {
+    pub fn lacks_address(&mut self, item: ItemId) -> bool {
         let area = self.unit[item].area;
         self.unit[area].section == Section::Linkage && self.base(area).is_none()
     }
@@ -167,6 +167,13 @@ impl<'a> Run<'a, '_> {
     }
 
     fn place(&mut self, reference: &'a Reference, receives: bool) -> Step<Place<'a>> {
+        match self.machine.trace {
+            Some(_) => self.traced_place(reference, receives),
+            None => self.untraced_place(reference, receives),
+        }
+    }
+
+    pub fn untraced_place(&mut self, reference: &'a Reference, receives: bool) -> Step<Place<'a>> {
         let extent = self.extent_of(reference, receives)?;
         let place = self.checked(reference.item, extent)?;
         Ok(if reference.slice.is_some() { Place { shape: Shape::TEXT, ..place } } else { place })
@@ -339,7 +346,7 @@ impl<'a> Run<'a, '_> {
         Value::Field(bytes, Shape::Pointer)
     }
 
-    pub(super) fn address_in(&self, pointer: &Value) -> Step<usize> {
+    pub fn address_in(&self, pointer: &Value) -> Step<usize> {
         match pointer {
             Value::Field(bytes, Shape::Pointer) => Ok(ADDRESS.read(bytes, self.page)?.units as usize),
             _ => Err(unsupported("what is not a pointer is used as one")),

@@ -9,6 +9,8 @@ pub use in_memory::InMemory;
 use shallflow_exact::{Device, Exec, File};
 pub use terminal::{FileStore, Terminal};
 
+use crate::trace::{Reply, Scene};
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Refusal {
     Unanswered,
@@ -63,6 +65,11 @@ pub trait World {
 
     /// SQL, CICS or DL/I. `values` has the bytes of each operand, and those that are written are stored afterwards.
     fn exec(&mut self, _exec: &Exec, _values: &mut [Vec<u8>]) -> Answer<()> {
+        Err(Refusal::Unanswered)
+    }
+
+    /// In a traced run, answers for files, commands, missing programs and input, in the place of the other methods.
+    fn direct(&mut self, _scene: &mut Scene) -> Answer<Reply> {
         Err(Refusal::Unanswered)
     }
 
