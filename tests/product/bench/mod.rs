@@ -122,6 +122,24 @@ fn the_analysis_of_many_cases_exits_or_targets_takes_a_few_steps_for_each() {
     }
 }
 
+/// Each exit cites the lines of all before it, and their hashes are carried from one to the next.
+#[test]
+fn the_hash_of_a_long_place_is_that_of_its_lines() {
+    let (folder, project) = (generate(&["--lines", "400", "--shape", "exits"]), Project::new(&[]));
+    let files = files(folder.path());
+    let (path, text) = files.iter().next().unwrap();
+    project.write(path.to_str().unwrap(), text);
+    let (validation, mut long) = (project.extract(&["--set", "cobol.run_rules=false"]), 0);
+    let lines: Vec<String> = text.lines().map(|line| format!("{}\n", line.trim_end())).collect();
+    for place in validation["requirements"].as_array().unwrap().iter().flat_map(|leaf| leaf["evidence"].as_array().unwrap()) {
+        let [first, last] = ["start_line", "end_line"].map(|key| place[key].as_u64().unwrap() as usize);
+        let hash = xxhash_rust::xxh3::xxh3_64(lines[first - 1..last].concat().as_bytes());
+        assert_eq!(place["snippet_hash"], format!("{hash:016x}"), "{place}");
+        long += usize::from(last - first > 100);
+    }
+    assert!(long > 50);
+}
+
 #[test]
 fn a_folder_is_measured_without_a_change_to_it_and_without_a_model() {
     let project = Project::new(&[]);

@@ -3,15 +3,21 @@
 use rustc_hash::FxHashMap;
 use shallflow_artifacts::validation::Evidence;
 use shallflow_model::{Place, Snapshot, SourceFile, Text};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::hex;
+
+/// From this many lines on, a hash is kept so that it can be carried further.
+const LONG_LINES: u32 = 50;
 
 /// The files that one section cites.
 pub struct Citations<'a> {
     snapshot: &'a Snapshot,
     files: FxHashMap<Text, Option<Cited<'a>>>,
     snippet: Vec<u8>,
+    /// By file and first line: the last line that was hashed, and the state. Each rule of a long run of decisions
+    /// cites all those before it, so hashing each place afresh would cost the square of their number.
+    long: FxHashMap<(Text, u32), (u32, Xxh3Default)>,
 }
 
 struct Cited<'a> {
@@ -47,25 +53,39 @@ impl<'a> Cited<'a> {
 
 impl<'a> Citations<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, files: FxHashMap::default(), snippet: Vec::new() }
+        Self { snapshot, files: FxHashMap::default(), snippet: Vec::new(), long: FxHashMap::default() }
     }
 
     /// Lines of the node with this id.
     pub fn own(&mut self, place: &Place, node_id: &Text) -> Evidence {
+        let (Place { file_path, start_line, end_line }, snippet_hash) = (place.clone(), hex(self.hash(place)));
+        Evidence { file_path, start_line, end_line, node_id: node_id.clone(), snippet_hash }
+    }
+
+    fn hash(&mut self, place: &Place) -> u64 {
+        if place.end_line.saturating_sub(place.start_line) < LONG_LINES {
+            return xxh3_64(self.snippet(place));
+        }
+        let key = (place.file_path.clone(), place.start_line);
+        let (start_line, mut hasher) = match self.long.remove(&key) {
+            Some((reached, hasher)) if reached <= place.end_line => (reached.saturating_add(1), hasher),
+            _ => (place.start_line, Xxh3Default::new()),
+        };
+        hasher.update(self.snippet(&Place { start_line, ..place.clone() }));
+        let hash = hasher.digest();
+        self.long.insert(key, (place.end_line, hasher));
+        hash
+    }
+
+    /// The lines, without their trailing blanks.
+    fn snippet(&mut self, place: &Place) -> &[u8] {
         let text = self.file(&place.file_path).map_or("", |file| file.text(place));
         self.snippet.clear();
         for line in text.lines() {
             self.snippet.extend_from_slice(line.trim_ascii_end().as_bytes());
             self.snippet.push(b'\n');
         }
-        let Place { file_path, start_line, end_line } = place.clone();
-        Evidence {
-            file_path,
-            start_line,
-            end_line,
-            node_id: node_id.clone(),
-            snippet_hash: hex(xxh3_64(&self.snippet)),
-        }
+        &self.snippet
     }
 
     /// Lines that the node with this id relies on.
