@@ -112,6 +112,7 @@ impl<'w, 'a> Walker<'w, 'a> {
     }
 
     fn statement(&mut self, statement: &'a Statement, scope: &mut Scope, open: &mut Open) {
+        shallflow_model::Halt::checkpoint();
         let (lines, guard, drafted) = (statement.lines, self.point.guard, self.found.drafts.len());
         let mut is_nested = false;
         self.source = statement.source;

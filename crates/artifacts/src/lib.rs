@@ -21,7 +21,7 @@ pub mod validation;
 use std::path::Path;
 use std::sync::Mutex;
 
-use shallflow_model::Result;
+use shallflow_model::{Error, ErrorKind, Result};
 
 use earlier::Digests;
 use guard::Guard;
@@ -83,7 +83,26 @@ pub fn publish(
     staging.commit(names, companions)
 }
 
-/// The same for a run that leaves the requirements as they are.
+/// What [`publish`] would write into an empty folder, by the files' paths.
+pub fn in_memory(
+    validation: &Validation,
+    metadata: &mut Metadata,
+    documents: impl FnOnce() -> Vec<(String, Vec<u8>)>,
+    companions: impl FnOnce(&mut Metadata) -> Result<Vec<(String, Vec<u8>)>>,
+) -> Result<Vec<(String, Vec<u8>)>> {
+    let start = std::time::Instant::now();
+    let (mut files, mut json, mut seal) = (documents(), Vec::new(), Vec::new());
+    metadata.documents = files.iter().map(|(path, bytes)| (path.clone(), earlier::digest(bytes))).collect();
+    write_validation(validation, &mut json).map_err(|cause| Error::at(ErrorKind::Internal, VALIDATION, cause))?;
+    metadata.stages.add("write", start.elapsed());
+    files.extend(companions(metadata)?);
+    metadata.finish();
+    metadata.write(&mut seal).map_err(|cause| Error::at(ErrorKind::Internal, METADATA, cause))?;
+    files.extend([(VALIDATION.to_owned(), json), (METADATA.to_owned(), seal)]);
+    Ok(files)
+}
+
+/// Replaces the metadata and the companions, for a run that leaves the requirements as they are.
 pub fn republish(output: &Output, metadata: &Metadata, companions: Companions) -> Result<()> {
     let staging = output.stage()?;
     staging.write(METADATA, |file| metadata.write(file))?;

@@ -66,6 +66,7 @@ impl Bench<'_, '_, '_> {
 
 impl Series<'_, '_, '_, '_> {
     fn meet(&mut self, rule: usize) {
+        shallflow_model::Halt::checkpoint();
         let stated = self.paragraph.rules[rule].rule;
         let (runs, attempts) = match stated.plumbing {
             Some(_) => (1, ATTEMPTS_FOR_PLUMBING),
@@ -83,6 +84,7 @@ impl Series<'_, '_, '_, '_> {
     }
 
     fn try_tests(&mut self, rule: usize, is_tried: &mut [bool]) {
+        shallflow_model::Halt::checkpoint();
         let mut tests = Vec::new();
         self.paragraph.rules[rule].condition.visit(&mut |atom| tests.extend(&atom.tests));
         for test in tests.into_iter().filter(|test: &usize| !std::mem::replace(&mut is_tried[*test], true)) {

@@ -32,7 +32,7 @@ pub use board::Stage;
 pub use cluster::Cluster;
 pub use glossary::{ModelGlossary, terms};
 pub use job::{Job, Outcome};
-pub use publication::{check_folder, publish};
+pub use publication::{check_folder, files, publish};
 pub use session::{Observer, Progress, Session};
 pub use watcher::{Change, Watcher};
 

@@ -52,3 +52,16 @@ pub fn publish(
     )?;
     Ok(draft.finish())
 }
+
+/// The files that a first run would publish, by their paths. Nothing is written to disk, so a kill leaves nothing there.
+pub fn files(
+    validation: &Validation,
+    metadata: &mut Metadata,
+    estate: (&Snapshot, &Atlas),
+    settings: &ReportSettings,
+) -> Result<Vec<(String, Vec<u8>)>> {
+    let documents = || markdown::render(validation, settings);
+    artifacts::in_memory(validation, metadata, documents, |metadata| {
+        report::render(validation, metadata, estate, settings)
+    })
+}

@@ -4,19 +4,22 @@ use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, TryRecvError, channel};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use shallflow_dataflows::linking::{self, Fact, Link};
 use shallflow_dataflows::{Config, Output, install};
-use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_model::{Error, ErrorKind, Halt, Result};
 use timely::communication::allocator::AllocatorBuilder;
 use timely::communication::{Allocator, WorkerGuards, initialize_from};
 use timely::worker::Worker;
 use timely::{CommunicationConfig, WorkerConfig};
 
 use super::catalog::Updates;
+
+/// How long a halt may go unnoticed while the dataflow works.
+const PULSE: Duration = Duration::from_millis(100);
 
 /// Outputs that were inserted (positive) or retracted (negative), not yet consolidated.
 pub type Changes = Vec<(Output, isize)>;
@@ -115,12 +118,22 @@ impl Workers {
     }
 
     fn report(&self) -> Option<Report> {
-        if self.has_failed.load(Ordering::Relaxed) { None } else { self.reports.recv().ok() }
+        while !self.has_failed.load(Ordering::Relaxed) && !Halt::is_called() {
+            match self.reports.recv_timeout(PULSE) {
+                Err(RecvTimeoutError::Timeout) => {}
+                report => return report.ok(),
+            }
+        }
+        None
     }
 
     fn fail(&mut self) -> Error {
         self.has_failed.store(true, Ordering::Relaxed);
         self.wake();
+        if Halt::is_called() && !self.is_cluster {
+            self.threads = None;
+            return Error::new(ErrorKind::Interrupted, "the run was interrupted");
+        }
         // Its drop would wait for sockets that are broken, and then panic.
         std::mem::forget(self.threads.take());
         if self.is_cluster {

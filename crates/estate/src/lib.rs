@@ -82,8 +82,9 @@ impl Estate {
             max_node_tokens: settings.max_node_tokens(),
             max_analysis_steps: settings.cobol.max_analysis_steps,
         };
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(settings.worker_threads()).stack_size(STACK_BYTES).build();
+        let halt = shallflow_model::Halt::heeded();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.worker_threads()).stack_size(STACK_BYTES);
+        let pool = pool.start_handler(move |_| halt.heed()).build();
         Ok(Self {
             folder: None,
             encoding: Encoding::named(&settings.source.encoding)?,
@@ -195,8 +196,9 @@ impl Estate {
 }
 
 fn normalised(path: &str) -> Result<Text> {
-    let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".").collect();
-    if parts.is_empty() || path.starts_with(['/', '\\']) || parts.contains(&"..") {
+    let parts: Vec<&str> =
+        path.split(std::path::is_separator).filter(|part| !part.is_empty() && *part != ".").collect();
+    if parts.is_empty() || path.starts_with(std::path::is_separator) || parts.contains(&"..") {
         return Err(Error::at(ErrorKind::Usage, path, "not a relative path inside the estate")
             .with_hint("name a file as in \"cbl/PAYROLL.cbl\""));
     }

@@ -247,12 +247,14 @@ impl State {
         // The largest go first, so that none is left to run alone at the end.
         members.sort_by_key(|member| std::cmp::Reverse(member.line_count));
         let read = |member: &Arc<Member>| {
+            shallflow_model::Halt::checkpoint();
             (
                 member.path.clone(),
                 self.readers.read(member, self.is_included(member), &self.members, &self.screens, &self.ims),
             )
         };
         units.par_extend(members.iter().par_bridge().map(read));
+        shallflow_model::Halt::checkpoint();
         for (path, unit) in units {
             self.set_unit(path, Some(unit), changes);
         }

@@ -104,6 +104,7 @@ struct Budget(usize);
 
 impl Budget {
     fn spend(&mut self, steps: usize) -> Option<()> {
+        shallflow_model::Halt::checkpoint();
         self.0 = self.0.checked_sub(steps)?;
         Some(())
     }

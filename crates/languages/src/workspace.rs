@@ -49,6 +49,7 @@ pub struct Workspace {
 
 /// Runs `work`, and turns its panic into the words of a gap.
 fn guarded<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
+    shallflow_model::Halt::checkpoint();
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         format!("the reader failed on this file ({})", cause.unwrap_or("no cause given"))

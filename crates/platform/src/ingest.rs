@@ -24,6 +24,7 @@ pub fn run(path: &Path, project_id: &str, enqueue: bool, settings: &Settings) ->
         Error::new(ErrorKind::Usage, format!("the project id {project_id:?} is not a UUID"))
             .with_hint(format!("the platform's projects have ids such as {}", Uuid::new_v4()))
     })?;
+    let project_id = &project.to_string();
     let (environment, worker) = (Environment::of_process(), &settings.worker);
     super::block_on(worker, async {
         let neo4j = Neo4j::new(&environment, worker).await?;

@@ -37,6 +37,15 @@ impl Log {
         } else {
             PathBuf::from(&settings.review_file)
         };
+        Self::read(path, FormerIds::open(out_dir)?)
+    }
+
+    /// The log that the settings name, or else an empty one.
+    pub fn without_folder(settings: &ReportSettings) -> Result<Self> {
+        Self::read(PathBuf::from(&settings.review_file), FormerIds::default())
+    }
+
+    fn read(path: PathBuf, former: FormerIds) -> Result<Self> {
         let entries = match fs::read_to_string(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
             text => parse(&path, &text.map_err(|cause| Error::at(ErrorKind::Stored, &path, cause))?)?
@@ -44,7 +53,7 @@ impl Log {
                 .map(|(_, entry)| entry)
                 .collect(),
         };
-        let mut log = Self { path, entries, former: FormerIds::open(out_dir)? };
+        let mut log = Self { path, entries, former };
         log.sort();
         Ok(log)
     }

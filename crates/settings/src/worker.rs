@@ -24,6 +24,7 @@ pub struct WorkerSettings {
     pub warm_projects: usize,
     pub answer_days: u32,
     pub page_size: usize,
+    pub read_partial_graphs: bool,
 }
 
 impl WorkerSettings {

@@ -29,7 +29,7 @@ CHANNEL = "ui:ai_requirements_progress"
 CONTAINER = "requirements-artifacts"
 ARTIFACTS = {"requirements.md", "validation.json", "run-metadata.json"}
 # Long enough for a loaded machine. A test that passes never waits this long.
-PATIENCE = 180
+PATIENCE = int(os.environ.get("SHALLFLOW_TEST_PATIENCE", "180"))
 TABLES = """
     DROP TABLE IF EXISTS projects, project_repo_indexes;
     CREATE TABLE projects (id uuid PRIMARY KEY, status varchar(50), processed_pct float, updated_at timestamp);
@@ -86,6 +86,10 @@ class Worker:
     def wait_for_line(self, message: str) -> dict[str, Any]:
         return wait_for(lambda: self.log(message), f"the log line {message!r}")[0]
 
+    def processor_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def get(self, path: str) -> Any:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with opener.open(f"http://{self.wait_for_line('ready')['health']}{path}") as response:
@@ -122,6 +126,12 @@ class Platform:
         self.neo4j.close()
         self.celery.close()
         self._subscription.close()
+
+    def start(self, *arguments: object, **variables: str) -> subprocess.Popen[bytes]:
+        """A command that the caller ends."""
+        environment = {"PATH": os.environ["PATH"], **self.environment, **variables}
+        quiet = subprocess.DEVNULL
+        return subprocess.Popen([BINARY, *map(str, arguments)], env=environment, stdout=quiet, stderr=quiet)
 
     def try_command(self, *arguments: object, **variables: str) -> subprocess.CompletedProcess[str]:
         environment = {"PATH": os.environ["PATH"], **self.environment, **variables}
@@ -162,11 +172,11 @@ class Platform:
         return [event for event in self._events if event["project_id"] == scope.project_id]
 
     def wait_until_drained(self) -> None:
-        """Nothing is queued, unacknowledged or leased."""
+        """Nothing is queued, unacknowledged, leased or in line."""
 
         def is_drained() -> bool:
-            left = self.redis.pipeline().exists(QUEUE, "unacked", "unacked_index").keys("shallflow:1:lease:*").execute()
-            return not any(left)
+            left = self.redis.pipeline().exists(QUEUE, "unacked", "unacked_index").keys("shallflow:1:lease:*")
+            return not any(left.keys("shallflow:1:line:*").keys("shallflow:1:tags:*").execute())
 
         wait_for(is_drained, "an empty queue")
 

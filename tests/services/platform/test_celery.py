@@ -66,6 +66,20 @@ def test_bad_messages_are_set_aside_and_the_worker_goes_on(platform: Platform) -
     assert platform.redis.lrange(f"{QUEUE}.rejected", 2, -1) == junk[::-1]
 
 
+def test_the_caller_hears_of_a_message_that_is_set_aside_unread(platform: Platform) -> None:
+    scope, deep = platform.ingest(), json.loads("[" * 200 + "]" * 200)
+    large = platform.celery.send_task(TASK, list(scope), {"padding": "x" * 2**20}, queue=QUEUE)
+    odd = [platform.send(scope, headers={"odd": value}) for value in (float("nan"), deep, "\ud800")]
+    nameless = platform.send(scope)
+    envelope = json.loads(platform.redis.lpop(QUEUE))
+    platform.redis.lpush(QUEUE, json.dumps({**envelope, "headers": {}}))
+    platform.worker()
+    platform.finish(scope)
+    for sent in (large, *odd, nameless):
+        assert sent.state == "FAILURE" and isinstance(sent.result, InvalidTaskError)
+    platform.assert_ready(scope)
+
+
 def test_ping_and_revoke_are_obeyed(platform: Platform, model: HeldModel) -> None:
     scope = platform.ingest()
     model.hold()

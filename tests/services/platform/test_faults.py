@@ -82,6 +82,61 @@ def test_a_worker_that_wakes_after_its_timeout_publishes_nothing(platform: Platf
     assert platform.artifacts(scope) == artifacts
 
 
+@pytest.mark.parametrize("delay", ["a busy project", "a dead worker"])
+def test_the_newest_task_of_a_project_sets_its_status_last(platform: Platform, model: HeldModel, delay: str) -> None:
+    scope = platform.ingest()
+    model.hold()
+    first, running = platform.worker(SHORT, *model.flags), platform.send(scope)
+    model.wait_until_asked()
+    platform.worker(SHORT, *model.flags)
+    failing = platform.send(scope._replace(repo_fingerprint="git:none"))
+    wait_for(lambda: platform.redis.hlen("unacked") == 2, "the second task to wait")
+    if delay == "a dead worker":
+        first.process.kill()
+    model.release()
+    if delay == "a busy project":
+        wait_for(lambda: first.log("the task succeeded"), "the first task")
+    newest = platform.send(scope)
+    newest.get(PATIENCE)
+    platform.assert_ready(scope)
+    ends = [event["task_id"] for event in platform.events(scope) if event["status"] in ("completed", "failed")]
+    assert ends == [running.id, failing.id, newest.id]
+
+
+def test_a_task_that_was_purged_or_is_not_yet_due_holds_nobody_up(platform: Platform, model: HeldModel) -> None:
+    scope = platform.ingest()
+    model.hold()
+    worker = platform.worker("--set=worker.shutdown_grace_seconds=0", *model.flags)
+    platform.send(scope)
+    model.wait_until_asked()
+    worker.process.terminate()
+    worker.process.wait(PATIENCE)
+    assert platform.redis.delete(QUEUE) == 1
+    platform.send(scope, countdown=3600)
+    platform.worker()
+    assert platform.finish(scope)["status"] == "completed"
+
+
+def test_the_graph_of_an_ingest_that_was_killed_is_not_ready(platform: Platform) -> None:
+    project, folder = str(uuid.uuid4()), platform.estate()
+    ingest = platform.start("ingest", folder, "--project-id", project, "--set=worker.page_size=1")
+    query = "MATCH (n:__CodeNode__ {project_id: $id}) RETURN n.repo_fingerprint AS fingerprint SKIP 50 LIMIT 1"
+    [found] = wait_for(lambda: platform.cypher(query, id=project), "some of the nodes")
+    ingest.kill()
+    assert ingest.wait() == -signal.SIGKILL
+    scope = Scope(project, found["fingerprint"])
+    platform.worker()
+    with pytest.raises(LookupError, match="has not finished"):
+        platform.finish(scope)
+    platform.assert_failed(scope, "is not whole")
+    assert platform.artifacts(scope) == {}
+    platform.finish(platform.ingest(folder, project))
+    platform.assert_ready(scope)
+    platform.cypher("MATCH (n {project_id: $id, kind: 'paragraph'}) WITH n LIMIT 1 DETACH DELETE n", id=project)
+    with pytest.raises(LookupError, match="nodes that the repo index counts"):
+        platform.finish(scope)
+
+
 def test_sigterm_lets_a_task_finish_and_takes_no_other(platform: Platform, model: HeldModel) -> None:
     scope = platform.ingest()
     model.hold()

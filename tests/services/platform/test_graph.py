@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
+import time
 import uuid
 from typing import Any
 
 import pytest
-from harness import ESTATE, Platform, Scope, leaves
+from celery.exceptions import TimeLimitExceeded
+from harness import ESTATE, PATIENCE, Platform, Scope, leaves, wait_for
 
 
 def sha256(text: str) -> str:
@@ -135,13 +137,71 @@ def test_what_the_graph_lacks_is_reported(platform: Platform) -> None:
     graph.node("GOOD.cbl", "paragraph", "ENDLESS", 1, 10**15)
     graph.file("EMPTY.cbl", program("EMPTY"))
     graph.node("CUT.cbl", "program", "CUT", 1, graph.file("CUT.cbl", program("CUT", "CONTINUE.")) - 2)
-    platform.worker()
+    platform.worker("--set=worker.read_partial_graphs=true")
     # What was not read counts against coverage, and the artifacts say what it is.
     with pytest.raises(RuntimeError, match="Gate 1 failed"):
         graph.run()
     validation = platform.artifact(graph.scope, "validation.json")
     assert [(file["file_path"], file["language"]) for file in validation["skipped"]] == [("EMPTY.cbl", "cobol")]
     assert [(gap["file_path"], gap["line"]) for gap in validation["gaps"]] == [("CUT.cbl", 12), *[("GOOD.cbl", 1)] * 2]
+
+
+@pytest.mark.parametrize("lack", ["nodes", "a chunk", "a file of the index"])
+def test_a_graph_that_the_platform_did_not_finish_is_not_ready(platform: Platform, lack: str) -> None:
+    graph = Graph(platform)
+    for number in range(20):
+        graph.program(f"P{number}.cbl", program(f"P{number}"))
+    # The platform lists every file, and reads those of one language.
+    graph.file("Main.java", "class Main {}\n", "java")
+    graph.file("notes.txt", "a note\n", "other")
+    platform.worker()
+    graph.run()
+    whole = platform.artifacts(graph.scope)
+    if lack == "a file of the index":
+        graph.index(files=[{"path": "P0.cbl"}, {"path": "LAST.cbl"}])
+    else:
+        lines = graph.file("LAST.cbl", program("LAST", "CONTINUE."))
+        if lack == "a chunk":
+            graph.node("LAST.cbl", "program", "LAST", 1, lines - 2)
+    with pytest.raises(LookupError, match=r"is not whole .*: 1, the first being LAST\.cbl"):
+        graph.run()
+    platform.assert_failed(graph.scope, "is not whole")
+    assert platform.artifacts(graph.scope) == whole
+
+
+def test_a_graph_under_an_id_in_capitals_is_found(platform: Platform) -> None:
+    graph = Graph(platform)
+    scope, graph.scope = graph.scope, graph.scope._replace(project_id=graph.scope.project_id.upper())
+    graph.program("A.cbl", program("A"))
+    platform.worker()
+    platform.finish(scope)
+    platform.assert_ready(scope)
+
+
+@pytest.mark.parametrize(("files", "rules"), [(1, 20_000), (200, 100)])
+def test_a_task_past_its_time_limit_stops_working(platform: Platform, files: int, rules: int) -> None:
+    graph = Graph(platform)
+    tests = [f"IF ORDER-TOTAL = {total} MOVE {total % 90} TO DISCOUNT." for total in range(rules)]
+    for number in range(files):
+        graph.program(f"P{number}.cbl", program(f"P{number}", *tests))
+    worker = platform.worker()
+    sent = platform.send(graph.scope)
+    wait_for(lambda: any(event["status"] == "drafting_requirements" for event in platform.events(graph.scope)), "work")
+    platform.celery.control.revoke(sent.id, terminate=True)
+    with pytest.raises(TimeLimitExceeded):
+        platform.send(graph.scope, time_limit=2).get(PATIENCE)
+
+    def is_idle() -> bool:
+        before = worker.processor_seconds()
+        time.sleep(1)
+        return worker.processor_seconds() - before < 0.05
+
+    # Processor time, which does not depend on the machine's load. The two tasks would take ten times as much.
+    at_the_limit = worker.processor_seconds()
+    wait_for(is_idle, "the worker to rest")
+    assert worker.processor_seconds() - at_the_limit < 4
+    platform.finish(small := platform.ingest(project_id=graph.scope.project_id))
+    platform.assert_ready(small)
 
 
 def test_odd_names_stay_text_and_inside_the_projects_folder(platform: Platform) -> None:

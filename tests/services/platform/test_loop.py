@@ -7,6 +7,7 @@ import os
 import posixpath
 import re
 import uuid
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from urllib.parse import unquote
@@ -150,6 +151,42 @@ def test_other_encodings_languages_and_outside_copybooks_come_through(platform: 
     ]
 
 
+def test_a_project_id_is_the_same_in_capitals(platform: Platform) -> None:
+    project = str(uuid.uuid4())
+    scope = platform.ingest(project_id=project.upper())._replace(project_id=project)
+    platform.worker()
+    for spelling in (project, project.upper()):
+        assert platform.finish(scope._replace(project_id=spelling))["project_id"] == project
+        platform.assert_ready(scope)
+    assert platform.artifacts(scope._replace(project_id=project.upper())) == {}
+
+
+def test_a_backslash_is_part_of_a_files_name(platform: Platform) -> None:
+    folder = platform.estate()
+    (folder / "cbl/ACCTINQ.cbl").rename(folder / "cbl\\INTCALC.cbl")
+    scope = platform.ingest(folder)
+    platform.worker("--set=report.max_markdown_bytes=1000")
+    platform.finish(scope)
+    validation = platform.artifact(scope, "validation.json")
+    assert {"cbl\\INTCALC.cbl", "cbl/INTCALC.cbl"} <= {leaf["file_path"] for leaf in validation["requirements"]}
+    assert leaves(validation) == leaves(platform.extract(folder))
+    assert not any("\\" in name for name in platform.artifacts(scope))
+
+
+def test_the_worker_makes_the_files_of_extract_without_a_disk(platform: Platform) -> None:
+    scope, out = platform.ingest(), platform.folder / "out"
+    platform.worker(TMPDIR=str(platform.folder / "absent"))
+    platform.finish(scope)
+    platform.extract(ESTATE)
+
+    def kinds(names: Iterable[str]) -> set[str]:
+        """A data file is named after its content, which holds the platform's ids."""
+        return {re.sub(r"-[0-9a-f]{16}", "", name) for name in names if name.startswith(("report/", "requirements"))}
+
+    written = (str(path.relative_to(out)) for path in out.rglob("*") if path.is_file())
+    assert kinds(platform.artifacts(scope)) == kinds(written) > {"report/index.html"}
+
+
 def test_a_configured_container_makes_the_usual_one_a_prefix(platform: Platform) -> None:
     scope = platform.ingest()
     platform.worker(AZURE_STORAGE_CONTAINER_NAME="documents")
@@ -187,4 +224,5 @@ def test_two_workers_drain_fifty_tasks_over_ten_projects(platform: Platform) -> 
         document = platform.artifacts(scope)["requirements.md"].decode().replace(",", "")
         assert set(re.findall(r"by (12[01]\d)\b", document)) == {str(1201 + number)}
         order = [event["task_id"] for event in platform.events(scope)]
-        assert order == sorted(order, key=order.index) and len(set(order)) == 5, "two tasks interleaved"
+        in_turn = [result.id for own, result in sent if own == scope]
+        assert order == sorted(order, key=in_turn.index) and len(set(order)) == 5, "two tasks are out of order"

@@ -128,6 +128,7 @@ impl Document {
         let mut old_ledger = std::mem::replace(ledger, Vec::with_capacity(ledger::size(sources.catalog))).into_iter();
         for paths in paths.chunks(SECTIONS_AT_ONCE) {
             let section = |(path, is_stale): &(Text, bool)| {
+                shallflow_model::Halt::checkpoint();
                 sources.catalog.file(path).filter(|_| *is_stale).map(|file| Section::new(file, sources)).transpose()
             };
             let sections: Vec<Result<Option<Section>>> = paths.par_iter().map(section).collect();

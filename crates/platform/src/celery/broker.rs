@@ -9,6 +9,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::Signature;
+use super::line::{self, Place};
 use super::message::with_retries;
 use crate::services::{Redis, Served};
 
@@ -18,23 +19,47 @@ const UNACKED: &str = "unacked";
 const UNACKED_INDEX: &str = "unacked_index";
 const REJECTED_KEPT: isize = 1000;
 
-/// What is not a JSON object goes straight to the rejects: in `unacked` it would stop Kombu's own workers.
-static TAKE: LazyLock<Script> = LazyLock::new(|| {
+/// The position of the most urgent list that has a message, and that message.
+static PEEK: LazyLock<Script> = LazyLock::new(|| {
     Script::new(
-        "for index = 4, #KEYS do
-             local raw = redis.call('RPOP', KEYS[index])
-             if raw then
-                 local is_json, envelope = pcall(cjson.decode, raw)
-                 if is_json and type(envelope) == 'table' then
-                     redis.call('HSET', KEYS[1], ARGV[1], '[' .. raw .. ARGV[3])
-                     redis.call('ZADD', KEYS[2], ARGV[2], ARGV[1])
-                     return {raw, 1}
-                 end
-                 redis.call('LPUSH', KEYS[3], raw)
-                 return {raw, 0}
-             end
+        "for index = 1, #KEYS do
+             local raw = redis.call('LINDEX', KEYS[index], -1)
+             if raw then return {index - 1, raw} end
          end",
     )
+});
+
+/// Gives nothing when another worker was first. What is not a JSON object goes straight to the rejects: in `unacked`
+/// it would stop Kombu's own workers.
+static TAKE: LazyLock<Script> = LazyLock::new(|| {
+    Script::new(&format!(
+        "local raw = redis.call('LINDEX', KEYS[4], -1)
+         if raw ~= ARGV[4] then return end
+         redis.call('RPOP', KEYS[4])
+         if ARGV[5] == '0' then
+             redis.call('LPUSH', KEYS[3], raw)
+             return 1
+         end
+         redis.call('HSET', KEYS[1], ARGV[1], '[' .. raw .. ARGV[3])
+         redis.call('ZADD', KEYS[2], ARGV[2], ARGV[1])
+         if KEYS[5] then
+             local line, tags, task, tag = KEYS[5], KEYS[6], ARGV[6], ARGV[1]
+             {}
+         end
+         return 1",
+        line::JOIN
+    ))
+});
+
+static ACKNOWLEDGE: LazyLock<Script> = LazyLock::new(|| {
+    Script::new(&format!(
+        "if redis.call('HDEL', KEYS[1], ARGV[1]) == 1 and KEYS[3] then
+             local line, tags, task, tag = KEYS[3], KEYS[4], ARGV[2], ARGV[1]
+             {}
+         end
+         redis.call('ZREM', KEYS[2], ARGV[1])",
+        line::LEAVE
+    ))
 });
 
 static STAMP: LazyLock<Script> = LazyLock::new(|| {
@@ -65,6 +90,7 @@ pub struct Delivery {
     pub tag: String,
     pub raw: Vec<u8>,
     is_rejected: bool,
+    place: Option<Place>,
 }
 
 pub struct Broker {
@@ -83,14 +109,30 @@ impl Broker {
         self.redis.command(&redis::Cmd::lpush(list, signature.envelope.to_string())).await
     }
 
-    /// The oldest message of the most urgent priority.
-    pub async fn take(&self) -> Served<Option<Delivery>> {
-        let tag = Uuid::new_v4().to_string();
-        let mut take = about(&TAKE, &tag);
-        take.key(self.rejects()).key(&PRIORITY_STEPS.map(|step| list_name(&self.queue, step)));
-        take.arg(seconds(Timestamp::now())).arg(self.entry_tail());
-        let taken: Option<(Vec<u8>, bool)> = self.redis.script(&take).await?;
-        Ok(taken.map(|(raw, is_held)| Delivery { tag, raw, is_rejected: !is_held }))
+    /// The oldest message of the most urgent priority. `turn` gives the line that its task joins, and the task's id.
+    pub async fn take(&self, turn: impl Fn(&[u8]) -> Option<(String, String)>) -> Served<Option<Delivery>> {
+        let lists = self.lists();
+        while let Some((list, raw)) = self.redis.script::<Option<(usize, Vec<u8>)>>(&PEEK.key(&lists)).await? {
+            let tag = Uuid::new_v4().to_string();
+            let is_held = serde_json::from_slice(&raw).is_ok_and(|envelope: Value| envelope.is_object());
+            let place = turn(&raw).map(|(line, task_id)| Place::new(&self.queue, &line, task_id));
+            let mut take = about(&TAKE, &tag);
+            take.key(self.rejects()).key(&lists[list]);
+            take.arg(seconds(Timestamp::now())).arg(self.entry_tail()).arg(&raw).arg(is_held);
+            place.iter().for_each(|place| place.add_to(&mut take));
+            if self.redis.script(&take).await? {
+                return Ok(Some(Delivery { tag, raw, is_rejected: !is_held, place }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether every task that joined its line before this one has ended.
+    pub async fn has_turn(&self, delivery: &Delivery) -> Served<bool> {
+        match &delivery.place {
+            Some(place) => place.is_first(&self.redis, UNACKED, &self.lists()).await,
+            None => Ok(true),
+        }
     }
 
     /// Starts the visibility timeout again. False when the message has gone back to the queue.
@@ -109,12 +151,15 @@ impl Broker {
     }
 
     pub async fn acknowledge(&self, delivery: &Delivery) -> Served<()> {
-        self.redis.pipeline(&removal(delivery)).await
+        let mut acknowledge = about(&ACKNOWLEDGE, &delivery.tag);
+        delivery.place.iter().for_each(|place| place.add_to(&mut acknowledge));
+        self.redis.script(&acknowledge).await
     }
 
     /// Moves a message to the list of rejects, which keeps the latest.
     pub async fn set_aside(&self, delivery: &Delivery) -> Served<()> {
-        let mut pipeline = removal(delivery);
+        let mut pipeline = redis::pipe();
+        pipeline.atomic().hdel(UNACKED, &delivery.tag).zrem(UNACKED_INDEX, &delivery.tag);
         if !delivery.is_rejected {
             pipeline.lpush(self.rejects(), &delivery.raw);
         }
@@ -160,6 +205,10 @@ impl Broker {
         format!("{}.rejected", self.queue)
     }
 
+    fn lists(&self) -> [String; PRIORITY_STEPS.len()] {
+        PRIORITY_STEPS.map(|step| list_name(&self.queue, step))
+    }
+
     /// An entry of `unacked` is `[message, exchange, routing key]`. With no exchange, the key is the queue.
     fn entry_tail(&self) -> String {
         format!(",\"\",{}]", Value::from(&*self.queue))
@@ -170,12 +219,6 @@ fn about<'a>(script: &'a Script, tag: &str) -> ScriptInvocation<'a> {
     let mut invocation = script.key(UNACKED);
     invocation.key(UNACKED_INDEX).arg(tag);
     invocation
-}
-
-fn removal(delivery: &Delivery) -> redis::Pipeline {
-    let mut pipeline = redis::pipe();
-    pipeline.atomic().hdel(UNACKED, &delivery.tag).zrem(UNACKED_INDEX, &delivery.tag);
-    pipeline
 }
 
 fn envelope_of(delivery: &Delivery) -> Value {

@@ -41,9 +41,9 @@ pub struct Malformed {
 impl Message {
     /// Reads protocol 2, and protocol 1 as Celery's workers do.
     pub fn parse(raw: &[u8]) -> Result<Self, Malformed> {
-        let envelope = envelope(raw).map_err(|cause| Malformed { id: None, cause })?;
-        let id = envelope["headers"]["id"].as_str().map(str::to_owned);
-        Self::from_envelope(&envelope).map_err(|cause| Malformed { id, cause })
+        let envelope = envelope(raw).map_err(|cause| Malformed { id: correlation_id(raw), cause })?;
+        let id = || envelope["headers"]["id"].as_str().map(str::to_owned).or_else(|| correlation_id(raw));
+        Self::from_envelope(&envelope).map_err(|cause| Malformed { id: id(), cause })
     }
 
     fn from_envelope(envelope: &Value) -> Result<Self, String> {
@@ -89,6 +89,14 @@ impl Message {
         }
         Ok(values)
     }
+}
+
+/// The task's id, from a message that is too large to parse or is no JSON. Kombu writes the properties last.
+fn correlation_id(raw: &[u8]) -> Option<String> {
+    const KEY: &[u8] = b"\"correlation_id\"";
+    let after = raw.windows(KEY.len()).rposition(|window| window == KEY)? + KEY.len();
+    let value = raw[after..].trim_ascii_start().strip_prefix(b":")?;
+    serde_json::Deserializer::from_slice(value).into_iter().next()?.ok()
 }
 
 fn or_empty<T: Clone + Default>(value: &Value, read: impl Fn(&Value) -> Option<&T>) -> Option<T> {

@@ -2,6 +2,7 @@
 
 mod broker;
 mod control;
+mod line;
 mod links;
 mod message;
 mod results;

@@ -10,6 +10,7 @@ mod read;
 mod repo_index;
 mod stored;
 mod symbols;
+mod wholeness;
 mod write;
 
 use serde::Serialize;

@@ -10,11 +10,17 @@ use shallflow_source::limits;
 use super::assemble::{Lines, Texts, cover, uncovered};
 use super::form::DOUBLE_WIDTH;
 use super::stored::{Span, StoredEdge, StoredFile, StoredGraph, StoredNode, Target, relative_path};
+use super::wholeness::Census;
 use super::{Scope, sha256};
 use crate::services::{Neo4j, Served};
 
 /// A page of text has this many lines for each row that a page may have.
 const LINES_PER_ROW: usize = 50;
+
+const UNFINISHED: &str = "
+    MATCH (repo:__Repo__ {project_id: $project_id, repo_fingerprint: $repo_fingerprint})
+    WHERE repo.shallflow_unfinished
+    RETURN repo.repo_fingerprint AS repo_fingerprint";
 
 // Testing the third key lets Neo4j use the index of the platform's constraint.
 const FILES: &str = "
@@ -82,10 +88,25 @@ struct EdgeRow {
     target_path: Option<String>,
 }
 
-pub async fn read(neo4j: &Neo4j, scope: &Scope) -> Served<StoredGraph> {
+/// `other_ids` are tried in turn when the graph has nothing under the project's id.
+pub async fn read(neo4j: &Neo4j, scope: &Scope, other_ids: &[String]) -> Served<StoredGraph> {
+    let mut graph = read_one(neo4j, scope).await?;
+    for project_id in other_ids.iter().cloned() {
+        if graph.census.is_empty() {
+            graph = read_one(neo4j, &Scope { project_id, ..scope.clone() }).await?;
+        }
+    }
+    Ok(graph)
+}
+
+async fn read_one(neo4j: &Neo4j, scope: &Scope) -> Served<StoredGraph> {
     let parameters = scope.parameters();
     let (mut graph, mut unresolved) = (StoredGraph::default(), FxHashMap::default());
-    for row in neo4j.rows::<NodeRow>(NODES, &parameters).await? {
+    // First, since an ingestion may end while its graph is being read.
+    let is_unfinished = !neo4j.rows::<BTreeMap<String, String>>(UNFINISHED, &parameters).await?.is_empty();
+    let nodes = neo4j.rows::<NodeRow>(NODES, &parameters).await?;
+    graph.census = Census { is_unfinished, nodes: nodes.len(), ..Census::default() };
+    for row in nodes {
         match row.kind.as_deref() {
             Some("unresolved") => unresolved.extend(row.symbol.map(|symbol| (row.node_id, symbol))),
             Some("sql_table") => {}
@@ -165,6 +186,11 @@ impl StoredGraph {
         for row in rows {
             let Some(path) = relative_path(&row.file_path) else { continue };
             let lines = line_number(row.line_count).unwrap_or_default();
+            let language = row.language.clone().unwrap_or_default();
+            self.census.files.insert(path.clone());
+            if self.files.contains_key(&path) {
+                self.census.languages.insert(language.clone());
+            }
             match self.files.get_mut(&path) {
                 Some(file) if row.encoding.as_deref() == Some(DOUBLE_WIDTH.name()) => {
                     file.bytes = DOUBLE_WIDTH.encode(&String::from_utf8_lossy(&file.bytes)).0.into_owned();
@@ -175,12 +201,15 @@ impl StoredGraph {
                     self.files.insert(path, StoredFile::default());
                     continue;
                 }
-                None => self.skipped.push(Skipped {
-                    file_path: path.clone(),
-                    reason: "no node of the graph holds its text".into(),
-                    language: row.language.filter(|language| !matches!(&**language, "other" | "xml")),
-                    lines,
-                }),
+                None => {
+                    self.census.textless.extend((lines > 0).then(|| (path.clone(), language)));
+                    self.skipped.push(Skipped {
+                        file_path: path.clone(),
+                        reason: "no node of the graph holds its text".into(),
+                        language: row.language.filter(|language| !matches!(&**language, "other" | "xml")),
+                        lines,
+                    });
+                }
             }
             line_counts.insert(path, lines);
         }
@@ -188,6 +217,7 @@ impl StoredGraph {
             if let Some((first, count)) = uncovered(&file.nodes, line_counts.get(path).copied().unwrap_or_default()) {
                 let message = format!("lines in no node of the graph are not read: {count}, the first of them here");
                 file.gaps.push(Gap::new(path, first, message));
+                self.census.cut.insert(path.clone());
             }
             file.gaps.sort();
         }

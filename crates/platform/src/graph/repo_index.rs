@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use shallflow_estate::Estate;
-use shallflow_model::{EntryKind, EntryPoint, IoContract, Node, NodeKind, Snapshot};
+use shallflow_model::{EntryKind, EntryPoint, IoContract, Node, NodeKind, Snapshot, Text};
 
 use super::form::ID_DIGITS;
 use super::links::Definitions;
@@ -21,6 +21,16 @@ impl RepoIndex {
 
     fn field(&self, names: &[&str]) -> Option<&Value> {
         names.iter().find_map(|name| self.0.as_ref()?.get(name).filter(|value| !value.is_null()))
+    }
+
+    /// The paths of the ingestion's files.
+    pub(super) fn files(&self) -> impl Iterator<Item = Text> {
+        let files = self.field(&["files"]).and_then(Value::as_array).into_iter().flatten();
+        files.filter_map(|file| relative_path(file["path"].as_str()?))
+    }
+
+    pub(super) fn node_count(&self) -> Option<u64> {
+        self.field(&["facts"])?["node_count"].as_u64()
     }
 
     /// From each alias to its canonical name. A canonical name may also list its aliases.

@@ -6,12 +6,15 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use shallflow_model::{EdgeType, Gap, Node, Place, Skipped, Snapshot, Text};
 
+use super::wholeness::Census;
+
 #[derive(Default)]
 pub struct StoredGraph {
     pub files: BTreeMap<Text, StoredFile>,
     pub(super) edges: Vec<StoredEdge>,
     /// The files whose text cannot be had.
     pub skipped: Vec<Skipped>,
+    pub census: Census,
 }
 
 #[derive(Default)]
@@ -106,8 +109,8 @@ pub(super) fn names(symbol: &str) -> impl Iterator<Item = String> {
     [Some(symbol), symbol.rsplit_once('.').map(|(_, name)| name)].into_iter().flatten().map(key)
 }
 
-/// A path as the estate takes it, or `None` if it could lead outside the estate.
+/// A path as the estate takes it, or `None` if it could lead outside the estate. The graph's paths are POSIX paths.
 pub(super) fn relative_path(path: &str) -> Option<Text> {
-    let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !part.is_empty() && *part != ".").collect();
+    let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty() && *part != ".").collect();
     (!parts.is_empty() && !parts.contains(&"..")).then(|| parts.join("/").into())
 }

@@ -13,10 +13,16 @@ const CONSTRAINTS: [&str; 4] = [
     "CREATE CONSTRAINT IF NOT EXISTS FOR (n:__CodeNode__) REQUIRE (n.project_id, n.repo_fingerprint, n.node_id) IS UNIQUE",
 ];
 
+/// The mark stays until the last edge is written. A graph that was whole before stays so.
 const REPO: &str = "
     MERGE (project:__Project__ {id: $project_id})
     MERGE (repo:__Repo__ {project_id: $project_id, repo_fingerprint: $repo_fingerprint})
+    ON CREATE SET repo.shallflow_unfinished = true
     MERGE (repo)-[:IN_PROJECT]->(project)";
+
+const FINISHED: &str = "
+    MATCH (repo:__Repo__ {project_id: $project_id, repo_fingerprint: $repo_fingerprint})
+    REMOVE repo.shallflow_unfinished";
 
 const FILES: &str = "
     MATCH (project:__Project__ {id: $project_id})
@@ -97,5 +103,5 @@ pub async fn write(neo4j: &Neo4j, ingestion: &Ingestion) -> Served<()> {
             edges.map(|((_, source, target), confidence)| json!([source, target, f64::from(*confidence) / 100.0]));
         neo4j.write(query, &scope, &rows.collect::<Vec<_>>()).await?;
     }
-    Ok(())
+    neo4j.run(FINISHED, &scope).await
 }

@@ -10,6 +10,7 @@ use azure_core::{RetryOptions, StatusCode, TransportOptions};
 use azure_storage::{CloudLocation, ConnectionString, EndpointProtocol, StorageCredentials};
 use azure_storage_blobs::prelude::{ClientBuilder, ContainerClient};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use rustc_hash::FxHashSet;
 use shallflow_model::{Error, ErrorKind, Result};
 
 use super::environment::invalid;
@@ -78,8 +79,9 @@ impl Blob {
         let seal_name = format!("{folder}{SEAL}");
         let (seal, others): (Vec<_>, Vec<_>) = files.partition(|(name, _)| *name == seal_name);
         self.delete(&seal_name).await?;
+        let kept: FxHashSet<&String> = others.iter().map(|(name, _)| name).collect();
         for name in self.list(folder).await? {
-            if others.iter().all(|(kept, _)| *kept != name) {
+            if !kept.contains(&name) {
                 self.delete(&name).await?;
             }
         }
@@ -102,10 +104,13 @@ impl Blob {
         self.allowing(StatusCode::NotFound, self.container.blob_client(name).delete()).await.map(drop)
     }
 
+    /// The files alone. A hierarchical namespace lists its directories too, and refuses to delete them as blobs.
     async fn list(&self, folder: &str) -> Served<Vec<String>> {
         let pages = self.container.list_blobs().prefix(folder.to_owned()).into_stream();
         let pages = self.request(pages.try_collect::<Vec<_>>()).await?;
-        Ok(pages.iter().flat_map(|page| page.blobs.blobs()).map(|blob| blob.name.clone()).collect())
+        let entries = pages.iter().flat_map(|page| page.blobs.blobs());
+        let files = entries.filter(|entry| entry.properties.resource_type.as_deref() != Some("directory"));
+        Ok(files.map(|file| file.name.clone()).collect())
     }
 
     /// `None` when the server answers with the `expected` refusal.

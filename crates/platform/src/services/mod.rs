@@ -4,7 +4,11 @@ mod blob;
 mod environment;
 mod neo4j;
 mod postgres;
+mod postgres_address;
 mod redis;
+mod redis_tls;
+mod relay;
+mod tls;
 mod transport;
 
 use std::fmt::{self, Display};
@@ -26,13 +30,15 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 pub struct Outage {
     service: &'static str,
     cause: String,
+    /// The service is there and refuses, so waiting for it cures nothing.
+    is_refusal: bool,
 }
 
 pub type Served<T> = Result<T, Outage>;
 
 impl Outage {
     fn new(service: &'static str, cause: impl Display) -> Self {
-        Self { service, cause: cause.to_string() }
+        Self { service, cause: cause.to_string(), is_refusal: false }
     }
 }
 
@@ -61,7 +67,7 @@ async fn within<T, E: Display>(
     }
 }
 
-/// Repeats a request until the service is back. Dropping the future gives up.
+/// Repeats a request until it is carried out. Dropping the future gives up.
 pub async fn persistently<T, F: Future<Output = Served<T>>>(request: impl Fn() -> F) -> T {
     let mut pause = FIRST_PAUSE;
     loop {
@@ -72,4 +78,15 @@ pub async fn persistently<T, F: Future<Output = Served<T>>>(request: impl Fn() -
         tokio::time::sleep(pause).await;
         pause = (pause * 2).min(LONGEST_PAUSE);
     }
+}
+
+/// Waits for a service that is away, but not for one that refuses the request.
+pub async fn unless_refused<T, F: Future<Output = Served<T>>>(request: impl Fn() -> F) -> Served<T> {
+    persistently(|| async {
+        match request().await {
+            Err(outage) if !outage.is_refusal => Err(outage),
+            answer => Ok(answer),
+        }
+    })
+    .await
 }

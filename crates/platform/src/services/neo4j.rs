@@ -1,6 +1,7 @@
 //! Neo4j. A query's text is a constant, so that data can reach it only as parameters.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use neo4rs::{BoltNull, BoltType, ConfigBuilder, Graph, Query};
@@ -9,15 +10,19 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use shallflow_model::Result;
 use shallflow_settings::WorkerSettings;
+use url::Url;
 
 use super::environment::invalid;
-use super::{Environment, Served, within};
+use super::relay::Relay;
+use super::{Environment, Served, tls, within};
 
 const NAME: &str = "Neo4j";
+const PORT: u16 = 7687;
 
 #[derive(Clone)]
 pub struct Neo4j {
     graph: Graph,
+    relay: Option<Arc<Relay>>,
     timeout: Duration,
     pub page_size: usize,
 }
@@ -25,6 +30,7 @@ pub struct Neo4j {
 impl Neo4j {
     pub async fn new(environment: &Environment, settings: &WorkerSettings) -> Result<Self> {
         let (name, address) = environment.require(&["NEO4J_URI"])?;
+        let (address, relay) = route(address).map_err(|cause| invalid(name, cause))?;
         let config = ConfigBuilder::default()
             .uri(address)
             .user(environment.get("NEO4J_USERNAME").unwrap_or("neo4j"))
@@ -34,13 +40,14 @@ impl Neo4j {
             .build()
             .map_err(|cause| invalid(name, cause))?;
         let graph = Graph::connect(config).await.map_err(|cause| invalid(name, cause))?;
-        Ok(Self { graph, timeout: settings.request_timeout(), page_size: settings.page_size })
+        Ok(Self { graph, relay, timeout: settings.request_timeout(), page_size: settings.page_size })
     }
 
     /// Other requests begin with this: outside a transaction, the driver retries a refused connection or password
     /// for a minute before it names the cause.
     pub async fn ping(&self) -> Served<()> {
-        within(NAME, self.timeout, async { self.graph.start_txn().await?.rollback().await }).await
+        let answer = within(NAME, self.timeout, async { self.graph.start_txn().await?.rollback().await }).await;
+        answer.map_err(|outage| Relay::explain(self.relay.as_deref(), outage))
     }
 
     pub async fn run(&self, text: &'static str, parameters: &Value) -> Served<()> {
@@ -68,6 +75,16 @@ impl Neo4j {
         }
         Ok(())
     }
+}
+
+/// Where the driver connects. `+ssc` accepts any certificate, and the driver would check it all the same.
+fn route(address: &str) -> std::result::Result<(String, Option<Arc<Relay>>), String> {
+    let is_unchecked = |url: &Url| matches!(url.scheme(), "bolt+ssc" | "neo4j+ssc");
+    let Some(url) = Url::parse(address).ok().filter(is_unchecked) else { return Ok((address.to_owned(), None)) };
+    let server = (url.host_str().ok_or("it has no host")?, url.port().unwrap_or(PORT));
+    let relay = Relay::new(NAME, server, tls::for_any_name(None, None)?, None);
+    let local = relay.listen_on_loopback().map_err(|cause| format!("`+ssc` needs a port on loopback: {cause}"))?;
+    Ok((format!("{}://{local}", url.scheme().trim_end_matches("+ssc")), Some(relay)))
 }
 
 fn query(text: &'static str, parameters: &Value) -> Query {

@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use url::Url;
 
 use super::environment::invalid;
-use super::{Environment, Served, within};
+use super::{Environment, Served, redis_tls, within};
 
 const NAME: &str = "Redis";
 /// Redis answers at once or not at all, and a lease must be renewed in time.
@@ -38,7 +38,7 @@ impl Redis {
 
     fn new(environment: &Environment, variables: &[&str]) -> Result<Self> {
         let (name, address) = environment.require(variables)?;
-        let client = Client::open(complete(environment, name, address)?).map_err(|cause| invalid(name, cause))?;
+        let client = redis_tls::client(complete(environment, name, address)?).map_err(|cause| invalid(name, cause))?;
         Ok(Self { client, connection: Arc::default() })
     }
 

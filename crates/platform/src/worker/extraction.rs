@@ -1,16 +1,15 @@
 //! The work of one task: from Neo4j, through the engine, to Blob storage.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
-use shallflow_artifacts::validation::Validation;
-use shallflow_artifacts::{METADATA, Metadata, Output, REQUIREMENTS, VALIDATION};
+use shallflow_artifacts::{METADATA, Metadata, REQUIREMENTS, VALIDATION};
 use shallflow_engine::{self as engine, Stage};
-use shallflow_model::{Error, ErrorKind, Result, STACK_BYTES};
+use shallflow_model::{Error, ErrorKind, Halt, Result, STACK_BYTES};
 use tokio::sync::{oneshot, watch};
 use uuid::Uuid;
 
@@ -50,13 +49,21 @@ impl From<Error> for Fault {
 }
 
 /// Returns the details for the completion message. Dropping the future stops the engine.
-pub async fn run(project: Uuid, progress: &Progress<'_>) -> std::result::Result<Value, Fault> {
+pub async fn run(project: Uuid, given_id: &str, progress: &Progress<'_>) -> std::result::Result<Value, Fault> {
     let (worker, scope) = (progress.worker, progress.scope);
     let (start, started_at) = (Instant::now(), Timestamp::now());
     progress.step("analyzing_prompt", "The extraction has started.").await;
     let index = RepoIndex::new(worker.postgres.repo_index(project, &scope.repo_fingerprint).await?);
     progress.step("retrieving_context", "Reading the code graph.").await;
-    let graph = graph::read(&worker.neo4j, scope).await?;
+    // An earlier release of `ingest` wrote the id as it was typed.
+    let mut other_ids = vec![given_id.to_owned(), scope.project_id.to_uppercase()];
+    other_ids.retain(|id| *id != scope.project_id);
+    other_ids.dedup();
+    let graph = graph::read(&worker.neo4j, scope, &other_ids).await?;
+    if let Some(shortfall) = graph.census.shortfall(&index).filter(|_| !worker.settings.worker.read_partial_graphs) {
+        let cause = format!("the graph of {:?} is not whole ({shortfall}); ingest it again", scope.repo_fingerprint);
+        return Err(Exception::builtin("LookupError", cause).into());
+    }
     progress.step("drafting_requirements", &format!("Analysing {} files.", graph.files.len())).await;
     let run_id = Uuid::new_v4().to_string();
     let job = Job {
@@ -94,17 +101,23 @@ pub async fn run(project: Uuid, progress: &Progress<'_>) -> std::result::Result<
     }
 }
 
-/// Runs the job on a thread of its own, and passes its progress on.
+/// Runs the job on threads of its own, and passes its progress on.
 async fn compute(job: Job, project: Uuid, progress: &Progress<'_>) -> Result<Option<Publication>> {
+    let (worker, name) = (progress.worker, &progress.scope.project_id);
     let (updates, mut latest) = watch::channel(None);
     let (done, outcome) = oneshot::channel();
-    let work = move || {
+    let warm = worker.warm.take(name);
+    // A warm project's threads heed the halt under which they were started.
+    let halt = warm.as_ref().map_or_else(Halt::default, |warm| warm.halt.clone());
+    let mut unless_finished = HaltOnDrop(Some(halt.clone()));
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(worker.settings.worker_threads()).stack_size(STACK_BYTES);
+    let threads = threads.start_handler(move |_| halt.heed()).build();
+    let threads = threads.map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))?;
+    threads.spawn(move || {
         let mut observer = |update| updates.send(Some(update)).map_or(ControlFlow::Break(()), ControlFlow::Continue);
         // Nobody listens when the task has been given up.
-        let _ = done.send(job.run(&mut observer));
-    };
-    let thread = std::thread::Builder::new().name("task".into()).stack_size(STACK_BYTES).spawn(work);
-    thread.map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))?;
+        let _ = catch_unwind(AssertUnwindSafe(|| job.run(warm, &mut observer))).map(|outcome| _ = done.send(outcome));
+    });
     let relay = async {
         let mut last = String::new();
         loop {
@@ -124,9 +137,22 @@ async fn compute(job: Job, project: Uuid, progress: &Progress<'_>) -> Result<Opt
             }
         }
     };
-    tokio::select! {
-        outcome = outcome => outcome.map_err(|_| Error::new(ErrorKind::Internal, "stopped by an internal fault; see the worker's log"))?,
-        never = relay => never,
+    let outcome = tokio::select! { outcome = outcome => outcome, never = relay => never };
+    let fault = |_| Error::new(ErrorKind::Internal, "stopped by an internal fault; see the worker's log");
+    let Some((publication, warm)) = outcome.map_err(fault)?? else { return Ok(None) };
+    unless_finished.0 = None;
+    let bytes = warm.memory();
+    let evicted = worker.warm.keep(name, warm, bytes);
+    // Freeing a project takes a while.
+    tokio::task::spawn_blocking(|| drop(evicted));
+    Ok(Some(publication))
+}
+
+struct HaltOnDrop(Option<Halt>);
+
+impl Drop for HaltOnDrop {
+    fn drop(&mut self) {
+        self.0.iter().for_each(Halt::call);
     }
 }
 
@@ -146,42 +172,17 @@ struct Publication {
 }
 
 impl Job {
-    fn run(mut self, observer: engine::Observer) -> Result<Option<Publication>> {
+    fn run(mut self, warm: Option<Project>, observer: engine::Observer) -> Result<Option<(Publication, Project)>> {
         let (worker, name) = (&self.worker, &self.scope.project_id);
         let fresh = || Project::new(&worker.settings, name, worker.answers.clone());
-        let mut project = worker.warm.take(name).map_or_else(fresh, Ok)?;
+        let mut project = warm.map_or_else(fresh, Ok)?;
         let Some((validation, mut metadata)) = project.run(&mut self.graph, &self.index, observer)? else {
             return Ok(None);
         };
         (metadata.repo_fingerprint, metadata.started_at) = (self.scope.repo_fingerprint, self.started_at.to_string());
         metadata.stages.add("fetch", self.fetch_time);
         metadata.extra.extend(self.ids.map(|(key, id)| (key.to_owned(), id.into())));
-        let files = render(&project, &validation, &mut metadata)?;
-        let bytes = project.memory();
-        worker.warm.keep(name, project, bytes);
-        Ok(Some(Publication { files, metadata }))
+        let files = engine::files(&validation, &mut metadata, project.session().estate(), &project.settings.report)?;
+        Ok(Some((Publication { files, metadata }, project)))
     }
-}
-
-/// The files that `extract` would write, by their relative paths.
-fn render(project: &Project, validation: &Validation, metadata: &mut Metadata) -> Result<Vec<(String, Vec<u8>)>> {
-    let folder = tempfile::tempdir().map_err(|cause| Error::at(ErrorKind::System, std::env::temp_dir(), cause))?;
-    let output = Output::lock(folder.path())?;
-    engine::publish(&output, validation, metadata, project.session().estate(), None, &project.settings.report, false)??;
-    let mut files = Vec::new();
-    collect(folder.path(), "", &mut files).map_err(|cause| Error::at(ErrorKind::System, folder.path(), cause))?;
-    Ok(files)
-}
-
-fn collect(folder: &Path, prefix: &str, files: &mut Vec<(String, Vec<u8>)>) -> std::io::Result<()> {
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        match name.starts_with('.') {
-            true => {}
-            false if path.is_dir() => collect(&path, &format!("{prefix}{name}/"), files)?,
-            false => files.push((format!("{prefix}{name}"), std::fs::read(path)?)),
-        }
-    }
-    Ok(())
 }

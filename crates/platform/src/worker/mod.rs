@@ -105,7 +105,7 @@ async fn consume(worker: Arc<Worker>) {
     let mut pause = IDLE;
     while *worker.phase.borrow() == Phase::Serving {
         // Taking is never cancelled: the message would stay out of sight until its timeout.
-        match worker.broker.take().await {
+        match worker.broker.take(|raw| task::turn(&worker, raw)).await {
             Ok(Some(delivery)) => {
                 task::handle(&worker, &delivery).await;
                 continue;

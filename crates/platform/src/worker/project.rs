@@ -11,7 +11,7 @@ use shallflow_artifacts::validation::Validation;
 use shallflow_engine::{Observer, Plugs, Session};
 use shallflow_estate::Estate;
 use shallflow_llm::Store;
-use shallflow_model::{Error, ErrorKind, Place, Result, Snapshot, Text};
+use shallflow_model::{Error, ErrorKind, Halt, Place, Result, Snapshot, Text};
 use shallflow_settings::Settings;
 use shallflow_wording::Glossary;
 use xxhash_rust::xxh3::xxh3_128;
@@ -24,6 +24,8 @@ const BYTES_PER_SOURCE_BYTE: usize = 30;
 
 pub struct Project {
     pub settings: Settings,
+    /// Once it is called, the project is of no more use.
+    pub halt: Halt,
     store: Store,
     estate: Estate,
     session: Session,
@@ -41,6 +43,7 @@ impl Project {
             estate: Estate::in_memory(&settings)?,
             session: Session::new(&settings, store.clone())?,
             settings,
+            halt: Halt::heeded(),
             store,
             synonyms: Synonyms::default(),
             texts: BTreeMap::new(),

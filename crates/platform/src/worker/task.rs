@@ -16,10 +16,23 @@ use super::lease::Lease;
 use super::progress::Progress;
 use crate::celery::{Delivery, Exception, Message, Revocation, State};
 use crate::graph::Scope;
-use crate::services::{ProjectStatus, is_safe_segment, persistently};
+use crate::services::{ProjectStatus, Served, is_safe_segment, persistently, unless_refused};
 
 /// How long a task waits before it asks again for a project that another task has.
 const BUSY: Duration = Duration::from_millis(500);
+const PARAMETERS: [&str; 2] = ["project_id", "repo_fingerprint"];
+
+/// The project in whose line a message's task waits, and the task's id. One whose time has not come holds nobody up.
+pub fn turn(worker: &Worker, raw: &[u8]) -> Option<(String, String)> {
+    let message = Message::parse(raw).ok().filter(|message| message.task == worker.settings.worker.task)?;
+    let [project_id, _] = message.bind(PARAMETERS).ok()?;
+    message.eta.is_none_or(|eta| eta <= Timestamp::now()).then(|| (canonical(&project_id), message.id))
+}
+
+/// A UUID is the same in capitals, or without its hyphens.
+fn canonical(project_id: &str) -> String {
+    Uuid::parse_str(project_id).map_or_else(|_| project_id.to_owned(), |project| project.to_string())
+}
 
 pub async fn handle(worker: &Arc<Worker>, delivery: &Delivery) {
     let (id, cause, exception) = match Message::parse(&delivery.raw) {
@@ -49,14 +62,13 @@ async fn admit(worker: &Arc<Worker>, delivery: &Delivery, message: &Message) {
         tracing::info!(%eta, "the task waits for its time");
         return persistently(|| worker.broker.postpone(delivery, eta, None)).await;
     }
-    let scope = match message.bind(["project_id", "repo_fingerprint"]) {
-        Ok([project_id, repo_fingerprint]) => Scope { project_id, repo_fingerprint },
+    let (scope, given_id) = match message.bind(PARAMETERS) {
+        Ok([given_id, repo_fingerprint]) => (Scope { project_id: canonical(&given_id), repo_fingerprint }, given_id),
         Err(exception) => return close(worker, delivery, message, &State::Failure(exception)).await,
     };
     Span::current().record("project_id", &scope.project_id).record("repo_fingerprint", &scope.repo_fingerprint);
     let project = Uuid::parse_str(&scope.project_id).ok();
-    let name = project.map_or_else(|| scope.project_id.clone(), |project| project.to_string());
-    let lease = Lease::new(&worker.broker, delivery, &name, &message.id);
+    let lease = Lease::new(&worker.broker, delivery, &scope.project_id, &message.id);
     // Listening starts before the look at the list, so that no order falls between the two.
     let terminations = worker.control.terminations();
     let is_revoked = persistently(|| worker.control.is_revoked(&message.id)).await;
@@ -68,7 +80,7 @@ async fn admit(worker: &Arc<Worker>, delivery: &Delivery, message: &Message) {
         return close(worker, delivery, message, state).await;
     }
     let progress = Progress { worker, scope: &scope, task_id: &message.id };
-    Task { worker, delivery, message, project, progress }.run(&lease, withdrawal, terminations).await;
+    Task { worker, delivery, message, project, given_id, progress }.run(&lease, withdrawal, terminations).await;
 }
 
 /// Stores the result, sends the linked tasks, and only then lets go of the message.
@@ -107,6 +119,8 @@ struct Task<'a> {
     delivery: &'a Delivery,
     message: &'a Message,
     project: Option<Uuid>,
+    /// The project's id as the message spells it.
+    given_id: String,
     progress: Progress<'a>,
 }
 
@@ -123,7 +137,8 @@ impl Task<'_> {
         let acquire = || async {
             let asked = Instant::now();
             let is_held = broker.keep(delivery).await?;
-            Ok((asked, is_held, if is_held { lease.acquire().await? } else { None }))
+            let has_turn = is_held && broker.has_turn(delivery).await?;
+            Ok((asked, is_held, if has_turn { lease.acquire().await? } else { None }))
         };
         let (since, deaths) = match persistently(acquire).await {
             (since, _, Some(deaths)) => (since, deaths),
@@ -173,6 +188,10 @@ impl Task<'_> {
                 state = self.interruption(terminations) => Err(Fault::Final(state, Value::Null)),
             },
         };
+        let outcome = match outcome {
+            Ok(details) => self.set_status(ProjectStatus::Ready).await.map(|_| details).map_err(Fault::from),
+            fault => fault,
+        };
         match outcome {
             Ok(details) => self.finish(None, details).await,
             Err(Fault::Final(state, details)) => self.finish(Some(state), details).await,
@@ -195,7 +214,7 @@ impl Task<'_> {
         tracing::info!(retries = self.message.retries, "the task started");
         let started = State::Started { hostname: worker.control.hostname.clone() };
         persistently(|| worker.results.record(self.message, &started)).await;
-        let is_known = self.set_status(ProjectStatus::Processing).await;
+        let is_known = self.set_status(ProjectStatus::Processing).await?;
         let project = self.project.filter(|_| is_known).ok_or_else(|| {
             Exception::builtin("LookupError", format!("the project {:?} is unknown", scope.project_id))
         })?;
@@ -203,7 +222,7 @@ impl Task<'_> {
             let cause = format!("the fingerprint {:?} cannot be part of a blob's name", scope.repo_fingerprint);
             return Err(Exception::builtin("ValueError", cause).into());
         }
-        extraction::run(project, &self.progress).await
+        extraction::run(project, &self.given_id, &self.progress).await
     }
 
     /// Ends when the task's time is up, or it is revoked with `terminate`.
@@ -221,24 +240,26 @@ impl Task<'_> {
     }
 
     /// False when there is no such project.
-    async fn set_status(&self, status: ProjectStatus) -> bool {
-        let Some(project) = self.project else { return false };
-        persistently(|| self.worker.postgres.set_status(project, status)).await
+    async fn set_status(&self, status: ProjectStatus) -> Served<bool> {
+        let Some(project) = self.project else { return Ok(false) };
+        unless_refused(|| self.worker.postgres.set_status(project, status)).await
     }
 
     async fn finish(&self, failure: Option<State>, mut details: Value) -> Ending {
         let scope = self.progress.scope;
-        let (status, word, summary) = match &failure {
+        let (word, summary) = match &failure {
             Some(State::Failure(exception) | State::Revoked(exception)) => {
                 details["error"] = json!(exception.message);
-                (ProjectStatus::Failed, "failed", format!("The extraction failed: {}", exception.message))
+                if let Err(refusal) = self.set_status(ProjectStatus::Failed).await {
+                    tracing::error!(cause = %refusal, "the project's status was not set");
+                }
+                ("failed", format!("The extraction failed: {}", exception.message))
             }
-            _ => (ProjectStatus::Ready, "completed", "The requirements are ready.".to_owned()),
+            _ => ("completed", "The requirements are ready.".to_owned()),
         };
         details["project_id"] = json!(scope.project_id);
         details["repo_fingerprint"] = json!(scope.repo_fingerprint);
         details["status"] = json!(word);
-        self.set_status(status).await;
         persistently(|| self.progress.publish(word, &summary, &details)).await;
         report(self.worker, self.message, &failure.unwrap_or(State::Success(details))).await;
         Ending::Finished

@@ -27,20 +27,19 @@ impl<T> Warm<T> {
         entries.remove(position).map(|entry| entry.value)
     }
 
-    /// A project that is over the limit by itself does not drive the others out.
-    pub fn keep(&self, name: &str, value: T, bytes: usize) {
-        let replaced = self.take(name);
+    /// Returns the projects that go. One that is over the limit by itself does not drive the others out.
+    pub fn keep(&self, name: &str, value: T, bytes: usize) -> Vec<T> {
+        let mut evicted = Vec::from_iter(self.take(name));
         if bytes > self.most_bytes {
-            return;
+            evicted.push(value);
+            return evicted;
         }
         let mut entries = self.entries();
         entries.push_back(Entry { name: name.to_owned(), bytes, value });
-        let mut evicted = Vec::new();
         while entries.len() > self.most || entries.iter().map(|entry| entry.bytes).sum::<usize>() > self.most_bytes {
-            evicted.extend(entries.pop_front());
+            evicted.extend(entries.pop_front().map(|entry| entry.value));
         }
-        // Freeing a project takes a while, so the lock goes first.
-        drop((entries, evicted, replaced));
+        evicted
     }
 
     fn entries(&self) -> MutexGuard<'_, VecDeque<Entry<T>>> {
@@ -56,7 +55,7 @@ mod tests {
     fn the_oldest_project_goes_when_either_limit_is_passed() {
         let kept = |sizes: &[usize]| {
             let warm = Warm::new(3, 100);
-            (0..).zip(sizes).for_each(|(name, bytes)| warm.keep(&name.to_string(), name, *bytes));
+            (0..).zip(sizes).for_each(|(name, bytes)| drop(warm.keep(&name.to_string(), name, *bytes)));
             (0..sizes.len()).filter_map(|name| warm.take(&name.to_string())).collect::<Vec<u8>>()
         };
         assert_eq!(kept(&[1, 1, 1, 1]), [1, 2, 3]);

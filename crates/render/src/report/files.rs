@@ -23,11 +23,17 @@ pub const DATA: &str = "data";
 const EDITION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 const SCRIPT_END: &[u8; 3] = b");\n";
 
+/// By their names.
+type Files = Vec<(String, Vec<u8>)>;
+
+#[derive(Default)]
 pub struct Folder {
     root: PathBuf,
     existing: FxHashSet<String>,
     used: Mutex<FxHashSet<String>>,
     drawing_time: Mutex<Duration>,
+    /// The data of a report that is not written to disk.
+    kept: Option<Mutex<Files>>,
 }
 
 impl Folder {
@@ -37,7 +43,16 @@ impl Folder {
             .and_then(|()| fs::read_dir(&data))
             .map_err(|cause| Error::at(ErrorKind::Output, &data, cause))?;
         let existing = names.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
-        Ok(Self { root, existing, used: Mutex::default(), drawing_time: Mutex::default() })
+        Ok(Self { root, existing, ..Self::default() })
+    }
+
+    pub fn in_memory() -> Self {
+        Self { kept: Some(Mutex::default()), ..Self::default() }
+    }
+
+    /// What a folder in memory was given.
+    pub fn into_files(self) -> Files {
+        self.kept.and_then(|kept| kept.into_inner().ok()).unwrap_or_default()
     }
 
     /// Makes a picture, and counts the time that this takes.
@@ -77,8 +92,14 @@ impl Folder {
         is_whole: impl FnOnce(&Path) -> io::Result<bool>,
         bytes: impl FnOnce() -> Vec<u8>,
     ) -> Result<()> {
+        shallflow_model::Halt::checkpoint();
         let (path, is_there) = (self.root.join(DATA).join(&file), self.existing.contains(&file));
-        let is_first = self.used.lock().expect("no thread panics while it holds the names").insert(file);
+        let is_first = self.used.lock().expect("no thread panics while it holds the names").insert(file.clone());
+        if let Some(kept) = self.kept.as_ref().filter(|_| is_first) {
+            let bytes = bytes();
+            kept.lock().expect("no thread panics while it holds the files").push((file, bytes));
+            return Ok(());
+        }
         if !is_first || is_there && is_whole(&path).unwrap_or(false) { Ok(()) } else { replace(&path, &bytes()) }
     }
 

@@ -44,11 +44,16 @@ pub fn changes_script(changes: Option<&Diff>) -> Vec<u8> {
 
 /// A damaged log must not stop a run, so the report says what is wrong with it instead.
 pub fn reviews_script(out_dir: &Path, requirements: &[Requirement], settings: &ReportSettings) -> Vec<u8> {
-    let data = match Log::open(out_dir, settings) {
+    reviews_script_of(Log::open(out_dir, settings), Some(out_dir), requirements)
+}
+
+pub fn reviews_script_of(log: Result<Log>, out_dir: Option<&Path>, requirements: &[Requirement]) -> Vec<u8> {
+    let data = match log {
         Ok(log) => json!({ "standings": standings_data(&log, requirements) }),
         Err(fault) => {
             tracing::warn!("{fault}");
-            json!({ "standings": [], "fault": fault.to_string().replace(&out_dir.display().to_string(), "DIR") })
+            let hidden = |fault: String, folder: &Path| fault.replace(&folder.display().to_string(), "DIR");
+            json!({ "standings": [], "fault": out_dir.into_iter().fold(fault.to_string(), hidden) })
         }
     };
     script(files::REVIEWS, &data)

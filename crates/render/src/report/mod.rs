@@ -85,23 +85,15 @@ impl Draft {
         out_dir: &Path,
         validation: &Validation,
         metadata: &mut Metadata,
-        (snapshot, atlas): (&Snapshot, &Atlas),
+        estate: (&Snapshot, &Atlas),
         changes: Option<&Diff>,
         settings: &ReportSettings,
     ) -> Companions {
         let (root, mut companions) = (out_dir.join(FOLDER), history::list_of_changes(changes));
         let store = || -> Result<(Folder, Vec<u8>)> {
-            let (folder, outline) = (Folder::open(root.clone())?, Outline::new(validation));
-            let shards = shards::write(&folder, &outline, snapshot, atlas, settings)?;
-            let index = overview::write(
-                &folder,
-                &outline,
-                &shards,
-                atlas,
-                history::write_former_ids(&folder, out_dir)?,
-                settings,
-            )?;
-            assets::page(&folder, &settings.title, &index).map(|page| (folder, page))
+            let folder = Folder::open(root.clone())?;
+            let former_ids = history::write_former_ids(&folder, out_dir)?;
+            write_data(&folder, validation, estate, former_ids, settings).map(|page| (folder, page))
         };
         match settings.html.then(store).transpose() {
             Ok(Some((folder, page))) => {
@@ -126,6 +118,42 @@ impl Draft {
         self.fault.map_or(removed, Err)?;
         self.folder.map_or(Ok(()), Folder::remove_unused)
     }
+}
+
+/// Stores all the data, and returns the page.
+fn write_data(
+    folder: &Folder,
+    validation: &Validation,
+    (snapshot, atlas): (&Snapshot, &Atlas),
+    former_ids: Option<String>,
+    settings: &ReportSettings,
+) -> Result<Vec<u8>> {
+    let outline = Outline::new(validation);
+    let shards = shards::write(folder, &outline, snapshot, atlas, settings)?;
+    let index = overview::write(folder, &outline, &shards, atlas, former_ids, settings)?;
+    assets::page(folder, &settings.title, &index)
+}
+
+/// The files of a first run's report, by their paths in the output folder. Nothing is written to disk.
+pub fn render(
+    validation: &Validation,
+    metadata: &mut Metadata,
+    estate: (&Snapshot, &Atlas),
+    settings: &ReportSettings,
+) -> Result<Vec<(String, Vec<u8>)>> {
+    if !settings.html {
+        return Ok(Vec::new());
+    }
+    let folder = Folder::in_memory();
+    let page = write_data(&folder, validation, estate, None, settings)?;
+    metadata.stages.add("pictures", folder.drawing_time());
+    let data =
+        folder.into_files().into_iter().map(|(file, bytes)| in_folder(&format!("{}/{file}", files::DATA), Some(bytes)));
+    let reviews = history::reviews_script_of(Log::without_folder(settings), None, &validation.requirements);
+    let scripts = [(files::CHANGES, history::changes_script(None)), (files::REVIEWS, reviews)];
+    let scripts = scripts.map(|(file, bytes)| in_folder(file, Some(bytes)));
+    let all = data.chain(scripts).chain([in_folder(files::PAGE, Some(page))]);
+    Ok(all.filter_map(|(path, bytes)| Some((path, bytes?))).collect())
 }
 
 fn scripts(
