@@ -1,12 +1,14 @@
 //! `shallflow graph`.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use shallflow_graph::CodeGraph;
-use shallflow_model::{Error, ErrorKind, Result};
+use shallflow_model::Result;
 use shallflow_settings::Settings;
+
+use super::to_stdout;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -61,15 +63,4 @@ pub fn run(args: Args, mut settings: Settings) -> Result<ExitCode> {
 pub(super) fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, value)?;
     writeln!(out)
-}
-
-/// A reader that stops early, as `head` does, is no fault.
-pub(super) fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<ExitCode> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(ErrorKind::Output, format!("could not write the output: {cause}")))
-        }
-        _ => Ok(ExitCode::SUCCESS),
-    }
 }

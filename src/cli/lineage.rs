@@ -9,7 +9,8 @@ use shallflow_model::{Error, ErrorKind, Result, Snapshot};
 use shallflow_settings::Settings;
 use shallflow_wording::phrases::printable;
 
-use super::graph::{to_stdout, write_json};
+use super::graph::write_json;
+use super::to_stdout;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -1,6 +1,5 @@
 //! `shallflow completions`, `man` and `settings`: the program describing itself.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -8,6 +7,8 @@ use shallflow_artifacts::file;
 use shallflow_artifacts::guard::Guard;
 use shallflow_model::{Error, ErrorKind, Result};
 use shallflow_settings::{Layers, Settings};
+
+use super::print;
 
 #[derive(Debug, clap::Args)]
 pub struct CompletionsArgs {
@@ -74,13 +75,4 @@ pub fn settings(args: &SettingsArgs, settings: &Settings) -> Result<ExitCode> {
         Layers::default_text()
     };
     print(text.as_bytes())
-}
-
-/// Writes data to stdout. A reader that has gone, as `head` does, is no fault.
-pub fn print(bytes: &[u8]) -> Result<ExitCode> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::at(ErrorKind::Output, "stdout", cause)),
-        _ => Ok(ExitCode::SUCCESS),
-    }
 }

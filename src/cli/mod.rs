@@ -16,6 +16,7 @@ mod manual;
 mod query;
 mod review;
 mod run;
+mod stdout;
 mod watch;
 mod worker;
 
@@ -26,7 +27,7 @@ use clap::{CommandFactory, Parser};
 use shallflow_model::{Error, ErrorKind, Result, STACK_BYTES};
 use shallflow_settings::{Layers, Settings};
 
-use manual::print;
+use stdout::{print, to_stdout};
 
 const COULD_NOT_RUN: u8 = 2;
 

@@ -14,7 +14,8 @@ use shallflow_model::{Result, Snapshot};
 use shallflow_settings::Settings;
 use shallflow_wording::phrases::printable;
 
-use super::graph::{to_stdout, write_json};
+use super::graph::write_json;
+use super::to_stdout;
 use super::{console, lineage};
 
 #[derive(Debug, clap::Args)]

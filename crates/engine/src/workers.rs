@@ -174,8 +174,12 @@ fn serve(
         install(worker, config, receivers, move |output, change| sink.borrow_mut().push((output.clone(), change)));
     let links: Rc<RefCell<Links>> = Rc::default();
     let sink = links.clone();
-    let (mut summaries, linked) =
-        linking::install(worker, receivers, Box::new(move |link, change| sink.borrow_mut().push((link, change))));
+    let (mut summaries, linked) = linking::install(
+        worker,
+        receivers,
+        shallflow_source::distance,
+        Box::new(move |link, change| sink.borrow_mut().push((link, change))),
+    );
     let is_running = || !has_failed.load(Ordering::Relaxed);
     let (mut time, mut linked_at) = (0, 0);
     while is_running() {

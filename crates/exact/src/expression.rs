@@ -1,5 +1,7 @@
 //! Operands, formulas and conditions.
 
+pub use shallflow_cobol_syntax::tree::{Operator, Relation};
+
 use crate::{ConditionId, ItemId, Text};
 
 /// A use of an item.
@@ -111,15 +113,6 @@ pub enum Figurative {
     Quote,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Power,
-}
-
 #[derive(Debug, Clone, PartialEq)]
 pub struct FunctionCall {
     pub function: Function,
@@ -211,29 +204,6 @@ pub enum Condition {
         /// For readers, what it tests if a name that is unknown or ambiguous means what it most likely means.
         likely: Option<Box<Condition>>,
     },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Relation {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
-
-impl Relation {
-    pub fn holds(self, order: std::cmp::Ordering) -> bool {
-        match self {
-            Self::Equal => order.is_eq(),
-            Self::NotEqual => order.is_ne(),
-            Self::Less => order.is_lt(),
-            Self::LessOrEqual => order.is_le(),
-            Self::Greater => order.is_gt(),
-            Self::GreaterOrEqual => order.is_ge(),
-        }
-    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

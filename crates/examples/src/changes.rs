@@ -175,10 +175,10 @@ impl Changer<'_> {
                     *relation = match relation {
                         Relation::Equal => Relation::NotEqual,
                         Relation::NotEqual => Relation::Equal,
-                        Relation::Less => Relation::LessOrEqual,
-                        Relation::LessOrEqual => Relation::Less,
-                        Relation::Greater => Relation::GreaterOrEqual,
-                        Relation::GreaterOrEqual => Relation::Greater,
+                        Relation::Less => Relation::AtMost,
+                        Relation::AtMost => Relation::Less,
+                        Relation::Greater => Relation::AtLeast,
+                        Relation::AtLeast => Relation::Greater,
                     };
                 }
                 [left, right].into_iter().for_each(|side| self.expr(side));

@@ -163,6 +163,17 @@ pub enum Relation {
 }
 
 impl Relation {
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+        }
+    }
+
     pub fn negated(self) -> Self {
         match self {
             Self::Equal => Self::NotEqual,

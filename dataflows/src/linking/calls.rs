@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use shallflow_operators::Collection;
 
-use super::Fact;
 use super::rows::{Rows, distinct, join, pair, record, select};
+use super::{Distance, Fact};
 
 /// The rank of a file that only names a program.
 const CALLER: u8 = u8::MAX;
@@ -14,13 +14,13 @@ const CALLER: u8 = u8::MAX;
 type Naming = (u8, Arc<str>, u64);
 
 /// By `pair(file, name)`: the file, the name, the target or 0, and the program.
-pub fn callees(facts: Collection<'_, Fact>) -> Rows<'_, u64> {
+pub fn callees(facts: Collection<'_, Fact>, distance: Distance) -> Rows<'_, u64> {
     let named = facts.clone().flat_map(|fact| match fact {
         Fact::Defines { name, file, path, rank } => Some((name, (rank, path, file))),
         Fact::Calls { name, file, path } => Some((name, (CALLER, path, file))),
         _ => None,
     });
-    let resolved = named.reduce_named("Callees", |_, files: &[(&Naming, isize)], output| {
+    let resolved = named.reduce_named("Callees", move |_, files: &[(&Naming, isize)], output| {
         let (definers, callers) = files.split_at(files.partition_point(|((rank, ..), _)| *rank != CALLER));
         for ((_, from, caller), _) in callers {
             let nearest = definers
@@ -46,11 +46,4 @@ pub fn callees(facts: Collection<'_, Fact>) -> Rows<'_, u64> {
         record(pair(file, name), &[file, name, target, program])
     });
     programs.concat(transactions)
-}
-
-/// The folders to go up from one file, and then down to the other.
-pub(super) fn distance(from: &str, to: &str) -> (usize, usize) {
-    let folders = |path| str::rsplit_once(path, '/').into_iter().flat_map(|(folder, _)| folder.split('/'));
-    let shared = folders(from).zip(folders(to)).take_while(|(left, right)| left == right).count();
-    (folders(from).count() - shared, folders(to).count() - shared)
 }

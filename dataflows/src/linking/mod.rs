@@ -103,16 +103,20 @@ impl Facts {
     }
 }
 
+/// Orders files by how far they are from the first. A call leads to the nearest that defines its name.
+pub type Distance = fn(&str, &str) -> (usize, usize);
+
 /// Builds the dataflow on one worker. Its links go to the `sink` of one of the first `receivers` workers. A link holds
 /// while the sum of its changes is above 0.
 pub fn install(
     worker: &mut Worker,
     receivers: Option<u64>,
+    distance: Distance,
     mut sink: Box<dyn FnMut(Link, isize)>,
 ) -> (Facts, Handle<u64>) {
     let mut facts = InputSession::new();
     let probe = worker.dataflow(|scope| {
-        let mut links = link(facts.to_collection(scope));
+        let mut links = link(facts.to_collection(scope), distance);
         if let Some(receivers) = receivers {
             let receiver = scope.index() as u64 % receivers;
             links = links.inner.exchange(move |_| receiver).as_collection();
@@ -122,8 +126,8 @@ pub fn install(
     (Facts(facts), probe)
 }
 
-fn link(facts: Collection<'_, Fact>) -> Collection<'_, Link> {
-    let callees = calls::callees(facts.clone());
+fn link(facts: Collection<'_, Fact>, distance: Distance) -> Collection<'_, Link> {
+    let callees = calls::callees(facts.clone(), distance);
     let meanings = stores::meanings(facts.clone(), reach::openers(facts, callees.clone()));
     type Telling = fn(rows::Record) -> Option<Link>;
     let kinds: [(_, Telling); 2] = [

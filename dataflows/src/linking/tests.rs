@@ -9,6 +9,7 @@ use super::*;
 
 const FILES: u64 = 5;
 const PATHS: [&str; FILES as usize] = ["a/A", "a/B", "b/C", "b/x/D", "E"];
+const DISTANCE: Distance = |from, to| (usize::from(from[..1] != to[..1]), to.len());
 
 fn universe(rng: &mut Rng) -> Vec<Fact> {
     let (mut facts, program, step) = (Vec::new(), |file: u64| 10 + file, |rng: &mut Rng| rng.u64(20..23));
@@ -57,7 +58,7 @@ fn closed<T: Ord + Clone>(seeds: Vec<T>, next: impl Fn(&T) -> Vec<T>) -> BTreeSe
 fn oracle(facts: &[Fact]) -> BTreeSet<Link> {
     let mut links = BTreeSet::new();
     for (wanted, caller, from) in each!(facts, Fact::Calls { name, file, path } => (name, file, path)) {
-        let found = each!(facts, Fact::Defines { name, file, path, rank } if name == wanted => (file != caller, calls::distance(&from, &path), rank, path, file));
+        let found = each!(facts, Fact::Defines { name, file, path, rank } if name == wanted => (file != caller, DISTANCE(&from, &path), rank, path, file));
         links.extend(found.into_iter().min().map(|(.., target)| Link::Callee {
             file: caller,
             name: wanted,
@@ -130,7 +131,7 @@ fn links_equal_those_of_a_sequential_oracle_after_every_step() {
             let pending = std::rc::Rc::new(std::cell::RefCell::new(Vec::new()));
             let seen = pending.clone();
             let (mut facts, probe) =
-                install(worker, None, Box::new(move |link, change| seen.borrow_mut().push((link, change))));
+                install(worker, None, DISTANCE, Box::new(move |link, change| seen.borrow_mut().push((link, change))));
             for (step, state) in states.iter().enumerate() {
                 let old = states[..step].last().map_or(&[][..], Vec::as_slice);
                 let gone = old.iter().filter(|fact| !state.contains(fact)).map(|fact| (fact, -1));

@@ -131,7 +131,9 @@ fn the_hash_of_a_long_place_is_that_of_its_lines() {
     project.write(path.to_str().unwrap(), text);
     let (validation, mut long) = (project.extract(&["--set", "cobol.run_rules=false"]), 0);
     let lines: Vec<String> = text.lines().map(|line| format!("{}\n", line.trim_end())).collect();
-    for place in validation["requirements"].as_array().unwrap().iter().flat_map(|leaf| leaf["evidence"].as_array().unwrap()) {
+    for place in
+        validation["requirements"].as_array().unwrap().iter().flat_map(|leaf| leaf["evidence"].as_array().unwrap())
+    {
         let [first, last] = ["start_line", "end_line"].map(|key| place[key].as_u64().unwrap() as usize);
         let hash = xxhash_rust::xxh3::xxh3_64(lines[first - 1..last].concat().as_bytes());
         assert_eq!(place["snippet_hash"], format!("{hash:016x}"), "{place}");

@@ -1,5 +1,7 @@
 //! Values and conditions.
 
+pub use shallflow_model::Relation;
+
 use super::{Name, Span, Tokens};
 use crate::text::Prefix;
 
@@ -50,13 +52,26 @@ pub enum Side {
     Trailing,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The model's has one more, the remainder, which COBOL writes as a function.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operator {
     Add,
     Subtract,
     Multiply,
     Divide,
     Power,
+}
+
+impl From<Operator> for shallflow_model::Operator {
+    fn from(operator: Operator) -> Self {
+        match operator {
+            Operator::Add => Self::Add,
+            Operator::Subtract => Self::Subtract,
+            Operator::Multiply => Self::Multiply,
+            Operator::Divide => Self::Divide,
+            Operator::Power => Self::Power,
+        }
+    }
 }
 
 /// `NAME OF GROUP (I, J) (START:LENGTH)`.
@@ -113,29 +128,6 @@ pub enum ConditionKind {
     And(Vec<Condition>),
     Or(Vec<Condition>),
     Unread(Tokens),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Relation {
-    Equal,
-    NotEqual,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
-
-impl Relation {
-    pub fn negated(self) -> Self {
-        match self {
-            Self::Equal => Self::NotEqual,
-            Self::NotEqual => Self::Equal,
-            Self::Less => Self::AtLeast,
-            Self::AtMost => Self::Greater,
-            Self::Greater => Self::AtMost,
-            Self::AtLeast => Self::Less,
-        }
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -7,7 +7,6 @@ use shallflow_exact::{self as exact, Rounding};
 use shallflow_model::{Action, Cobol, Cond, Digits, Expr, Operator};
 
 use super::precision::Precision;
-use super::value::operator_of;
 use super::{Body, Reader};
 use crate::shape::Shape;
 
@@ -28,7 +27,7 @@ impl<'a> Reader<'_, 'a> {
                     *rounding = Rounding::NearestAwayFromZero;
                 }
             }
-            match assignment.update.map(operator_of) {
+            match assignment.update.map(Operator::from) {
                 Some(operator) => actions.extend(receivers.into_iter().map(|(target, rounding)| {
                     let result = self.stored(&target, Expr::binary(operator, target.clone(), value.clone()), rounding);
                     adjust(target, operator, value.clone(), result)

@@ -47,7 +47,7 @@ impl Reader<'_, '_> {
                 let left = self.as_written_for(left, &right_value).unwrap_or_else(|| left_value.clone());
                 let right = self.as_written_for(right, &left_value).unwrap_or(right_value);
                 let (left, right) = self.as_compared(left, right);
-                self.compare(left, relation_of(*relation), right)
+                self.compare(left, *relation, right)
             }
             Condition::Within { value, low, high } => {
                 let value = self.value(value);
@@ -104,16 +104,5 @@ impl Reader<'_, '_> {
         let id = self.symbols.data.switch(&name.name);
         let test = is_true(Expr::Field(self.symbols.field(id)));
         if name.is_on == is_on { test } else { test.negated() }
-    }
-}
-
-pub fn relation_of(relation: exact::Relation) -> Relation {
-    match relation {
-        exact::Relation::Equal => Relation::Equal,
-        exact::Relation::NotEqual => Relation::NotEqual,
-        exact::Relation::Less => Relation::Less,
-        exact::Relation::LessOrEqual => Relation::AtMost,
-        exact::Relation::Greater => Relation::Greater,
-        exact::Relation::GreaterOrEqual => Relation::AtLeast,
     }
 }

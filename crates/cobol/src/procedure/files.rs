@@ -209,9 +209,9 @@ fn position(relation: Relation) -> Cobol {
     match relation {
         Relation::Equal | Relation::NotEqual => Cobol::AtKey,
         Relation::Greater => Cobol::AfterKey,
-        Relation::GreaterOrEqual => Cobol::AtOrAfterKey,
+        Relation::AtLeast => Cobol::AtOrAfterKey,
         Relation::Less => Cobol::BeforeKey,
-        Relation::LessOrEqual => Cobol::AtOrBeforeKey,
+        Relation::AtMost => Cobol::AtOrBeforeKey,
     }
 }
 

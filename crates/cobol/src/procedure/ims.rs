@@ -9,7 +9,6 @@ use shallflow_model::{
 };
 use shallflow_wording::names::{self, Unnamed};
 
-use super::condition::relation_of;
 use super::sql_values::{name_of, part, test_part};
 use super::{Body, Reader};
 
@@ -97,7 +96,7 @@ impl Reader<'_, '_> {
                         .tests
                         .last_mut()
                         .into_iter()
-                        .for_each(|all| all.push((field.clone(), relation_of(*relation), value.clone())));
+                        .for_each(|all| all.push((field.clone(), *relation, value.clone())));
                 }
                 _ => {}
             }

@@ -1,6 +1,6 @@
 //! The values and the tests of SQL.
 
-use shallflow_exact::syntax::{self, Function, Test, Value};
+use shallflow_exact::syntax::{Function, Test, Value};
 use shallflow_exact::{Name, Sql};
 use shallflow_model::{
     Action, Common, Cond, Database, Expr, Literal, Named, Operator, Relation, Resource, ResourceKind, Text,
@@ -122,14 +122,7 @@ impl<'r, 'p, 'a, 's> Teller<'r, 'p, 'a, 's> {
     pub fn value(&mut self, value: &'s Value) -> Expr {
         // Formulas are deep, so this frame is kept small.
         let Value::Binary(left, operator, right) = value else { return self.operand(value) };
-        let operator = match operator {
-            syntax::Operator::Add => Operator::Add,
-            syntax::Operator::Subtract => Operator::Subtract,
-            syntax::Operator::Multiply => Operator::Multiply,
-            syntax::Operator::Divide => Operator::Divide,
-            syntax::Operator::Power => Operator::Power,
-        };
-        Expr::binary(operator, self.value(left), self.value(right))
+        Expr::binary((*operator).into(), self.value(left), self.value(right))
     }
 
     fn operand(&mut self, value: &'s Value) -> Expr {
@@ -219,9 +212,7 @@ impl<'r, 'p, 'a, 's> Teller<'r, 'p, 'a, 's> {
             Value::And(parts) => Cond::all(parts.iter().map(|part| self.test(part))),
             Value::Or(parts) => Cond::any(parts.iter().map(|part| self.test(part))),
             Value::Not(inner) => self.test(inner).negated(),
-            Value::Compare(left, relation, right) => {
-                Cond::compare(self.value(left), relation_of(*relation), self.value(right))
-            }
+            Value::Compare(left, relation, right) => Cond::compare(self.value(left), *relation, self.value(right)),
             Value::Test(kind, operands) => {
                 let is_list = !matches!(operands.as_slice(), [_, Value::Query(_)]);
                 let mut operands = self.values(operands);
@@ -248,16 +239,5 @@ impl<'r, 'p, 'a, 's> Teller<'r, 'p, 'a, 's> {
             }
             _ => Cond::test(Common::IsTrue, [self.value(test)]),
         }
-    }
-}
-
-fn relation_of(relation: syntax::Relation) -> Relation {
-    match relation {
-        syntax::Relation::Equal => Relation::Equal,
-        syntax::Relation::NotEqual => Relation::NotEqual,
-        syntax::Relation::Less => Relation::Less,
-        syntax::Relation::AtMost => Relation::AtMost,
-        syntax::Relation::Greater => Relation::Greater,
-        syntax::Relation::AtLeast => Relation::AtLeast,
     }
 }

@@ -9,16 +9,6 @@ use super::Reader;
 use crate::literal::{as_written, characters, literal};
 use crate::registers::attention_key;
 
-pub fn operator_of(operator: exact::Operator) -> Operator {
-    match operator {
-        exact::Operator::Add => Operator::Add,
-        exact::Operator::Subtract => Operator::Subtract,
-        exact::Operator::Multiply => Operator::Multiply,
-        exact::Operator::Divide => Operator::Divide,
-        exact::Operator::Power => Operator::Power,
-    }
-}
-
 impl Reader<'_, '_> {
     pub(super) fn values(&mut self, values: &[Exact]) -> Vec<Expr> {
         values.iter().map(|value| self.value(value)).collect()
@@ -33,7 +23,7 @@ impl Reader<'_, '_> {
                 let amount = Exact::Number(exact::Number { units: -number.units, ..*number });
                 Expr::binary(Operator::Subtract, self.value(left), self.operand(&amount))
             }
-            _ => Expr::binary(operator_of(*operator), self.value(left), self.value(right)),
+            _ => Expr::binary((*operator).into(), self.value(left), self.value(right)),
         }
     }
 

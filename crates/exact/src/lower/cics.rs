@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 use shallflow_cobol_syntax::tree::{self, ConditionKind, ExecOption};
 use shallflow_source::is_listed;
 
-use super::condition::relation_of;
 use super::expression::Lacking;
 use super::scope::Symbol;
 use super::{Lowered, Lowerer};
@@ -161,8 +160,7 @@ impl Lowerer<'_> {
                     );
                 }
                 ConditionKind::Compare { subject: Some(tree::Expr::Reference(field)), relation, object } => {
-                    let (value, key) =
-                        (Some(self.expression(object)?), Some((field.name.as_str().into(), relation_of(*relation))));
+                    let (value, key) = (Some(self.expression(object)?), Some((field.name.as_str().into(), *relation)));
                     exec.operands.push(Operand { name: word.into(), value, is_read: true, is_written: false, key });
                 }
                 _ => return Err("this WHERE is not understood".to_owned()),

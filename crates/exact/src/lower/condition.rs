@@ -95,7 +95,7 @@ impl Lowerer<'_> {
             ConditionKind::Compare { subject, relation, object } => {
                 let subject = self.subject(subject.as_ref(), Some(*relation), implied)?;
                 implied.follows_literal = !matches!(object, tree::Expr::Reference(_));
-                Ok(Condition::Compare(subject, relation_of(*relation), self.expression(object)?))
+                Ok(Condition::Compare(subject, *relation, self.expression(object)?))
             }
             ConditionKind::Class { subject, class, is_negated } => {
                 let subject = self.subject(subject.as_ref(), None, implied)?;
@@ -129,7 +129,7 @@ impl Lowerer<'_> {
         if let Some(written) = written {
             (implied.subject, implied.relation) = (Some(self.expression(written)?), None);
         }
-        (implied.relation, implied.awaits_value) = (relation.map(relation_of).or(implied.relation), false);
+        (implied.relation, implied.awaits_value) = (relation.or(implied.relation), false);
         implied.subject.clone().ok_or_else(|| "a comparison has no subject".to_owned())
     }
 
@@ -230,16 +230,5 @@ pub fn negated_if(is_negated: bool, condition: Condition) -> Condition {
         _ if !is_negated => condition,
         Condition::Constant(value) => Condition::Constant(!value),
         _ => Condition::Not(Box::new(condition)),
-    }
-}
-
-pub fn relation_of(relation: tree::Relation) -> Relation {
-    match relation {
-        tree::Relation::Equal => Relation::Equal,
-        tree::Relation::NotEqual => Relation::NotEqual,
-        tree::Relation::Less => Relation::Less,
-        tree::Relation::AtMost => Relation::LessOrEqual,
-        tree::Relation::Greater => Relation::Greater,
-        tree::Relation::AtLeast => Relation::GreaterOrEqual,
     }
 }

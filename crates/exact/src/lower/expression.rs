@@ -25,7 +25,7 @@ impl Lowerer<'_> {
         // Formulas are deep, so this frame is kept small.
         match value {
             tree::Expr::Binary(left, operator, right) => {
-                Ok(binary(self.expression(left)?, operator_of(*operator), self.expression(right)?))
+                Ok(binary(self.expression(left)?, *operator, self.expression(right)?))
             }
             _ => self.operand(value),
         }
@@ -188,16 +188,6 @@ fn call(function: Function, arguments: Vec<Expr>, slice: Option<Slice>) -> Expr 
 
 pub fn binary(left: Expr, operator: Operator, right: Expr) -> Expr {
     Expr::Binary(Box::new(left), operator, Box::new(right))
-}
-
-fn operator_of(operator: tree::Operator) -> Operator {
-    match operator {
-        tree::Operator::Add => Operator::Add,
-        tree::Operator::Subtract => Operator::Subtract,
-        tree::Operator::Multiply => Operator::Multiply,
-        tree::Operator::Divide => Operator::Divide,
-        tree::Operator::Power => Operator::Power,
-    }
 }
 
 fn figurative_of(figurative: tree::Figurative) -> Expr {

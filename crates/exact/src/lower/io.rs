@@ -2,7 +2,6 @@
 
 use shallflow_cobol_syntax::tree::{self, AcceptFrom, Event, StartAt, StatementKind};
 
-use super::condition::relation_of;
 use super::expression::Lacking;
 use super::literal::number_of;
 use super::scope::Symbol;
@@ -201,7 +200,7 @@ impl Lowerer<'_> {
         match position {
             StartAt::Key(relation, key) => {
                 let (key, item) = self.key(file, key)?;
-                Ok(Operation::Start { relation: relation_of(*relation), key, item })
+                Ok(Operation::Start { relation: *relation, key, item })
             }
             StartAt::Default => {
                 let file = &self.unit[file];

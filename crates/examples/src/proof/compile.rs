@@ -279,8 +279,8 @@ impl<'a> Plan<'a> {
         let any = |tests: Vec<Test>| not(Test::All(tests.into_iter().map(not).collect()));
         let within = |value: &Expr, low: &Expr, high: &Expr| {
             Test::All(vec![
-                self.comparison(value, Relation::GreaterOrEqual, low),
-                self.comparison(value, Relation::LessOrEqual, high),
+                self.comparison(value, Relation::AtLeast, low),
+                self.comparison(value, Relation::AtMost, high),
             ])
         };
         match condition {

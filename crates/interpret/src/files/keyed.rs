@@ -237,9 +237,9 @@ impl Keyed {
         let highest = (value.iter().copied().chain(std::iter::repeat_n(255, range.len())).collect(), u64::MAX);
         let found = match relation {
             Relation::Equal => index.range(lowest..=highest).next(),
-            Relation::GreaterOrEqual => index.range(lowest..).next(),
+            Relation::AtLeast => index.range(lowest..).next(),
             Relation::Greater => index.range(highest..).next(),
-            Relation::LessOrEqual => index.range(..=highest).next_back(),
+            Relation::AtMost => index.range(..=highest).next_back(),
             Relation::Less => index.range(..lowest).next_back(),
             Relation::NotEqual => None,
         };

@@ -126,11 +126,11 @@ impl<'a> Run<'a, '_> {
             }
             Condition::Compare(left, relation, right) => self.traced_comparison(left, *relation, right, part),
             Condition::Within { value, low, high } => {
-                if !self.traced_comparison(value, Relation::GreaterOrEqual, low, inner(0))? {
+                if !self.traced_comparison(value, Relation::AtLeast, low, inner(0))? {
                     return Ok(false);
                 }
                 let last = self.trace().tests.len() - 1;
-                let holds = self.traced_comparison(value, Relation::LessOrEqual, high, inner(1))?;
+                let holds = self.traced_comparison(value, Relation::AtMost, high, inner(1))?;
                 self.trace().tests[last].is_decisive = holds;
                 Ok(holds)
             }
@@ -175,9 +175,9 @@ impl<'a> Run<'a, '_> {
             } else if index >= DETAILED_VALUES {
                 continue;
             }
-            let relation = if range.thru.is_some() { Relation::GreaterOrEqual } else { Relation::Equal };
+            let relation = if range.thru.is_some() { Relation::AtLeast } else { Relation::Equal };
             let low = (&range.from, relation, relation.holds(order), matches || is_below_end.is_none());
-            let high = is_below_end.map(|(high, holds)| (high, Relation::LessOrEqual, holds, true));
+            let high = is_below_end.map(|(high, holds)| (high, Relation::AtMost, holds, true));
             for (end, (limit, relation, holds, is_decisive)) in [low].into_iter().chain(high).enumerate() {
                 let kind = TestKind::Compare(relation, self.side(limit)?);
                 let part = mixed(part, (2 * index.min(DETAILED_VALUES) + end + 1) as u64);

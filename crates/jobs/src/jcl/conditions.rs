@@ -1,7 +1,5 @@
 //! COND parameters and IF statements, as the conditions under which a step runs.
 
-use std::cmp::Ordering;
-
 use shallflow_model::{Cond, Expr, Job as Form, Relation};
 
 use crate::logic::{self, Grammar};
@@ -58,20 +56,9 @@ fn known(holds: bool) -> Cond {
     if holds { Cond::ALWAYS } else { NEVER }
 }
 
-fn holds(relation: Relation, ordering: Ordering) -> bool {
-    match relation {
-        Relation::Equal => ordering.is_eq(),
-        Relation::NotEqual => ordering.is_ne(),
-        Relation::Less => ordering.is_lt(),
-        Relation::AtMost => ordering.is_le(),
-        Relation::Greater => ordering.is_gt(),
-        Relation::AtLeast => ordering.is_ge(),
-    }
-}
-
 /// A test that every return code passes, or none, is how a step is switched on or off.
 fn compare_code(subject: Expr, relation: Relation, code: u32) -> Cond {
-    let answers = [0, code.min(HIGHEST_CODE), HIGHEST_CODE].map(|given| holds(relation, given.cmp(&code)));
+    let answers = [0, code.min(HIGHEST_CODE), HIGHEST_CODE].map(|given| relation.holds(given.cmp(&code)));
     match answers {
         [true, true, true] | [false, false, false] => known(answers[0]),
         _ => Cond::compare(subject, relation, Expr::number(code.to_string())),
@@ -174,7 +161,7 @@ fn test(tokens: &[String], position: &Position) -> Option<Cond> {
         // A symbol that switches steps on or off leaves two numbers.
         _ => {
             let (relation, right) = comparison?;
-            return Some(known(holds(relation, subject.parse::<u32>().ok()?.cmp(&right.parse().ok()?))));
+            return Some(known(relation.holds(subject.parse::<u32>().ok()?.cmp(&right.parse().ok()?))));
         }
     };
     match comparison {

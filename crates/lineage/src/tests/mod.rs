@@ -35,8 +35,12 @@ fn atlas(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Atlas {
     let links = timely::execute_directly(move |worker| {
         let links = Rc::new(RefCell::new(Vec::new()));
         let sink = links.clone();
-        let (mut input, probe) =
-            linking::install(worker, None, Box::new(move |link, change| sink.borrow_mut().push((link, change))));
+        let (mut input, probe) = linking::install(
+            worker,
+            None,
+            shallflow_source::distance,
+            Box::new(move |link, change| sink.borrow_mut().push((link, change))),
+        );
         facts.into_iter().for_each(|(fact, change)| input.update(fact, change));
         input.advance_to(1);
         worker.step_while(|| probe.less_than(&1));

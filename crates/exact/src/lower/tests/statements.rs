@@ -12,7 +12,7 @@ fn unit_of(procedure: &str) -> Unit {
 fn abbreviated_conditions_are_written_out() {
     for (text, expected) in [
         ("A = 1 OR 2 AND B", "(A Equal 1 or (A Equal 2 and A Equal B))"),
-        ("A > B AND NOT < C OR 3", "((A Greater B and A GreaterOrEqual C) or A GreaterOrEqual 3)"),
+        ("A > B AND NOT < C OR 3", "((A Greater B and A AtLeast C) or A AtLeast 3)"),
         ("A NOT = B OR NOT C", "(A NotEqual B or not A NotEqual C)"),
         ("NOT A = B OR C", "(not A Equal B or A Equal C)"),
         ("B = 1 OR A-ON", "(B Equal 1 or A-ON of A)"),
