@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use shallflow_flow::Mention;
-use shallflow_model::{Action, DataItem, Expr, Interface, NodeKey, Parameter, Procedure, Reading, Role, Text, tidy};
+use shallflow_model::{
+    Action, DataItem, Expr, Interface, NameKind, NodeKey, Parameter, Procedure, Reading, Role, Text, tidy,
+};
 use shallflow_wording::{self as wording, named_values, state_values};
 
 use super::data::Area;
@@ -82,9 +84,12 @@ pub fn add(
         if item.area == Area::Undefined || field.role == Role::ScreenAttribute {
             continue;
         }
-        let states = data.children(id).map(|child| &data.items[child as usize]).filter(|child| child.is_condition());
-        let states =
-            states.map(|state| named_values(&symbols.context.glossary.words(state.name), &state_values(&state.values)));
+        let states = data.children(id).filter(|child| data.items[*child as usize].is_condition()).map(|child| {
+            let (state, glossary) = (&data.items[child as usize], symbols.context.glossary);
+            let path = super::file_at(symbols.source, state.lines.start);
+            let words = glossary.whole_name(NameKind::Code, path, state.name).map(Text::from);
+            named_values(&words.unwrap_or_else(|| glossary.words(state.name)), &state_values(&state.values))
+        });
         reading.data_items.push(DataItem {
             name: field.name.clone(),
             words: field.words.clone(),

@@ -117,9 +117,10 @@ impl List<'_, '_, '_> {
     fn add_item(&mut self, id: u32, words: &str, uses: impl Iterator<Item = u32>) {
         let (source, data) = (self.namer.source, self.namer.data);
         let Some(item) = data.items.get(id as usize) else { return };
-        let definition = definition(source, item);
-        // What the compiler or CICS supplies has its words already.
-        if !has_name(&definition, item) || item.area == Area::Undefined || register(item.name).is_some() {
+        let (definition, mut uses) = (definition(source, item), uses.peekable());
+        // A field of a missing copybook is known by its uses. What the compiler or CICS supplies has its words already.
+        let is_known = if item.area == Area::Undefined { uses.peek().is_some() } else { has_name(&definition, item) };
+        if !is_known || register(item.name).is_some() {
             return;
         }
         let parent = item.parent.map_or("", |parent| data.items[parent as usize].name);
@@ -133,7 +134,7 @@ impl List<'_, '_, '_> {
         match item.name.char_indices().last() {
             _ if item.is_condition() => self.add(NameKind::Code, item.lines.start, item.name, words, parent, evidence),
             // A screen field's input and output have one name, but for their last letter.
-            Some((end, _)) if self.namer.is_on_screen(id) => {
+            Some((end, _)) if self.namer.screen_field(id).is_some() => {
                 let words = words.trim_end_matches(" field");
                 self.add(NameKind::Field, item.lines.start, &item.name[..end], words, "", evidence);
             }

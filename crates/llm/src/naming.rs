@@ -58,7 +58,14 @@ struct SaidName {
 pub type Wanted = (usize, Option<(String, String)>);
 
 /// What one request gave: for each of its terms the words, if any, or else why there was no answer.
-type Heard = std::result::Result<Vec<(usize, Option<String>)>, String>;
+type Heard = std::result::Result<Vec<(usize, Option<Words>)>, String>;
+
+#[derive(Clone)]
+struct Words {
+    text: String,
+    /// They came under the term's number, and under another name.
+    is_astray: bool,
+}
 
 pub fn open(terms: &[Nameable]) -> Vec<Wanted> {
     (0..terms.len()).filter(|index| terms[*index].is_open()).map(|index| (index, None)).collect()
@@ -85,12 +92,15 @@ pub async fn propose(chat: &Chat, terms: &[Nameable], done: &AtomicUsize) -> Res
 }
 
 /// Words that are in use stay with their term, so that a new name never displaces an old one.
-fn settle(terms: &[Nameable], proposed: Vec<(usize, Option<String>)>, settled: &mut BTreeMap<usize, Proposal>) {
+fn settle(terms: &[Nameable], proposed: Vec<(usize, Option<Words>)>, settled: &mut BTreeMap<usize, Proposal>) {
     let mut changes = BTreeMap::new();
     for (index, words) in proposed {
         let term = &terms[index];
-        match words.map(|words| tidied(term.kind, &words)).filter(|words| !words.is_empty() && **words != *term.words) {
-            Some(words) => match flaw(term, &words) {
+        let astray =
+            words.as_ref().filter(|words| words.is_astray).map(|_| "the reply has another name beside it".into());
+        let words = words.map(|words| tidied(term.kind, &words.text));
+        match words.filter(|words| !words.is_empty() && **words != *term.words) {
+            Some(words) => match astray.or_else(|| flaw(term, &words)) {
                 Some(reason) => _ = settled.insert(index, Proposal::Refused(excerpt(&words), reason)),
                 None => _ = changes.insert(index, words),
             },
@@ -190,17 +200,24 @@ fn ask<'a>(
 }
 
 /// A model that loses count must not give one thing another's words, so the name outranks the number.
-fn heard(terms: &[Nameable], wanted: &[Wanted], said: &Said) -> Vec<(usize, Option<String>)> {
-    let mut words = FxHashMap::default();
+fn heard(terms: &[Nameable], wanted: &[Wanted], said: &Said) -> Vec<(usize, Option<Words>)> {
+    let (mut sure, mut astray) = (FxHashMap::default(), FxHashMap::default());
     for said in &said.names {
         let is_meant = |index: &usize| terms[*index].name.eq_ignore_ascii_case(said.name.trim());
-        let mut namesakes = wanted.iter().map(|(index, _)| *index).filter(is_meant);
-        let only = namesakes.next().filter(|_| namesakes.next().is_none());
-        if let Some(index) = nth(wanted, said.number).map(|(index, _)| *index).filter(is_meant).or(only) {
-            words.entry(index).or_insert(&said.words);
-        }
+        let namesakes: Vec<usize> = wanted.iter().map(|(index, _)| *index).filter(is_meant).collect();
+        let (list, index) = match (nth(wanted, said.number), &namesakes[..]) {
+            (Some((index, _)), _) if is_meant(index) => (&mut sure, index),
+            (_, [only]) => (&mut sure, only),
+            (Some((index, _)), _) => (&mut astray, index),
+            (None, _) => continue,
+        };
+        list.entry(*index).or_insert(&said.words);
     }
-    wanted.iter().map(|(index, _)| (*index, words.get(index).map(|words| (*words).clone()))).collect()
+    let words = |index: &usize| {
+        let text = sure.get(index).or(astray.get(index))?;
+        Some(Words { text: (*text).clone(), is_astray: !sure.contains_key(index) })
+    };
+    wanted.iter().map(|(index, _)| (*index, words(index))).collect()
 }
 
 pub fn prompt(terms: &[Nameable], wanted: &[Wanted]) -> Prompt {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::server::{Reply, Server, Task};
 use super::{leaves, run, try_run};
+use crate::running::{Running, wait_until};
 use crate::support::{Project, business_statements, shallflow, stderr, stdout};
 
 const NAMES: &str = "llm.names=true";
@@ -99,6 +100,7 @@ fn names_reach_the_document_and_change_no_rule() {
     assert_eq!(leaves(&validation).last().unwrap()["title"], "charge fee");
     assert_eq!(validation["functions"][0]["name"], "Charge overdue loans");
     let entry = validation["dictionary"].as_array().unwrap().iter().find(|entry| entry["name"] == "MT").unwrap();
+    assert!(validation["dictionary"].to_string().contains("overdue ('E')"));
     assert!(entry["guess"].as_str().unwrap().contains("model"));
     let [request] = &server.asked(Task::Name)[..] else { panic!("not asked once") };
     assert!(
@@ -193,6 +195,31 @@ fn words_go_to_the_name_that_the_model_repeats_and_not_to_its_number() {
     let project = estate();
     assert!(said(&run(&project, &server, &[NAMES])).contains("the principal is greater"));
     assert!(!project.artifact("model-glossary.csv").contains("wrong"));
+    let dropped = project.json("run-metadata.json")["dropped"].to_string();
+    assert!(dropped.contains("another name beside it"), "{dropped}");
+}
+
+#[test]
+fn the_fields_of_a_missing_copybook_are_named_from_their_uses() {
+    let project = Project::new(&[("PRET.cbl", &program("PRET"))]);
+    try_run(&project, &naming(english), &[NAMES]);
+    let said = said(&project.json("validation.json"));
+    assert!(said.contains("the loan amount is greater than 5000"), "{said}");
+}
+
+#[test]
+fn a_watch_asks_only_for_the_names_that_an_edit_brings() {
+    let (project, server) = (estate(), naming(english));
+    let mut watch = shallflow();
+    watch.arg("watch").arg(project.source()).arg("--out").arg(project.out()).args(["--extractor", "llm"]);
+    let _watch = Running::start(watch.envs([("OAI_BASE_URL", server.url().as_str()), ("OAI_MODEL", "writer")]));
+    let says =
+        |words: &str| fs::read_to_string(project.out().join("requirements.md")).is_ok_and(|it| it.contains(words));
+    wait_until("the first run", || says("loan amount"));
+    edit(&project, ",loan amount,", ",principal,");
+    project.write("PRET.cbl", program("PRET").replace("TRT-FRAIS", "TRT-PRIX"));
+    wait_until("the second run", || says("principal"));
+    assert_eq!(server.asked(Task::Name).last().unwrap().names(), ["TRT-PRIX"]);
 }
 
 #[test]
