@@ -8,7 +8,7 @@ use super::ir::{Arm, Kind, Source, Statement};
 use super::remainder::dead_lines;
 use super::simplify::{TakenValues, is_shadowed, subject_of, without_implied};
 use super::sketch::{Trace, Turn};
-use super::status::{gives_default, handles_fault, outcomes_allowed, refuses};
+use super::status::{answers_for_all, gives_default, handles_fault, outcomes_allowed, refuses};
 use super::substitute::{Substitution, paths_where};
 use super::values::Point;
 use super::walk::{Opening, Scope, Walker, unreached_decisions};
@@ -69,6 +69,7 @@ impl<'a> Walker<'_, 'a> {
             turns.push(Turn {
                 test: if is_flag { arm.condition.clone() } else { condition },
                 handles_fault: inner.handles_fault,
+                answers: !scope.handles_fault && answers_for_all(allowed, &arm.body) && !self.ends_in_abort(&arm.body),
                 goes_on: self.point.is_reachable(),
                 body,
             });

@@ -59,7 +59,9 @@ pub fn analyse_with(
     }
 
     let mut falls = vec![false; program.routines.len()];
+    let mut ends = vec![outline::End::Unknown; program.routines.len()];
     for (range, summary) in &analysis.summaries {
+        summary.members.iter().for_each(|(routine, _)| ends[*routine as usize].note(range.last));
         for (routine, _) in summary.members.iter().filter(|(routine, _)| *routine != range.last) {
             let exits = analysis.walked[*routine as usize].iter().flat_map(|walked| &walked.exits);
             falls[*routine as usize] |= exits.into_iter().any(|exit| exit.to.is_none());
@@ -76,6 +78,6 @@ pub fn analyse_with(
     };
     let (mut procedures, mut sketches): (Vec<_>, Vec<_>) = found.enumerate().map(procedure).unzip();
     let range_ends = analysis.summaries.keys().map(|range| range.last).collect();
-    outline::add(program, &mut procedures, &mut sketches, &falls, &range_ends);
+    outline::add(program, &mut procedures, &mut sketches, &falls, &range_ends, &ends);
     Some((procedures, falls))
 }

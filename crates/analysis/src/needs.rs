@@ -69,7 +69,9 @@ impl Needs {
         match reason {
             // Such a rule is told only beside a business rule, which it completes.
             Some(StatusCheck)
-                if is_fixed && field.is_some_and(|it| it.role == Role::Data) && !rule.when.is_always() =>
+                if is_fixed
+                    && field.is_some_and(|it| matches!(it.role, Role::Data | Role::Message))
+                    && !rule.when.is_always() =>
             {
                 true
             }

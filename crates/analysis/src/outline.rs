@@ -11,11 +11,26 @@ use super::simplify::without_implied;
 use super::sketch::{Here, Sketch, Trace, Turn, ordinary_falls, visit};
 use super::status::is_end_of_data;
 
+/// The last routine of the ranges in which a routine runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    Unknown,
+    Only(u32),
+    Several,
+}
+
+impl End {
+    pub fn note(&mut self, last: u32) {
+        *self = if [Self::Unknown, Self::Only(last)].contains(self) { Self::Only(last) } else { Self::Several };
+    }
+}
+
 struct Outliner<'a> {
     program: &'a Program,
     falls: &'a [bool],
     /// The routines after which some range returns.
     range_ends: &'a FxHashSet<u32>,
+    ends: &'a [End],
     /// Whether a routine has something to tell, or leads to one that has.
     is_told: Vec<bool>,
     /// The routines with which the program starts.
@@ -29,6 +44,7 @@ pub fn add(
     sketches: &mut [Sketch],
     falls: &[bool],
     range_ends: &FxHashSet<u32>,
+    ends: &[End],
 ) {
     sketches.iter_mut().zip(&*procedures).for_each(|(sketch, procedure)| sketch.admit_business(&procedure.code.rules));
     let routines: Vec<Here> = (0..)
@@ -40,6 +56,7 @@ pub fn add(
         program,
         falls: &ordinary_falls(program, &routines, falls, range_ends),
         range_ends,
+        ends,
         starts: program.entries.iter().map(|entry| entry.first).collect(),
         is_told: vec![false; routines.len()],
     };
@@ -168,7 +185,9 @@ impl Outliner<'_> {
     /// To a routine, or over the end of this one.
     fn jump(&self, here: Here, rule: Option<u32>, to: Option<u32>) -> Passage {
         let first = to.unwrap_or(here.index);
-        let mut ahead = self.passed(Range { first, last: u32::MAX }).skip(usize::from(to.is_none()));
+        // Another step's jump may run over the end of this one's range, but its own do not.
+        let last = if let End::Only(last) = self.ends[here.index as usize] { last } else { u32::MAX };
+        let mut ahead = self.passed(Range { first, last }).skip(usize::from(to.is_none()));
         let step = ahead.find(|at| self.is_told[*at as usize]);
         let is_certain = step.is_none_or(|step| !(first..step).any(|at| self.range_ends.contains(&at)));
         Passage::Jump { rule, step, is_certain }
@@ -292,11 +311,31 @@ impl Outliner<'_> {
         copies.take(1).collect()
     }
 
+    /// What a case for a fault sets, if the way in which it leaves can be told too.
+    fn answer(&self, here: Here, turn: &Turn, is_last: bool) -> Vec<Passage> {
+        let told = self.passages(here, &turn.body, is_last);
+        let is_exit = |to: &u32| self.program.routines[*to as usize].body.is_empty() || self.is_told[*to as usize];
+        let is_whole = match turn.body.last() {
+            Some(Trace::Jump(_, to)) => to.as_ref().is_none_or(is_exit),
+            Some(Trace::Halt(_)) => true,
+            _ => turn.goes_on || matches!(told.last(), Some(Passage::Run { .. })),
+        };
+        let sets = |passage: &Passage| match passage {
+            Passage::Do { rule, actions } => here.rules[*rule as usize].actions[actions.start].target().is_some(),
+            _ => false,
+        };
+        if is_whole && told.iter().any(sets) { told } else { Vec::new() }
+    }
+
     fn choice(&self, here: Here, turns: &[Turn], is_last: bool) -> Vec<Passage> {
         /// An empty case is checked against this many later ones before it is simply kept.
         const MOST_COMPARED: usize = 64;
         let mut reversed: Vec<(Cond, Vec<Passage>)> = Vec::new();
-        let told = |turn: &Turn| if turn.handles_fault { Vec::new() } else { self.passages(here, &turn.body, is_last) };
+        let told = |turn: &Turn| match (turn.handles_fault, turn.answers) {
+            (false, _) => self.passages(here, &turn.body, is_last),
+            (true, true) => self.answer(here, turn, is_last),
+            (true, false) => Vec::new(),
+        };
         let bodies: Vec<Vec<Passage>> = turns.iter().map(told).collect();
         if bodies.iter().all(Vec::is_empty) {
             return self.taken_in(here, turns);

@@ -21,6 +21,8 @@ pub enum Trace {
 pub struct Turn {
     pub test: Cond,
     pub handles_fault: bool,
+    /// What it does about a fault is also the answer to ordinary outcomes, so the steps must tell it.
+    pub answers: bool,
     pub goes_on: bool,
     pub body: Vec<Trace>,
 }

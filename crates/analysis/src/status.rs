@@ -61,6 +61,19 @@ pub fn refuses(allowed: u8, body: &[Statement]) -> bool {
     allowed & bit(Outcome::NotFound) != 0 && body.iter().any(answers) && body.iter().enumerate().all(is_plain)
 }
 
+/// Whether an arm for a fault also takes a missing record, a duplicate and the end of a file, and notes that in a field.
+pub fn answers_for_all(allowed: u8, body: &[Statement]) -> bool {
+    let usual = bit(Outcome::NotFound) | bit(Outcome::Duplicate) | bit(Outcome::EndOfData);
+    let notes = |statement: &Statement| match &statement.kind {
+        Kind::Act(Act { action, .. }) => {
+            action.target().and_then(Expr::field).is_some_and(|field| matches!(field.role, Role::Data | Role::Working))
+                && action.operands().iter().all(|value| value.literal().is_some())
+        }
+        _ => false,
+    };
+    allowed & usual == usual && body.iter().any(notes)
+}
+
 pub fn is_end_of_data(condition: &Cond) -> bool {
     outcomes_allowed(condition) == bit(Outcome::EndOfData)
 }

@@ -157,7 +157,12 @@ pub enum Lead {
     /// A refusal's test is these two together, in words.
     Parts(Text, Text),
     /// A case tests just one thing: that, and what it asks of it, in words.
-    Subject(Text, Text),
+    Subject {
+        subject: Text,
+        predicate: Text,
+        /// It asks for single values, and not for a range that a later case may share.
+        is_exact: bool,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]

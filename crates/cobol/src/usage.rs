@@ -61,6 +61,7 @@ pub struct Uses {
     /// By routine, what its last command worked on.
     pub subjects: FxHashMap<u32, super::procedure::Subject>,
     pub sql_subjects: FxHashMap<u32, super::procedure::Subject>,
+    pub responses: FxHashMap<u32, FxHashMap<u32, super::procedure::Subject>>,
     /// By routine, where ALTER sends its GO TO.
     pub altered: FxHashMap<u32, Vec<u32>>,
 }

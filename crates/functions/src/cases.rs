@@ -81,7 +81,11 @@ impl<'a> Teller<'a> {
         line.reach.0.extend(self.required_by(test));
         let own = if kind == LineKind::Refusal { test } else { shown };
         let parts = self.words.subject_and_predicate(own);
-        line.reach.0.extend(parts.map(|(subject, predicate)| Lead::Subject(subject.into(), predicate.into())));
+        line.reach.0.extend(parts.map(|(subject, predicate)| Lead::Subject {
+            subject: subject.into(),
+            predicate: predicate.into(),
+            is_exact: selection(own).is_some(),
+        }));
         line
     }
 

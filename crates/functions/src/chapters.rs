@@ -246,6 +246,7 @@ impl<'a> Estate<'a> {
                 self.last_purpose(main, index),
                 self.effect(main, &tour).filter(|_| changes).as_deref().map(labelled),
                 choice.step.as_deref().map(labelled),
+                self.last_call(main, index).map(|program| labelled(program)),
             ];
             let name =
                 names.into_iter().flatten().find(|name| functions.iter().all(|other: &Function| *other.name != *name));
@@ -263,8 +264,8 @@ impl<'a> Estate<'a> {
         (functions, Chapter { function: 0, stories, choices, store_words })
     }
 
-    /// That of the last program that a block calls itself. An inquiry often comes before the work that a choice is for.
-    fn last_purpose(&self, file: usize, block: u32) -> Option<String> {
+    /// The last program that a block calls itself. An inquiry often comes before the work that a choice is for.
+    fn last_call(&self, file: usize, block: u32) -> Option<&Text> {
         let (own, mut last) = (&self.files[file], None);
         own.story.blocks[block as usize].lines.iter().for_each(|line| {
             line.visit(&mut |inner| {
@@ -273,7 +274,11 @@ impl<'a> Estate<'a> {
                 last = calls.rev().find(|call| call.returns).or(last);
             });
         });
-        let name = &last?.program;
+        Some(&last?.program)
+    }
+
+    fn last_purpose(&self, file: usize, block: u32) -> Option<String> {
+        let (own, name) = (&self.files[file], self.last_call(file, block)?);
         own.calls.iter().map(|callee| &self.files[*callee]).find(|callee| callee.defines(name))?.purpose()
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::{Lead, Line, LineKind, Reach};
 use shallflow_artifacts::validation::Requirement;
 use shallflow_model::{Action, Cond, Field, Passage, StorageSet, Text, Verb};
-use shallflow_wording::{self as wording, brief, steps};
+use shallflow_wording::{brief, steps};
 
 use super::recent::Recent;
 use super::{Routine, Stated, tidying};
@@ -221,14 +221,12 @@ impl<'a> Teller<'a> {
         target.field().filter(|_| stated == Stated::Plumbing && is_on_screen).map(|field| &**field)
     }
 
-    /// An empty line for a passage of a rule. The first such line bears the rule's number, and its remarks.
+    /// An empty line for a passage of a rule. The first such line bears the rule's number.
     pub fn opening(&mut self, routine: usize, rule: u32) -> Line {
-        let (mut line, (tree, stated)) =
+        let (mut line, (_, stated)) =
             (Line::new(LineKind::Deed, "", Vec::new()), self.routines[routine].rules[rule as usize]);
         match stated {
-            Stated::Plainly(number) if self.cited.insert(number) => {
-                (line.rules, line.text) = (vec![number], wording::reserve(tree).into());
-            }
+            Stated::Plainly(number) if self.cited.insert(number) => line.rules = vec![number],
             Stated::Plainly(number) => line.reach.0.push(Lead::Again(number)),
             _ => {}
         }
@@ -262,7 +260,6 @@ impl<'a> Teller<'a> {
     }
 }
 
-/// Puts words before the remarks of an opening line.
 pub fn worded(opening: Line, words: String) -> Line {
-    Line { text: (words + &opening.text).into(), ..opening }
+    Line { text: words.into(), ..opening }
 }

@@ -26,9 +26,7 @@ fn size(lines: &[Line]) -> usize {
 fn adopt(opening: Line, mut inner: Vec<Line>) -> Result<Vec<Line>, (Line, Vec<Line>)> {
     let is_bare = opening.rules.is_empty();
     match inner.first_mut() {
-        Some(first)
-            if opening.text.is_empty() && (is_bare || matches!(first.kind, LineKind::Deed | LineKind::Step)) =>
-        {
+        Some(first) if is_bare || matches!(first.kind, LineKind::Deed | LineKind::Step) => {
             first.rules.splice(..0, opening.rules);
             first.reach.0.splice(..0, opening.reach.0);
             Ok(inner)

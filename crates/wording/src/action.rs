@@ -365,8 +365,9 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
     let lead = shared_lead(&own_words).filter(|lead| {
         let is_numbered =
             own_words[0].strip_prefix(lead).is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
+        let is_code = !is_word(lead.trim_end()) && own_words.chunk_by(PartialEq::eq).count() >= MIN_FOLDED_COPIES;
         // "The account ID of the account record" says it twice, and a code says nothing.
-        is_numbered || into.contains(lead) || from.contains(lead) || !is_word(lead.trim_end())
+        is_numbered || into.contains(lead) || from.contains(lead) || is_code
     });
     let name = |((copy, (target, source)), words): ((&Action, &(&Field, &Field)), &str)| {
         let words = lead.and_then(|lead| words.strip_prefix(lead)).unwrap_or(words);

@@ -65,7 +65,7 @@ pub fn remarks(rule: &Rule) -> String {
 }
 
 /// The remark on a message that may never be seen.
-pub fn reserve(rule: &Rule) -> &'static str {
+fn reserve(rule: &Rule) -> &'static str {
     if rule.sequence.message_can_be_replaced { " (a later message can replace this one)" } else { "" }
 }
 

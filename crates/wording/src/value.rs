@@ -83,10 +83,14 @@ fn only_spells(words: &str, constant: &Literal) -> bool {
     const NUMERALS: &str = "minus zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
         fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand";
     match constant {
+        Literal::Number(digits) if words.split_once(' ').is_some_and(|(_, last)| last == &**digits) => true,
         Literal::Number(_) => {
             words.split(' ').all(|word| NUMERALS.split(' ').any(|numeral| numeral.eq_ignore_ascii_case(word)))
         }
-        Literal::Text(text) => text.trim().len() > 2 && text.trim().eq_ignore_ascii_case(words),
+        Literal::Text(text) => {
+            let spellings = [words, words.rsplit(' ').next().unwrap_or(words)];
+            text.trim().len() > 2 && spellings.iter().any(|words| text.trim().eq_ignore_ascii_case(words))
+        }
         _ => false,
     }
 }

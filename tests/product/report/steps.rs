@@ -169,3 +169,50 @@ LNTYP    DFHMDF POS=(6,23),LENGTH=2
     let of_length = leaves(&project).into_iter().find(|leaf| leaf["statement"].as_str().unwrap().contains("length"));
     assert_eq!(of_length.unwrap()["class"], "plumbing");
 }
+
+#[test]
+fn a_case_for_any_failure_is_told_where_it_also_ends_a_loop() {
+    let told = steps_with(
+        "01 WS-DONE PIC X.",
+        LOAN,
+        "MAIN. PERFORM READ-ONE UNTIL WS-DONE = 'Y' OR FEE > 50 GOBACK.
+         READ-ONE. EXEC CICS READNEXT FILE('FEES') INTO(RATE) RIDFLD(AGE) NOHANDLE END-EXEC
+             IF EIBRESP NOT = DFHRESP(NORMAL) MOVE 'Y' TO WS-DONE END-IF
+             IF WS-DONE NOT = 'Y' ADD RATE TO FEE END-IF.",
+    );
+    assert_in_order(
+        &told,
+        &["access to the fees file does not succeed, set the", "done to 'Y'", "add the rate to the fee"],
+    );
+}
+
+#[test]
+fn one_question_of_several_fields_is_asked_once() {
+    let told = steps(
+        LOAN,
+        "IF AGE NOT NUMERIC OR TERM NOT NUMERIC OR RATE NOT NUMERIC OR LEVEL > 3 MOVE 0 TO FEE END-IF GOBACK.",
+    );
+    assert_holds(&told, &["If any of (age, term, rate) is not numeric, or the level is greater than 3,"]);
+}
+
+#[test]
+fn a_refusal_that_is_checked_twice_has_one_row() {
+    let check = "IF AGE < 18 MOVE 51 TO RESULT-CODE GOBACK END-IF";
+    let told =
+        steps(&format!("{LOAN} 05 RESULT-CODE PIC 99."), &format!("{check} SUBTRACT TERM FROM AGE {check} GOBACK."));
+    assert_in_order(&told, &["1. Check refusal 1.", "2. Subtract", "3. Check refusal 1."]);
+}
+
+#[test]
+fn a_jump_to_its_own_exit_returns_although_another_step_runs_over_that_exit() {
+    let told = steps(
+        LOAN,
+        "MAIN. PERFORM SET-FEE THRU FEE-EXIT PERFORM SET-RATE THRU RATE-EXIT PERFORM SET-RATE THRU RATE-EXIT GOBACK.
+         SET-FEE. IF AGE > 64 MOVE 1 TO LEVEL GO TO FEE-EXIT END-IF MOVE 7 TO FEE.
+         FEE-EXIT. EXIT.
+         SET-RATE. ADD 1 TO TERM IF TERM < 12 GO TO FEE-EXIT END-IF MOVE 4 TO RATE.
+         RATE-EXIT. EXIT.",
+    );
+    assert_holds(&told, &["set the level to 1; stop setting the fee."]);
+    assert_eq!(told.matches("if a step before asked").count(), 1, "{told}");
+}

@@ -129,3 +129,24 @@ fn an_immediate_return_waits_for_nothing() {
     let told = super::extract(&super::working("01 FEE PIC 99."), statements)["requirements"].to_string();
     assert!(told.contains("hand over at once to transaction 'MENU'"), "{told}");
 }
+
+#[test]
+fn a_response_field_is_about_the_command_that_named_it() {
+    says(
+        &with_parameters(),
+        "A. EXEC CICS READ FILE('PARCELS') INTO(REC) RIDFLD(WEIGHT) RESP(RESP) END-EXEC
+            IF WEIGHT > 9 PERFORM B END-IF
+            IF RESP = DFHRESP(NOTFND) MOVE 7 TO FEE END-IF GOBACK.
+         B. EXEC CICS WRITEQ TS QUEUE('HEAVY') FROM(REC) END-EXEC.",
+        &["no matching record is found in the parcels file, the system shall set the fee to 7"],
+    );
+}
+
+#[test]
+fn what_goes_out_over_the_web_is_stated() {
+    says(
+        &with_parameters(),
+        "IF WEIGHT > 9 EXEC CICS WEB SEND FROM(REC) STATUSCODE(FEE) END-EXEC END-IF GOBACK.",
+        &["the system shall carry out the CICS command WEB SEND with the record and the fee"],
+    );
+}

@@ -1,10 +1,10 @@
 //! EXEC CICS.
 
-use shallflow_analysis::ir::{Act, Kind};
+use shallflow_analysis::ir::{Act, Kind, Weight};
 use shallflow_exact::{self as exact, Exec};
 use shallflow_model::{
-    Action, Cobol, Common, EdgeType, Expr, Namespace, Operation, Phrase, Plumbing, Resource, ResourceKind, Transfer,
-    Verb,
+    Action, Cobol, Common, Database, EdgeType, Expr, Namespace, Operation, Phrase, Plumbing, Resource, ResourceKind,
+    Transfer, Verb,
 };
 use shallflow_wording::names::{self, Unnamed};
 
@@ -61,19 +61,46 @@ impl<'a> Reader<'_, 'a> {
             let record = |suffix: char| data.find(&format!("{map}{suffix}")).map(|id| data.items[id as usize].storage);
             if verb == "SEND" { reads.extend(record('O')) } else { writes.extend(record('I')) }
         }
-        self.work_on(names::cics_command(verb));
+        self.work_on(names::cics_command(&exec.command));
         let (action, plumbing) = match self.cics_action(&command) {
             Some(action) if is_for_the_log(&action) => (action, Some(Plumbing::Logging)),
             Some(action) => (action, None),
+            None if let Some(exchange) = self.exchange(&command) => (exchange, None),
             None => (Action::phrase(Cobol::CicsCommand, [Expr::spelled(verb)]), Some(Plumbing::RunTime)),
         };
+        let response = self.argument(&command, &["RESP"]).and_then(|field| Some(field.field()?.id));
+        self.responses.extend(response.zip(self.subject.clone()));
         if matches!(verb, "RETURN" | "XCTL" | "ABEND") {
             reads.into_iter().chain(writes).for_each(|storage| self.found.uses.exchanged.insert(storage));
             self.push(Kind::Halt(action), body);
         } else {
             reads.extend(&writes);
-            self.act(Act { action, writes, reads, plumbing, weight: None }, body);
+            // A text for the terminal is for its user, and no line of a log.
+            let weight = matches!(action, Action::Report(_)).then_some(Weight::Business);
+            self.act(Act { action, writes, reads, plumbing, weight }, body);
         }
+    }
+
+    /// A command that takes data from the outside or gives it there, as `WEB SEND` does.
+    fn exchange(&mut self, command: &Command<'a>) -> Option<Action> {
+        const VERBS: [&str; 7] = ["WEB", "CONVERSE", "SPOOLREAD", "SPOOLWRITE", "INVOKE", "SIGNON", "VERIFY"];
+        const DATA: [&str; 11] = [
+            "HTTPHEADER",
+            "FORMFIELD",
+            "QUERYPARM",
+            "SERVICE",
+            "WEBSERVICE",
+            "USERID",
+            "FROM",
+            "INTO",
+            "SET",
+            "VALUE",
+            "STATUSCODE",
+        ];
+        let passed = DATA.into_iter().filter(|_| VERBS.contains(&command.verb()));
+        let passed = Vec::from_iter(passed.filter_map(|option| self.argument(command, &[option])));
+        let with = (!passed.is_empty()).then(|| Expr::phrase(Database::Passing, [Expr::all_of(passed)]))?;
+        Some(Action::phrase(Cobol::CicsCommand, [Expr::options([Expr::spelled(&command.0.command), with])]))
     }
 
     fn cics_action(&mut self, command: &Command<'a>) -> Option<Action> {
@@ -167,12 +194,7 @@ impl<'a> Reader<'_, 'a> {
             1 => resources.remove(0),
             _ => Resource { kind, name: "".into(), words: names::resource_named_by(&named, kind) },
         };
-        let operation = match verb {
-            Verb::Add | Verb::Show => Operation::Create,
-            Verb::Update => Operation::Update,
-            Verb::Delete => Operation::Delete,
-            _ => Operation::Read,
-        };
+        let operation = verb.operation().unwrap_or(Operation::Read);
         resources.iter().for_each(|possible| self.access(possible, operation));
         let form = match verb {
             Verb::Position if !command.has("EQUAL") => Cobol::AtOrAfterKey,

@@ -39,6 +39,13 @@ impl<'a> Reader<'_, 'a> {
             let [subject, sql_subject] = [&uses.subjects, &uses.sql_subjects].map(|subjects| {
                 (range.first..=range.last).rev().take(8).find_map(|routine| subjects.get(&routine)).cloned()
             });
+            let theirs = (range.first..=range.last).take(8).filter_map(|routine| uses.responses.get(&routine));
+            for (field, subject) in Vec::from_iter(theirs.flat_map(Clone::clone)) {
+                match self.with_final_words(&subject) {
+                    Some(subject) => self.responses.insert(field, subject),
+                    None => self.responses.remove(&field),
+                };
+            }
             self.subject = subject.and_then(|subject| self.with_final_words(&subject)).or(self.subject.take());
             self.sql_subject =
                 sql_subject.and_then(|subject| self.with_final_words(&subject)).or(self.sql_subject.take());

@@ -75,6 +75,8 @@ pub struct Reader<'p, 'a> {
     subject: Option<Subject>,
     /// That of the last SQL statement. Other commands leave `SQLCODE` as it is.
     sql_subject: Option<Subject>,
+    /// By the id of a `RESP` field, that of the last command which named it.
+    responses: FxHashMap<u32, Subject>,
     /// The IMS segment that this routine last read in the order of the whole database. Only such a read gives `GB`.
     walked: Option<Named>,
     /// A decision has looked at how that command turned out.
@@ -121,6 +123,7 @@ impl<'p, 'a> Reader<'p, 'a> {
             labels: flow::Labels::default(),
             subject: None,
             sql_subject: None,
+            responses: FxHashMap::default(),
             walked: None,
             is_outcome_tested: false,
             commands: FxHashMap::default(),
@@ -142,6 +145,7 @@ impl<'p, 'a> Reader<'p, 'a> {
         for sentence in &self.outline.headings[routine as usize].sentences {
             self.sentence(sentence, &mut body);
         }
+        self.found.uses.responses.insert(routine, std::mem::take(&mut self.responses));
         self.found.uses.sql_subjects.extend(self.sql_subject.take().map(|subject| (routine, subject)));
         self.found.uses.subjects.extend(self.subject.take().map(|subject| (routine, subject)));
         body
@@ -175,10 +179,10 @@ impl<'p, 'a> Reader<'p, 'a> {
 
     /// After an arm that is not the last, or that ends the program, a test is of the same status as before it.
     fn arm(&mut self, statements: &'a [exact::Statement], is_last: bool) -> Body {
-        let subjects = (self.subject.clone(), self.sql_subject.clone());
+        let subjects = (self.subject.clone(), self.sql_subject.clone(), self.responses.clone());
         let body = self.block(statements);
         if !is_last || body.last().is_some_and(|last| matches!(last.kind, Kind::Halt(_))) {
-            (self.subject, self.sql_subject) = subjects;
+            (self.subject, self.sql_subject, self.responses) = subjects;
         }
         body
     }

@@ -160,6 +160,7 @@ impl<'a> Reader<'_, 'a> {
         let is_of_sql = |subject: &&Subject| self.sql_subject.as_ref().is_some_and(|sql| sql.named == subject.named);
         match status.field() {
             Some(field) if field.name.contains("SQL") => self.sql_subject.as_ref(),
+            Some(field) if let Some(subject) = self.responses.get(&field.id) => Some(subject),
             _ if value.as_form(Cobol::Response).is_some() => {
                 self.subject.as_ref().filter(|subject| !is_of_sql(subject))
             }

@@ -1,4 +1,4 @@
-//! A chapter's refusals, numbered in the order in which they are checked. Each stands in one table.
+//! A chapter's refusals, numbered in the order in which they are checked. Each stands in one table, however often it is checked.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::{Function, Line, LineKind};
@@ -7,11 +7,11 @@ use super::escape::{Inert, inert};
 use super::page::Page;
 use super::refusal_table;
 use super::steps::{Told, refusals};
-use super::versions::Likeness;
+use super::versions::{Likeness, digest};
 
 pub struct Refusals<'a> {
-    /// In the order of their numbers, each with its story.
-    all: Vec<(usize, &'a Line)>,
+    /// In the order of their numbers: the lines of one story that refuse in the same words, and that story.
+    all: Vec<(usize, Vec<&'a Line>)>,
     numbers: FxHashMap<*const Line, usize>,
     /// For each function of the chapter, the numbers in its own table, and those of earlier tables that it has too.
     tables: Vec<(Vec<usize>, Vec<usize>)>,
@@ -38,20 +38,22 @@ impl<'a> Refusals<'a> {
         }
         let of_choices: FxHashSet<_> = functions[1..].iter().flat_map(|choice| &choice.refusals).collect();
         let mut found = Self { all: Vec::new(), numbers: FxHashMap::default(), tables: Vec::new() };
+        let mut by_words = FxHashMap::default();
         for (index, function) in functions.iter().enumerate() {
             let (mut own, mut earlier) = (Vec::new(), Vec::new());
             let ids = function.refusals.iter().filter(|id| index > 0 || !of_choices.contains(id));
             for &(story, line) in ids.filter_map(|id| by_id.get(id)) {
-                match found.number(line) {
-                    Some(number) => earlier.push(number),
-                    None => {
-                        found.all.push((story, line));
-                        found.numbers.insert(line, found.all.len());
-                        own.push(found.all.len());
-                    }
+                let number = *by_words.entry((story, digest(line))).or_insert_with(|| {
+                    found.all.push((story, Vec::new()));
+                    own.push(found.all.len());
+                    found.all.len()
+                });
+                if found.numbers.insert(line, number).is_none() {
+                    found.all[number - 1].1.push(line);
                 }
+                earlier.extend(own.binary_search(&number).is_err().then_some(number));
             }
-            earlier.sort_unstable();
+            shallflow_model::tidy(&mut earlier);
             found.tables.push((own, earlier));
         }
         found
@@ -65,13 +67,14 @@ impl<'a> Refusals<'a> {
     pub fn write<'p>(&self, page: &mut Page<'p>, function: usize, told: &[Told<'p>]) {
         let (own, earlier) = &self.tables[function];
         if !own.is_empty() {
-            let rows = own.iter().map(|number| (*number, self.all[number - 1].1));
+            let rows = own.iter().map(|number| (*number, self.all[number - 1].1[0]));
             let (notes, cells) = refusal_table::brief(&Vec::from_iter(rows));
             page.paragraph(format!("**Refusals.** {}", Inert(notes)).trim_end());
             page.table_head(&["No.", "When", "The system shall", "Rule"]);
             for (number, [when, deeds]) in own.iter().zip(cells) {
-                let (story, line) = self.all[number - 1];
-                let sources = told[story].sources(page, &Told::rules(&line.inner));
+                let (story, lines) = &self.all[number - 1];
+                let sources = lines.iter().map(|line| told[*story].sources(page, &Told::rules(&line.inner)));
+                let sources = Vec::from_iter(sources).join(" ");
                 page.row([number.to_string(), inert(when), inert(deeds), sources]);
             }
             page.blank();

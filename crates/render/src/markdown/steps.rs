@@ -130,7 +130,7 @@ fn fits_a_cell(line: &Line) -> bool {
 /// The one thing that a case tests, and what it asks of it.
 fn subject(case: &Line) -> Option<(&str, &str)> {
     case.reach.0.iter().find_map(|lead| match lead {
-        Lead::Subject(subject, predicate) => Some((&**subject, &**predicate)),
+        Lead::Subject { subject, predicate, .. } => Some((&**subject, &**predicate)),
         _ => None,
     })
 }
@@ -274,7 +274,10 @@ impl Steps<'_> {
             if let Some(subject) = last_subject.filter(|_| is_dispatch) {
                 let opening = if items.is_empty() { "Depending on" } else { "Otherwise, depending on" };
                 let inner = cases.iter().map(|case| self.value_case(page, told, case, subject)).collect();
-                items.push(Item::new(format!("{opening} {}:", Inert(subject)), inner));
+                let mut leads = cases.iter().flat_map(|case| &case.reach.0);
+                let may_overlap = leads.any(|lead| matches!(lead, Lead::Subject { is_exact: false, .. }));
+                let first = if may_overlap { ", at the first that holds" } else { "" };
+                items.push(Item::new(format!("{opening} {}{first}:", Inert(subject)), inner));
                 break;
             }
             let numbers: Vec<usize> = cases.iter().map_while(|case| self.refusals.number(case)).collect();

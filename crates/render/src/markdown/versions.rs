@@ -20,7 +20,7 @@ pub struct Likeness<'a> {
     pairs: FxHashSet<(u64, u64)>,
 }
 
-fn digest(line: &Line) -> u64 {
+pub fn digest(line: &Line) -> u64 {
     let mut hasher = Xxh3Default::new();
     line.visit(&mut |inner| (inner.kind, &inner.text, inner.inner.len()).hash(&mut hasher));
     hasher.finish()

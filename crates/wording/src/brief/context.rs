@@ -9,7 +9,7 @@ use shallflow_model::{
     Text, Transfer,
 };
 
-use super::{deeds, lists};
+use super::{alike, deeds, lists};
 use crate::action::to_tell;
 use crate::condition::{in_brief, named_values};
 use crate::value::{definite, literal, value};
@@ -166,12 +166,12 @@ impl Context {
 
     /// Some of a rule's actions, a clause for each.
     pub fn deeds(&self, rule: &Rule, actions: Range<usize>) -> Vec<String> {
-        deeds::clauses(&self.actions(rule, actions), crate::action::deeds)
+        with_reserve(rule, deeds::clauses(&self.actions(rule, actions), crate::action::deeds))
     }
 
     /// The same, joined into lines.
     pub fn lines(&self, rule: &Rule, actions: Range<usize>) -> Vec<String> {
-        deeds::packed(deeds::clauses(&self.actions(rule, actions), lists::with_assignments_listed))
+        deeds::packed(with_reserve(rule, deeds::clauses(&self.actions(rule, actions), lists::with_assignments_listed)))
     }
 
     /// For the many copies that take what was typed into working fields.
@@ -213,8 +213,8 @@ impl Context {
 
     fn test(&self, test: &Cond) -> Cond {
         match test {
-            Cond::All(parts) => Cond::All(with_pronouns(parts.iter().map(|part| self.test(part)).collect())),
-            Cond::Any(parts) => Cond::Any(with_pronouns(parts.iter().map(|part| self.test(part)).collect())),
+            Cond::All(parts) => Cond::All(self.tests(parts, "each")),
+            Cond::Any(parts) => Cond::Any(self.tests(parts, "any")),
             Cond::Earlier(inner) => Cond::Earlier(self.test(inner).into()),
             Cond::InState { subject, state, holds } => {
                 Cond::InState { subject: subject.clone(), state: self.state(subject, state), holds: *holds }
@@ -222,6 +222,10 @@ impl Context {
             Cond::Compare { left, relation, right } => Cond::compare(left.clone(), *relation, unnamed(right, left)),
             other => other.clone(),
         }
+    }
+
+    fn tests(&self, parts: &[Cond], quantity: &str) -> Vec<Cond> {
+        alike::folded(with_pronouns(parts.iter().map(|part| self.test(part)).collect()), quantity)
     }
 
     fn action(&self, action: &Action) -> Action {
@@ -261,6 +265,13 @@ impl Context {
             _ => value,
         }
     }
+}
+
+/// Says beside a rule's message that it may never be seen.
+fn with_reserve(rule: &Rule, mut clauses: Vec<String>) -> Vec<String> {
+    let last = clauses.iter_mut().rfind(|clause| clause.starts_with("report "));
+    last.into_iter().for_each(|clause| clause.push_str(crate::reserve(rule)));
+    clauses
 }
 
 /// Tests in a row on pieces of one field name it once.

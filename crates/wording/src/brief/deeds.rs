@@ -1,8 +1,8 @@
 //! A run of actions as clauses, and clauses as one predicate.
 
-use shallflow_model::{Action, Cobol, Common, Expr, Phrase, Role, Transfer, Verb};
+use shallflow_model::{Action, Cobol, Common, Expr, Operator, Phrase, Role, Transfer, Verb};
 
-use super::formula::{is_formula, with_losses};
+use super::formula::{is_formula, losses_of, with_losses};
 use crate::action;
 use crate::phrases::joined;
 use crate::value::{message, value};
@@ -81,7 +81,13 @@ fn own_form(action: &Action) -> Option<String> {
 
 fn calculation(action: &Action) -> Option<String> {
     let Action::Set { target, value: formula } = action else { return None };
-    Some(format!("calculate {} as {}", value(target), with_losses(formula)))
+    let (name, lost) = (value(target), losses_of(formula));
+    Some(match formula.unstored() {
+        Expr::Binary(Operator::Multiply, pair) if pair.0 == *target && pair.1.field().is_some() => {
+            format!("multiply {name} by {}{lost}", value(&pair.1))
+        }
+        _ => format!("calculate {name} as {}", with_losses(formula)),
+    })
 }
 
 /// The one value that a plain write adds to a file.

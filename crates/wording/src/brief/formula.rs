@@ -20,12 +20,16 @@ pub fn value(expr: &Expr) -> String {
 
 /// For the end of a clause, where what the field loses needs no brackets.
 pub fn with_losses(expr: &Expr) -> String {
-    match expr {
-        Expr::Stored { value: inner, digits, rounded } if let Some(lost) = losses(inner, *digits, *rounded) => {
-            format!("{}, {lost}", value(inner))
-        }
-        _ => value(expr),
+    match losses_of(expr) {
+        lost if lost.is_empty() => value(expr),
+        lost => value(expr.unstored()) + &lost,
     }
+}
+
+/// After a comma, if there are any.
+pub fn losses_of(expr: &Expr) -> String {
+    let Expr::Stored { value, digits, rounded } = expr else { return String::new() };
+    losses(value, *digits, *rounded).map(|lost| format!(", {lost}")).unwrap_or_default()
 }
 
 fn rank(operator: Operator) -> u8 {

@@ -1,5 +1,6 @@
 //! The shorter words of a chapter, in which a rule stands among its neighbours. They say all that its statement says.
 
+mod alike;
 mod context;
 pub(crate) mod counterparts;
 mod deeds;
