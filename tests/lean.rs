@@ -2,7 +2,7 @@
 //!
 //! `cargo test -p shallflow --no-default-features --test lean`
 
-#![cfg(not(any(feature = "languages", feature = "platform")))]
+#![cfg(not(any(feature = "languages", feature = "mcp", feature = "platform")))]
 
 #[allow(dead_code, reason = "it is shared with the product's tests")]
 #[path = "product/support.rs"]
@@ -48,4 +48,9 @@ fn each_command_of_the_platform_names_its_feature() {
     for command in [&["worker"][..], &["index", "."], &["ingest", ".", "--project-id", "any"]] {
         assert_needs("platform", &shallflow().args(command).output().unwrap());
     }
+}
+
+#[test]
+fn mcp_names_its_feature() {
+    assert_needs("mcp", &shallflow().args(["mcp", "."]).output().unwrap());
 }

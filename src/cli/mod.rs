@@ -14,6 +14,7 @@ mod ingest;
 mod lineage;
 mod manual;
 mod query;
+mod questions;
 mod review;
 mod run;
 mod stdout;
@@ -36,6 +37,7 @@ Examples:
   shallflow extract ./estate --out ./out                 write the requirements of a folder
   shallflow extract ./src --out ./out -I ./copybooks     look for copybooks in another folder too
   shallflow watch ./estate --out ./out                   keep them current while you edit
+  shallflow search ./out overdraft limit                 find a rule; `show` gives its lines
   shallflow diff ./out-before ./out                      list the requirements that changed
   shallflow export ./out --format xlsx --to rules.xlsx   hand them to an analyst
   shallflow run ./estate PAYROLL                         run a COBOL program, with no compiler
@@ -87,6 +89,12 @@ enum Command {
     Watch(watch::Args),
     /// Ask a model only for names, and write them as a glossary
     Glossary(glossary::Args),
+    /// Find functions, rules, programs, stores and fields in a run, best first
+    Search(questions::SearchArgs),
+    /// Show one rule, function, program, store or field of a run, with its lines
+    Show(questions::ShowArgs),
+    /// Serve a run to an assistant, read-only, by the Model Context Protocol
+    Mcp(questions::McpArgs),
     /// List the requirements added, removed and changed between two runs
     Diff(diff::Args),
     /// List the rules and tables that differ between two programs of one run
@@ -156,6 +164,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Extract(args) => extract::run(args, settings),
         Command::Watch(args) => watch::run(args, settings),
         Command::Glossary(args) => glossary::run(args, settings),
+        Command::Search(args) => questions::search(args, settings),
+        Command::Show(args) => questions::show(args, settings),
+        Command::Mcp(args) => questions::mcp(args, settings),
         Command::Compare(args) => compare::run(args),
         Command::Diff(args) => diff::run(args, settings),
         Command::Export(args) => export::run(args, settings),

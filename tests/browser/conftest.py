@@ -17,10 +17,23 @@ def bank(tmp_path: Path) -> Project:
     return project
 
 
+@pytest.fixture
+def example(tmp_path: Path) -> Project:
+    shutil.copytree(ROOT / "examples/estate", tmp_path / "src")
+    project = Project(tmp_path)
+    project.extract()
+    return project
+
+
 @pytest.fixture(scope="session")
-def browser() -> Iterator[Browser]:
-    with sync_playwright() as playwright:
-        yield launch(playwright)
+def downloads(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request: pytest.FixtureRequest, downloads: Path) -> Iterator[Browser]:
+    with sync_playwright() as playwright, launch(playwright, request.param, downloads) as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -1,19 +1,31 @@
-"""The report, opened from disk in Chromium."""
+"""The report, opened from disk in Chromium and in Firefox."""
 
 import json
-import random
-import shutil
 from pathlib import Path
-from urllib.parse import urlencode
 
-from harness import MARKUP_FILE, ROOT, Project
-from playwright.sync_api import Page, expect
+import pytest
+from harness import MARKUP_FILE, Project, go_back, open_view
+from playwright.sync_api import Browser, Page, expect
+
+POSTAGE = (
+    ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. POST.\nDATA DIVISION.\nWORKING-STORAGE SECTION.\n"
+    "01 POSTAGE-VALUES PIC X(14) VALUE 'SEA0150<b>1225'.\n01 POSTAGE-TABLE REDEFINES POSTAGE-VALUES.\n"
+    "05 POSTAGE-ENTRY OCCURS 2. 10 ROUTE PIC XXX. 10 CHARGE PIC 99V99.\n"
+    "LINKAGE SECTION.\n01 PARCEL. 05 ZONE PIC 99. 05 PRICE PIC 99V99.\n"
+    "PROCEDURE DIVISION USING PARCEL.\nMOVE CHARGE (ZONE) TO PRICE GOBACK.\n"
+)
 
 
-def open_view(page: Page, project: Project, view: str) -> None:
-    page.goto("about:blank")
-    page.goto(f"{project.report}#/{view}")
-    expect(page.locator("h1")).to_be_visible()
+def save_decisions(page: Page, downloads: Path, project: Project) -> None:
+    """It watches the folder, since Playwright is told of no download in Firefox."""
+    page.get_by_role("button", name="Save to a file").click()
+    for _ in range(300):
+        for file in downloads.iterdir():
+            if file.suffix not in (".part", ".crdownload") and file.stat().st_size:
+                file.rename(project.root / "decisions.jsonl")
+                return
+        page.wait_for_timeout(100)
+    pytest.fail("nothing was saved")
 
 
 def crawl(page: Page, project: Project) -> dict[str, str]:
@@ -58,7 +70,7 @@ def test_from_the_overview_to_a_rule_to_its_source_and_back(page: Page, bank: Pr
     page.locator(".margin").get_by_role("link", name="set the reject code to 51").click()
     expect(page.locator("main .id").first).to_have_text(bank.id_of("code to 51"))
     for title in ("WDRAW.cbl", "Check withdrawal", "WDRAW", "Programs", "Requirements"):
-        page.go_back()
+        go_back(page)
         expect(page.locator("h1")).to_have_text(title)
 
 
@@ -88,11 +100,8 @@ def test_every_link_leads_to_a_view_and_text_stays_text(page: Page, bank: Projec
         assert text in everything
 
 
-def test_every_link_of_the_example_estate_leads_to_a_view(page: Page, tmp_path: Path) -> None:
-    shutil.copytree(ROOT / "examples/estate", tmp_path / "src")
-    project = Project(tmp_path)
-    project.extract()
-    assert {"#/crud", "#/dictionary", "#/gaps", "#/changes", "#/entries"} < crawl(page, project).keys()
+def test_every_link_of_the_example_estate_leads_to_a_view(page: Page, example: Project) -> None:
+    assert {"#/crud", "#/dictionary", "#/gaps", "#/changes", "#/entries"} < crawl(page, example).keys()
 
 
 def test_a_link_of_the_markdown_opens_its_lines(page: Page, bank: Project) -> None:
@@ -108,7 +117,7 @@ def test_search_and_filters_are_kept_in_the_address(page: Page, bank: Project) -
     open_view(page, bank, "search")
     results = page.locator(".result")
     expect(results).to_have_count(len(bank.rules()))
-    page.get_by_label("Words, a number or an id").fill("OVERDRAFT 500.00")
+    page.get_by_label("Words, a name, a number or an id").fill("OVERDRAFT 500.00")
     expect(results).to_have_count(3)
     page.get_by_label("Review").select_option("accepted")
     expect(results).to_have_count(1)
@@ -117,22 +126,7 @@ def test_search_and_filters_are_kept_in_the_address(page: Page, bank: Project) -
     open_view(page, bank, "search?class=plumbing")
     expect(results).to_have_count(len(bank.leaves()) - len(bank.rules()))
     page.get_by_label("Verdict").select_option("contradicted")
-    expect(page.get_by_role("status")).to_have_text("0 rules")
-
-
-def test_a_search_over_many_shards_finds_what_a_plain_scan_does(page: Page, tmp_path: Path) -> None:
-    project = Project(tmp_path)
-    project.run("bench", "--lines", "30000", "--generate", "src")
-    project.extract("--set", "report.max_pictures=3")
-    assert len(list(tmp_path.glob("out/report/data/words-*"))) > 1
-    rules = project.rules()
-    fields = ("id", "statement", "title", "symbol", "program", "file_path")
-    texts = {rule["id"]: " ".join([*map(rule.get, fields), *rule["preconditions"]]).lower() for rule in rules}
-    for rule in random.Random(1).sample(rules, 6):
-        terms = [rule["id"][-2:], *rule["statement"].lower().split()[-2:]]
-        expected = [found for found, text in texts.items() if all(term in text for term in terms)]
-        open_view(page, project, f"search?{urlencode({'q': ' '.join(terms)})}")
-        expect(page.locator(".result .id")).to_have_text(expected[:50])
+    expect(page.get_by_role("status")).to_have_text("Nothing found")
 
 
 def test_pictures_lead_one_level_down(page: Page, bank: Project) -> None:
@@ -150,9 +144,9 @@ def test_it_works_by_keyboard(page: Page, bank: Project) -> None:
     page.keyboard.press("/")
     page.keyboard.type("code to 21")
     page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("Rules")
+    expect(page.locator("h1")).to_have_text("Search")
     expect(page.locator("h1")).to_be_focused()
-    for _ in range(6):
+    for _ in range(8):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".requirement")).to_contain_text("code to 21")
@@ -160,7 +154,11 @@ def test_it_works_by_keyboard(page: Page, bank: Project) -> None:
     expect(page.locator(".requirement")).to_contain_text("code to 22")
 
 
-def test_dark_follows_the_system_and_print_is_light_without_controls(page: Page, bank: Project) -> None:
+def test_dark_follows_the_system_and_print_is_light_without_controls(
+    browser: Browser, page: Page, bank: Project
+) -> None:
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Firefox ESR lets no driver choose the colour scheme or the medium")
     open_view(page, bank, f"rule/{bank.id_of('code to 51')}")
     body, white = page.locator("body"), "rgb(255, 255, 255)"
     expect(body).to_have_css("background-color", white)
@@ -183,7 +181,7 @@ def test_a_report_without_source_still_traces(page: Page, bank: Project) -> None
     assert "set the reject code to 51" in texts["#/source/WDRAW.cbl"]
 
 
-def test_decisions_made_in_the_page_are_saved_and_imported(page: Page, bank: Project) -> None:
+def test_decisions_made_in_the_page_are_saved_and_imported(page: Page, downloads: Path, bank: Project) -> None:
     first, second = bank.id_of("code to 21"), bank.id_of("code to 22")
     open_view(page, bank, f"rule/{first}")
     page.get_by_label("Comment").fill("</script> **fine**")
@@ -195,11 +193,10 @@ def test_decisions_made_in_the_page_are_saved_and_imported(page: Page, bank: Pro
     page.get_by_label("New wording").fill("A loan shall not exceed the income.")
     page.get_by_role("button", name="Reword").click()
     expect(page.locator("#drafts")).to_contain_text("2 decisions")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save to a file").click()
+    save_decisions(page, downloads, bank)
 
-    assert "2 new decisions" in bank.run("review", "out", "import", download.value.path())
-    assert "0 new decisions" in bank.run("review", "out", "import", download.value.path())
+    assert "2 new decisions" in bank.run("review", "out", "import", "decisions.jsonl")
+    assert "0 new decisions" in bank.run("review", "out", "import", "decisions.jsonl")
     reviews = bank.reviews()
     assert [reviews[first]["status"], reviews[second]["status"]] == ["accepted", "reworded"]
     assert [reviews[first]["history"][0][key] for key in ("comment", "by")] == ["</script> **fine**", "Åse"]
@@ -225,20 +222,13 @@ def test_an_old_link_says_what_is_wrong(page: Page, bank: Project) -> None:
 
 def test_from_a_function_to_a_refusal(page: Page, bank: Project) -> None:
     open_view(page, bank, "")
-    page.get_by_role("link", name="NIGHT").first.click()
-    refusals = page.locator("section", has=page.get_by_role("heading", name="It refuses"))
-    refusals.get_by_role("link", name="Amount must be positive").click()
+    page.locator(".subsystems a[href^='#/function/NIGHT']").click()
+    page.locator(".chapter tr", has_text="Amount must be positive").locator("a.cite").click()
     expect(page.locator("p.requirement")).to_contain_text("Amount must be positive")
 
 
 def test_from_a_function_to_a_row_of_its_table(page: Page, bank: Project) -> None:
-    (bank.root / "src/POST.cbl").write_text(
-        ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. POST.\nDATA DIVISION.\nWORKING-STORAGE SECTION.\n"
-        "01 POSTAGE-VALUES PIC X(14) VALUE 'SEA0150<b>1225'.\n01 POSTAGE-TABLE REDEFINES POSTAGE-VALUES.\n"
-        "05 POSTAGE-ENTRY OCCURS 2. 10 ROUTE PIC XXX. 10 CHARGE PIC 99V99.\n"
-        "LINKAGE SECTION.\n01 PARCEL. 05 ZONE PIC 99. 05 PRICE PIC 99V99.\n"
-        "PROCEDURE DIVISION USING PARCEL.\nMOVE CHARGE (ZONE) TO PRICE GOBACK.\n"
-    )
+    bank.write({"POST.cbl": POSTAGE})
     bank.extract()
     open_view(page, bank, "functions")
     page.get_by_role("link", name="POST", exact=True).click()
@@ -247,17 +237,14 @@ def test_from_a_function_to_a_row_of_its_table(page: Page, bank: Project) -> Non
     expect(page.locator("tbody tr")).to_have_text(["2<b>12.25"])
 
 
-def test_a_page_walks_to_what_the_command_line_answers(page: Page, tmp_path: Path) -> None:
-    shutil.copytree(ROOT / "examples/estate", tmp_path / "src")
-    project = Project(tmp_path)
-    project.extract()
-    store = next(it for it in json.loads((tmp_path / "out/validation.json").read_text())["stores"] if it["layouts"])
+def test_a_page_walks_to_what_the_command_line_answers(page: Page, example: Project) -> None:
+    store = next(it for it in json.loads((example.root / "out/validation.json").read_text())["stores"] if it["layouts"])
     for view, name in [("dictionary", "ACCT-BAL"), ("dictionary", "WDR-AMT"), ("stores", store["name"])]:
-        open_view(page, project, f"{view}?q={name}")
+        open_view(page, example, f"{view}?q={name}")
         page.get_by_role("link", name=name, exact=True).click()
         expect(page.locator("h1")).to_have_text(name)
         for question, title in [("lineage", "Where its value comes from"), ("impact", "Where its value goes")]:
-            answer = json.loads(project.run("query", "src", question, name, "--json"))
+            answer = json.loads(example.run("query", "src", question, name, "--json"))
             part = page.locator("section", has=page.get_by_role("heading", name=title))
             assert set(part.locator("dt:text-is('Stores') + dd a").all_inner_texts()) == set(answer["stores"])
             ids = {
@@ -276,15 +263,16 @@ def test_a_rewording_is_kept_when_accept_is_pressed(page: Page, bank: Project) -
     expect(page.locator(".requirement")).to_have_text("A loan shall not exceed the income.")
 
 
-def test_a_function_is_signed_and_the_review_shows_how_far_it_has_come(page: Page, bank: Project) -> None:
+def test_a_function_is_signed_and_the_review_shows_how_far_it_has_come(
+    page: Page, downloads: Path, bank: Project
+) -> None:
     open_view(page, bank, "functions")
     page.get_by_role("link", name="Decides on a small loan").click()
     page.get_by_label("Your name").fill("Ann")
     page.get_by_role("button", name="unreviewed rules").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save to a file").click()
+    save_decisions(page, downloads, bank)
     bank.run("review", "out", "reject", bank.id_of("code to 22"), "--by", "Bob")
-    bank.run("review", "out", "import", download.value.path())
+    bank.run("review", "out", "import", "decisions.jsonl")
 
     total = len(bank.reviews())
     open_view(page, bank, "review")
@@ -295,3 +283,21 @@ def test_a_function_is_signed_and_the_review_shows_how_far_it_has_come(page: Pag
     expect(page.get_by_role("row", name="Ann").get_by_role("cell")).to_have_text(
         ["Ann", str(total - 1), "0", "0", "1", "0"]
     )
+
+
+def test_a_decision_made_in_the_page_rests_on_the_values_that_its_rule_had(
+    page: Page, downloads: Path, tmp_path: Path
+) -> None:
+    project = Project(tmp_path)
+    project.write({"POST.cbl": POSTAGE})
+    project.extract()
+    (rule,) = project.rules()
+    open_view(page, project, f"rule/{rule['id']}")
+    page.get_by_role("button", name="Accept").click()
+    save_decisions(page, downloads, project)
+    project.edit("POST.cbl", "SEA0150", "SEA0175")
+    assert [(it["id"], it["statement"]) for it in project.rules()] == [(rule["id"], rule["statement"])]
+    page.reload()
+    expect(page.locator("h2 .badge")).to_have_text("needs another look")
+    project.run("review", "out", "import", "decisions.jsonl")
+    assert project.reviews()[rule["id"]]["status"] == "needs_another_look"

@@ -318,6 +318,18 @@ impl<'a> Data<'a> {
         if item.is_group || !item.takes_space() { FieldType::Formatted } else { item.shape.data_type }
     }
 
+    pub fn layout(&self, id: u32) -> Option<Text> {
+        let field = self.unit[self.exact(id).filter(|_| !self.items[id as usize].is_condition())?].field.as_ref()?;
+        let picture = field.picture.as_ref()?;
+        let form = match picture.category {
+            exact::Category::Numeric if !field.blank_when_zero => return None,
+            exact::Category::Alphabetic | exact::Category::Alphanumeric => picture.size.to_string(),
+            _ => picture.text.to_uppercase(),
+        };
+        let clauses = [(field.is_justified, " JUSTIFIED"), (field.blank_when_zero, " BLANK")];
+        Some(clauses.iter().filter(|(holds, _)| *holds).fold(form, |form, (_, clause)| form + clause).into())
+    }
+
     /// The text with which each occurrence of an item starts out, by its own VALUE or one that it redefines.
     pub fn initial_texts(&self, id: u32) -> Vec<Text> {
         let item = &self.items[id as usize];

@@ -74,14 +74,18 @@ pub fn read(source: Expanded, context: &Context) -> Reading {
     reading.flow = analysis.into_flow().into();
     let starts = unit.programs.iter().map(|program| program.span.first);
     let owners: Vec<_> = starts.zip(reading.nodes.iter().filter(|node| node.kind == NodeKind::Program)).collect();
-    for included in &source.included {
-        let owner = owners.iter().rfind(|(start, _)| *start <= included.line).or(owners.first());
+    let found = source.included.iter().map(|it| (it.line, it.path.clone(), it.statement.clone()));
+    // These link to nothing, but the report marks their lines.
+    let absent = source.absent.iter().filter(|(line, _)| (*line as usize) < source.lines.len());
+    let absent = absent.map(|(line, name)| (*line, Text::from(&**name), place(&source, *line, *line)));
+    for (line, member, place) in found.chain(absent) {
+        let owner = owners.iter().rfind(|(start, _)| *start <= line).or(owners.first());
         reading.references.extend(owner.map(|(_, program)| Reference {
             source: program.key,
             kind: EdgeType::Includes,
-            target: Name { space: Namespace::Copybook, text: included.path.clone() },
+            target: Name { space: Namespace::Copybook, text: member },
             confidence: Edge::CERTAIN,
-            place: included.statement.clone(),
+            place,
         }));
     }
     let sentences = unit.programs.iter().flat_map(|program| &program.paragraphs).flat_map(|part| &part.sentences);

@@ -120,6 +120,7 @@ impl<'a> Symbols<'a> {
             data_type: super::registers::data_type(item.name).unwrap_or(self.data.data_type(id)),
             id,
             storage: item.storage,
+            layout: self.data.layout(id),
             ..Field::default()
         };
         field.name = if item.name.is_empty() { "FILLER" } else { item.name }.into();

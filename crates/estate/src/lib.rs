@@ -155,6 +155,17 @@ impl Estate {
         Ok(self.state.snapshot())
     }
 
+    /// Takes the texts of an earlier run's files, by their paths in its artifacts. Only a library lies outside.
+    pub fn restore(&mut self, texts: Vec<(String, String)>) -> Snapshot {
+        let load = |(path, text): (String, String)| {
+            let path = Text::from(path);
+            let loaded = Loaded::new(&path, Ok(text.into_bytes()), path.starts_with("../"), &self.encoding);
+            (path, Some(loaded))
+        };
+        self.pool.install(|| self.state.update(texts.into_par_iter().map(load).collect()));
+        self.state.snapshot()
+    }
+
     /// Changes when a file is written, added or removed. It reads no file.
     pub fn stamp(&self) -> u128 {
         let mut hasher = Xxh3Default::new();

@@ -94,14 +94,19 @@ impl Answer {
     }
 
     pub fn text(&self, is_whole: bool) -> String {
-        let (mut text, most) = (self.tree(is_whole), if is_whole { usize::MAX } else { MOST_NAMES });
+        self.text_with_advice(is_whole, ["--all", "--json"])
+    }
+
+    /// With the caller's ways to ask for all steps, and for the ids of all requirements.
+    pub fn text_with_advice(&self, is_whole: bool, [for_steps, for_ids]: [&str; 2]) -> String {
+        let (mut text, most) = (self.tree(is_whole, for_steps), if is_whole { usize::MAX } else { MOST_NAMES });
         let tests = self
             .decides
             .iter()
             .flat_map(|it| &it.tests)
             .map(|it| format!("{} ({}:{})", it.name, it.file_path, it.line).into());
         let counted =
-            |count: usize| Vec::from_iter((count > 0).then(|| Text::from(format!("{count} (--json lists them)"))));
+            |count: usize| Vec::from_iter((count > 0).then(|| Text::from(format!("{count} ({for_ids} lists them)"))));
         let is_impact = self.decides.is_some();
         let lists: [(&str, Vec<Text>); 12] = [
             ("Fields", if is_impact { names(&self.fields) } else { Vec::new() }),
@@ -174,7 +179,7 @@ impl Answer {
         text
     }
 
-    fn tree(&self, is_whole: bool) -> String {
+    fn tree(&self, is_whole: bool, for_steps: &str) -> String {
         let (steps, shown, mut text) = (&self.steps, self.shown(is_whole), String::new());
         let mut children = vec![Vec::new(); steps.len()];
         steps
@@ -227,7 +232,7 @@ impl Answer {
                 }
             }
             (_, 0) => text,
-            _ => text + &format!("[+N] marks where steps are left out: {hidden} in all. --all shows them.\n"),
+            _ => text + &format!("[+N] marks where steps are left out: {hidden} in all. {for_steps} shows them.\n"),
         }
     }
 }

@@ -81,6 +81,8 @@ pub struct Field {
     /// The table whose values the source gives, when the field is a column or an entry of one.
     pub table: Option<Arc<Lookup>>,
     pub legend: Option<Arc<Legend>>,
+    /// How it lays out what it is given, unless it is a group or a plain number: its length, or its edited picture.
+    pub layout: Option<Text>,
 }
 
 impl Hash for Field {

@@ -8,3 +8,4 @@ pub mod markdown;
 pub mod outline;
 mod purpose;
 pub mod report;
+pub mod search;

@@ -3,6 +3,7 @@
 use std::ops::AddAssign;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_artifacts::functions::Function;
 use shallflow_artifacts::validation::{
     Checked, Class, CrudEntry, Disposition, EntryPoint, FileSummary, LedgerEntry, LedgerKind, Reduction, Requirement,
     Tier, Validation, Verdict,
@@ -262,6 +263,19 @@ impl<'a> Outline<'a> {
         self.by_path.get(path).copied()
     }
 
+    /// By a rule's id: the function in whose chapter it stands, or the first choice there that it serves.
+    pub fn homes(&self) -> FxHashMap<&'a str, &'a Function> {
+        let mut homes = FxHashMap::<&str, &Function>::default();
+        for function in &self.validation.functions {
+            for id in &function.requirements {
+                let known = homes.entry(id).or_insert(function);
+                let is_nearer = function.part_of.as_ref() == Some(&known.id) || known.uses.contains(&function.id);
+                *known = if is_nearer { function } else { known };
+            }
+        }
+        homes
+    }
+
     /// The requirements with these ids.
     pub fn find<'i>(&self, ids: impl Iterator<Item = &'i str>) -> FxHashMap<&'a str, &'a Requirement> {
         let wanted: FxHashSet<&str> = ids.collect();
@@ -305,7 +319,12 @@ impl<'a> Outline<'a> {
         }
         for entry in &self.validation.entry_points {
             let own = self.file_index(&entry.file_path).filter(|&index| self.files[index].is_program());
-            let run = entry.runs.iter().filter_map(|name| by_program.get(&**name)).flatten().copied();
+            // Of several programs with one name, it starts the one that its file is linked to.
+            let linked = self.file_index(&entry.file_path).map_or(&[][..], |index| &self.files[index].calls);
+            let meant = |namesakes: &Vec<usize>| {
+                Vec::from_iter(namesakes.iter().copied().filter(|file| namesakes.len() == 1 || linked.contains(file)))
+            };
+            let run = entry.runs.iter().filter_map(|name| by_program.get(&**name)).flat_map(meant);
             let mut started: Vec<usize> = own.map_or_else(|| run.collect(), |index| vec![index]);
             started.sort_unstable();
             started.dedup();

@@ -342,6 +342,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// The id of the rule that took the place of one which is no more. Any other text stays as it is.
+    pub fn current_id<'t>(&'t self, id: &'t str) -> &'t str {
+        self.get(id).or_else(|| self.successor(id)).map_or(id, |rule| &rule.id)
+    }
+
     fn get(&self, id: &str) -> Option<&'a Requirement> {
         self.by_id.get(id).map(|&index| &self.requirements[index])
     }

@@ -50,6 +50,25 @@ pub struct Row {
     pub preconditions: Option<String>,
 }
 
+const IDS: &[&str] = &[columns::ID, "Requirement ID"];
+
+/// The headings that a column may have, and where its cell goes.
+type Cell = (&'static [&'static str], fn(&mut Row) -> &mut String);
+
+const CELLS: &[Cell] = &[
+    (IDS, |row| &mut row.id),
+    (&[columns::DECISION, "Review status", "Status"], |row| &mut row.decision),
+    (&[columns::WORDING, "Wording"], |row| &mut row.wording),
+    (&[columns::COMMENT, "Comments"], |row| &mut row.comment),
+    (&[columns::REVIEWER, "By"], |row| &mut row.reviewer),
+    (&[columns::DECIDED_AT], |row| &mut row.decided_at),
+    (&[columns::DECIDED_ON], |row| &mut row.decided_on),
+    (&[columns::PROCEDURE], |row| &mut row.procedure),
+    (&[columns::FINGERPRINT], |row| &mut row.fingerprint),
+    (&[columns::STATEMENT], |row| row.statement.insert(String::new())),
+    (&[columns::PRECONDITIONS], |row| row.preconditions.insert(String::new())),
+];
+
 /// The rows of a workbook or of delimited text.
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Vec<Row>> {
     if is_workbook(bytes) { read_workbook(path, bytes) } else { read_text(path, &shallflow_source::text_of(bytes)) }
@@ -139,58 +158,19 @@ fn rows(grid: &Grid, suffix: &str) -> Option<Vec<Row>> {
     let position = |cells: &[String], headings: &[&str]| {
         headings.iter().find_map(|heading| cells.iter().position(|cell| is_heading(cell, heading)))
     };
-    let ids = [columns::ID, "Requirement ID"];
     let answers = [columns::DECISION, columns::WORDING, columns::COMMENT];
-    let is_header = |cells: &[String]| position(cells, &ids).is_some() && position(cells, &answers).is_some();
+    let is_header = |cells: &[String]| position(cells, IDS).is_some() && position(cells, &answers).is_some();
     let header = grid.iter().position(|(_, cells)| is_header(cells))?;
-    let headings: [&[&str]; 11] = [
-        &ids,
-        &[columns::DECISION, "Review status", "Status"],
-        &[columns::WORDING, "Wording"],
-        &[columns::COMMENT, "Comments"],
-        &[columns::REVIEWER, "By"],
-        &[columns::DECIDED_AT],
-        &[columns::DECIDED_ON],
-        &[columns::PROCEDURE],
-        &[columns::FINGERPRINT],
-        &[columns::STATEMENT],
-        &[columns::PRECONDITIONS],
-    ];
-    let indexes = headings.map(|headings| position(&grid[header].1, headings));
-    let body = grid[header + 1..].iter().filter(|(_, cells)| *cells != grid[header].1);
-    let rows = body.map(|(number, cells)| {
-        let [
-            id,
-            decision,
-            wording,
-            comment,
-            reviewer,
-            decided_at,
-            decided_on,
-            procedure,
-            fingerprint,
-            statement,
-            preconditions,
-        ] = indexes.map(|index| index.map(|index| cells.get(index).map_or("", |cell| cell.trim()).to_owned()));
-        let [id, decision, wording, comment, reviewer, decided_at, decided_on, procedure, fingerprint] =
-            [id, decision, wording, comment, reviewer, decided_at, decided_on, procedure, fingerprint]
-                .map(Option::unwrap_or_default);
-        Row {
-            place: format!("row {number}{suffix}"),
-            id,
-            decision,
-            wording,
-            comment,
-            reviewer,
-            decided_at,
-            decided_on,
-            procedure,
-            fingerprint,
-            statement,
-            preconditions,
+    let column = |headings: &[&str]| position(&grid[header].1, headings);
+    let body = Vec::from_iter(grid[header + 1..].iter().filter(|(_, cells)| *cells != grid[header].1));
+    let mut rows =
+        Vec::from_iter(body.iter().map(|(number, _)| Row { place: format!("row {number}{suffix}"), ..Row::default() }));
+    for (index, cell_of) in CELLS.iter().filter_map(|(headings, cell_of)| Some((column(headings)?, cell_of))) {
+        for (row, (_, cells)) in rows.iter_mut().zip(&body) {
+            cells.get(index).map_or("", |cell| cell.trim()).clone_into(cell_of(row));
         }
-    });
-    Some(rows.collect())
+    }
+    Some(rows)
 }
 
 /// Whether a spreadsheet would run this cell of a CSV file rather than show it.

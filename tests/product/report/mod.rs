@@ -2,6 +2,7 @@
 //! tested in `tests/browser`.
 
 mod diff;
+mod edits;
 mod export;
 mod files;
 mod functions;
@@ -9,6 +10,7 @@ mod markdown;
 mod meaning;
 mod ownership;
 mod pictures;
+mod questions;
 mod review;
 mod sign_off;
 mod steps;

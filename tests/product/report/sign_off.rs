@@ -52,6 +52,10 @@ fn two_reviewers_are_both_recorded_and_their_dispute_lasts_until_it_is_settled()
     assert!(!export(&project, &["--status", "accepted"]).contains(&income));
 
     let disputed = export(&project, &["--status", "disputed"]);
+    let reqif = succeed(&project, &["export", "out", "--format", "reqif", "--status", "disputed"]);
+    for value in reqif.split("<ENUM-VALUE-REF>").skip(1) {
+        assert_holds(&reqif, &[&format!("IDENTIFIER=\"{}\"", &value[..value.find('<').unwrap()])]);
+    }
     assert_holds(&disputed, &["rejected by Ann\naccepted by Bob"]);
     import(&project, disputed.as_bytes(), "Cy");
     assert_eq!(standings(&project)[&income]["status"], "disputed");

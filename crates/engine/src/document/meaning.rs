@@ -166,9 +166,23 @@ impl Print {
             Action::Raise { error, .. } => &error.name,
             Action::End => "end",
             Action::Abort(_) => "abort",
-            Action::Phrase(phrase) => return self.phrase(phrase),
+            Action::Phrase(phrase) => {
+                // Any of them may be where it puts its result.
+                phrase.values().into_iter().for_each(|value| self.layout(value));
+                return self.phrase(phrase);
+            }
         };
+        action.target().into_iter().for_each(|target| self.layout(target));
         self.all(word, action.target().into_iter().chain(action.operands()));
+    }
+
+    /// A text is cut, padded or edited to fit its target, which its rule does not say.
+    fn layout(&mut self, target: &Expr) {
+        match target {
+            Expr::Field(field) => field.layout.iter().for_each(|layout| self.datum(layout.as_bytes())),
+            Expr::Entry(table, _) => self.layout(table),
+            _ => {}
+        }
     }
 
     fn value(&mut self, value: &Expr) {

@@ -10,8 +10,6 @@ mod reqif;
 mod tables;
 mod xlsx;
 
-use rustc_hash::FxHashMap;
-use shallflow_artifacts::functions::Function;
 use shallflow_artifacts::validation::Requirement;
 use shallflow_model::Result;
 use shallflow_review::{Standing, Standings, Status};
@@ -55,14 +53,7 @@ impl<'a> Record<'a> {
 
 /// The business rules by subsystem and program, then all that is set apart from them.
 pub fn records<'a>(outline: &Outline<'a>, standings: &'a Standings) -> Vec<Record<'a>> {
-    let (mut records, mut functions) = (Vec::new(), FxHashMap::<&str, &Function>::default());
-    for function in &outline.validation.functions {
-        for id in &function.requirements {
-            let known = functions.entry(id).or_insert(function);
-            let is_nearer = function.part_of.as_ref() == Some(&known.id) || known.uses.contains(&function.id);
-            *known = if is_nearer { function } else { known };
-        }
-    }
+    let (mut records, functions) = (Vec::new(), outline.homes());
     for subsystem in &outline.subsystems {
         let rules = subsystem.files.iter().flat_map(|&file| &outline.files[file].requirements);
         records.extend(rules.map(|rule| Record {

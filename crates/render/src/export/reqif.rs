@@ -36,9 +36,9 @@ impl Kind {
 type Attribute = (&'static str, Kind, fn(&Record) -> Vec<String>);
 
 const CHAPTER: Attribute = ("ReqIF.ChapterName", Kind::Xhtml, |_| Vec::new());
-const STATUSES: &[&str] = &["unreviewed", "accepted", "reworded", "rejected", "needs another look"];
+const STATUSES: &[&str] = &["unreviewed", "accepted", "reworded", "rejected", "needs another look", "disputed", "gone"];
 const VERDICTS: &[&str] = &["entailed", "not supported", "contradicted"];
-const ATTRIBUTES: [Attribute; 13] = [
+const ATTRIBUTES: [Attribute; 14] = [
     ("ReqIF.ForeignID", Kind::String, |record| one(&record.rule.id)),
     CHAPTER,
     ("ReqIF.Text", Kind::Xhtml, |record| one(record.wording())),
@@ -47,6 +47,7 @@ const ATTRIBUTES: [Attribute; 13] = [
         if record.wording() == &*record.rule.statement { Vec::new() } else { one(&record.rule.statement) }
     }),
     ("Rationale", Kind::Xhtml, |record| one(&record.rule.rationale)),
+    ("Function", Kind::String, |record| one(record.function)),
     ("Program", Kind::String, |record| one(&record.rule.program)),
     ("Source", Kind::String, |record| record.rule.evidence.iter().map(Evidence::place).collect()),
     ("Class", Kind::Enumeration(&["business", "plumbing"]), |record| one(record.rule.class.words())),

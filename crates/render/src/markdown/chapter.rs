@@ -27,7 +27,7 @@ pub fn write_subsystem<'a>(page: &mut Page<'a>, index: usize) {
     layout.chapters.of_subsystem[index].iter().for_each(|chapter| write(page, *chapter));
 }
 
-fn write<'a>(page: &mut Page<'a>, index: usize) {
+pub fn write<'a>(page: &mut Page<'a>, index: usize) {
     let (layout, validation) = (page.layout, page.layout.outline.validation);
     let chapter = &validation.chapters[index];
     let functions = &validation.functions[chapter.function..=chapter.function + chapter.choices.len()];

@@ -2,6 +2,7 @@
 
 mod appendix;
 mod chapter;
+mod chapters;
 mod contents;
 mod escape;
 mod layouts;
@@ -28,6 +29,7 @@ use shallflow_settings::ReportSettings;
 use self::page::{Layout, Page};
 use crate::outline::{Outline, is_rule};
 
+pub use self::chapters::Chapters;
 pub use self::escape::Inert;
 pub use self::page::FOLDER;
 

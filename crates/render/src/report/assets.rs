@@ -18,12 +18,15 @@ const SCRIPTS: &[&str] = &[
     include_str!("web/rules.js"),
     include_str!("web/program.js"),
     include_str!("web/tables.js"),
+    include_str!("web/chapter.js"),
     include_str!("web/functions.js"),
     include_str!("web/overview.js"),
+    include_str!("web/ranking.js"),
     include_str!("web/search.js"),
     include_str!("web/reference.js"),
     include_str!("web/walk.js"),
     include_str!("web/lineage.js"),
+    include_str!("web/visits.js"),
     include_str!("web/app.js"),
 ];
 

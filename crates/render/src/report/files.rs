@@ -20,7 +20,7 @@ pub const REVIEWS: &str = "reviews.js";
 pub const CHANGES: &str = "changes.js";
 pub const DATA: &str = "data";
 /// Part of each data file's name. Raise its last number when the same key comes to give other data.
-const EDITION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+const EDITION: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
 const SCRIPT_END: &[u8; 3] = b");\n";
 
 /// By their names.
@@ -183,4 +183,9 @@ pub fn script(name: &str, json: &[u8]) -> Vec<u8> {
     script.extend_from_slice(&json[copied..]);
     script.extend_from_slice(SCRIPT_END);
     script
+}
+
+/// The reverse of [`script`].
+pub fn json_of<'a>(name: &str, script: &'a [u8]) -> Option<&'a [u8]> {
+    script.strip_prefix(format!("receive(\"{name}\",").as_bytes())?.trim_ascii_end().strip_suffix(b");")
 }

@@ -3,13 +3,16 @@
 //! A page opened from disk cannot fetch, so its data comes as scripts that it loads when a view needs them.
 
 mod assets;
+mod chapters;
 mod files;
 mod functions;
 mod history;
 mod layers;
 mod layout;
+mod marks;
 mod overview;
 mod pictures;
+mod published;
 mod shards;
 mod stores;
 mod tables;
@@ -28,6 +31,10 @@ use shallflow_settings::ReportSettings;
 
 use self::files::Folder;
 use crate::outline::Outline;
+use crate::search::Subjects;
+
+pub use self::chapters::{Element, Node};
+pub use self::published::Published;
 
 /// Claims the files that a [`Draft`] replaces.
 pub fn claim(guard: &mut Guard, out_dir: &Path, settings: &ReportSettings) {
@@ -129,8 +136,10 @@ fn write_data(
     settings: &ReportSettings,
 ) -> Result<Vec<u8>> {
     let outline = Outline::new(validation);
-    let shards = shards::write(folder, &outline, snapshot, atlas, settings)?;
-    let index = overview::write(folder, &outline, &shards, atlas, former_ids, settings)?;
+    let subjects = Subjects::new(&outline);
+    let words = words::write_things(folder, &outline, &subjects)?;
+    let shards = shards::write(folder, &outline, &subjects, snapshot, atlas, settings)?;
+    let index = overview::write(folder, &outline, &shards, words, atlas, former_ids, settings)?;
     assets::page(folder, &settings.title, &index)
 }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use shallflow_artifacts::Meaning;
 use shallflow_artifacts::validation::{Checked, Class, CrudEntry, Disposition, EntryPoint, Requirement, Verdict};
 use shallflow_lineage::Atlas;
 use shallflow_model::{EntryKind, IoContract, Result, Snapshot, Text, given_file};
@@ -15,9 +16,11 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::files::{self, Folder};
 use super::layout::Graph;
+use super::marks::{self, Mark};
 use super::pictures::{self, Flow};
 use super::words;
 use crate::outline::{File, Outline};
+use crate::search::Subjects;
 
 /// A shard ends between these sizes, in lines, at a file that its name picks. So a new file moves few borders.
 const SHARD_LINES: Range<usize> = 6_000..24_000;
@@ -50,27 +53,29 @@ struct Context<'a> {
     cited: Vec<BTreeMap<Cited, Citations<'a>>>,
     twins: FxHashMap<&'a str, &'a [Text]>,
     has_picture: Vec<bool>,
+    marks: FxHashMap<&'a str, Vec<Mark<'a>>>,
+    subjects: &'a Subjects<'a>,
 }
 
-pub fn write(
+pub fn write<'a>(
     folder: &Folder,
-    outline: &Outline,
-    snapshot: &Snapshot,
+    outline: &'a Outline<'a>,
+    subjects: &'a Subjects<'a>,
+    snapshot: &'a Snapshot,
     atlas: &Atlas,
     settings: &ReportSettings,
 ) -> Result<Vec<Shard>> {
     let groups = outline.validation.dedup.exact.iter().chain(&outline.validation.dedup.similar);
     let twins = groups.flat_map(|group| group.members.iter().map(|id| (&**id, &group.members[..]))).collect();
     let has_picture = pictures::choose(outline, settings.max_pictures);
-    let context = Context { outline, snapshot, cited: citations(outline), twins, has_picture };
+    let marks = marks::by_file(outline, snapshot);
+    let context = Context { outline, snapshot, cited: citations(outline), twins, has_picture, marks, subjects };
     let shards = ranges(&outline.files).into_par_iter().map(|range| {
         let files = &outline.files[range.clone()];
-        let rules = files::json(&range.clone().map(|index| context.file_data(index)).collect::<Vec<_>>());
-        let key = xxh3_64(&rules);
         Ok(Shard {
             end: range.end,
-            words: folder.put_keyed("words", key, || files::json(&words::index(files)))?,
-            rules: folder.put_keyed("rules", key, || rules)?,
+            words: words::write_rules(folder, subjects, files)?,
+            rules: folder.put("rules", &range.clone().map(|index| context.file_data(index)).collect::<Vec<_>>())?,
             entries: context.write_entries(folder, range.clone())?,
             edges: folder.put("edges", &files.iter().map(|file| atlas.packed(file.path())).collect::<Vec<_>>())?,
             flows: context.write_flows(folder, range)?,
@@ -132,12 +137,13 @@ struct PackedRule<'a>(
     Vec<usize>,
     Class,
     Verdict,
-    [usize; 6],
+    [usize; 9],
     Vec<(usize, u32, u32)>,
     f64,
     Option<(u32, u32, Option<&'a str>, u32)>,
     Option<(usize, &'a [Text])>,
     u8,
+    Option<(&'a str, &'a str)>,
 );
 
 /// Whether it is a decision, its symbol, lines, disposition and reason.
@@ -148,6 +154,7 @@ struct FileData<'a> {
     texts: Vec<&'a str>,
     rules: Vec<PackedRule<'a>>,
     ledger: Vec<PackedEntry>,
+    marks: &'a [Mark<'a>],
     cited: Vec<(&'a Cited, &'a Citations<'a>)>,
     summaries: Vec<&'a str>,
     started_by: Vec<(EntryKind, &'a str, &'a str)>,
@@ -178,11 +185,7 @@ impl<'a> Context<'a> {
         let file = &self.outline.files[index];
         let mut texts = Texts::default();
         let rules = file.requirements.iter().map(|rule| self.pack(rule, &mut texts)).collect();
-        // The rules' own lines already show which decisions were captured.
-        let ledger = file.ledger.iter().filter(|entry| {
-            *entry.file_path == *given_file(file.path())
-                && (entry.kind.is_procedure() || entry.disposition != Disposition::Captured)
-        });
+        let ledger = file.ledger.iter().filter(|entry| *entry.file_path == *given_file(file.path()));
         let ledger = ledger.map(|entry| {
             let (symbol, reason) = (texts.index(&entry.symbol), texts.index(entry.reason.as_deref().unwrap_or("")));
             (!entry.kind.is_procedure(), symbol, entry.start_line, entry.end_line, entry.disposition, reason)
@@ -191,6 +194,7 @@ impl<'a> Context<'a> {
             rules,
             ledger: ledger.collect(),
             texts: texts.all,
+            marks: self.marks.get(file.path()).map_or(&[], Vec::as_slice),
             cited: self.cited[index].iter().collect(),
             summaries: file
                 .reductions
@@ -209,7 +213,10 @@ impl<'a> Context<'a> {
         let reason = rule.reason.as_deref().unwrap_or("");
         let unrun =
             if rule.checked == Checked::Run { "" } else { rule.read_because.as_deref().unwrap_or("it was not run") };
-        let about: [&str; 6] = [&rule.program, &rule.symbol, &rule.title, &rule.rationale, reason, unrun];
+        let (function, name) = self.subjects.home(&rule.id).map_or(("", ""), |home| (&*home.id, &*home.name));
+        let remark = rule.remark.as_deref().unwrap_or("");
+        let about: [&str; 9] =
+            [&rule.program, &rule.symbol, &rule.title, &rule.rationale, reason, unrun, function, name, remark];
         PackedRule(
             &rule.id,
             &rule.statement,
@@ -228,6 +235,7 @@ impl<'a> Context<'a> {
                 .filter(|_| rule.class == Class::Business)
                 .map(|ids| (ids.len(), &ids[..ids.len().min(LINKS)])),
             rule.filled.into(),
+            rule.meaning.as_ref().map(|Meaning { logic, values }| (&**logic, &**values)),
         )
     }
 

@@ -1,53 +1,51 @@
-//! Which of a shard's rules hold which word, so that a search loads only the shards that it shows.
+//! What the page searches: an index for each shard's rules, and one for all else.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
-use crate::outline::File;
+use serde_json::{Value, json};
+use shallflow_model::Result;
 
-const BASE: usize = 26;
+use super::files::{self, Folder};
+use super::shards::hash;
+use crate::outline::{File, Outline};
+use crate::search::{Entry, Index, Kind, Subjects};
 
-/// The gaps between the numbers of the rules that hold a word, counted from 1. Each is written in base 26, lowest
-/// digit first, in small letters but for its last digit.
-#[derive(Default)]
-struct Holders {
-    last: usize,
-    gaps: String,
+/// The index, and for each file its rules' ids, classes and verdicts.
+pub fn write_rules<'a>(folder: &Folder, subjects: &Subjects<'a>, files: &[File<'a>]) -> Result<String> {
+    let entries: Vec<Entry> = files.iter().flat_map(|file| subjects.rules(file)).collect();
+    let listed = |file: &File<'a>| {
+        Vec::from_iter(file.requirements.iter().map(|rule| (&rule.id, rule.class as u8 + 2 * rule.verdict as u8)))
+    };
+    let rules = Vec::from_iter(files.iter().map(listed));
+    folder.put_keyed("words", hash(&(&entries, &rules)), || files::json(&(Index::new(&entries).packed(), &rules)))
 }
 
-impl Holders {
-    fn add(&mut self, rule: usize) {
-        let mut gap = rule - std::mem::replace(&mut self.last, rule);
-        while gap > 0 {
-            let zero = if gap < BASE { b'A' } else { b'a' };
-            self.gaps.push(char::from(zero + (gap % BASE) as u8));
-            gap /= BASE;
+/// The index, and for each entry what `search.js` needs to show it and to lead to it.
+pub fn write_things(folder: &Folder, outline: &Outline, subjects: &Subjects) -> Result<String> {
+    let (validation, entries) = (outline.validation, subjects.things());
+    let mut namesakes = BTreeMap::<&str, usize>::new();
+    validation.dictionary.iter().for_each(|field| *namesakes.entry(&field.name).or_default() += 1);
+    let shown = |&Entry { kind, at, .. }: &Entry| match kind {
+        Kind::Function => {
+            let function = &validation.functions[at];
+            json!([kind, function.id, function.name, function.trigger])
         }
-    }
-}
-
-/// The words in lower case, and the holders of each, as two lists with spaces between their items.
-pub fn index(files: &[File]) -> [String; 2] {
-    let mut words = FxHashMap::<&str, Holders>::default();
-    for (number, rule) in (1..).zip(files.iter().flat_map(|file| &file.requirements)) {
-        let own = [&rule.id, &rule.statement, &rule.title, &rule.symbol, &rule.program, &rule.file_path];
-        for word in own.into_iter().chain(&rule.preconditions).flat_map(|text| text.split_ascii_whitespace()) {
-            words.entry(word).or_default().add(number);
+        Kind::Program | Kind::Rule => json!([kind, outline.files[at].path()]),
+        Kind::Store => {
+            let store = &validation.stores[at];
+            json!([kind, store.name, store.kind, store.scope, store.aliases])
         }
-    }
-    let mut words: Vec<(&str, &str)> = words.iter().map(|(word, holders)| (*word, &*holders.gaps)).collect();
-    words.sort_unstable();
-    let (words, holders): (Vec<&str>, Vec<&str>) = words.into_iter().unzip();
-    [words.join(" ").to_lowercase(), holders.join(" ")]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_rule_is_listed_once_and_a_wide_gap_takes_more_letters() {
-        let mut holders = Holders::default();
-        [1, 1, 3, 29, 29 + 26 * 26 + 2].into_iter().for_each(|rule| holders.add(rule));
-        assert_eq!(holders.gaps, "BCaBcaB");
-    }
+        Kind::Table => {
+            let table = &validation.tables[at];
+            json!([kind, table.name, table.words, table.place])
+        }
+        Kind::Field => {
+            let field = &validation.dictionary[at];
+            let place = &field.definition;
+            json!([kind, field.name, field.words, place.file_path, place.start_line, namesakes[&*field.name]])
+        }
+    };
+    let shown: Vec<Value> = entries.iter().map(shown).collect();
+    let key = hash(&(&entries, files::json(&shown)));
+    folder.put_keyed("words", key, || files::json(&(Index::new(&entries).packed(), &shown)))
 }

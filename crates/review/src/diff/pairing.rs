@@ -29,6 +29,8 @@ pub fn pair(old: &[Stated], new: &[Stated], is_allowed: IsAllowed) -> Vec<Option
     pairing.in_order(|rule| (&rule.file_path, &rule.statement, &rule.preconditions));
     pairing.by_likeness(|rule| (&rule.file_path, &rule.symbol), LIKENESS_IN_A_PROCEDURE);
     pairing.in_order(|rule| (&rule.file_path, &rule.symbol, shape(&rule.statement)));
+    // A new picture can add a long remark to both the test and the outcome.
+    pairing.by_likeness(|rule| (&rule.file_path, &rule.symbol, without_remarks(&rule.statement)), 0.0);
     pairing.by_likeness(|rule| &rule.program, LIKENESS_IN_A_PROGRAM);
     pairing.partners
 }
@@ -100,6 +102,17 @@ impl<'a> Pairing<'a> {
 /// A statement without its values.
 fn shape(statement: &str) -> Vec<&str> {
     tokens(statement).into_iter().filter(|token| !is_value(token)).collect()
+}
+
+/// The words of a statement that stand in no brackets.
+fn without_remarks(statement: &str) -> Vec<&str> {
+    let mut depth = 0usize;
+    let outside = statement.split_inclusive(['(', ')']).filter(|part| {
+        let is_outside = depth == 0;
+        depth = (depth + usize::from(part.ends_with('('))).saturating_sub(usize::from(part.ends_with(')')));
+        is_outside
+    });
+    outside.flat_map(tokens).filter(|token| token.contains(char::is_alphanumeric)).collect()
 }
 
 /// The telling words of a statement, sorted.

@@ -29,9 +29,8 @@ const THEMES = ["system", "light", "dark"];
 
 const main = document.querySelector("main");
 const searchBox = document.querySelector("#search input");
-const scrollPositions = new Map();
 let turn = 0;
-let currentVisit;
+let shown;
 
 function currentRoute() {
   const [, view = "", name = "", search = ""] = location.hash.match(/^#\/([^/?]*)\/?([^?]*)\??(.*)$/s) ?? [];
@@ -50,22 +49,26 @@ async function render() {
   }
 }
 
-/** Going back returns to where the reader was, which the browser cannot know of a view that is not yet drawn. */
 async function show({ keepsPlace = false, focus = "h1" } = {}) {
   const mine = ++turn;
-  scrollPositions.set(currentVisit, scrollY);
+  if (shown) keepVisit(shown, main);
+  const kept = !keepsPlace && keptVisit(location.hash.split(/[/?]/)[1]);
   main.setAttribute("aria-busy", "true");
-  const [content, menuEntry] = await render();
+  const [content, menuEntry] = kept ? [kept.elements.content, kept.menuEntry] : await render();
   if (mine !== turn) return;
   fill(main, content).removeAttribute("aria-busy");
   if (!history.state) history.replaceState(`${Date.now()} ${mine}`, "");
-  currentVisit = history.state;
+  shown = { mark: history.state, menuEntry };
   document.title = [...new Set([main.querySelector("h1").textContent, estate.title])].join(" · ");
   for (const entry of document.querySelectorAll("nav a")) {
     entry.ariaCurrent = menuEntry !== undefined && entry.hash === address(menuEntry) ? "page" : null;
   }
+  if (kept) {
+    if (kept.drafts !== draftsMark()) redrawLive(main);
+    return returnTo(kept, main);
+  }
   const target = !keepsPlace && document.getElementById("target");
-  if (scrollPositions.has(currentVisit)) scrollTo(0, scrollPositions.get(currentVisit));
+  if (visits.has(shown.mark)) scrollTo(0, visits.get(shown.mark).scrolled);
   else if (target) target.scrollIntoView();
   else scrollTo(0, 0);
   if (target) target.tabIndex = -1;

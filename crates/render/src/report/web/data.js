@@ -66,15 +66,17 @@ async function detailsOf(file) {
 function unpack(file, packed) {
   const text = (index) => packed.texts[index];
   const rules = packed.rules.map((rule) => {
-    const [id, statement, given, kind, verdict, about, evidence, confidence, row, twins, filled] = rule;
-    const [program, symbol, title, rationale, reason, unrun] = about.map(text);
+    const [id, statement, given, kind, verdict, about, evidence, confidence, row, twins, filled, meaning] = rule;
+    const [program, symbol, title, rationale, reason, unrun, homeId, homeName, remark] = about.map(text);
     return {
-      ...{ id, statement, kind, verdict, confidence, file, program, symbol, title, rationale, reason, unrun },
+      ...{ id, statement, kind, verdict, confidence, file, program, symbol, title, rationale, reason, unrun, remark },
       preconditions: given.map(text),
       evidence: evidence.map(([path, start, end]) => ({ path: text(path), start, end })),
       row: row && { table: row[0], position: row[1], test: row[2], implied: row[3] },
       twins: twins && { total: twins[0], ids: twins[1] },
       isFilled: Boolean(filled),
+      home: homeId && { id: homeId, name: homeName },
+      meaning: meaning ? { logic: meaning[0], values: meaning[1] } : undefined,
     };
   });
   const ledger = packed.ledger.map(([isDecision, symbol, start, end, disposition, reason]) => {
@@ -90,30 +92,25 @@ async function linesOf(file) {
   return file.text;
 }
 
-/** Whether one rule of a shard holds all the terms, by the index that `words.rs` writes. */
-async function mayHold(shard, terms) {
-  const [words, holders] = await load(shard.words);
-  if (!terms.every((term) => words.includes(term))) return false;
-  if (terms.length === 1) return true;
-  shard.index ??= { words: words.split(" "), holders: holders.split(" ") };
-  const termsHeld = [];
-  terms.forEach((term, rank) => {
-    const mark = (rule) => (termsHeld[rule] ?? 0) === rank && (termsHeld[rule] = rank + 1);
-    shard.index.words.forEach((word, index) => word.includes(term) && eachHolder(shard.index.holders[index], mark));
+/** All that can be searched for, in the order of `words.rs`, and the terms of each part of it. */
+async function searchIndex() {
+  const loaded = await Promise.all([estate, ...estate.shards].map(({ words }) => load(words)));
+  if (estate.index) return estate.index;
+  const index = { entries: [], parts: [], rules: new Map() };
+  const add = (entry) => index.entries[index.entries.push({ ...entry, place: index.entries.length }) - 1];
+  const addRule = (file) => ([id, flags], at) => {
+    const [kind, verdict] = [["business", "plumbing"][flags % 2], ["entailed", "not_supported", "contradicted"][flags >> 1]];
+    index.rules.set(id, add({ kind: "rule", id, class: kind, verdict, file, at }));
+  };
+  loaded.forEach(([text, listed], part) => {
+    index.parts.push({ text, first: index.entries.length });
+    if (part) listed.forEach((rules, place) => rules.forEach(addRule(estate.shards[part - 1].files[place])));
+    else for (const [kind, ...shown] of listed) add({ kind, shown, id: kind === "function" && shown[0] });
   });
-  return termsHeld.includes(terms.length);
+  return (estate.index = index);
 }
 
-function eachHolder(gaps, visit) {
-  const [capitalA, smallA] = ["A", "a"].map((letter) => letter.charCodeAt(0));
-  for (let index = 0, rule = 0, weight = 1; index < gaps.length; index++) {
-    const code = gaps.charCodeAt(index);
-    const isLast = code < smallA;
-    rule += weight * (code - (isLast ? capitalA : smallA));
-    weight = isLast ? 1 : weight * 26;
-    if (isLast) visit(rule);
-  }
-}
+const ruleAt = async ({ file, at }) => (await detailsOf(file)).rules[at];
 
 /** An id from an earlier release, or one that a decision was made under, leads to the rule that took its place. */
 async function currentId(id) {
@@ -124,20 +121,14 @@ async function currentId(id) {
   return Object.hasOwn(former, id) ? former[id] : id;
 }
 
-/** An id starts with its program's name, which is tried before the words of every shard are. */
+/** An id starts with its program's name, which is tried before the index is loaded. */
 async function ruleWithId(asked) {
   const id = await currentId(asked);
-  const among = async (files) => {
-    const details = await Promise.all(files.map(detailsOf));
-    return details.flatMap(({ rules }) => rules).find((rule) => rule.id === id);
-  };
-  let rule = await among((estate.byProgram.get(id.slice(0, id.lastIndexOf("-"))) ?? []).slice(0, 8));
-  for (const shard of rule ? [] : estate.shards) load(shard.words).catch(() => {});
-  for (const shard of estate.shards) {
-    if (!rule && (await mayHold(shard, searchTerms(id)))) rule = await among(shard.files);
-  }
-  if (!rule) throw new Error(`No requirement has the id ${id}. An id changes when its rule does.`);
-  return rule;
+  const namesakes = (estate.byProgram.get(id.slice(0, id.lastIndexOf("-"))) ?? []).slice(0, 8);
+  const near = (await Promise.all(namesakes.map(detailsOf))).flatMap(({ rules }) => rules).find((rule) => rule.id === id);
+  const entry = !near && (await searchIndex()).rules.get(id);
+  if (!near && !entry) throw new Error(`No requirement has the id ${id}. An id changes when its rule does.`);
+  return near ?? ruleAt(entry);
 }
 
 const isBusinessRule = (rule) => rule.kind === "business" && rule.verdict === "entailed";
@@ -146,7 +137,31 @@ const subsystemLink = (subsystem) =>
 const fileAddress = (file) => address(file.role ? "program" : "source", file.path);
 const fileLink = (path) => (estate.byPath.has(path) ? link(fileAddress(fileAt(path)), fileAt(path).name) : path);
 const ruleLink = (id) => h("a.id", { href: address("rule", id) }, id);
-const programLink = (name) => (estate.byProgram.has(name) ? fileLink(estate.byProgram.get(name)[0].path) : name);
+
+/** The programs of a name that a file may mean: the nearest, as in `link.rs`, or without a file, all. */
+function programsNamed(name, from) {
+  const namesakes = estate.byProgram.get(name) ?? [];
+  if (!from || namesakes.length < 2) return namesakes;
+  const folders = (path) => path.split("/").slice(0, -1);
+  const distance = ({ path }) => {
+    const [here, there] = [from, path].map(folders);
+    let shared = 0;
+    while (shared < here.length && here[shared] === there[shared]) shared++;
+    const isOtherMember = fileName(path).split(".")[0].toUpperCase() !== name;
+    return [path !== from, here.length - shared, there.length - shared, isOtherMember];
+  };
+  const order = (one, other) => distance(one).reduce((first, part, at) => first || part - distance(other)[at], 0);
+  return namesakes.toSorted(order).slice(0, 1);
+}
+
+/** Where several programs may be meant, it leads to their list. */
+function programLink(name, from) {
+  const [first, ...others] = programsNamed(name, from);
+  if (!first) return name;
+  return others.length ? link(address("programs", "", { q: name }), name) : link(fileAddress(first), name);
+}
+
+const programLinks = (names, from) => names.map((name) => programLink(name, from));
 
 function placeLink(path, start, end = start) {
   const text = start ? `${fileName(path)}:${lineRange(start, end)}` : fileName(path);

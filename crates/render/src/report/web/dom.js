@@ -62,9 +62,9 @@ function groupBy(items, key) {
 }
 
 /** The first few, and a button for the rest. */
-function some(items, most = 8) {
-  const list = h("span", joined(items.slice(0, most)));
-  const showAll = () => fill(list, joined(items));
+function some(items, most = 8, separator = ", ") {
+  const list = h("span", joined(items.slice(0, most), separator));
+  const showAll = () => fill(list, joined(items, separator));
   if (items.length > most)
     list.append(" ", button(`and ${number(items.length - most)} more`, showAll, { class: "quiet" }));
   return list;

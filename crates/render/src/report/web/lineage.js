@@ -126,7 +126,7 @@ async function trailSection(side, name, seeds) {
     number(step.depth),
     [h("b.names", named(step)), step.detail && h("span.muted", ` ${step.detail}`)],
     step.parent.name,
-    step.site && [`${step.site.verb} in `, programLink(step.site.owner), " ", placeLink(step.site.path, step.site.line)],
+    step.site && [`${step.site.verb} in `, programLink(step.site.owner, step.file?.path), " ", placeLink(step.site.path, step.site.line)],
     rules.get(step) && ruleLink(rules.get(step).id),
   ];
   const distinct = (items) => [...new Set(items.filter(Boolean))];
@@ -211,6 +211,8 @@ async function storeView({ name, query: { kind, scope } }) {
   if (!found) return storesView({ view: "stores", query: { q: name } });
   const { store } = await storeDetails(found);
   const list = (items = []) => items.length && some(items);
+  const wholes = await wholeFunctions();
+  const functions = (isAmong) => list(wholes.filter(isAmong).map(functionLink));
   const layout = ({ name: record, file_path: path, line, length, programs, fields }) => {
     const cells = (field) => [
       h("span.names", "\u2003".repeat(field.depth - 1), field.name, field.redefines && h("span.muted", " (redefines)")),
@@ -223,7 +225,7 @@ async function storeView({ name, query: { kind, scope } }) {
     return h(
       "details",
       h("summary", `${record}, ${count(length, "byte")}`),
-      note(placeLink(path, line), ". Used by ", some(programs.map(programLink)), "."),
+      note(placeLink(path, line), ". Used by ", some(programLinks(programs, ownProgram(path))), "."),
       table(["Field", "Offset:", "Length:", "Picture", "Usage", "Occurs:"], fields, cells),
     );
   };
@@ -233,7 +235,9 @@ async function storeView({ name, query: { kind, scope } }) {
       ["Kind", [storeKind(store.kind), store.scope && ` of ${store.scope}`, store.note && `: ${store.note}`]],
       ["Also called", list(store.aliases)],
       ["Columns", list(store.columns)],
-      ["Used by", list(store.programs.map(programLink))],
+      ["Changed by", !store.scope && functions((one) => one.changes.some(([other]) => other === name))],
+      ["Read by", !store.scope && functions((one) => one.reads.includes(name))],
+      ["Used by", list(programLinks(store.programs))],
       ["Named in jobs", list(store.jobs)],
       ["Findings", store.findings.length && h("ul.plain", store.findings.map((text) => h("li", text)))],
     ),

@@ -24,10 +24,9 @@ async function overviewView() {
     heading(estate.title),
     estate.is_synthesised && system,
     h("div.tiles", rulesTile(totals), coverageTile(totals.decisions), missingTile(), reviewTile(changes)),
-    await largestFunctions(),
     section(
       "What it does",
-      subsystemsTable(estate.subsystems),
+      subsystemsTable(estate.subsystems, groupBy(await wholeFunctions(), (one) => one.subsystem)),
       !estate.is_synthesised && summaries.map((text) => note(text)),
     ),
     figure && section("How it fits together", figure),
@@ -47,7 +46,7 @@ const findingsList = (findings) =>
 function rulesTile({ rules, run, programs, lines, files, plumbing }) {
   const starts = estate.counts.entry_points;
   const about = [
-    ["in ", link(address("programs"), count(programs, "program"))],
+    ["in ", link(address("functions"), count(estate.functions.total, "function")), " of ", link(address("programs"), count(programs, "program"))],
     `from ${count(lines, "line")} in ${count(files, "file")}`,
     `${run ? number(run) : "none"} checked by running their code`,
     starts && ["started at ", link(address("entries"), count(starts, "entry point"))],
@@ -108,10 +107,11 @@ function reviewTile(changes) {
   return tile("Reviewed", decided, address("review"), findingsList(findings));
 }
 
-function subsystemsTable(subsystems) {
+/** `functions` are by the name of their subsystem. */
+function subsystemsTable(subsystems, functions) {
   const cells = (subsystem) => [
     h("b", subsystemLink(subsystem)),
-    subsystem.purpose,
+    functions.has(subsystem.name) ? some(functions.get(subsystem.name).map(functionLink), 6, " · ") : subsystem.purpose,
     subsystem.members,
     number(subsystem.totals.rules),
     coverageBar(subsystem.totals.decisions),
@@ -119,7 +119,7 @@ function subsystemsTable(subsystems) {
   const largestFirst = subsystems.toSorted((left, right) => right.totals.rules - left.totals.rules);
   return h(
     "div.subsystems",
-    table(["Subsystem", "Purpose", "Size", "Rules:", "Decisions"], largestFirst, cells, FIRST_SUBSYSTEMS),
+    table(["Subsystem", "Functions", "Size", "Rules:", "Decisions"], largestFirst, cells, FIRST_SUBSYSTEMS),
   );
 }
 
@@ -129,10 +129,12 @@ async function subsystemView({ name }) {
   const caption = "A solid arrow is a call. A dashed one leads from data that is read, or to data that is changed.";
   const target = (node) =>
     node.kind === "data" ? address("crud", "", { q: node.target }) : address("program", node.target);
+  const functions = (await wholeFunctions()).filter((one) => one.subsystem === name);
   return [
     heading(capitalised(name), link(address(""), "Overview")),
     h("p.lede", subsystem.purpose),
     subsystem.summaries.filter((text) => text !== subsystem.purpose).map((text) => note(text)),
+    functions.length && functionsTable(functions),
     subsystem.picture && picture(await load(subsystem.picture), caption, target),
     section(subsystem.members, programsTable(subsystem.files.filter((file) => file.role))),
   ];

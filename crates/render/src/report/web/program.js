@@ -78,7 +78,9 @@ function programFacts(file, details) {
   const use = ({ resource, operations }) =>
     h("span", link(address("crud", "", { q: resource }), resource), h("span.muted", ` (${operations.join(", ")})`));
   const files = (paths) => paths.length && some(paths.map(fileLink));
+  const homes = new Map(details.rules.filter((rule) => rule.home).map(({ home }) => [home.id, home]));
   return facts(
+    ["Functions", homes.size && some([...homes.values()].map(functionLink))],
     ["Source", [link(address("source", file.path), file.path), `, ${count(file.lines, "line")}`]],
     ["Job", job],
     ["Started by", details.started_by.length && some(details.started_by.map(starter))],

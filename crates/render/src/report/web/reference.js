@@ -7,6 +7,13 @@ const ENOUGH_ENTRIES = 2000;
 
 const entryAddress = (path, name) => address("entry", path, { name });
 
+/** A job's step may run a utility, but a transaction's program should be among the files. */
+function startedBy({ kind, runs }, path) {
+  const gap = h("a.badge.missing", { href: address("gaps") }, "not found or not read");
+  const isMissing = (name) => kind === "transaction" && !estate.byProgram.has(name);
+  return runs.map((name) => (isMissing(name) ? h("span", `${name} `, gap) : programLink(name, path)));
+}
+
 async function entriesView(route) {
   const unpackEntry = ([symbol, kind, path, runs, data]) => ({ symbol, kind, path, runs, data });
   const entries = (await load(estate.entry_points)).map(unpackEntry);
@@ -14,7 +21,7 @@ async function entriesView(route) {
   const cells = (entry) => [
     h("b", link(entryAddress(entry.path, entry.symbol), entry.symbol)),
     spaced(entry.kind),
-    some(entry.runs.map(programLink), 5),
+    some(startedBy(entry, entry.path), 5),
     h("span.names", some(entry.data, 3)),
   ];
   const results = ({ q, kind }) => {
@@ -37,17 +44,25 @@ async function entryView({ name: path, query }) {
   if (!entry && query.name) throw new Error(`${path} has no entry point named ${query.name}.`);
   if (!entry) return [heading(path), note("No job starts here. Its steps are shown with each job that uses them.")];
   const caption = "The steps in order. A dashed arrow leads from data that is read, or to data that is changed.";
-  const target = (node) =>
-    node.kind === "step" && estate.byProgram.has(node.target) && fileAddress(estate.byProgram.get(node.target)[0]);
+  const target = (node) => node.kind === "step" && programsNamed(node.target, path).map(fileAddress)[0];
+  const [{ rules }, functions] = await Promise.all([detailsOf(fileAt(path)), allFunctions()]);
+  const files = [path, ...entry.runs.flatMap((name) => programsNamed(name, path)).map((file) => file.path)];
+  const isIts = (one) => !one.partOf && files.includes(one.path) && (one.path === path || !steps.length);
+  // A step's rules say under which COND and IF it runs.
+  const stepSection = (step) => {
+    const own = rules.filter((rule) => `${rule.program}.${rule.symbol}` === step.symbol);
+    return section(`Step ${step.symbol}`, scoped(blocksOf(own)), contract(step, path));
+  };
   return [
     heading(`${capitalised(spaced(entry.kind))} ${entry.symbol}`, link(address("entries"), "Entry points")),
     drawn && picture(drawn, caption, target),
-    contract(entry, ["Source", placeLink(path)]),
-    steps.map((step) => section(`Step ${step.symbol}`, contract(step))),
+    contract(entry, path, ["Function", joined(functions.filter(isIts).map(functionLink))], ["Source", placeLink(path)]),
+    steps.map(stepSection),
   ];
 }
 
-function contract({ runs, io_contract: { inputs, outputs, errors } }, ...more) {
+function contract(entry, path, ...more) {
+  const { inputs, outputs, errors } = entry.io_contract;
   const list = (texts) =>
     texts.length &&
     h(
@@ -56,18 +71,21 @@ function contract({ runs, io_contract: { inputs, outputs, errors } }, ...more) {
     );
   return facts(
     ...more,
-    ["Runs", joined(runs.map(programLink))],
+    ["Runs", joined(startedBy(entry, path))],
     ["Inputs", list(inputs)],
     ["Outputs", list(outputs)],
     ["Errors", list(errors)],
   );
 }
 
+/** A copybook does not tell which of two programs with one name copies it. */
+const ownProgram = (path) => estate.byPath.get(path)?.role && path;
+
 async function dictionaryView(route) {
-  const places = (names) => {
+  const places = (names, path) => {
     const programs = groupBy(names, (name) => name.split(".")[0]);
     return some(
-      [...programs].map(([program, members]) => h("span", { title: members.join("\n") }, programLink(program))),
+      [...programs].map(([program, members]) => h("span", { title: members.join("\n") }, programLink(program, ownProgram(path)))),
       3,
     );
   };
@@ -75,8 +93,8 @@ async function dictionaryView(route) {
     [h("b.names", link(fieldAddress({ name, path, line }), name)), h("br"), words, guess ? h("span.muted", { title: `From ${guess}` }, " (a guess)") : ""],
     [type, h("br"), h("span.muted", count(size, "byte"))],
     some(values, 4),
-    places(setIn),
-    places(usedIn),
+    places(setIn, path),
+    places(usedIn, path),
     placeLink(path, line),
   ];
   const results = async ({ q }) => {
@@ -87,7 +105,7 @@ async function dictionaryView(route) {
       found.push(...(await load(run)).filter(isWanted));
     }
     const total = note(`${number(found.length)} of ${count(estate.counts.dictionary, "data item")}`);
-    return [total, table(["Name", "Type", "Valid values", "Set in", "Used in", "Defined at"], found, cells)];
+    return [total, table(["Name", "Type", "Valid values", "Set in", "Used in", "Defined at"], namesakesFirst(found, q), cells)];
   };
   const unknown = (await load(estate.abbreviations)).map(
     ({ abbreviation, uses }) => `${abbreviation} (${number(uses)})`,
@@ -105,6 +123,11 @@ async function dictionaryView(route) {
       ),
     await filtered(route, [["q", "Name, words, record or file"]], results),
   ];
+}
+
+function namesakesFirst(entries, asked) {
+  const isOther = ([name]) => name !== asked.trim().toUpperCase();
+  return entries.toSorted((one, other) => isOther(one) - isOther(other));
 }
 
 async function crudView(route) {
@@ -214,7 +237,7 @@ async function gapsView({ query }) {
     note(parts.some(Boolean) ? "Rules may be missing wherever something is listed here." : "Nothing is missing."),
     parts,
     part("Suspected defects", defects, ["Program", "What", "Where"], (defect) => [
-      programLink(defect.program),
+      programLink(defect.program, ownProgram(defect.file_path)),
       defect.message,
       placeLink(defect.file_path, defect.start_line, defect.end_line),
     ]),

@@ -53,11 +53,17 @@ function saveDrafts() {
 const historyOf = (id) => [...(reviews.standings.get(id)?.history ?? []), ...(reviews.draftsById.get(id) ?? [])];
 const lastDecision = (entries) => entries?.findLast((entry) => entry.action !== "comment");
 
+/** As in `sameness.rs`. A draft from an earlier report holds no meaning. */
+function isOnThisMeaning({ meaning, preconditions }, rule) {
+  const hasItsConditions = `${preconditions.toSorted()}` === `${rule.preconditions.toSorted()}`;
+  if (!meaning || !rule.meaning) return hasItsConditions;
+  return meaning.logic === rule.meaning.logic || (meaning.values === rule.meaning.values && hasItsConditions);
+}
+
 function statusOf(rule) {
   const draft = lastDecision(reviews.draftsById.get(rule.id));
   if (!draft) return reviews.standings.get(rule.id)?.status ?? "unreviewed";
-  const isCurrent =
-    draft.action === "reopen" || `${draft.preconditions.toSorted()}` === `${rule.preconditions.toSorted()}`;
+  const isCurrent = draft.action === "reopen" || isOnThisMeaning(draft, rule);
   return isCurrent ? STATUS_AFTER[draft.action] : "needs_another_look";
 }
 
@@ -67,9 +73,9 @@ const rewording = (rule) => statusOf(rule) === "reworded" && lastDecision(histor
 function draftOf(rule, decision) {
   // A colleague's clock may be ahead, and the later decision must still win.
   const at = new Date(Math.max(Date.now(), Date.parse(historyOf(rule.id).at(-1)?.at) + 1 || 0)).toISOString();
-  const { id, statement, preconditions, program, symbol } = rule;
+  const { id, statement, preconditions, meaning, program, symbol } = rule;
   const seen = historyOf(id).at(-1)?.at ?? "";
-  return { id, at, ...decision, statement, preconditions, file_path: rule.file.path, program, symbol, seen };
+  return { id, at, ...decision, statement, preconditions, meaning, file_path: rule.file.path, program, symbol, seen };
 }
 
 function decide(rules, decision) {
@@ -196,19 +202,23 @@ async function progress() {
   ];
 }
 
+function decidedShare(rules) {
+  const decided = rules.filter((rule) => SETTLED.includes(statusOf(rule))).length;
+  return `${number(decided)} of ${count(rules.length, "rule")} decided`;
+}
+
 /** Signs a function as a whole. Decisions that were made one by one stay. */
-function functionReview(rules, route) {
+function functionReview(rules) {
   const open = rules.filter((rule) => statusOf(rule) === "unreviewed");
   const by = h("input", { name: "by", value: stored("reviewer") ?? "", autocomplete: "name" });
   const accept = () => {
     stored("reviewer", by.value.trim());
     decide(open, { action: "accept", by: by.value.trim() });
-    route.refresh();
+    redrawLive(document);
   };
-  const decided = rules.filter((rule) => SETTLED.includes(statusOf(rule))).length;
   return section(
     "Review",
-    note(`${number(decided)} of ${count(rules.length, "rule")} decided.`),
+    note(`${decidedShare(rules)}.`),
     open.length &&
       h(
         "div.decide",

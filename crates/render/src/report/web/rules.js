@@ -37,11 +37,11 @@ function ruleBadges(rule) {
 
 function ruleReferences(rule) {
   const [own] = rule.evidence;
-  return h("p.references", ruleLink(rule.id), own && placeLink(own.path, own.start, own.end), ruleBadges(rule));
+  return h("p.references", ruleLink(rule.id), own && placeLink(own.path, own.start, own.end), live("span", () => ruleBadges(rule)));
 }
 
 function ruleItem(rule, ...more) {
-  const words = h("a.statement", { href: address("rule", rule.id) }, emphasised(rewording(rule) || rule.statement));
+  const words = h("a.statement", { href: address("rule", rule.id) }, live("span", () => emphasised(rewording(rule) || rule.statement)));
   return h(`div.rule.${rule.kind}`, words, more, ruleReferences(rule));
 }
 
@@ -114,7 +114,7 @@ async function ruleView(route) {
   );
   const evidence = h("div", section("Its lines", lines), definitions.length && section("It relies on", definitions));
   return [
-    heading(capitalised(rule.title || rule.symbol), subsystemLink(file.subsystem), fileLink(file.path), procedure),
+    heading(capitalised(rule.title || rule.symbol), rule.home ? functionLink(rule.home) : subsystemLink(file.subsystem), fileLink(file.path), procedure),
     h("p.references", h("span.id", rule.id), ruleBadges(rule), neighbours(rule)),
     h("div.beside", words, evidence),
   ];
@@ -126,6 +126,7 @@ function ruleFacts(rule, isReworded) {
   return facts(
     ["As extracted", isReworded && rule.statement],
     ["Why", rule.rationale],
+    ["A model's remark", rule.remark],
     ["Wording", rule.isFilled && "The parser's, since the model gave no sound one."],
     ["Finding", rule.verdict !== "entailed" && rule.reason],
     ["Checked", `${capitalised(spaced(rule.verdict))}, with confidence ${rule.confidence.toFixed(2)}`],

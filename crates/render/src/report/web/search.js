@@ -1,10 +1,11 @@
-// Search and filters over all the rules. It loads only the shards that can hold a match, and stops when it has enough.
+// The search view. It ranks by the indexes alone, and loads only the rules that it shows.
 
 const RESULTS_PAGE = 50;
-/** After this long, what has been found is shown, and counting stops once the page is full. */
-const PATIENCE_MILLISECONDS = 250;
-const SHARDS_AHEAD = 16;
 
+const KINDS = [
+  ["", "Anything"],
+  ...["function", "rule", "program", "field", "store", "table"].map((kind) => [kind, `${capitalised(kind)}s`]),
+];
 const CLASSES = [
   ["business", "Business rules"],
   ["plumbing", "Plumbing"],
@@ -18,116 +19,90 @@ const VERDICTS = [
   ["contradicted", "Contradicted"],
 ];
 
-/** The tests of a search, from the cheapest to the exact one. */
-function criteria({ q, class: kind, verdict, status, cites }) {
-  const terms = searchTerms(q);
-  const [, path, line] = cites?.match(/^(.*):(\d+)$/s) ?? [];
-  const decided = [...reviews.standings.values(), ...reviews.drafts];
-  const reviewed = status && status !== "unreviewed" && new Set(decided.map((entry) => entry.file_path));
-  const hasVerdict = (rule) =>
-    !verdict || (verdict === "failed" ? rule.verdict !== "entailed" : rule.verdict === verdict);
-  const inFile = (file) => {
-    const entailed = (kind !== "plumbing" && file.rules) + (kind !== "business" && file.plumbingRules);
-    const possible = (verdict !== "entailed" && file.unsupported) + ((!verdict || verdict === "entailed") && entailed);
-    return possible > 0 && (!reviewed || reviewed.has(file.path));
-  };
-  const inShard = (shard) => !terms.length || mayHold(shard, terms);
-  const matches = (rule) =>
-    (kind === "all" || rule.kind === kind) &&
-    hasVerdict(rule) &&
-    (!status || statusOf(rule) === status) &&
-    (!path || rule.evidence.some((lines) => lines.path === path && lines.start === Number(line))) &&
-    hasTerms(
-      terms,
-      rule.id,
-      rule.statement,
-      rule.title,
-      rule.symbol,
-      rule.program,
-      rule.file.path,
-      ...rule.preconditions,
-    );
-  return { inFile, inShard, matches };
+/** The status of each rule that someone has decided on, and the words of those that are reworded. */
+async function decidedRules(index) {
+  const entries = [...new Set([...reviews.standings.keys(), ...reviews.draftsById.keys()])].map((id) => index.rules.get(id));
+  // Only a draft's status takes the rule itself.
+  const decided = entries.filter(Boolean).map(async (entry) => {
+    const rule = reviews.draftsById.has(entry.id) ? await ruleAt(entry) : entry;
+    return [entry, { status: statusOf(rule), words: rewording(rule) }];
+  });
+  return new Map(await Promise.all(decided));
 }
 
-/** Yields the matches of one shard after another. */
-async function* matching({ inFile, inShard, matches }) {
-  const shards = estate.shards.filter((shard) => shard.files.some(inFile));
-  for (let first = 0; first < shards.length; first += SHARDS_AHEAD) {
-    const batch = shards.slice(first, first + SHARDS_AHEAD);
-    const holds = await Promise.all(batch.map(inShard));
-    const candidates = batch.filter((_, index) => holds[index]);
-    for (const [index, shard] of candidates.entries()) {
-      if (candidates[index + 1]) load(candidates[index + 1].rules).catch(() => {});
-      const details = await Promise.all(shard.files.filter(inFile).map(detailsOf));
-      yield details.flatMap(({ rules }) => rules.filter(matches));
-    }
+async function find({ q, kind, class: wantedClass, verdict, status, cites }) {
+  const index = await searchIndex();
+  const decided = await decidedRules(index);
+  const citing = cites && holdersOf(index, `@${cites}`);
+  const isForRules = !q.trim() || wantedClass === "plumbing" || verdict || status || cites;
+  const isWantedRule = (entry) =>
+    (wantedClass === "all" || entry.class === wantedClass) &&
+    (!verdict || (verdict === "failed" ? entry.verdict !== "entailed" : entry.verdict === verdict)) &&
+    (!status || (decided.get(entry)?.status ?? "unreviewed") === status) &&
+    (!citing || citing.has(entry.place));
+  const isWanted = (entry) =>
+    (!kind || entry.kind === kind) && (entry.kind === "rule" ? isWantedRule(entry) : kind || !isForRules);
+  if (!q.trim()) return { hits: index.entries.filter(isWanted) };
+  const rewordings = [...decided].filter(([, { words }]) => words).map(([{ place }, { words }]) => [place, words]);
+  return rank(index, await currentId(q.trim()), rewordings, isWanted);
+}
+
+/** For each kind but rules: its link, and what else is said of it. */
+const THINGS = {
+  function: (id, name, trigger) => [functionLink({ id, name }), trigger],
+  program: (path) => [fileLink(path), fileAt(path).description ?? path],
+  store: (name, kind, scope, aliases) => [
+    link(storeAddress({ name, kind, scope }), name),
+    [capitalised(storeKind(kind)), scope && ` of ${scope}`, aliases.length && [", also called ", some(aliases, 4)]],
+  ],
+  table: (name, words, place) => [tableLink({ name, words, place }), [`${name}, at `, tablePlace({ place })]],
+  field: (name, words, path, line, total) =>
+    total > 1
+      ? [link(address("dictionary", "", { q: name }), name), `${capitalised(words)}, defined in ${count(total, "place")}`]
+      : [link(fieldAddress({ name, path, line }), name), [`${capitalised(words)}, at `, placeLink(path, line)]],
+};
+
+async function result(entry) {
+  if (entry.kind !== "rule") {
+    const [name, about] = THINGS[entry.kind](...entry.shown);
+    const kind = entry.kind === "program" && fileAt(entry.shown[0]).role === "job" ? "job" : entry.kind;
+    return h("div.result.thing", h("p", h("b", name), " ", badge("kind", kind)), h("p.given", about));
   }
+  const rule = await ruleAt(entry);
+  const trail = [rule.home && functionLink(rule.home), fileLink(rule.file.path), capitalised(rule.title || rule.symbol)];
+  const place = h("p.trail", joined(trail.filter(Boolean), " › "));
+  return h("div.result", place, ruleItem(rule, givenInBrief(rule.preconditions)));
 }
 
-async function searchResults(values, isCurrent) {
-  const source = matching(criteria(values));
-  const [total, list] = [h("p.note", { role: "status" }), h("div")];
-  let [found, isDone] = [[], false];
-  const result = (rule) => {
-    const place = h("p.trail", fileLink(rule.file.path), ` › ${capitalised(rule.title || rule.symbol)}`);
-    return h("div.result", place, ruleItem(rule, givenInBrief(rule.preconditions)));
-  };
-  const draw = (wanted) => {
-    list.append(...found.slice(list.childElementCount, wanted).map(result));
-    total.textContent = `${isDone ? "" : "At least "}${count(found.length, "rule")}`;
-    more.hidden = found.length <= wanted;
-  };
-  /** Resolves when there is something to show. Matches that lie far apart go on arriving after that. */
-  const showPage = (resolve, reject) => {
-    const [shown, started] = [list.childElementCount, performance.now()];
-    const wanted = shown + Math.max(RESULTS_PAGE, shown);
-    const isLate = () => performance.now() - started > PATIENCE_MILLISECONDS;
-    const search = async () => {
-      while (!isDone && isCurrent() && (found.length <= wanted || !isLate())) {
-        const { done, value = [] } = await source.next();
-        [found, isDone] = [found.concat(value), done];
-        if (isLate() && found.length > shown) resolve(draw(wanted));
-      }
-      draw(wanted);
-    };
-    search().then(resolve, reject);
-  };
-  const showMore = async () => {
+async function searchResults(values) {
+  const { hits, isPartial } = await find(values);
+  const list = h("div");
+  const showPage = async () => {
     const shown = list.childElementCount;
-    await new Promise(showPage);
-    list.children[shown]?.querySelector("a")?.focus();
+    more.hidden = true;
+    const page = await Promise.all(hits.slice(shown, shown + Math.max(RESULTS_PAGE, shown)).map(result));
+    list.append(...page);
+    more.hidden = list.childElementCount === hits.length;
+    return page[0];
   };
-  const more = button("Show more", showMore, { class: "more" });
-  await new Promise(showPage);
-  const elsewhere =
-    values.q &&
-    note(
-      "Look for it among ",
-      joined(
-        ["programs", "dictionary"].map((view) => {
-          return link(address(view, "", { q: values.q }), `the ${view}`);
-        }),
-        " or in ",
-      ),
-      ".",
-    );
-  return [total, list, more, elsewhere];
+  const more = button("Show more", async () => (await showPage()).querySelector("a")?.focus(), { class: "more" });
+  await showPage();
+  const kinds = groupBy(hits, (hit) => hit.kind);
+  const totals = KINDS.filter(([kind]) => kinds.has(kind)).map(([kind]) => count(kinds.get(kind).length, kind));
+  const caution = isPartial && ". Nothing holds all the words, so these hold the most.";
+  return [h("p.note", { role: "status" }, totals.join(", ") || "Nothing found", caution), list, more];
 }
 
 async function searchView(route) {
   const { cites } = route.query;
   const statuses = [["", "Any"], ...STATUSES.map((status) => [status, capitalised(spaced(status))])];
   const controls = [
-    ["q", "Words, a number or an id"],
+    ["q", "Words, a name, a number or an id"],
+    ["kind", "Kind", KINDS],
     ["class", "Class", cites ? CLASSES.toReversed() : CLASSES],
     ["verdict", "Verdict", VERDICTS],
     ["status", "Review", statuses],
   ];
-  let latest;
-  const results = (values) => {
-    latest = values;
-    return searchResults({ ...values, cites }, () => latest === values);
-  };
-  return [heading(cites ? `Rules that cite ${cites}` : "Rules"), await filtered(route, controls, results)];
+  const title = cites ? `Rules that cite ${cites}` : route.query.q ? "Search" : "Rules";
+  return [heading(title), await filtered(route, controls, (values) => searchResults({ ...values, cites }))];
 }

@@ -5,17 +5,27 @@ const BLOCK_LINES = 200;
 const CONTEXT_LINES = 3;
 const LINE_KINDS = {
   captured: "a requirement",
+  condition: "a condition of the rules inside",
   definition: "relied on by a rule",
+  copied: "copies a member in",
   plumbing: "plumbing",
   unreachable: "unreachable",
   unaccounted: "not accounted for",
 };
 
 /** Stretches of lines, each with what it became, its words and where it leads. */
-function marksOf(file, { rules, ledger, cited }) {
+function marksOf(file, { rules, ledger, cited, marks: others }) {
   const marks = [];
   for (const { start, end, disposition, reason } of ledger.filter((entry) => entry.disposition !== "captured")) {
     marks.push({ start, end, kind: disposition, text: reason || LINE_KINDS[disposition] });
+  }
+  for (const { start, end } of ledger.filter((entry) => entry.isDecision && entry.disposition === "captured")) {
+    marks.push({ start, end, kind: "condition", text: LINE_KINDS.condition });
+  }
+  for (const [start, end, { copies, gap }] of others) {
+    const href = gap ? address("gaps") : estate.byPath.has(copies) && address("source", copies);
+    const text = gap ?? `copies ${href ? fileName(copies) : `${copies}, which is not among the files`}`;
+    marks.push({ start, end, kind: gap ? "unaccounted" : "copied", text, href, isRemark: Boolean(gap) });
   }
   for (const [[start, end, role], [total, id]] of cited) {
     const kind = role === "business" ? "captured" : role;
@@ -25,12 +35,12 @@ function marksOf(file, { rules, ledger, cited }) {
   }
   const reliedOn = [];
   for (const rule of rules) {
-    const [own, ...others] = rule.evidence.map((lines) => lines.path === file.path && lines);
+    const [own, ...rest] = rule.evidence.map((lines) => lines.path === file.path && lines);
     const kind = isBusinessRule(rule) ? "captured" : rule.verdict === "entailed" ? "plumbing" : "unaccounted";
     const text =
       kind === "plumbing" ? rule.reason || "plumbing" : (splitStatement(rule.statement)?.[1] ?? rule.statement);
     if (own) marks.push({ ...own, kind, text, href: address("rule", rule.id), title: `${rule.id}: ${rule.statement}` });
-    if (kind === "captured") reliedOn.push(...others.filter(Boolean).map((lines) => ({ ...lines, id: rule.id })));
+    if (kind === "captured") reliedOn.push(...rest.filter(Boolean).map((lines) => ({ ...lines, id: rule.id })));
   }
   for (const [{ start, end, id }, ...others] of groupBy(reliedOn, (lines) => `${lines.start} ${lines.end}`).values()) {
     const href = others.length ? address("search", "", { cites: `${file.path}:${start}` }) : address("rule", id);
@@ -41,8 +51,9 @@ function marksOf(file, { rules, ledger, cited }) {
 
 /** For each line, the innermost mark that holds it, and the marks whose words stand beside it. */
 function margins(marks) {
-  const rank = (mark) =>
-    mark.kind === "definition" ? Infinity : mark.end - mark.start - (mark.kind === "captured") / 2;
+  const closeness = { captured: -0.5, condition: 0.5 };
+  const isBackground = (mark) => mark.kind === "definition" || mark.isRemark;
+  const rank = (mark) => (isBackground(mark) ? Infinity : mark.end - mark.start + (closeness[mark.kind] ?? 0));
   const owners = [];
   for (const mark of marks.toSorted((left, right) => rank(right) - rank(left) || 0)) {
     for (let line = mark.start; line <= mark.end; line++) owners[line] = mark;
@@ -51,7 +62,8 @@ function margins(marks) {
   for (const mark of marks) {
     let line = mark.start;
     while (line <= mark.end && owners[line] !== mark) line++;
-    if (line <= mark.end || mark.kind === "captured") (labels[line > mark.end ? mark.start : line] ??= []).push(mark);
+    if (line <= mark.end || ["captured", "copied"].includes(mark.kind) || mark.isRemark)
+      (labels[line > mark.end ? mark.start : line] ??= []).push(mark);
   }
   return { owners, labels };
 }

@@ -12,7 +12,7 @@ async function tablesOf(ids) {
 
 async function tablesView(route) {
   const tables = await load(estate.tables);
-  const cells = (one) => [tableLink(one), number(one.size), some(one.programs.map(programLink), 4), tablePlace(one)];
+  const cells = (one) => [tableLink(one), number(one.size), some(programLinks(one.programs, ownProgram(one.place.file_path)), 4), tablePlace(one)];
   const results = ({ q }) => {
     const found = tables.filter((one) => hasTerms(searchTerms(q), one.name, one.words, ...one.programs));
     return table(["Table", "Rows:", "Programs", "Values at"], found, cells);

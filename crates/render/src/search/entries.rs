@@ -1,0 +1,171 @@
+//! What can be found, and how much each of its texts counts.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use shallflow_artifacts::functions::Function;
+use shallflow_artifacts::validation::{DictionaryEntry, Requirement};
+use shallflow_model::{Text, given_file};
+
+use crate::outline::{File, Outline};
+
+/// In the order in which equal hits stand.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Function,
+    /// Or a job.
+    Program,
+    Store,
+    Table,
+    Field,
+    Rule,
+}
+
+impl Kind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Program => "program",
+            Self::Store => "store",
+            Self::Table => "table",
+            Self::Field => "field",
+            Self::Rule => "rule",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Reading {
+    Words,
+    /// The more words it has, the less each counts.
+    Prose,
+    /// Only all of it matches.
+    Whole,
+    /// A name that is not taken apart.
+    Name,
+    /// The first line of some evidence in this file. Only the page asks for it.
+    Cited(u32),
+}
+
+#[derive(Debug, Hash)]
+pub struct Entry<'a> {
+    pub kind: Kind,
+    /// Its place in that list of the validation which holds its kind. For a rule, in its file's requirements.
+    pub at: usize,
+    /// A rule's or a function's.
+    pub id: Option<&'a str>,
+    /// Each with its weight, from 1 to 26.
+    pub(super) texts: Vec<(&'a str, Reading, u8)>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(kind: Kind, at: usize, id: Option<&'a str>) -> Self {
+        Self { kind, at, id, texts: Vec::new() }
+    }
+
+    fn with(mut self, reading: Reading, weight: u8, texts: impl IntoIterator<Item = &'a Text>) -> Self {
+        self.texts.extend(texts.into_iter().map(|text| (&**text, reading, weight)));
+        self
+    }
+
+    fn named(mut self, weight: u8, name: &'a str) -> Self {
+        self.texts.extend([(name, Reading::Prose, weight), (name, Reading::Whole, weight)]);
+        self
+    }
+}
+
+pub struct Subjects<'a> {
+    outline: &'a Outline<'a>,
+    /// By the id of a rule.
+    homes: FxHashMap<&'a str, &'a Function>,
+    source_names: FxHashMap<&'a str, Vec<&'a Text>>,
+}
+
+impl<'a> Subjects<'a> {
+    pub fn new(outline: &'a Outline<'a>) -> Self {
+        let mut source_names = FxHashMap::<&str, Vec<&Text>>::default();
+        for field in &outline.validation.dictionary {
+            field.requirements.iter().for_each(|id| source_names.entry(id).or_default().push(&field.name));
+        }
+        Self { outline, homes: outline.homes(), source_names }
+    }
+
+    /// The function in whose chapter a rule stands.
+    pub fn home(&self, id: &str) -> Option<&'a Function> {
+        self.homes.get(id).copied()
+    }
+
+    /// All but the rules. The fields of one name are one entry: the one that most rules name.
+    pub fn things(&self) -> Vec<Entry<'a>> {
+        use Reading::{Name, Whole, Words};
+        let validation = self.outline.validation;
+        let functions = validation.functions.iter().enumerate().map(|(at, function)| {
+            let Function { id, name, trigger, programs, takes, reads, changes, .. } = function;
+            let header = self.outline.file_index(&function.file_path).filter(|_| function.part_of.is_none());
+            // A choice repeats the name of its whole, which should come first.
+            Entry::new(Kind::Function, at, Some(id))
+                .named(if function.part_of.is_some() { 14 } else { 22 }, name)
+                .with(Words, 9, [trigger])
+                .with(Words, 6, header.and_then(|file| self.outline.files[file].summary.description.as_ref()))
+                .with(Words, 3, [programs, takes, reads, changes].into_iter().flatten())
+        });
+        let programs = self.outline.files.iter().enumerate().filter(|(_, file)| file.role().is_some());
+        let programs = programs.map(|(at, file)| {
+            Entry::new(Kind::Program, at, None)
+                .named(24, file.name())
+                .with(Whole, 24, file.summary.programs.iter().chain([&file.summary.file_path]))
+                .with(Words, 5, &file.summary.description)
+                .with(Words, 2, file.summary.programs.iter().chain([&file.summary.file_path]))
+        });
+        let stores = validation.stores.iter().enumerate().map(|(at, store)| {
+            let fields = store.layouts.iter().flat_map(|layout| &layout.fields).map(|field| &field.name);
+            Entry::new(Kind::Store, at, None)
+                .named(10, &store.name)
+                .with(Whole, 9, &store.aliases)
+                .with(Words, 5, store.aliases.iter().chain(store.layouts.iter().map(|layout| &layout.name)))
+                .with(Name, 7, fields.chain(&store.columns))
+        });
+        let tables = validation
+            .tables
+            .iter()
+            .enumerate()
+            .map(|(at, table)| Entry::new(Kind::Table, at, None).named(12, &table.name).named(12, &table.words));
+        let use_of = |field: &DictionaryEntry| (field.requirements.len(), field.set_in.len() + field.used_in.len());
+        let mut by_name = BTreeMap::<&str, (usize, &DictionaryEntry)>::new();
+        for (at, field) in validation.dictionary.iter().enumerate() {
+            let best = by_name.entry(&field.name).or_insert((at, field));
+            *best = if use_of(field) > use_of(best.1) { (at, field) } else { *best };
+        }
+        let fields = by_name.into_values().map(|(at, field)| {
+            let weight = if field.requirements.is_empty() { 2 } else { 5 };
+            Entry::new(Kind::Field, at, None).with(Whole, 8, [&field.name]).with(
+                Words,
+                weight,
+                [&field.name, &field.words],
+            )
+        });
+        functions.chain(programs).chain(stores).chain(tables).chain(fields).collect()
+    }
+
+    pub fn rules(&self, file: &File<'a>) -> Vec<Entry<'a>> {
+        file.requirements.iter().enumerate().map(|(at, rule)| self.rule(at, rule)).collect()
+    }
+
+    fn rule(&self, at: usize, rule: &'a Requirement) -> Entry<'a> {
+        let mut entry = Entry::new(Kind::Rule, at, Some(&rule.id))
+            .with(Reading::Prose, 10, [&rule.statement])
+            .with(Reading::Words, 4, &rule.remark)
+            .with(Reading::Name, 5, self.source_names.get(&*rule.id).into_iter().flatten().copied())
+            .with(Reading::Words, 2, [&rule.title, &rule.symbol, &rule.program])
+            .with(Reading::Words, 2, self.home(&rule.id).map(|function| &function.name))
+            .with(Reading::Words, 1, rule.preconditions.iter().chain([&rule.file_path]));
+        let messages = rule.statement.split('"').skip(1).step_by(2).filter(|message| message.contains(' '));
+        entry.texts.extend(messages.map(|message| (message, Reading::Whole, 4)));
+        let borrowed = rule.evidence.iter().enumerate();
+        let borrowed = borrowed.filter(|(rank, lines)| *rank > 0 || *lines.file_path != *given_file(&rule.file_path));
+        entry.texts.extend(borrowed.map(|(_, lines)| (&*lines.file_path, Reading::Cited(lines.start_line), 1)));
+        entry
+    }
+}
