@@ -233,10 +233,10 @@ fn write_unsupported(page: &mut Page) {
     page.paragraph("The lines that these claims cite do not bear them out. **They are not requirements.**");
     for claim in page.layout.outline.validation.requirements.iter().filter(|leaf| leaf.verdict != Verdict::Entailed) {
         let remark = claim.remark.as_ref().map(|remark| format!(" *The model's remark:* {}", Inert(remark)));
-        let text = standalone(page, claim) + &remark.unwrap_or_default() + &stand_in(page, claim);
+        let (text, stand_in) = (standalone(page, claim) + &remark.unwrap_or_default(), stand_in(page, claim));
         let verdict = capitalised(verdict_words(claim.verdict));
         match &claim.reason {
-            Some(reason) => page.paragraph(format_args!("{text} *{verdict}:* {}", Inert(reason))),
+            Some(reason) => page.paragraph(format_args!("{text} *{verdict}:* {}{stand_in}", Inert(reason))),
             None => page.paragraph(format_args!("{text} *{verdict}.*")),
         }
     }
@@ -247,8 +247,10 @@ fn stand_in(page: &Page, claim: &Requirement) -> String {
     let outline = page.layout.outline;
     let mut rules = outline.file_index(&claim.file_path).into_iter().flat_map(|file| &outline.files[file].requirements);
     let same = rules.find(|rule| rule.filled && rule.statement == claim.statement && rule.evidence == claim.evidence);
-    same.map(|rule| format!(" The parser reads the lines so too, and that stands as {}.", Inert(&rule.id)))
-        .unwrap_or_default()
+    same.map(|rule| {
+        format!(" (The statement itself follows from the parser's rule, and stands as {}.)", Inert(&rule.id))
+    })
+    .unwrap_or_default()
 }
 
 fn write_contradictions(page: &mut Page) {
