@@ -175,7 +175,7 @@ fn summarise(outcomes: &[Outcome]) {
     );
     if total > 0 {
         eprintln!(
-            "They take {} of {} branches; {} can never be taken, and {} were not reached. That is {} of the possible ones.",
+            "They take {} of {} branches (infeasible: {}, not found: {}), or {} of the possible ones.",
             number(covered),
             number(total),
             number(infeasible),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use shallflow_artifacts::examples::Examples;
 use shallflow_artifacts::guard::{Guard, Obstacle};
 use shallflow_artifacts::validation::Validation;
 use shallflow_artifacts::{file, stored};
@@ -50,7 +51,12 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
         Error::new(ErrorKind::Usage, "the name of the file does not say which format to write")
             .with_hint("add --format csv, xlsx, reqif or gherkin")
     })?;
-    let validation: Validation = stored::read(&args.dir)?;
+    let mut validation: Validation = stored::read(&args.dir)?;
+    if matches!(format, Format::Gherkin | Format::Xlsx) {
+        let examples =
+            Examples::read(&args.dir).inspect_err(|error| eprintln!("warning: {error}; the export does without it"));
+        validation.take_examples(examples.ok().flatten());
+    }
     let log = Log::open(&args.dir, &settings.report)?;
     if let Some(path) = to.filter(|path| !args.overwrite && path.is_file()) {
         review::check_imported(path, &log)?;

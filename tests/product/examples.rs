@@ -123,6 +123,7 @@ fn a_screen_that_must_be_valid_in_every_field_is_filled_in_and_a_linked_program_
     let answers = printing("TWICE")["answers"].as_array().unwrap();
     assert!(answers.iter().any(|answer| answer["system"] == "sql" && answer["status"] == "-803"), "{answers:?}");
     assert_eq!(printing("TWICE")["given"]["F8"], "K88Z");
+    assert_eq!(printing("HELP")["given"]["EIBAID"], "PF9");
 }
 
 #[test]
@@ -262,6 +263,9 @@ fn the_example_estate_s_examples_agree_with_gnucobol_and_notice_nearly_every_cha
     let project = Project::new(&[]);
     let output = run(&example_estate(), &project, &["--set", "cobol.dialect=gnucobol", "--changes", "60"]);
     let told = stdout(&output);
+    // A job's function has an example of its program, in which nothing fails.
+    let document = project.artifact("requirements.md");
+    assert!(document.contains(" POSTTRAN-ex-") && !document.contains("RETURN-CODE 16"), "{document}");
     assert!(told.ends_with("of 60 changes.\n") && told.lines().count() <= 7, "{told}{}", stderr(&output));
     let replay = || {
         Command::new(Path::new(ROOT).join("scripts/replay")).arg(example_estate()).arg(project.out()).output().unwrap()
@@ -272,4 +276,38 @@ fn the_example_estate_s_examples_agree_with_gnucobol_and_notice_nearly_every_cha
     let spoilt = project.artifact("examples.json").replace("\"after\":\"30", "\"after\":\"31");
     std::fs::write(project.out().join("examples.json"), spoilt).unwrap();
     assert_eq!(replay().status.code(), Some(1));
+}
+
+#[test]
+fn the_document_and_the_exports_show_examples_until_their_program_changes() {
+    let project = Project::new(&[]);
+    for path in ["cbl/INTCALC.cbl", "cpy/ACCTREC.cpy", "cpy/INTPARM.cpy", "cpy/BANKLIM.cpy"] {
+        project.write(path, std::fs::read(example_estate().join(path)).unwrap());
+    }
+    let export = |name: &str| {
+        let path = project.root.path().join(name);
+        let output = shallflow().arg("export").arg(project.out()).arg("--to").arg(&path).output().unwrap();
+        assert!(output.status.success(), "{}", stderr(&output));
+        path
+    };
+    let feature = || std::fs::read_to_string(export("rules.feature")).unwrap();
+    let sheets = || calamine::Reader::sheet_names(&calamine::open_workbook_auto(export("rules.xlsx")).unwrap());
+    project.extract(&[]);
+    let plain = project.artifact("requirements.md");
+    assert!(!plain.contains("Example") && !sheets().contains(&"Examples".to_owned()));
+    let found = find(&project, &[]);
+    project.extract(&[]);
+    let document = project.artifact("requirements.md");
+    assert!(document.contains("**Example.** With ") && document.contains("*Example: account balance "), "{document}");
+    let scenarios = feature();
+    assert!(
+        scenarios.contains("ACCT-BAL is \"3000.01\"") && scenarios.contains("Then INTEREST-RATE is \"3.50\""),
+        "{scenarios}"
+    );
+    assert!(examples(&found).iter().all(|example| scenarios.contains(example["id"].as_str().unwrap())));
+    assert!(sheets().contains(&"Examples".to_owned()));
+    let limits = std::fs::read_to_string(example_estate().join("cpy/BANKLIM.cpy")).unwrap();
+    project.write("cpy/BANKLIM.cpy", limits.replace("2.50", "2.75"));
+    project.extract(&[]);
+    assert!(!project.artifact("requirements.md").contains("Example") && !feature().contains("-ex-"));
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use shallflow_model::{Dialect, Error, ErrorKind, Result, Text};
 
 use super::guard::{Guard, after_version};
+use super::validation::Validation;
 use super::{EXAMPLES, Output};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -156,6 +157,13 @@ pub struct Answer {
     pub bytes: Vec<String>,
 }
 
+impl Answer {
+    /// "READ ACCOUNTS".
+    pub fn question(&self) -> String {
+        format!("{} {}", self.command, self.resource).trim_end().to_owned()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     pub name: Text,
@@ -172,6 +180,16 @@ pub enum Ending {
     Abend,
     /// Bad data, a subscript out of range or the like. A remark says which.
     Fault,
+}
+
+impl Ending {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Normal => "normal",
+            Self::Abend => "abend",
+            Self::Fault => "fault",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -227,6 +245,11 @@ impl Examples {
         })
     }
 
+    /// Changes when the file is written.
+    pub fn stamp(out: &Path) -> Option<(u64, std::time::SystemTime)> {
+        out.join(EXAMPLES).metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)))
+    }
+
     /// Fails if a file of the user's has the name.
     pub fn check_place(out: &Path, overwrite: bool) -> Result<()> {
         let mut guard = Guard::new(overwrite);
@@ -258,5 +281,12 @@ impl Examples {
     pub fn showing<'a>(&'a self, requirement: &'a str) -> impl Iterator<Item = &'a Example> {
         let examples = self.programs.iter().flat_map(|program| &program.examples);
         examples.filter(move |example| example.requirements.iter().any(|id| &**id == requirement))
+    }
+}
+
+impl Validation {
+    pub fn take_examples(&mut self, examples: Option<Examples>) {
+        self.examples = examples.map(|examples| examples.programs).unwrap_or_default();
+        self.examples.retain(|program| !program.sources.iter().any(|source| self.outdated_examples.contains(source)));
     }
 }

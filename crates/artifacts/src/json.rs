@@ -35,6 +35,8 @@ pub fn write_validation(validation: &Validation, file: &mut (impl Write + Send))
         unknown_abbreviations,
         tables,
         defects,
+        outdated_examples,
+        examples: _,
         id_version,
     } = validation;
     macro_rules! lists {
@@ -47,6 +49,9 @@ pub fn write_validation(validation: &Validation, file: &mut (impl Write + Send))
     lists!(exact, similar);
     write!(file, "}},\n\"gates\":{}", json(gates)?)?;
     lists!(reduction, subsystems, files, skipped, dictionary, crud, stores, unknown_abbreviations, tables, defects);
+    if !outdated_examples.is_empty() {
+        lists!(outdated_examples);
+    }
     // It comes last, where it can be read without the rest.
     write!(file, ",\n\"id_version\":{id_version}\n}}\n")
 }

@@ -8,6 +8,7 @@ use shallflow_model::{
 };
 use shallflow_wording::phrases::line_range;
 
+use super::examples::{ProgramExamples, SourceDigest};
 use super::functions::{Chapter, Function};
 use super::{LazyLogic, Meaning};
 
@@ -51,6 +52,12 @@ pub struct Validation {
     pub tables: Vec<ValueTable>,
     #[serde(default)]
     pub defects: Vec<Defect>,
+    /// The sources that `examples.json` names, and that have changed since.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outdated_examples: Vec<SourceDigest>,
+    /// Those of `examples.json` that are not outdated, once [`Self::take_examples`] has been called.
+    #[serde(skip)]
+    pub examples: Vec<ProgramExamples>,
     #[serde(default)]
     pub id_version: u32,
 }

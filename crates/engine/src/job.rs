@@ -1,10 +1,12 @@
 //! The main job: from a folder of source to a folder of artifacts, reusing what an earlier run left there.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
+use shallflow_artifacts::examples::{Examples, ProgramExamples, SourceDigest};
 use shallflow_artifacts::{Count, Metadata, Output, Stages, VALIDATION, republish, starter, state_folder};
 use shallflow_cache::build_id;
 use shallflow_estate::Estate;
@@ -35,6 +37,8 @@ pub struct Job {
     overwrite: bool,
     /// What the snapshot was read from, as long as that is known.
     inputs: Option<String>,
+    /// What `examples.json` held when it had this stamp.
+    examples: (Option<(u64, SystemTime)>, Option<Examples>),
     has_failed_to_publish: bool,
     /// The last publication went without its report, which was to show these changes.
     unreported: Option<Option<Diff>>,
@@ -62,6 +66,7 @@ impl Job {
             out: out.to_owned(),
             overwrite,
             inputs: None,
+            examples: (None, None),
             has_failed_to_publish: false,
             unreported: None,
         })
@@ -150,6 +155,7 @@ impl Job {
         metadata.programs = Self::programs(&self.estate);
         let output = Output::lock(&self.out)?;
         let changes = self.unreported.clone().unwrap_or_else(|| self.changes());
+        self.take_examples();
         let (validation, estate) = (&self.session.document.validation, self.session.estate());
         let settings = &self.settings.report;
         let reported = publish(&output, validation, &mut metadata, estate, changes.as_ref(), settings, self.overwrite)?;
@@ -234,6 +240,26 @@ impl Job {
         self.usable(self.estate.take_fault().map_or(Ok(()), Err));
         self.session.stages().add("read", start.elapsed());
         snapshot
+    }
+
+    /// Gives the document the worked examples whose sources are as they were.
+    fn take_examples(&mut self) {
+        let stamp = Examples::stamp(&self.out);
+        if self.examples.0 != stamp {
+            self.examples = (stamp, self.usable(Examples::read(&self.out)).flatten());
+        }
+        let (examples, files) = (self.examples.1.clone(), &self.session.snapshot().files);
+        let is_outdated = |program: &ProgramExamples, source: &SourceDigest| match files.get(&source.file_path) {
+            _ if examples.as_ref().is_some_and(|examples| examples.dialect != self.settings.cobol.dialect) => true,
+            Some(file) => SourceDigest::of(file.path.clone(), &file.text) != *source,
+            None => source.file_path == program.file_path,
+        };
+        let programs = examples.iter().flat_map(|examples| &examples.programs);
+        let outdated =
+            programs.flat_map(|program| program.sources.iter().filter(|source| is_outdated(program, source)));
+        let outdated: BTreeSet<SourceDigest> = outdated.cloned().collect();
+        self.session.document.validation.outdated_examples = outdated.into_iter().collect();
+        self.session.document.validation.take_examples(examples);
     }
 
     /// Against this process's last publication, or else against what the folder holds.

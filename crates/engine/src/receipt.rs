@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use shallflow_artifacts::{
-    METADATA, MODEL_GLOSSARY, Metadata, Output, REQUIREMENTS, SUMMARY, VALIDATION, state_folder,
+    EXAMPLES, METADATA, MODEL_GLOSSARY, Metadata, Output, REQUIREMENTS, SUMMARY, VALIDATION, state_folder,
 };
 use shallflow_cache::build_id;
 use shallflow_dataflows::hash128;
@@ -61,7 +61,7 @@ impl Receipt {
 fn artifacts(out: &Path) -> String {
     let listed = |folder| std::fs::read_dir(out.join(folder)).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut paths: Vec<_> =
-        [REQUIREMENTS, SUMMARY, VALIDATION, METADATA, MODEL_GLOSSARY].map(|name| out.join(name)).into();
+        [REQUIREMENTS, EXAMPLES, SUMMARY, VALIDATION, METADATA, MODEL_GLOSSARY].map(|name| out.join(name)).into();
     paths.extend(listed(markdown::FOLDER).chain(report::lasting_files(out)));
     paths.sort();
     let stamps: Vec<_> =

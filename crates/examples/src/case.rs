@@ -77,6 +77,16 @@ impl Case {
         case
     }
 
+    /// With all that is special in another case laid over it.
+    pub fn beneath(&self, other: &Self) -> Self {
+        let mut case = self.clone();
+        for (slot, edits) in &other.edits {
+            edits.iter().for_each(|edit| case.edit(*slot, edit.clone()));
+        }
+        case.lengths.extend(&other.lengths);
+        case
+    }
+
     /// With one more turn, in which the user and the files answer as they did in the last.
     pub fn continued(&self) -> Self {
         let mut case = Self { more_turns: self.more_turns + 1, ..self.clone() };

@@ -215,15 +215,13 @@ impl Changer<'_> {
     fn expr(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Number(number) => number.units += i128::from(self.is_chosen("a number")),
-            Expr::Literal(Literal::Text(text)) if !text.is_empty() => {
-                if self.is_chosen("a text") {
-                    let first = match text.as_bytes()[0] {
-                        digit @ b'0'..=b'9' => b'0' + (digit - b'0' + 1) % 10,
-                        b'X' => b'Q',
-                        _ => b'X',
-                    };
-                    *text = [char::from(first)].into_iter().chain(text.chars().skip(1)).collect::<String>().into();
-                }
+            Expr::Literal(Literal::Text(text)) if !text.is_empty() && self.is_chosen("a text") => {
+                let first = match text.as_bytes()[0] {
+                    digit @ b'0'..=b'9' => b'0' + (digit - b'0' + 1) % 10,
+                    b'X' => b'Q',
+                    _ => b'X',
+                };
+                *text = [char::from(first)].into_iter().chain(text.chars().skip(1)).collect::<String>().into();
             }
             Expr::Negate(inner) => self.expr(inner),
             Expr::Binary(left, operator, right) => {

@@ -18,7 +18,6 @@ mod tell;
 mod world;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -32,7 +31,7 @@ use shallflow_model::{Error, ErrorKind, Result, given_path};
 use shallflow_settings::Settings;
 
 pub use changes::Change;
-use library::{Cast, Library};
+use library::{Called, Cast, Library};
 use program::Found;
 use tell::Rules;
 
@@ -143,7 +142,7 @@ impl<'a> Finder<'a> {
             "{own:?} {:?} {} {:?} {:?}",
             cobol.dialect, cobol.example_steps, source.format, source.defines
         ));
-        let called = |found: &std::result::Result<Option<Arc<Module>>, String>| match found {
+        let called = |found: &Called| match found {
             Ok(Some(module)) => self.digests(module),
             _ => Vec::new(),
         };

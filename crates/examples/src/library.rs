@@ -10,11 +10,17 @@ use shallflow_exact::{Item, Unit};
 use shallflow_interpret::trace::FieldId;
 use shallflow_interpret::{Module, Page};
 
+/// What a name leads to. The error says why that cannot be read.
+pub type Called = Result<Option<Arc<Module>>, String>;
+
+/// The caller's folder, and the name.
+type Call = (String, String);
+
 /// An estate in one dialect. All searches share it.
 pub struct Library<'a> {
     pub programs: Programs<'a>,
-    /// By the caller's folder and the name. `None` for a name that nothing has.
-    loaded: Mutex<FxHashMap<(String, String), Option<Weak<Module>>>>,
+    /// `None` for a name that nothing has.
+    loaded: Mutex<FxHashMap<Call, Option<Weak<Module>>>>,
 }
 
 impl<'a> Library<'a> {
@@ -22,7 +28,7 @@ impl<'a> Library<'a> {
         Self { programs, loaded: Mutex::default() }
     }
 
-    pub fn called(&self, name: &str, from: &str) -> Result<Option<Arc<Module>>, String> {
+    pub fn called(&self, name: &str, from: &str) -> Called {
         // A name that comes from input can be anything, and looking for it reads every member.
         if name.len() < 2 || !name.starts_with(|first: char| first.is_ascii_alphabetic() || "#$@".contains(first)) {
             return Ok(None);
@@ -47,7 +53,7 @@ pub struct Cast<'a> {
     pub page: Page,
     by_key: RefCell<FxHashMap<u32, Arc<Module>>>,
     /// Every name that was called, with what it led to.
-    pub calls: RefCell<BTreeMap<String, Result<Option<Arc<Module>>, String>>>,
+    pub calls: RefCell<BTreeMap<String, Called>>,
 }
 
 impl<'a> Cast<'a> {
@@ -60,7 +66,7 @@ impl<'a> Cast<'a> {
         &self.main.unit().programs[0].name
     }
 
-    pub fn load(&self, name: &str) -> Result<Option<Arc<Module>>, String> {
+    pub fn load(&self, name: &str) -> Called {
         if self.main.defines(name) {
             return Ok(Some(self.main.clone()));
         }

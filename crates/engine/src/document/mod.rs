@@ -197,6 +197,8 @@ impl Document {
         self.validation = Validation {
             format_version: FORMAT_VERSION,
             id_version: ID_VERSION,
+            outdated_examples: Vec::new(),
+            examples: Vec::new(),
             gates: gates::gates(sources, &units, &requirements)?,
             requirements,
             units,

@@ -6,6 +6,7 @@
 //! within their tables.
 
 mod compile;
+mod effects;
 mod flow;
 mod variables;
 

@@ -141,7 +141,7 @@ pub fn answer_after(cast: &Cast, run: &Run, test: &Test, patches: &[Patch]) -> O
 }
 
 /// The tests before the one at `end` that compare some of this input as it was given.
-pub fn earlier_tests<'a>(run: &'a Run, end: usize, input: std::ops::Range<usize>) -> Vec<&'a Test> {
+pub fn earlier_tests(run: &Run, end: usize, input: std::ops::Range<usize>) -> Vec<&Test> {
     let holds_some = |side: &Side| match tags_of(run, side) {
         [] => false,
         tags => input_of(tags[0]).is_some_and(|first| first < input.end && first + tags.len() > input.start),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use shallflow_interpret::code::Op;
-use shallflow_interpret::trace::{Decision, Site, Test};
+use shallflow_interpret::trace::{Decision, FieldId, Node, Site, Test};
 
 use super::comparisons::{Gap, is_ordering};
 use crate::case::Feed;
@@ -32,7 +32,7 @@ pub enum Kind {
 
 impl Kind {
     /// Those that goals have, the most pressing first.
-    pub const ALL: [Self; 5] = [Self::Branch, Self::Variation, Self::Context, Self::Test, Self::Limit];
+    pub const ALL: [Self; 6] = [Self::Branch, Self::Variation, Self::Context, Self::Test, Self::Limit, Self::Effect];
 
     pub fn most_tries(self) -> usize {
         match self {
@@ -83,6 +83,8 @@ pub enum Aim {
         value: usize,
     },
     Clock(usize),
+    /// What the run writes to this item is to reach an output.
+    Show(FieldId),
     NextTurn,
     Mend,
 }
@@ -115,10 +117,15 @@ fn test(decision: &Decision, test: &Test, holds: bool, kind: Kind, is_shown: boo
     Feature { key: with(is_shown), kind, is_wanted: true, stronger: if is_shown { None } else { Some(with(true)) } }
 }
 
+fn written(node: &Node) -> Feature {
+    let key = key(9 << 56, node.site, node.field.map_or(0, |field| field.1.0 as u64), 0);
+    Feature { key, kind: Kind::Effect, is_wanted: true, stronger: None }
+}
+
 /// The nodes whose values flow into an output, and the decisions that let them run.
 pub struct Shown {
-    nodes: Vec<bool>,
-    decisions: Vec<bool>,
+    pub nodes: Vec<bool>,
+    pub decisions: Vec<bool>,
 }
 
 impl Shown {
@@ -153,7 +160,7 @@ pub fn features(cast: &Cast, run: &Run, shown: &Shown) -> Vec<Feature> {
     let effect = |key| Feature { key, kind: Kind::Effect, is_wanted: true, stronger: None };
     for (node, is_shown) in trace.nodes.iter().zip(&shown.nodes) {
         if *is_shown && node.site.module() == main {
-            found.push(effect(key(9 << 56, node.site, node.field.map_or(0, |field| field.1.0 as u64), 0)));
+            found.push(written(node));
         }
     }
     for ask in run.log.asks.iter().filter(|ask| ask.site.module() == main) {
@@ -203,6 +210,27 @@ pub fn goals(
                     .into_iter()
                     .for_each(|holds| add(test(decision, one, holds, Kind::Limit, is_shown), aim(holds, true)));
             }
+        }
+    }
+    // What this run does without a bearing on its outputs may have one in another.
+    let mut hidden = vec![None; trace.decisions.len()];
+    for (node, is_shown) in trace.nodes.iter().zip(&shown.nodes).filter(|_| run.is_clean()) {
+        let Some(field) = node.field.filter(|_| !is_shown && node.site.module() == main) else { continue };
+        add(written(node), Aim::Show(field));
+        let mut guard = node.guard;
+        while let Some(index) = guard.filter(|index| hidden[*index].is_none()) {
+            (hidden[index], guard) = (Some(field), trace.decisions[index].guard);
+        }
+    }
+    for (index, decision) in trace.decisions.iter().enumerate().filter(|(_, one)| one.site.module() == main) {
+        let Some(field) = hidden[index].filter(|_| !shown.decisions[index]) else { continue };
+        for one in trace.tests[decision.tests.clone()].iter().filter(|one| one.is_decisive) {
+            let is_near = is_ordering(one) && Gap::of(cast, run, one).is_some_and(|gap| gap.is_near(one.holds));
+            let wanted = test(decision, one, one.holds, if is_near { Kind::Limit } else { Kind::Test }, true);
+            add(
+                Feature { key: wanted.key ^ 1, kind: Kind::Effect, is_wanted: false, stronger: Some(wanted.key) },
+                Aim::Show(field),
+            );
         }
     }
     let mut vary = |site: Site, first: u64, second: u64, aim: Aim| {

@@ -7,6 +7,7 @@
 mod cells;
 mod comparisons;
 mod features;
+mod flags;
 mod layouts;
 mod mutate;
 mod numbers;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_interpret::StopKind;
-use shallflow_interpret::trace::Site;
+use shallflow_interpret::trace::{FieldId, Site};
 
 use crate::case::Case;
 use crate::library::Cast;
@@ -33,10 +34,13 @@ const FEWEST_STEPS: u64 = 12_000;
 const STEPS_ABOVE_USUAL: u64 = 4;
 /// What setting a run up costs, as steps.
 const OVERHEAD: u64 = 150;
+/// The steps of a run beyond these count for less, so that a long program still gets some runs for each branch.
+const LONG_RUN: u64 = 1500;
 /// So many of the last runs are remembered, and not made again.
 const RECENT_RUNS: usize = 64;
 /// A goal is tried from so many runs at most.
 const MOST_STARTS: usize = 12;
+const MOST_MODELS: usize = 2;
 
 /// A run that was kept, with what it shows.
 struct Entry {
@@ -72,8 +76,10 @@ pub struct Search<'a> {
     goals: Vec<Goal>,
     goal_of: FxHashMap<u64, usize>,
     recent: VecDeque<(u64, Rc<Run>)>,
-    setters: steer::Setters,
+    setters: flags::Setters,
     dictionary: values::Dictionary,
+    /// By item, the plainest runs in which what was written to it reached an output.
+    showing: FxHashMap<FieldId, Vec<Rc<Run>>>,
     pursuit: steer::Pursuit,
     fitting: layouts::Fitting,
     random: fastrand::Rng,
@@ -104,6 +110,7 @@ impl<'a> Search<'a> {
             recent: VecDeque::new(),
             setters: Default::default(),
             dictionary: Default::default(),
+            showing: FxHashMap::default(),
             pursuit: Default::default(),
             fitting: Default::default(),
             random: fastrand::Rng::with_seed(1),
@@ -139,6 +146,7 @@ impl<'a> Search<'a> {
                     && goal.tries < kind.most_tries()
                     && !goal.starts.is_empty()
                     && !self.seen.contains(&goal.feature.key)
+                    && !goal.feature.stronger.is_some_and(|key| self.seen.contains(&key))
             };
             let found = Kind::ALL.iter().zip(&mut next).find_map(|(kind, next)| {
                 *next += self.goals[*next..].iter().take_while(|goal| !is_open(goal, *kind)).count();
@@ -165,10 +173,12 @@ impl<'a> Search<'a> {
         let run = loop {
             let run = Run::new(self.cast, self.usual, case, limit, false);
             self.runs += 1;
-            // A run without end says nothing of what the others need, and is charged as they are.
+            // A run without end says nothing of what the others need.
             let is_endless = run.stop.as_ref().is_some_and(|stop| stop.kind == StopKind::Limit);
             self.longest = self.longest.max(Some(if is_endless { 0 } else { run.steps }));
-            self.steps_left = self.steps_left.saturating_sub(run.steps.min(self.steps_left / 8 + 1000) + OVERHEAD);
+            let charged =
+                if is_endless { run.steps } else { run.steps.min(LONG_RUN) + run.steps.saturating_sub(LONG_RUN) / 6 };
+            self.steps_left = self.steps_left.saturating_sub(charged.min(self.steps_left / 8 + 1000) + OVERHEAD);
             match self.fitting.better(self.cast, &run).filter(|_| fits < layouts::MOST_FITS) {
                 Some(better) => (case, fits) = (better, fits + 1),
                 None => break Rc::new(run),
@@ -217,6 +227,13 @@ impl<'a> Search<'a> {
         }
         self.setters.learn(self.cast, run);
         self.dictionary.learn(self.cast, run);
+        let nodes = run.trace.nodes.iter().zip(&shown.nodes).filter(|(_, is_shown)| **is_shown && run.is_clean());
+        for field in nodes.filter_map(|(node, _)| node.field) {
+            let models = self.showing.entry(field).or_default();
+            if models.len() < MOST_MODELS && !models.last().is_some_and(|last| Rc::ptr_eq(last, run)) {
+                models.push(run.clone());
+            }
+        }
         for (feature, aim) in features::goals(self.cast, run, &shown, &self.seen, self.impossible) {
             self.offer(feature, run, aim);
         }

@@ -5,22 +5,21 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_interpret::trace::{Side, Site, Test, TestKind};
+use rustc_hash::FxHashSet;
+use shallflow_interpret::trace::{FieldId, Side, Test, TestKind};
 
 use super::Search;
-use super::cells::{Cell, Origins, Patch, direct_cells, field_of, patched};
-use super::comparisons::{Gap, ONE, answer_with, padded};
+use super::cells::{Cell, Origins, Patch, direct_cells, patched};
+use super::comparisons::{Gap, padded};
 use super::features::Aim;
-use super::values::{Change, direct_changes, palette};
+use super::values::{Change, direct_changes, overflows, palette};
 use crate::case::{Case, Edit};
-use crate::library::{Cast, Field};
+use crate::library::Cast;
 use crate::run::{Key, Run};
 
 /// Decisions are steered for the sake of one another to this depth.
 const DEEPEST: usize = 4;
 const MOST_MOVES: usize = 120;
-const LONGEST_FEED: u32 = 120;
 
 /// The state of the work on one goal.
 #[derive(Default)]
@@ -28,7 +27,7 @@ pub struct Pursuit {
     runs_left: usize,
     tried: FxHashSet<u64>,
     /// The outcomes that were left on purpose, and must not come back.
-    left: FxHashSet<(Key, u32)>,
+    pub left: FxHashSet<(Key, u32)>,
     /// The decisions that are being steered.
     open: Vec<Key>,
 }
@@ -39,35 +38,12 @@ impl Pursuit {
     }
 }
 
-/// By the name of an item, a run and a node for each statement that was seen to set it.
-#[derive(Default)]
-pub struct Setters {
-    known: FxHashSet<(Site, u32)>,
-    by_name: FxHashMap<String, Vec<(Rc<Run>, usize)>>,
-}
-
-fn name_of(field: &Field) -> String {
-    if field.name().is_empty() { format!("{:?}", field.id) } else { field.name().to_owned() }
-}
-
-impl Setters {
-    pub fn learn(&mut self, cast: &Cast, run: &Rc<Run>) {
-        for (index, node) in run.trace.nodes.iter().enumerate() {
-            if let Some(field) = node.field.filter(|_| node.guard.is_some() && !node.bytes.is_empty())
-                && self.known.insert((node.site, node.context ^ field.1.0))
-            {
-                self.by_name.entry(name_of(&cast.field(field))).or_default().push((run.clone(), index));
-            }
-        }
-    }
-}
-
 /// A test, and the answer that it is to have.
 #[derive(Clone, Copy)]
 pub struct Target {
-    key: Key,
+    pub key: Key,
     part: u32,
-    outcome: u32,
+    pub outcome: u32,
     pub holds: bool,
     pub is_near: bool,
 }
@@ -107,8 +83,12 @@ impl Search<'_> {
                 while !target.is_met(self.cast, &run) {
                     run = self.flip(&run, target)?;
                 }
-                return Some(run).filter(|run| target.test_in(run).is_some());
+                // It counts as having a bearing if it still has one, or if there is nothing to do on this side.
+                let at = run.find(target.key).filter(|_| target.test_in(&run).is_some())?;
+                let is_idle = !run.trace.nodes.iter().any(|node| node.guard == Some(at));
+                return Some(run).filter(|_| is_idle);
             }
+            Aim::Show(field) => return self.show(run, field).and(None),
             Aim::Mend => return self.mend(run).and(None),
             Aim::Length(feed, length) => _ = case.lengths.insert(feed, length),
             Aim::Fork { fork, value } => {
@@ -184,6 +164,9 @@ impl Search<'_> {
         }
         let test = &run.trace.tests[index];
         let origins: Vec<Origins> = sides(test).map(|side| Origins::of(cast, run, side.reads.clone())).collect();
+        if matches!(test.kind, TestKind::Raised) && target.holds {
+            return self.try_changes(run, target, overflows(cast, run, &origins[0].cells).into_iter());
+        }
         let is_direct =
             |side: &Side| matches!(&direct_cells(cast, run, side)[..], [(_, cell)] if cell.size == side.bytes.len());
         let derived = sides(test).zip(&origins).enumerate().filter(|(_, (side, _))| !is_direct(side));
@@ -238,12 +221,18 @@ impl Search<'_> {
     }
 
     /// Brings a run back to the target's decision, by the way that an earlier one took.
-    fn regain(&mut self, lost: Rc<Run>, earlier: &Rc<Run>, target: Target) -> Option<Rc<Run>> {
+    pub(super) fn regain(&mut self, lost: Rc<Run>, earlier: &Rc<Run>, target: Target) -> Option<Rc<Run>> {
         self.follow(lost, earlier, earlier.find(target.key)?, false)
     }
 
     /// Makes `run` come to a decision of `model`, and with `has_outcome` go the same way there.
-    fn follow(&mut self, mut run: Rc<Run>, model: &Rc<Run>, end: usize, has_outcome: bool) -> Option<Rc<Run>> {
+    pub(super) fn follow(
+        &mut self,
+        mut run: Rc<Run>,
+        model: &Rc<Run>,
+        end: usize,
+        has_outcome: bool,
+    ) -> Option<Rc<Run>> {
         for _ in 0..12 {
             let made: FxHashSet<_> = run.trace.decisions.iter().map(|made| (made.site, made.context)).collect();
             let mut way = model.trace.decisions[..=end].iter();
@@ -260,83 +249,16 @@ impl Search<'_> {
         None
     }
 
-    /// For a count, gives the feeds as many more records as it lacks.
-    fn count_further(&mut self, run: &Rc<Run>, target: Target, nodes: &[usize]) -> Option<Rc<Run>> {
-        let trace = &run.trace;
-        let counts = |node: &usize| {
-            trace.reads[trace.nodes[*node].reads.clone()]
-                .iter()
-                .any(|read| Some(read.field) == trace.nodes[*node].field)
+    /// Crosses a run with those in which an item reaches an output, until it does so here.
+    fn show(&mut self, run: &Rc<Run>, field: FieldId) -> Option<Rc<Run>> {
+        let models = self.showing.get(&field)?.clone();
+        let is_shown = |tried: &Rc<Run>| {
+            let wanted = run.trace.nodes.iter().filter(|node| node.field == Some(field)).map(|node| node.site);
+            let (wanted, shown) = (wanted.collect::<FxHashSet<_>>(), tried.shown_nodes());
+            tried.trace.nodes.iter().zip(shown).any(|(node, is_shown)| is_shown && wanted.contains(&node.site))
         };
-        let gap = Gap::of(self.cast, run, target.test_in(run)?).filter(|_| nodes.iter().any(counts))?;
-        let lacking = (gap.nearest(target.holds) - gap.value()).abs() / ONE;
-        let more = u32::try_from(lacking).ok().filter(|more| (1..LONGEST_FEED).contains(more))?;
-        let mut feeds: Vec<_> = run.log.feeds.iter().map(|(feed, _)| *feed).collect();
-        feeds.dedup();
-        feeds.into_iter().take(3).find_map(|feed| {
-            let tried = self.attempt(run.case.with_length(feed, (run.case.length(feed) + more).min(LONGEST_FEED)))?;
-            let is_same_test = |decision: &&shallflow_interpret::trace::Decision| decision.site == target.key.site;
-            let has_turned =
-                tried.trace.decisions.iter().filter(is_same_test).any(|decision| decision.outcome != target.outcome);
-            (target.is_met(self.cast, &tried) || has_turned && !target.is_near).then_some(tried)
-        })
-    }
-
-    /// Goes by a statement that has set the item to a value with which the test has the other answer.
-    fn set_otherwise(&mut self, run: &Rc<Run>, target: Target, nodes: &[usize]) -> Option<Rc<Run>> {
-        let (cast, test) = (self.cast, target.test_in(run).filter(|_| !target.is_near)?);
-        let written =
-            nodes.iter().take(3).filter_map(|node| run.trace.nodes[*node].field).map(|field| cast.field(field));
-        let mut names: Vec<String> =
-            field_of(cast, run, &test.left).into_iter().chain(written).map(|field| name_of(&field)).collect();
-        names.dedup();
-        let turns_it = |(model, node): &&(Rc<Run>, usize)| {
-            let bytes = &model.trace.nodes[*node].bytes;
-            bytes.len() == test.left.bytes.len() && answer_with(cast, run, test, bytes, None) == Some(target.holds)
-        };
-        let setters = names.iter().filter_map(|name| self.setters.by_name.get(name)).flatten();
-        let mut setters: Vec<(Rc<Run>, usize)> = setters.filter(turns_it).cloned().collect();
-        let context = nodes.first().map(|node| run.trace.nodes[*node].context);
-        self.random.shuffle(&mut setters);
-        setters.sort_by_key(|(model, node)| Some(model.trace.nodes[*node].context) != context);
-        setters.into_iter().take(3).find_map(|(model, node)| {
-            let set = self.follow(run.clone(), &model, model.trace.nodes[node].guard?, true)?;
-            let back = if set.find(target.key).is_some() { set } else { self.regain(set, run, target)? };
-            // If a later statement sets it again, that one is the next to be avoided.
-            let writer = |run: &Run| {
-                let node =
-                    &run.trace.nodes[*Origins::of(cast, run, target.test_in(run)?.left.reads.clone()).nodes.first()?];
-                Some((node.site, node.context))
-            };
-            let is_overwritten = !Rc::ptr_eq(&back, run) && writer(&back).is_some_and(|new| Some(new) != writer(run));
-            if is_overwritten {
-                let guard = &model.trace.decisions[model.trace.nodes[node].guard?];
-                self.pursuit.left.extend(
-                    back.find(Key::of(guard))
-                        .map(|at| (Key::of(&back.trace.decisions[at]), u32::from(guard.outcome == 0))),
-                );
-            }
-            (is_overwritten || target.is_met(cast, &back)).then_some(back)
-        })
-    }
-
-    /// Turns a decision under which a node was written, and keeps the target's decision within reach.
-    fn avoid(&mut self, run: &Rc<Run>, target: Target, node: usize) -> Option<Rc<Run>> {
-        let decisions = &run.trace.decisions;
-        let guards = |first: Option<usize>| std::iter::successors(first, |at| decisions[*at].guard);
-        let needed: Vec<usize> = guards(run.find(target.key)).collect();
-        guards(run.trace.nodes[node].guard).take_while(|at| !needed.contains(at)).take(3).find_map(|at| {
-            let (key, outcome) = (Key::of(&decisions[at]), decisions[at].outcome);
-            if outcome < 2
-                && (self.pursuit.left.contains(&(key, 1 - outcome))
-                    || self.impossible.contains(&(key.site, 1 - outcome)))
-            {
-                return None;
-            }
-            let turned = self.steer(run, key, &|found| found != outcome)?;
-            self.pursuit.left.insert((key, outcome));
-            if turned.find(target.key).is_some() { Some(turned) } else { self.regain(turned, run, target) }
-        })
+        let pairs = models.iter().flat_map(|model| [(model, run), (run, model)]);
+        pairs.into_iter().find_map(|(under, over)| self.attempt(under.case.beneath(&over.case)).filter(is_shown))
     }
 
     /// Tries other values for what the statement that stopped a run had read.

@@ -6,7 +6,7 @@ use shallflow_interpret::Page;
 use shallflow_interpret::trace::{FieldId, SCALE, Side, Site, Test, TestKind};
 
 use super::cells::{Cell, Patch, direct_cells, field_of};
-use super::comparisons::{Gap, ONE, answer_after, date_of, digits_of, earlier_tests, padded};
+use super::comparisons::{Gap, ONE, answer_after, date_of, day_of, digits_of, earlier_tests, padded};
 use super::steer::Target;
 use crate::library::Cast;
 use crate::run::Run;
@@ -231,4 +231,26 @@ pub fn palette(page: Page, cell: &Cell, now: &[u8]) -> Vec<Vec<u8>> {
     }
     values.retain(|value| value != now && value.len() == size);
     values
+}
+
+/// For a size error or an overflow: every input at its greatest, then with each in turn at its least, as a divisor
+/// must be, and then each alone.
+pub fn overflows(cast: &Cast, run: &Run, cells: &[Cell]) -> Vec<Change> {
+    let page = cast.page;
+    let with = |cell: &Cell, is_greatest: bool| match cell.number().and_then(|field| Some((field, field.digits()?))) {
+        Some((field, (digits, scale, _))) => {
+            let is_date = page.number_in(field.item(), cell.bytes(run), 0).and_then(day_of).is_some();
+            let units = if is_greatest { 10i128.pow(digits.min(30)) - 1 } else { 0 };
+            page.with_number(field.item(), units, scale).filter(|_| !is_date).map(|bytes| cell.patch(bytes))
+        }
+        None => Some(cell.patch(vec![page.byte(if is_greatest { b'9' } else { b'0' }); cell.size])),
+    };
+    let greatest: Change = cells.iter().filter_map(|cell| with(cell, true)).collect();
+    let but = |least: Patch| {
+        greatest.iter().map(|patch| if patch.input == least.input { &least } else { patch }.clone()).collect()
+    };
+    let mut changes = vec![greatest.clone()];
+    changes.extend(cells.iter().take(3).filter_map(|cell| with(cell, false)).map(but));
+    changes.extend(greatest.iter().take(3).map(|patch| vec![patch.clone()]));
+    changes
 }

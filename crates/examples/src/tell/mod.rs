@@ -161,6 +161,11 @@ fn dependence(cast: &Cast, run: &Run) -> (Vec<bool>, Vec<String>) {
             unset.extend(name.filter(|name| !unset.contains(name)));
         }
     }
+    // A handler tests a key, though no condition does.
+    for fork in &run.log.forks {
+        let given = run.log.givens.iter().find(|given| given.slot == fork.slot && fork.offset < given.bytes.len());
+        given.into_iter().for_each(|given| matters[given.first + fork.offset] = true);
+    }
     (matters, unset)
 }
 

@@ -41,7 +41,7 @@ pub fn input_of(tag: Tag) -> Option<usize> {
 
 /// The index in [`Trace::nodes`].
 pub fn node_of(tag: Tag) -> Option<usize> {
-    if tag >= FIRST_NODE && tag < FIRST_INPUT { Some((tag - FIRST_NODE) as usize) } else { None }
+    if matches!(tag, FIRST_NODE..FIRST_INPUT) { Some((tag - FIRST_NODE) as usize) } else { None }
 }
 
 /// An op of one program. It is the same in every run.

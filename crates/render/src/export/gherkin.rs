@@ -1,8 +1,10 @@
 //! One feature: a scenario for each business rule, and an outline for each quantity that it sets limits on.
+//! Where a program has worked examples, those are its scenarios.
 
 use std::fmt::{Display, Write};
 
 use rustc_hash::FxHashSet;
+use shallflow_artifacts::examples::{Ending, Example, ProgramExamples};
 use shallflow_model::{Clause, Logic};
 use shallflow_review::Status;
 use shallflow_wording::phrases::{as_clause, printable, split_statement};
@@ -18,12 +20,16 @@ const OUTCOME: &str = "<outcome>";
 struct Feature(String);
 
 /// The file, and how many requirements it holds.
-pub fn render(title: &str, records: &[Record]) -> (Vec<u8>, usize) {
+pub fn render(title: &str, records: &[Record], programs: &[ProgramExamples]) -> (Vec<u8>, usize) {
     let is_wanted = |record: &&Record| is_rule(record.rule) && record.status() != Status::Rejected;
     let records: Vec<&Record> = records.iter().filter(is_wanted).collect();
     let mut feature = Feature::default();
     feature.line(0, format_args!("Feature: {title}"));
     for file in records.chunk_by(|left, right| left.rule.file_path == right.rule.file_path) {
+        let own = programs.iter().filter(|program| program.file_path == file[0].rule.file_path);
+        let examples: Vec<&Example> =
+            own.flat_map(|program| &program.examples).filter(|one| one.ending != Ending::Fault).collect();
+        let mut told = FxHashSet::default();
         let logics = file.iter().filter_map(|record| record.rule.logic.as_ref());
         // A limit that only ever stands in a precondition is tested with the first rule under it.
         let mut tested: FxHashSet<_> = logics.flat_map(|logic| &logic.when).flat_map(boundaries::limits).collect();
@@ -31,6 +37,12 @@ pub fn render(title: &str, records: &[Record]) -> (Vec<u8>, usize) {
             feature.line(0, "");
             feature.line(1, format_args!("Rule: {}: {}", procedure[0].rule.program, procedure[0].heading()));
             for record in procedure {
+                let showing = examples.iter().filter(|example| example.requirements.contains(&record.rule.id));
+                if let Some(example) = showing.min_by_key(|example| told.contains(&example.id)) {
+                    told.insert(&example.id);
+                    feature.example(&[record], record.wording(), example);
+                    continue;
+                }
                 feature.scenario(record);
                 let Some(logic) = &record.rule.logic else { continue };
                 let inherited = logic.given.iter().flat_map(boundaries::limits).filter(|&limit| tested.insert(limit));
@@ -40,6 +52,17 @@ pub fn render(title: &str, records: &[Record]) -> (Vec<u8>, usize) {
                     feature.outline(record, logic, quantity);
                 }
             }
+        }
+        let mut is_first = true;
+        for example in examples.iter().filter(|example| !told.contains(&example.id)) {
+            let shown: Vec<&Record> =
+                file.iter().copied().filter(|record| example.requirements.contains(&record.rule.id)).collect();
+            let Some(first) = shown.first() else { continue };
+            if std::mem::take(&mut is_first) {
+                feature.line(0, "");
+                feature.line(1, format_args!("Rule: {}: Further branches and limits", first.rule.program));
+            }
+            feature.example(&shown, &example.id, example);
         }
     }
     (feature.0.into_bytes(), records.len())
@@ -99,6 +122,25 @@ impl Feature {
             Some(outcome) => self.steps("Then", [format!("the system shall {outcome}")]),
             None => self.steps("Then", [as_clause(&rule.statement)]),
         }
+    }
+
+    fn example(&mut self, records: &[&Record], title: &str, example: &Example) {
+        let others: String = records[1..].iter().map(|record| format!(" {}", tag(&record.rule.id))).collect();
+        self.tags(records[0], &format!("{others} {}", tag(&example.id)));
+        self.line(2, format_args!("Scenario: {title}"));
+        let lines = records[0].rule.evidence.iter().take(usize::from(records.len() == 1)).map(|lines| lines.place());
+        lines
+            .chain(example.remarks.iter().map(|remark| remark.text.clone()))
+            .for_each(|text| self.line(3, format_args!("# {text}")));
+        let quoted = |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""));
+        let value = |(name, value): &(String, String)| format!("{name} is {}", quoted(value));
+        let answers = example.answers.iter().filter(|answer| !answer.status.is_empty());
+        let answers = answers.map(|answer| format!("{} answers {}", answer.question(), quoted(&answer.status)));
+        self.steps("Given", example.given.0.iter().map(value).chain(answers));
+        self.steps("When", [format!("{} runs", records[0].rule.program)]);
+        let prints = example.prints.iter().map(|line| format!("it prints {}", quoted(line.trim_end())));
+        let ending = format!("it ends {}", if example.ending == Ending::Normal { "normally" } else { "abnormally" });
+        self.steps("Then", example.then.0.iter().map(value).chain(prints).chain([ending]));
     }
 
     fn outline<'a>(&mut self, record: &Record, logic: &'a Logic, quantity: Quantity<'a>) {

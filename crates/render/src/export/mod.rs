@@ -77,6 +77,6 @@ pub fn render(format: Format, title: &str, outline: &Outline, records: &[Record]
         Format::Csv => (csv::render(&tables::requirements(records)), records.len()),
         Format::Xlsx => (xlsx::render(title, outline.validation, records)?, records.len()),
         Format::Reqif => (reqif::render(title, records), records.len()),
-        Format::Gherkin => gherkin::render(title, records),
+        Format::Gherkin => gherkin::render(title, records, &outline.validation.examples),
     })
 }

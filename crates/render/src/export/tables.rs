@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use shallflow_artifacts::examples::Values;
 use shallflow_artifacts::validation::{CrudEntry, Validation, verdict_words};
 use shallflow_review::{Entry, Standing, Status, columns, sheet};
 use shallflow_wording::phrases::{self, capitalised, printable};
@@ -193,4 +194,40 @@ pub fn crud(validation: &Validation) -> Table {
         columns: headings.map(|heading| Column { heading, width: 16, content: Content::Text }).collect(),
         rows: rows.into_iter().map(row).collect(),
     }
+}
+
+/// Those that show one of the records.
+pub fn examples(validation: &Validation, records: &[Record]) -> Table {
+    use Content::Text;
+    let columns = [
+        ("Example", 24, Text),
+        ("Program", 14, Text),
+        ("Given", 50, Text),
+        ("Answers", 40, Text),
+        ("Then", 50, Text),
+        ("Prints", 40, Text),
+        ("Ending", 10, Text),
+        ("Remarks", 40, Text),
+        ("Requirements", 30, Text),
+    ];
+    let ids: BTreeSet<&str> = records.iter().map(|record| &*record.rule.id).collect();
+    let values = |values: &Values| lines(values.0.iter().map(|(name, value)| format!("{name} = {value}")));
+    let all =
+        validation.examples.iter().flat_map(|program| program.examples.iter().map(move |example| (program, example)));
+    let rows = all.filter_map(|(program, example)| {
+        let shown = lines(example.requirements.iter().filter(|id| ids.contains(&***id)));
+        let row = [
+            example.id.to_string(),
+            program.program.to_string(),
+            values(&example.given),
+            lines(example.answers.iter().map(|answer| format!("{}: {}", answer.question(), answer.status))),
+            values(&example.then),
+            lines(&example.prints),
+            example.ending.words().to_owned(),
+            lines(example.remarks.iter().map(|remark| &remark.text)),
+            shown,
+        ];
+        Some(row).filter(|[.., shown]| !shown.is_empty())
+    });
+    Table::new("Examples", columns, rows)
 }

@@ -1,4 +1,4 @@
-//! A workbook to review in: requirements, traceability, dictionary and CRUD.
+//! A workbook to review in: requirements, traceability, dictionary, CRUD and examples.
 
 use rust_xlsxwriter::{
     Color, DataValidation, DocProperties, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError,
@@ -27,7 +27,9 @@ fn workbook(title: &str, validation: &Validation, records: &[Record]) -> std::re
     let mut workbook = Workbook::new();
     workbook.set_properties(&DocProperties::new().set_title(title));
     let (requirements, traceability) = (tables::requirements(records), tables::traceability(records));
-    for table in [requirements, traceability, tables::dictionary(validation), tables::crud(validation)] {
+    let examples = Some(tables::examples(validation, records)).filter(|table| !table.rows.is_empty());
+    let tables = [requirements, traceability, tables::dictionary(validation), tables::crud(validation)];
+    for table in tables.into_iter().chain(examples) {
         let no_rows = table.rows.is_empty().then_some(&[][..]);
         for (number, rows) in (1..).zip(table.rows.chunks(MOST_ROWS).chain(no_rows)) {
             let name = if number == 1 { table.name.to_owned() } else { format!("{} {number}", table.name) };

@@ -64,11 +64,15 @@ pub fn write<'a>(page: &mut Page<'a>, index: usize) {
         refusals.write(page, number, &told);
         page.paragraph("The system shall:");
         steps.write(page, &told[*story], &block.lines);
+        super::examples::write(page, function);
         let is_called =
             |at: &usize| told[*at].story.blocks.first().is_some_and(|block| function.programs.contains(&block.program));
         (0..told.len()).filter(is_called).for_each(|at| write_story(page, at));
     }
     (0..told.len()).for_each(|at| write_story(page, at));
+    if chapter.choices.is_empty() {
+        super::examples::write(page, &functions[0]);
+    }
     write_lists(page, chapter);
     super::tables::write_used(page, chapter);
     write_faults(page, chapter.stories.iter().map(|story| &story.faults));

@@ -5,6 +5,7 @@ mod chapter;
 mod chapters;
 mod contents;
 mod escape;
+mod examples;
 mod layouts;
 mod overview;
 mod page;

@@ -10,6 +10,7 @@ use shallflow_wording::phrases::{capitalised, line_range};
 
 use super::contents::Contents;
 use super::escape::{Inert, percent_encoded, slug};
+use super::examples::Showcase;
 use super::schedule::Runs;
 use crate::outline::Outline;
 
@@ -28,6 +29,7 @@ pub struct Layout<'a> {
     /// By the index of a file, the indexes of the tables that its rules use.
     pub tables: FxHashMap<usize, Vec<usize>>,
     pub runs: Runs<'a>,
+    pub showcase: Showcase<'a>,
     pub summaries: super::summaries::Summaries<'a>,
 }
 
@@ -48,6 +50,7 @@ impl<'a> Layout<'a> {
             chapters,
             tables: super::tables::by_file(outline),
             summaries: super::summaries::Summaries::new(outline.validation),
+            showcase: Showcase::new(outline.validation),
             runs: Runs::new(&outline.validation.schedule),
         }
     }

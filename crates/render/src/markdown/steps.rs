@@ -67,7 +67,9 @@ impl<'a> Told<'a> {
                 run[0].evidence.first().zip(lines).map(|(own, (start, end))| page.cite(&own.file_path, start, end));
             Vec::from_iter(ids.chain(place)).join(" ")
         };
-        Vec::from_iter(rules.chunk_by(are_together).map(source)).join(" ") + &remarks
+        Vec::from_iter(rules.chunk_by(are_together).map(source)).join(" ")
+            + &page.layout.showcase.formula(&rules)
+            + &remarks
     }
 
     /// A model's remark stands at the first rule of its group, after a space.
