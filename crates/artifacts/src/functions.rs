@@ -94,7 +94,7 @@ pub enum Start {
 pub struct Choice {
     /// In words.
     pub test: Text,
-    /// The values that select it, such as a key or the number of an option.
+    /// The keys or options of the screen that select it.
     pub values: Vec<Text>,
     /// The words of the 88-level that selects it, and the title of the one step that it carries out.
     pub state: Option<Text>,

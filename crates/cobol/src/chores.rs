@@ -25,6 +25,10 @@ pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
         mark_logged_misses(&mut routine.body);
         routine.plumbing = routine.plumbing.or(chores.prints_headings(routine).then_some(Plumbing::PageHeadings));
         change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
+            // SEND TEXT has its weight already.
+            Kind::Act(act @ Act { action: Action::Report(_), weight: None, .. }) if uses.has_map => {
+                act.plumbing = Some(Plumbing::Logging);
+            }
             Kind::Act(act) if !in_arm && chores.only_traces(&act.action) => act.plumbing = Some(Plumbing::Logging),
             Kind::Act(act) => {
                 act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm));

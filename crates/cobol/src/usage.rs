@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_analysis::StorageSet;
 use shallflow_analysis::ir::{Kind, Statement};
-use shallflow_model::{Action, Cobol, Cond, Expr, Literal, Repeat, Storage, Text, Verb};
+use shallflow_model::{Action, Cobol, Cond, Expr, Literal, Repeat, ResourceKind, Storage, Text, Verb};
 
 use super::data::Data;
 
@@ -40,6 +40,8 @@ pub struct Uses {
     pub has_output: bool,
     /// It writes to a file, a table, a queue or a screen.
     pub has_writes: bool,
+    /// It sends a map, and so displays things only for the log.
+    pub has_map: bool,
     /// It takes what a person types, and so has someone to display things to.
     pub takes_input: bool,
     /// What a call or a command is given as a whole.
@@ -153,6 +155,7 @@ impl Uses {
     fn note_output(&mut self, action: &Action) {
         let changes = |verb| matches!(verb, Verb::Add | Verb::Update | Verb::Delete | Verb::Show);
         self.has_writes |= matches!(action, Action::Transfer(transfer) if changes(transfer.verb));
+        self.has_map |= matches!(action, Action::Transfer(transfer) if transfer.resource.kind == ResourceKind::Map);
         self.takes_input |= matches!(action, Action::Phrase(phrase) if phrase.is(Cobol::TakeInput));
         self.has_output |= self.has_writes || matches!(action, Action::Report(_) | Action::Call { .. });
         if let Action::Report(Expr::Field(field)) = action {

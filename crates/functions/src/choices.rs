@@ -40,9 +40,13 @@ pub fn describe(teller: &Teller, test: &Cond, body: &[Passage]) -> Choice {
         [only] => teller.routine_at(only),
         _ => None,
     };
+    // The screen's legend is about what the user types or presses, and about no other code with the same values.
+    let is_typed = |(subject, _): &(&Expr, _)| {
+        subject.field().is_some_and(|field| &*field.name == "EIBAID" || teller.screens.contains(&field.record))
+    };
     Choice {
         test: teller.words.clause(test).into(),
-        values: selection(test).into_iter().flat_map(|(_, values)| values).filter_map(value).collect(),
+        values: selection(test).filter(is_typed).into_iter().flat_map(|(_, values)| values).filter_map(value).collect(),
         state: if let Cond::InState { state, .. } = test {
             Some(state.words.clone()).filter(|words| !words.is_empty())
         } else {

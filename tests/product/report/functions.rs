@@ -135,7 +135,14 @@ fn an_earlier_version_is_told_as_what_differs_and_is_no_contradiction() {
     assert_eq!(validation["gates"]["contradictions"]["findings"], json!([]));
     let document = project.artifact("requirements.md");
     assert_eq!(document.matches("is greater than 10,").count(), 1, "{document}");
-    assert_holds(&document, &["As in PRICE25, 11 steps from", "add 41 to the price", "add 43 to the price"]);
+    assert_holds(
+        &document,
+        &[
+            "As in PRICE25, from \"the amount 1 is greater than 10…\" to the end of \"the amount 11 is",
+            "add 41 to the price",
+            "add 43 to the price",
+        ],
+    );
     assert!(
         leaves(&project)
             .iter()
@@ -420,4 +427,14 @@ fn a_step_says_that_it_clears_a_flag_which_an_earlier_step_may_have_set() {
     let project = Project::new(&[("P.cbl", &source)]);
     project.extract(&[]);
     assert_holds(&project.artifact("requirements.md"), &["found to 'N'"]);
+}
+
+#[test]
+fn an_early_version_points_to_the_one_that_tells_its_steps_in_full() {
+    let versions = [("PRICE23", "39"), ("PRICE24", "41"), ("PRICE25", "43")];
+    let project = Project::new(&[]);
+    versions.iter().for_each(|(name, rate)| project.write(&format!("{name}.cbl"), pricer(name, rate)));
+    project.extract(&[]);
+    let document = project.artifact("requirements.md");
+    assert_eq!(["As in PRICE25", "As in PRICE24"].map(|words| document.matches(words).count()), [4, 0], "{document}");
 }

@@ -216,3 +216,24 @@ fn a_jump_to_its_own_exit_returns_although_another_step_runs_over_that_exit() {
     assert_holds(&told, &["set the level to 1; stop setting the fee."]);
     assert_eq!(told.matches("if a step before asked").count(), 1, "{told}");
 }
+
+#[test]
+fn a_program_with_a_map_displays_for_the_log_and_its_menu_names_no_other_code() {
+    let map = "LOANS    DFHMSD TYPE=MAP
+LOANMAP  DFHMDI SIZE=(24,80)
+         DFHMDF POS=(5,9),LENGTH=20,INITIAL='1. Forgive a fine'
+         DFHMDF POS=(6,9),LENGTH=20,INITIAL='2. Renew a loan'
+PICK     DFHMDF POS=(8,23),LENGTH=1
+         DFHMSD TYPE=FINAL\n";
+    let program = ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. P.\nDATA DIVISION.\nWORKING-STORAGE SECTION.
+        COPY LOANS.\nLINKAGE SECTION.\n01 TURN PIC X.\nPROCEDURE DIVISION USING TURN.
+        EXEC CICS RECEIVE MAP('LOANMAP') MAPSET('LOANS') END-EXEC
+        EVALUATE TURN WHEN '1' DISPLAY 'IN THE FIRST TURN' EXEC SQL DELETE FROM LOANS END-EXEC
+        WHEN '2' EXEC SQL DELETE FROM FINES END-EXEC END-EVALUATE
+        EXEC CICS XCTL PROGRAM('MENU') NOHANDLE END-EXEC MOVE 'X' TO TURN GOBACK.\n";
+    let project = Project::new(&[("LOANS.bms", map), ("P.cbl", program)]);
+    let told = steps_of(&project);
+    assert_holds(&told, &["#### Delete from the loans table", "#### Delete from the fines table"]);
+    assert!(!told.contains("FIRST TURN") && !told.contains("Forgive"), "{told}");
+    assert_eq!(project.json("validation.json")["defects"], serde_json::json!([]));
+}

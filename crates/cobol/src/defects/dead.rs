@@ -15,11 +15,16 @@ impl Search<'_, '_> {
             let dead: Vec<Lines> = dead.map(|(lines, _)| *lines).collect();
             let mut steps: Vec<Option<Action>> = vec![None; dead.len()];
             let mut is_precaution = vec![false; dead.len()];
+            let mut follows_transfer = false;
             for statement in routines[index].body.iter().filter(|_| !dead.is_empty()) {
                 statement.visit(&mut |Statement { lines, kind, .. }| {
+                    let is_transfer = matches!(kind, Kind::Halt(Action::Call { .. }));
+                    let is_after_transfer = std::mem::replace(&mut follows_transfer, is_transfer);
                     let at = dead.partition_point(|run| run.last < lines.first);
                     if dead.get(at).is_some_and(|run| run.first <= lines.first) && steps[at].is_none() {
                         is_precaution[at] |= matches!(kind, Kind::Branch(arms) if arms.iter().any(tests_status));
+                        // What stands right after XCTL is for when that fails.
+                        is_precaution[at] |= is_after_transfer;
                         steps[at] = match kind {
                             _ if is_precaution[at] => None,
                             Kind::Act(act) if act.plumbing.is_none() => Some(act.action.clone()),

@@ -16,6 +16,8 @@ use super::versions::Likeness;
 
 /// `validation.json` holds the whole of a longer list.
 const MOST_NAMES: usize = 24;
+/// A longer family is not followed to its end.
+const MOST_VERSIONS: usize = 100;
 const FEW_NAMES: usize = 3;
 /// A header that is longer than the name by fewer characters adds nothing to it.
 const LEAST_NEWS: usize = 20;
@@ -32,7 +34,13 @@ pub fn write<'a>(page: &mut Page<'a>, index: usize) {
     let chapter = &validation.chapters[index];
     let functions = &validation.functions[chapter.function..=chapter.function + chapter.choices.len()];
     let newer = functions[0].version_of.as_ref().map(|id| layout.chapters.of_function[&**id]);
-    let likeness = Likeness::new(newer.map(|newer| &validation.chapters[newer]));
+    let next = |chapter: &usize| {
+        let id = validation.functions[validation.chapters[*chapter].function].version_of.as_ref()?;
+        Some(layout.chapters.of_function[&**id])
+    };
+    let latest = std::iter::successors(newer, next).take(MOST_VERSIONS).skip(1).last();
+    let [newer_chapter, latest] = [newer, latest].map(|index| index.map(|index| &validation.chapters[index]));
+    let likeness = Likeness::new(newer_chapter, latest);
     let told: Vec<Told> = chapter.stories.iter().map(|story| Told::new(layout.outline, story)).collect();
     let refusals = Refusals::new(&told, functions, &likeness);
     let choices = chapter.choices.iter().zip(&functions[1..]).map(|((story, block), function)| {

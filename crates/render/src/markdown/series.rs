@@ -49,7 +49,9 @@ fn compare<'l>(one: &'l [Line], other: &'l [Line], at: &mut usize, slots: &mut S
 }
 
 /// The places of the counter, and how it is written in each of two rounds.
-fn step<'l>(one: &'l [Line], other: &'l [Line]) -> Option<(Vec<usize>, Option<(&'l str, &'l str)>)> {
+type Step<'l> = (Vec<usize>, Option<(&'l str, &'l str)>);
+
+fn step<'l>(one: &'l [Line], other: &'l [Line]) -> Option<Step<'l>> {
     let mut slots = Vec::new();
     compare(one, other, &mut 0, &mut slots)?;
     // Leading zeros matter in a text, and not in a name.
