@@ -82,7 +82,7 @@ pub fn measure(
         announce("Timing a new process after an edit");
         let path = source.join(&*edit.path);
         fs::write(&path, edit.after).map_err(|cause| Error::at(ErrorKind::Output, &path, cause))?;
-        process::extract(&source, &out, &config).map(|(run, _)| run)
+        process::extract(&source, &out, &config).map(|(run, _)| run.without_memory())
     });
     Ok(Measurements {
         format_version: FORMAT_VERSION,

@@ -29,6 +29,14 @@ pub struct Stage {
     pub peak_memory_bytes: Option<u64>,
 }
 
+impl Run {
+    /// A child inherits the peak of the process that starts it, so after a warm engine its own cannot be told.
+    pub fn without_memory(mut self) -> Self {
+        self.stages.iter_mut().for_each(|stage| stage.peak_memory_bytes = None);
+        Self { peak_memory_bytes: None, ..self }
+    }
+}
+
 pub fn extract(source: &Path, out: &Path, config: &Path) -> Result<(Run, Metadata)> {
     let unstarted =
         |cause| Error::new(ErrorKind::System, format!("cannot start the run that is to be measured: {cause}"));

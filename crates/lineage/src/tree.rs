@@ -1,6 +1,8 @@
 //! A walk as a tree of steps. A step is a statement that gives a field its value, a store, or the end of a trail;
 //! what only carries the bytes along as part of a record is told as the way to the next step.
 
+#![allow(clippy::mutable_key_type, reason = "a file is hashed and compared by its key alone")]
+
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
