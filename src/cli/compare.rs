@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use shallflow_artifacts::validation::{Requirement, ValueTable};
 use shallflow_model::Result;
 use shallflow_questions::compare;
+use shallflow_review::diff::Compared;
 
 use super::print;
 
@@ -29,13 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    #[derive(serde::Deserialize)]
-    struct Run {
-        requirements: Vec<Requirement>,
-        #[serde(default)]
-        tables: Vec<ValueTable>,
-    }
-    let Run { requirements, tables } = shallflow_artifacts::stored::read(&args.dir)?;
+    let Compared { requirements, tables } = Compared::read(&args.dir)?;
     let diff = compare::programs(&requirements, &tables, &args.old, &args.new)?;
     print(if args.json { diff.json() } else { compare::text(&diff) }.as_bytes())
 }

@@ -50,9 +50,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, _settings: Settings) -> Result<ExitCode> {
-    let (old, new) = rayon::join(|| diff::read_requirements(&args.old_dir), || diff::read_requirements(&args.new_dir));
+    let (old, new) = rayon::join(|| diff::Compared::read(&args.old_dir), || diff::Compared::read(&args.new_dir));
     let compare = if args.plumbing { diff::compare_with_plumbing } else { diff::compare };
-    let diff = compare(&old?, &new?);
+    let (old, new) = (old?, new?);
+    let diff = compare(&old.requirements, &new.requirements).with_values_of(&old.tables, &new.tables);
     let format = match (args.json, args.markdown) {
         (true, _) => Format::Json,
         (_, true) => Format::Markdown,

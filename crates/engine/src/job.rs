@@ -267,9 +267,10 @@ impl Job {
         if let Some(changes) = self.session.document.changes() {
             return Some(changes);
         }
-        let earlier = self.out.join(VALIDATION).exists().then(|| diff::read_requirements(&self.out))?;
+        let earlier = self.out.join(VALIDATION).exists().then(|| diff::Compared::read(&self.out))?;
         let earlier = self.usable(earlier)?;
-        Some(diff::compare(&earlier, &self.session.document.validation.requirements))
+        let now = &self.session.document.validation;
+        Some(diff::compare(&earlier.requirements, &now.requirements).with_values_of(&earlier.tables, &now.tables))
     }
 
     fn usable<T>(&mut self, stored: Result<T>) -> Option<T> {

@@ -57,6 +57,27 @@ fn one_value_of_a_long_list_needs_another_look_and_shows_in_the_diff() {
 }
 
 #[test]
+fn one_value_of_a_table_needs_another_look_and_shows_in_the_diff() {
+    let source = |sea: &str| {
+        format!(
+            ">>SOURCE FREE\nPROGRAM-ID. P.\nDATA DIVISION.\nWORKING-STORAGE SECTION.
+             01 RATES PIC X(14) VALUE 'SEA{sea}AIR1225'.
+             01 POSTAGE REDEFINES RATES. 05 POSTAGE-ROW OCCURS 2. 10 ROUTE PIC XXX. 10 CHARGE PIC 99V99.
+             LINKAGE SECTION.\n01 PARCEL. 05 ZONE PIC 9. 05 PRICE PIC 99V99.
+             PROCEDURE DIVISION USING PARCEL. MOVE CHARGE (ZONE) TO PRICE GOBACK.\n"
+        )
+    };
+    let project = Project::new(&[("P.cbl", &source("0150"))]);
+    project.extract(&[]);
+    succeed(&project, &["review", "out", "accept", leaves(&project)[0]["id"].as_str().unwrap()]);
+    fs::copy(project.out().join("validation.json"), project.root.path().join("before.json")).unwrap();
+    edit(&project, "P.cbl", "0150", "0175");
+    assert_eq!(statuses(&project), ["needs_another_look"]);
+    assert_holds(&succeed(&project, &["diff", "before.json", "out"]), &["1.50 → 1.75"]);
+    assert_holds(&project.artifact("requirements-diff.md"), &["1.50", "1.75"]);
+}
+
+#[test]
 fn a_total_of_another_size_needs_another_look_though_it_reads_the_same() {
     let project = accepted(3);
     edit(&project, "P.cbl", "KTO-FEE PIC 99", "KTO-FEE PIC 999");

@@ -69,6 +69,7 @@ pub struct Document {
     is_current: bool,
     /// The requirements, as they were at the last mark, of each file whose section has been made again since.
     superseded: Option<BTreeMap<Text, Vec<Requirement>>>,
+    marked_tables: Vec<ValueTable>,
 }
 
 impl Document {
@@ -84,6 +85,7 @@ impl Document {
     /// Starts to keep track of changes, from the validation as it stands.
     pub fn mark(&mut self) {
         self.superseded = Some(BTreeMap::new());
+        self.marked_tables.clone_from(&self.validation.tables);
     }
 
     /// Since the last mark.
@@ -91,7 +93,7 @@ impl Document {
         let superseded = self.superseded.as_ref()?;
         let old: Vec<Requirement> = superseded.values().flatten().cloned().collect();
         let new: Vec<Requirement> = superseded.keys().flat_map(|path| self.requirements_of(path)).cloned().collect();
-        Some(diff::compare(&old, &new))
+        Some(diff::compare(&old, &new).with_values_of(&self.marked_tables, &self.validation.tables))
     }
 
     fn requirements_of(&self, path: &str) -> &[Requirement] {

@@ -11,7 +11,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shallflow_artifacts::Meaning;
-use shallflow_artifacts::validation::{Class, Evidence, Requirement, Verdict, verdict_words};
+use shallflow_artifacts::validation::{Class, Evidence, Requirement, ValueTable, Verdict, verdict_words};
 use shallflow_model::{Result, Text};
 
 pub use self::pairing::{are_alike, pair};
@@ -233,11 +233,21 @@ impl Diff {
     }
 }
 
+/// What is compared of a run.
+#[derive(Deserialize)]
+pub struct Compared {
+    pub requirements: Vec<Requirement>,
+    #[serde(default)]
+    pub tables: Vec<ValueTable>,
+}
+
+impl Compared {
+    pub fn read(out_dir: &Path) -> Result<Self> {
+        shallflow_artifacts::stored::read(out_dir)
+    }
+}
+
 /// The requirements of the run whose artifacts are in this folder.
 pub fn read_requirements(out_dir: &Path) -> Result<Vec<Requirement>> {
-    #[derive(Deserialize)]
-    struct Leaves {
-        requirements: Vec<Requirement>,
-    }
-    Ok(shallflow_artifacts::stored::read::<Leaves>(out_dir)?.requirements)
+    Ok(Compared::read(out_dir)?.requirements)
 }

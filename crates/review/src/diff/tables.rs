@@ -1,4 +1,4 @@
-//! The differences between the tables of two programs.
+//! The differences between the tables of two programs, or of two runs.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,12 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use shallflow_artifacts::validation::ValueTable;
 use shallflow_model::Text;
+
+use super::values::OTHER_VALUES;
+use super::{Aspect, Diff, Difference};
+
+/// A rule lists so many of its tables' values. `validation.json` has the tables.
+const MOST_VALUES: usize = 20;
 
 pub type Row = Box<[Option<Text>]>;
 
@@ -41,6 +47,45 @@ pub fn compare_tables(tables: &[ValueTable], old: &Text, new: &Text) -> Vec<Tabl
         rows: rows(old.map_or(&[], |table| &table.rows), new.map_or(&[], |table| &table.rows)),
     };
     pairs.into_iter().map(change).filter(|change| !change.rows.is_empty()).collect()
+}
+
+impl Diff {
+    /// Names the values of each rule that reads as it did, but whose tables have changed.
+    #[must_use]
+    pub fn with_values_of(mut self, old: &[ValueTable], new: &[ValueTable]) -> Self {
+        let is_unnamed = |differences: &[Difference]| matches!(differences, [only] if only.new == OTHER_VALUES);
+        if !self.changed.iter().any(|change| is_unnamed(&change.differences)) {
+            return self;
+        }
+        let (old, new) = (by_rule(old), by_rule(new));
+        for change in self.changed.iter_mut().filter(|change| is_unnamed(&change.differences)) {
+            let (Some(were), Some(are)) = (old.get(&change.old.id), new.get(&change.new.id)) else { continue };
+            let pairs = are.iter().filter_map(|is| Some((were.iter().find(|was| was.name == is.name)?, is)));
+            let changes = pairs.flat_map(|(was, is)| rows(&was.rows, &is.rows));
+            let named = Vec::from_iter(changes.take(MOST_VALUES).map(differing_cells));
+            if !named.is_empty() {
+                change.differences = named;
+            }
+        }
+        self
+    }
+}
+
+fn by_rule(tables: &[ValueTable]) -> FxHashMap<&Text, Vec<&ValueTable>> {
+    let mut found = FxHashMap::<&Text, Vec<&ValueTable>>::default();
+    for table in tables {
+        table.requirements.iter().for_each(|id| found.entry(id).or_default().push(table));
+    }
+    found
+}
+
+fn differing_cells(RowChange { old, new, .. }: RowChange) -> Difference {
+    let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+    let only = |own: &Row, other: &Row| {
+        let cells = own.iter().enumerate().filter(|(at, cell)| other.get(*at) != Some(*cell));
+        Vec::from_iter(cells.map(|(_, cell)| cell.as_deref().unwrap_or("none"))).join(", ")
+    };
+    Difference { aspect: Aspect::Statement, old: only(&old, &new), new: only(&new, &old) }
 }
 
 /// Each row's place by its first cell, if that is a key: no two rows have the same, and there is more to a row.

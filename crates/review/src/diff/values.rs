@@ -7,12 +7,15 @@ use shallflow_artifacts::validation::Requirement;
 
 use super::{Aspect, Difference};
 
+/// Stands for values that the rule itself does not hold.
+pub const OTHER_VALUES: &str = "other values";
+
 /// Such as one code of a list that is too long to spell out, or the size of a counter.
 pub fn difference(old: &Requirement, new: &Requirement) -> Difference {
     let (old, new) = (values(old), values(new));
     let only = |own: &BTreeSet<String>, other| own.difference(other).cloned().collect::<Vec<_>>().join(", ");
     match (only(&old, &new), only(&new, &old)) {
-        (old, new) if old == new => Difference { aspect: Aspect::Statement, old, new: "other values".into() },
+        (old, new) if old == new => Difference { aspect: Aspect::Statement, old, new: OTHER_VALUES.into() },
         (old, new) => Difference { aspect: Aspect::Statement, old, new },
     }
 }
