@@ -78,7 +78,8 @@ pub fn sentence<'a>(page: &mut Page<'a>, summary: &Reduction) -> String {
     let mut cited: Vec<String> =
         rules.iter().take(MOST_CITED).map(|rule| format!("{} {}", Inert(&rule.id), page.own_lines(rule))).collect();
     cited.extend((rules.len() > MOST_CITED).then(|| format!("and {} more", number(rules.len() - MOST_CITED))));
-    format!("{} ({})", Inert(&summary.statement), cited.join(", "))
+    let cited = if cited.is_empty() { String::new() } else { format!(" ({})", cited.join(", ")) };
+    format!("{}{cited}", Inert(&summary.statement))
 }
 
 pub fn write(page: &mut Page, summaries: &[&Reduction]) {
