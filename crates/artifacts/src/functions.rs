@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use shallflow_model::store::Constraint;
 use shallflow_model::{Operation, Resource, State, Text};
 
 /// What one trigger makes the system do.
@@ -154,6 +155,8 @@ pub enum Lead {
         field: Text,
         values: Vec<Text>,
     },
+    /// What a table's definition demands, in the few words of one cell.
+    Constraint(Constraint, Text),
     /// A refusal's test is these two together, in words.
     Parts(Text, Text),
     /// A case tests just one thing: that, and what it asks of it, in words.

@@ -147,8 +147,11 @@ impl<'a> Estate<'a> {
         }
         for caller in 0..files.len() {
             let run = runs.get(&files[caller].summary.file_path).map_or(&[][..], |run| run);
-            let is_called =
-                |callee: &usize| !files[caller].is_job() || run.iter().any(|name| files[*callee].defines(name));
+            // Nor does a program call that job when it starts one of those transactions.
+            let is_called = |callee: &usize| match files[caller].is_job() {
+                true => run.iter().any(|name| files[*callee].defines(name)),
+                false => !files[*callee].is_job(),
+            };
             files[caller].calls = files[caller].calls.iter().copied().filter(is_called).collect();
             files[caller].calls.clone().into_iter().for_each(|callee| files[callee].callers.push(caller));
         }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::{Lead, Line, LineKind, Reach};
 use shallflow_artifacts::validation::Requirement;
 use shallflow_model::{Action, Cond, Field, Passage, StorageSet, Text, Verb};
-use shallflow_wording::{brief, steps};
+use shallflow_wording::{brief, constraints, steps};
 
 use super::recent::Recent;
 use super::{Routine, Stated, tidying};
@@ -240,7 +240,8 @@ impl<'a> Teller<'a> {
         let text = number.map(|number| self.requirements[number as usize].statement.clone()).unwrap_or_default();
         self.cited.extend(number);
         self.recent = Recent::default();
-        let reach = Reach(self.leads(&rule.actions));
+        let mut reach = Reach(self.leads(&rule.actions));
+        reach.0.extend(constraints::cell(rule).map(|(constraint, words)| Lead::Constraint(constraint, words.into())));
         Line { rules: Vec::from_iter(number), reach, ..Line::new(LineKind::Statement, text, Vec::new()) }
     }
 

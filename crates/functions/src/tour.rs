@@ -138,7 +138,11 @@ impl<'e, 'a> Tour<'e, 'a> {
                 Lead::Use(resource, operation) => self.uses.push((visit.file, resource, *operation)),
                 Lead::Takes(words) => self.takes.extend((self.calls == 0).then_some(words)),
                 Lead::Again(rule) => self.requirements.push(id(rule)),
-                Lead::List(_) | Lead::Requires { .. } | Lead::Parts(..) | Lead::Subject { .. } => {}
+                Lead::List(_)
+                | Lead::Constraint(..)
+                | Lead::Requires { .. }
+                | Lead::Parts(..)
+                | Lead::Subject { .. } => {}
             }
         }
         for inner in &line.inner {

@@ -56,3 +56,13 @@ pub struct LayoutField {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub redefines: bool,
 }
+
+/// The kinds of demand that a database table makes of its rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Constraint {
+    Required,
+    Unique,
+    Parent,
+    OnDelete,
+    Check,
+}

@@ -5,6 +5,7 @@
 mod action;
 pub mod brief;
 mod condition;
+pub mod constraints;
 mod forms;
 mod glossary;
 mod grouping;

@@ -41,12 +41,17 @@ fn a_listing_of_ca7_gives_triggers_requirements_and_days() {
     assert_has(
         &project.artifact("requirements.md"),
         &[
-            "| 3 | ARCHIVE | (CLOSING (schedule id 2) or the writing of data set LOANS.TAPE.IN), OPENING if that is due \
-             and an operator's confirmation of \"TAPES ARE MOUNTED\" | [BATCHOUT.txt:7-17] |",
-            "- CA-7 chain from OPENING; after OPENING; followed by ARCHIVE.",
+            "CLOSING ([CLOSE](#close)) → ARCHIVE. [BATCHOUT.txt:",
+            "- ARCHIVE: after (CLOSING (schedule id 2) or the writing of data set LOANS.TAPE.IN), OPENING if that is due \
+             and an operator's confirmation of \"TAPES ARE MOUNTED\"; once an operator releases it",
         ],
     );
+    assert!(!project.artifact("requirements.md").contains("- CLOSING"));
     assert_has(&project.artifact("summary.md"), &["- **CA-7 chain from OPENING**: OPENING → CLOSING → ARCHIVE."]);
+    assert_has(
+        &project.artifact("requirements.md"),
+        &["- CA-7 chain from OPENING; after OPENING; followed by ARCHIVE."],
+    );
 }
 
 #[test]
@@ -73,9 +78,9 @@ fn the_conditions_of_control_m_join_jobs_across_files() {
     assert_has(
         &project.artifact("requirements.md"),
         &[
-            "| an earlier day's CHARGE | [loans.xml:10-16] |",
-            "| 2 | REPORT | CHARGE and the setting of the condition RATES-IN |",
-            "| CHARGE (in the Control-M folder LOANS) (with the outcome NOTOK) or all of the folder LOANS |",
+            "- CHARGE: after an earlier day's CHARGE; on Monday",
+            "- REPORT: after CHARGE and the setting of the condition RATES-IN; on day 1",
+            "- SEND: after CHARGE (in the Control-M folder LOANS) (with the outcome NOTOK) or all of the folder LOANS.",
         ],
     );
 }

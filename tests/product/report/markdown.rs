@@ -48,7 +48,7 @@ fn the_reference_parts_follow_the_rules_and_plumbing_comes_after_them() {
         "Check the withdrawal:",
         "## Entry points",
         "## CRUD matrix",
-        "| BANK.ACCOUNTS (ACCOUNTS) | data set |  | WDRAW | WDRAW |  |",
+        "- BANK.ACCOUNTS: **RU** WDRAW",
         "## Unknown abbreviations",
         "QZX (",
         "## Gaps and unread files",
@@ -99,4 +99,45 @@ fn links_can_lead_to_a_repository() {
         &project.artifact("requirements.md"),
         &["[WDRAW.cbl:43-45]: https://git.example.com/WDRAW.cbl#L43-L45"],
     );
+}
+
+#[test]
+fn jobs_that_only_run_utilities_share_a_list_and_stay_functions() {
+    let project = bank();
+    for member in ["BUILDA", "BUILDB"] {
+        let steps = "//C1 EXEC PGM=IGYCRCTL\n//L1 EXEC PGM=IEWL\n//C2 EXEC PGM=IGYCRCTL\n";
+        project.write(&format!("{member}.jcl"), format!("//BUILD JOB\n{steps}"));
+    }
+    let validation = project.extract(&[]);
+    let document = project.artifact("requirements.md");
+    let line = "- BUILD [BUILDA.jcl] and [BUILDB.jcl]. Runs IGYCRCTL and IEWL.\n";
+    assert_holds(&document, &["## Utility jobs", line, "[2 utility jobs](#utility-jobs)"]);
+    assert!(!document.contains("### BUILD"), "{document}");
+    let functions = validation["functions"].as_array().unwrap();
+    assert_eq!(functions.iter().filter(|function| function["trigger"] == "Job BUILD").count(), 2);
+}
+
+#[test]
+fn the_constraints_of_a_table_are_one_row_with_all_their_ids() {
+    let project = bank();
+    project.write(
+        "LOANS.ddl",
+        "CREATE TABLE READER (READER_ID INT, PRIMARY KEY (READER_ID));
+         CREATE TABLE LOAN (LOAN_ID INT NOT NULL, READER_ID INT NOT NULL, FEE INT CHECK (FEE > 0),
+           PRIMARY KEY (LOAN_ID), FOREIGN KEY (READER_ID) REFERENCES READER ON DELETE CASCADE);",
+    );
+    project.extract(&[]);
+    let document = project.artifact("requirements.md");
+    let (_, part) = document.split_once("## Table constraints").unwrap();
+    assert_holds(
+        part,
+        &[
+            "| Table | Required | Unique | Parent | Deleting the parent | Refused if | Rules |",
+            "| Reader |  | reader ID |  |  |  | LOANS-",
+            "| Loan | loan ID and reader ID | loan ID | reader, by reader ID | deletes the row | the fee is at most 0 |",
+        ],
+    );
+    let own = Vec::from_iter(leaves(&project).into_iter().filter(|leaf| leaf["file_path"] == "LOANS.ddl"));
+    assert_eq!(own.len(), 6);
+    own.iter().for_each(|leaf| assert_holds(part, &[leaf["id"].as_str().unwrap()]));
 }

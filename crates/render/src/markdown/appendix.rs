@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use shallflow_artifacts::validation::{
     Class, Disposition, LedgerEntry, LedgerKind, Requirement, Verdict, verdict_words,
 };
+use shallflow_model::{Gap, Text};
 use shallflow_wording::phrases::{self, as_clause, capitalised, count, list_of_at_most, number};
 
 use super::Part;
@@ -15,8 +16,8 @@ use crate::outline::Outline;
 
 /// How many places of one finding are listed; `validation.json` holds all of them.
 const PLACES: usize = 20;
-/// So many gaps that differ only in a name share a row.
-const FEWEST_ALIKE: usize = 4;
+const FEW: usize = 4;
+const KINDS_OF_PLUMBING: usize = 6;
 /// Its name, `EXIT` and a full stop.
 const LINES_OF_A_LABEL: u32 = 3;
 
@@ -70,9 +71,17 @@ fn write_defects(page: &mut Page) {
     page.paragraph(
         "The code does this, and its author most likely meant something else. Decide whether a new system should.",
     );
-    for defect in &page.layout.outline.validation.defects {
-        let place = page.cite(&defect.place.file_path, defect.place.start_line, defect.place.end_line);
-        page.line(format_args!("- **{}**: {} {place}", Inert(&defect.program), Inert(&defect.message)));
+    // What one copybook or one habit brings into many programs is said once.
+    let mut alike =
+        Vec::from_iter(grouped(page.layout.outline.validation.defects.iter().enumerate(), |(_, it)| &it.message));
+    alike.sort_by_key(|(_, defects)| defects[0].0);
+    for (message, defects) in alike {
+        let mut programs = Vec::from_iter(defects.iter().map(|(_, defect)| &*defect.program));
+        programs.dedup();
+        let places =
+            defects.iter().map(|(_, it)| page.cite(&it.place.file_path, it.place.start_line, it.place.end_line));
+        let places = Vec::from_iter(places).join(" ");
+        page.line(format_args!("- **{}**: {} {places}", Inert(programs.join(", ")), Inert(message)));
     }
     page.blank();
 }
@@ -83,23 +92,15 @@ fn write_gaps(page: &mut Page) {
     if !validation.gaps.is_empty() {
         page.heading(3, "Not found or not understood");
         page.table_head(&["What", "Where"]);
-        let messages = grouped(&validation.gaps, |gap| &gap.message);
-        for (ending, alike) in grouped(messages, |(message, _)| about_a_name(message).1) {
-            let is_one_row = alike.len() >= FEWEST_ALIKE;
-            let mut rows = alike.iter().map(|(message, gaps)| {
-                let most = if is_one_row { FEWEST_ALIKE } else { PLACES };
+        for Alike { words, members } in alike_gaps(&validation.gaps) {
+            let most = if members.len() > 1 { FEW } else { PLACES };
+            let named = members.iter().map(|(name, gaps)| {
                 let places = gaps.iter().take(most).map(|gap| page.cite(&gap.file_path, gap.line, gap.line));
-                let rest = gaps.iter().skip(most).map(|_| String::new());
-                (&***message, list_of_at_most(most, places.chain(rest)))
+                let places = list_of_at_most(most, places.chain(gaps.iter().skip(most).map(|_| String::new())));
+                if members.len() > 1 { format!("{} {places}", Inert(name)) } else { places }
             });
-            if is_one_row {
-                let named =
-                    rows.by_ref().map(|(message, places)| format!("{} {places}", Inert(about_a_name(message).0)));
-                let cell = Vec::from_iter(named).join("; ");
-                page.row([format!("Each {}", Inert(ending)), cell]);
-            } else {
-                Vec::from_iter(rows).into_iter().for_each(|(message, places)| page.row([inert(message), places]));
-            }
+            let cell = Vec::from_iter(named).join("; ");
+            page.row([inert(words), cell]);
         }
         page.blank();
     }
@@ -122,14 +123,34 @@ fn write_gaps(page: &mut Page) {
     write_unread(page);
 }
 
-/// The name with which a message opens, if any, and the rest of it.
-fn about_a_name(message: &str) -> (&str, &str) {
-    let is_name = |(name, _): &(&str, &str)| !name.contains(char::is_lowercase);
-    message
-        .split_once(' ')
-        .filter(is_name)
-        .filter(|(_, rest)| rest.starts_with(char::is_lowercase))
-        .unwrap_or(("", message))
+/// Gaps whose messages differ only in a name.
+pub struct Alike<'a> {
+    /// The message, with dots for the name if there are several.
+    pub words: String,
+    pub members: Vec<(&'a str, Vec<&'a Gap>)>,
+}
+
+pub fn alike_gaps(gaps: &[Gap]) -> Vec<Alike<'_>> {
+    let messages = grouped(gaps, |gap| &*gap.message).into_iter().map(|(message, gaps)| (around_a_name(message), gaps));
+    let alike =
+        grouped(messages, |([before, _, after], _)| (*before, *after)).into_iter().map(|((before, after), all)| {
+            let name = if let [([_, only, _], _)] = &all[..] { only } else { "…" };
+            let words = format!("{before}{name}{after}");
+            Alike { words, members: all.into_iter().map(|([_, name, _], gaps)| (name, gaps)).collect() }
+        });
+    alike.collect()
+}
+
+/// A message, cut before and after its first word in capitals.
+fn around_a_name(message: &str) -> [&str; 3] {
+    let mut start = 0;
+    for word in message.split(' ') {
+        if word.contains(char::is_uppercase) && !word.contains(char::is_lowercase) {
+            return [&message[..start], word, &message[start + word.len()..]];
+        }
+        start += word.len() + 1;
+    }
+    [message, "", ""]
 }
 
 fn write_unread(page: &mut Page) {
@@ -139,9 +160,9 @@ fn write_unread(page: &mut Page) {
     }
     page.heading(3, "Files that were not read");
     page.table_head(&["Why", "Files:", "Lines:", "Which"]);
-    for ((_, reason), files) in grouped(skipped, |file| (file.language.is_none(), &file.reason)) {
+    for ((is_other, reason), files) in grouped(skipped, |file| (file.language.is_none(), &file.reason)) {
         let lines = number(files.iter().map(|file| file.lines as usize).sum());
-        let names = list_of_at_most(PLACES, files.iter().map(|file| &file.file_path));
+        let names = list_of_at_most(if is_other { FEW } else { PLACES }, files.iter().map(|file| &file.file_path));
         page.row([inert(reason), number(files.len()), lines, inert(names)]);
     }
     page.blank();
@@ -165,7 +186,6 @@ fn is_dead_code(entry: &LedgerEntry) -> bool {
 
 fn write_unreachable(page: &mut Page) {
     page.paragraph("Nothing leads to this code, so no requirement is drawn from it.");
-    page.table_head(&["Program", "Never reached"]);
     for (index, file) in page.layout.outline.files.iter().enumerate() {
         let dead = || file.ledger.iter().copied().filter(|entry| is_dead_code(entry));
         let procedures: rustc_hash::FxHashSet<&str> =
@@ -182,15 +202,12 @@ fn write_unreachable(page: &mut Page) {
         });
         let places: Vec<String> = outermost
             .map(|entry| {
-                format!(
-                    "{} {}",
-                    Inert(ledger_name(entry)),
-                    page.cite(&entry.file_path, entry.start_line, entry.end_line)
-                )
+                let place = page.cite(&entry.file_path, entry.start_line, entry.end_line);
+                if entry.kind.is_procedure() { format!("{} {place}", Inert(&entry.symbol)) } else { place }
             })
             .collect();
         if !places.is_empty() {
-            page.row([page.link_to_program(index), places.join(", ")]);
+            page.line(format_args!("- {}: {}", page.link_to_program(index), places.join(", ")));
         }
     }
     page.blank();
@@ -198,10 +215,6 @@ fn write_unreachable(page: &mut Page) {
 
 fn write_plumbing(page: &mut Page) {
     let outline = page.layout.outline;
-    page.paragraph(format_args!(
-        "This code serves the machine and not the business: {} in all, each listed in `validation.json`.",
-        count(outline.totals.plumbing, "rule"),
-    ));
     let plumbing = outline
         .validation
         .requirements
@@ -210,20 +223,21 @@ fn write_plumbing(page: &mut Page) {
     let mut kinds: Vec<_> =
         grouped(plumbing, |leaf| leaf.reason.as_deref().unwrap_or("is other plumbing")).into_iter().collect();
     kinds.sort_by_key(|(_, rules)| Reverse(rules.len()));
-    page.table_head(&["Code that", "Rules:", "Programs:", "For example"]);
-    for (reason, rules) in kinds {
-        let programs = rules.chunk_by(|left, right| left.file_path == right.file_path).count();
-        let example = page.own_lines(rules[0]);
-        page.row([inert(reason), number(rules.len()), number(programs), example]);
-    }
-    page.blank();
+    let others: usize = kinds.iter().skip(KINDS_OF_PLUMBING).map(|(_, rules)| rules.len()).sum();
+    let kinds = kinds.iter().take(KINDS_OF_PLUMBING).map(|(reason, rules)| (*reason, rules.len()));
+    let kinds = kinds.chain((others > 0).then_some(("does other chores", others)));
+    page.paragraph(format_args!(
+        "What serves the machine and not the business is listed in `validation.json`: {}, for code that {}.",
+        count(outline.totals.plumbing, "rule"),
+        Inert(Vec::from_iter(kinds.map(|(reason, total)| format!("{reason} ({})", number(total)))).join("; ")),
+    ));
 }
 
-/// A rule on one line, with its preconditions, for the places where it stands alone.
-fn standalone<'a>(page: &mut Page<'a>, rule: &'a Requirement) -> String {
+/// A rule on one line, for the places where it stands alone, with those of its preconditions that are wanted.
+fn standalone<'a>(page: &mut Page<'a>, rule: &'a Requirement, is_wanted: impl Fn(&Text) -> bool) -> String {
     let mut text = format!("**{}** {} {}", Inert(&rule.id), Inert(&rule.statement), page.own_lines(rule));
-    if !rule.preconditions.is_empty() {
-        let clauses: Vec<String> = rule.preconditions.iter().map(|condition| as_clause(condition)).collect();
+    let clauses = Vec::from_iter(rule.preconditions.iter().filter(|it| is_wanted(it)).map(|it| as_clause(it)));
+    if !clauses.is_empty() {
         text.push_str(&format!(" Provided that {}.", Inert(clauses.join("; and "))));
     }
     text
@@ -233,7 +247,7 @@ fn write_unsupported(page: &mut Page) {
     page.paragraph("The lines that these claims cite do not bear them out. **They are not requirements.**");
     for claim in page.layout.outline.validation.requirements.iter().filter(|leaf| leaf.verdict != Verdict::Entailed) {
         let remark = claim.remark.as_ref().map(|remark| format!(" *The model's remark:* {}", Inert(remark)));
-        let (text, stand_in) = (standalone(page, claim) + &remark.unwrap_or_default(), stand_in(page, claim));
+        let (text, stand_in) = (standalone(page, claim, |_| true) + &remark.unwrap_or_default(), stand_in(page, claim));
         let verdict = capitalised(verdict_words(claim.verdict));
         match &claim.reason {
             Some(reason) => page.paragraph(format_args!("{text} *{verdict}:* {}{stand_in}", Inert(reason))),
@@ -258,12 +272,15 @@ fn write_contradictions(page: &mut Page) {
     let findings = &outline.validation.gates.contradictions.findings;
     let rules = outline.find(findings.iter().flat_map(|finding| &finding.requirements).map(|id| &**id));
     page.paragraph(
-        "These rules seem to disagree. Each is what its code does, so the difference may be meant or may be a fault.",
+        "These rules seem to disagree, by design or by a fault. The preconditions that they share are left out.",
     );
     for finding in findings {
         page.paragraph(Inert(capitalised(&finding.reason)));
         let members = finding.requirements.iter().filter_map(|id| rules.get(&**id));
-        let mut lines: Vec<String> = members.take(PLACES).map(|rule| standalone(page, rule)).collect();
+        let members = Vec::from_iter(members.take(PLACES));
+        // What all of them require does not set them apart.
+        let differs = |condition: &Text| members.iter().any(|rule| !rule.preconditions.contains(condition));
+        let mut lines: Vec<String> = members.iter().map(|rule| standalone(page, rule, differs)).collect();
         if finding.requirements.len() > PLACES {
             lines.push(format!("and {} more", number(finding.requirements.len() - PLACES)));
         }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use shallflow_artifacts::functions::{Block, Chapter, Faults, Function, Lead, Start, Story};
 use shallflow_model::Text;
 use shallflow_wording::brief;
-use shallflow_wording::phrases::{as_clause, capitalised, count, joined, list, list_of_at_most, step_name};
+use shallflow_wording::phrases::{as_clause, capitalised, count, joined, list, list_of_at_most};
 
 use super::escape::{Inert, inert};
 use super::page::Page;
@@ -138,11 +138,7 @@ fn write_facts<'a>(page: &mut Page<'a>, chapter: &'a Chapter, function: &Functio
         ));
     }
     for (_, steps) in files().flat_map(|file| &file.entry_points).filter(|(_, steps)| !steps.is_empty()) {
-        let steps = steps.iter().map(|step| match step_name(&step.symbol) {
-            name if step.runs.is_empty() => name.to_owned(),
-            name => format!("{name} ({})", step.runs.join(", ")),
-        });
-        page.paragraph(format_args!("**Steps** {}.", Inert(list(steps))));
+        super::jobs::write_steps(page, steps);
     }
     super::schedule::write_runs(page, &function.file_path);
     write_data(page, chapter, function);
@@ -196,7 +192,8 @@ fn write_data(page: &mut Page, chapter: &Chapter, function: &Function) {
 /// All of a story but its choices.
 fn write_blocks<'a>(page: &mut Page<'a>, told: &Told<'a>, is_called: bool, steps: &Steps) {
     let Story { blocks, .. } = told.story;
-    let is_own = |block: &&Block| !matches!(block.start, Start::Choice(_));
+    let is_own = |block: &&Block| !matches!(block.start, Start::Choice(_)) && !super::constraints::is_row(block);
+    super::constraints::write(page, std::slice::from_ref(told));
     let entries = blocks.iter().filter(|block| block.start == Start::Entry).count();
     let mut program = None;
     for block in blocks.iter().filter(is_own) {

@@ -14,7 +14,9 @@ pub struct Chapters<'a> {
 
 impl<'a> Chapters<'a> {
     pub fn new(outline: &'a Outline<'a>, settings: &'a ReportSettings) -> Self {
-        let layout = Layout::new(outline, settings, false);
+        let mut layout = Layout::new(outline, settings, false);
+        // Here each has a page of its own to link to.
+        layout.chapters.listed.clear();
         let by_anchor = layout.chapters.headings.iter().map(|heading| slug(heading)).zip(0..).collect();
         Self { layout, by_anchor }
     }

@@ -6,7 +6,44 @@ use shallflow_model::Language;
 
 use super::escape::slug;
 use super::page::repeated;
+use super::{Part, constraints, jobs};
 use crate::outline::Outline;
+
+/// Why a chapter is no more than an entry in one of the document's lists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listed {
+    Utility,
+    Constraints,
+}
+
+impl Listed {
+    fn of(outline: &Outline, chapter: &Chapter) -> Option<Self> {
+        let (function, [story]) = (&outline.validation.functions[chapter.function], &chapter.stories[..]) else {
+            return None;
+        };
+        let file = &outline.files[outline.file_index(&story.file_path)?];
+        match file.summary.language {
+            Language::Jcl if file.totals.rules == 0 && function.programs.is_empty() && function.uses.is_empty() => {
+                Some(Self::Utility)
+            }
+            Language::Sql if story.blocks.iter().all(constraints::is_row) && !story.blocks.is_empty() => {
+                Some(Self::Constraints)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn part(self) -> &'static Part {
+        match self {
+            Self::Utility => &jobs::UTILITY_JOBS,
+            Self::Constraints => &constraints::CONSTRAINTS,
+        }
+    }
+}
+
+pub fn listed<'a>(outline: &Outline<'a>, kind: Listed) -> impl Iterator<Item = &'a Chapter> {
+    outline.validation.chapters.iter().filter(move |chapter| Listed::of(outline, chapter) == Some(kind))
+}
 
 pub struct Contents<'a> {
     /// By chapter. No two lead to the same anchor.
@@ -14,7 +51,8 @@ pub struct Contents<'a> {
     pub subsystems: Vec<usize>,
     /// The business rules that each chapter states.
     pub rules: Vec<usize>,
-    /// The chapters of each subsystem, in the order in which its files run.
+    pub listed: FxHashMap<usize, Listed>,
+    /// The chapters of each subsystem that are not listed, in the order in which its files run.
     pub of_subsystem: Vec<Vec<usize>>,
     pub of_function: FxHashMap<&'a str, usize>,
     /// By the index of a file.
@@ -45,7 +83,7 @@ impl<'a> Contents<'a> {
         };
         let by_main: FxHashMap<usize, usize> =
             chapters.iter().enumerate().filter_map(|(index, chapter)| Some((main(chapter)?, index))).collect();
-        let of_subsystem: Vec<Vec<usize>> = outline
+        let mut of_subsystem: Vec<Vec<usize>> = outline
             .subsystems
             .iter()
             .map(|subsystem| subsystem.files.iter().filter_map(|file| by_main.get(file).copied()).collect())
@@ -56,7 +94,11 @@ impl<'a> Contents<'a> {
             .enumerate()
             .for_each(|(subsystem, own)| own.iter().for_each(|chapter| subsystems[*chapter] = subsystem));
         let numbered = || chapters.iter().enumerate();
+        let listed: FxHashMap<usize, Listed> =
+            numbered().filter_map(|(index, chapter)| Some((index, Listed::of(outline, chapter)?))).collect();
+        of_subsystem.iter_mut().for_each(|own| own.retain(|chapter| !listed.contains_key(chapter)));
         Self {
+            listed,
             headings: chapters.iter().map(heading).collect(),
             subsystems,
             rules: chapters

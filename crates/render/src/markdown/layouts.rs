@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use shallflow_model::flow::Coding;
-use shallflow_model::store::{Layout, LayoutField};
+use shallflow_model::store::{Layout, LayoutField, Store};
 use shallflow_model::{Text, tidy};
 use shallflow_wording::phrases::{count, list_of_at_most};
 
@@ -20,32 +20,43 @@ pub const LAYOUTS: Part =
     Part { heading: "Record layouts", is_present: |outline| all(outline).next().is_some(), write };
 
 /// A record without parts is only a buffer.
-fn all<'a>(outline: &Outline<'a>) -> impl Iterator<Item = (&'a Text, &'a Layout)> + use<'a> {
+fn all<'a>(outline: &Outline<'a>) -> impl Iterator<Item = (&'a Store, &'a Layout)> + use<'a> {
     let stores = outline.validation.stores.iter();
     stores.flat_map(|store| {
-        store.layouts.iter().filter(|layout| layout.fields.len() > 1).map(|layout| (&store.name, layout))
+        store.layouts.iter().filter(|layout| layout.fields.len() > 1).map(move |layout| (store, layout))
     })
 }
 
+/// One that is known only by the field that names it has a phrase for a name.
+fn store_name(store: &Store) -> String {
+    match store.name.contains(' ') {
+        true => format!("what is {}", store.name),
+        false => store.name.to_string(),
+    }
+}
+
+/// A record that several programs write out alike stands once.
 fn write(page: &mut Page) {
-    let mut layouts = BTreeMap::<_, (&Layout, Vec<&Text>)>::new();
+    let mut layouts = BTreeMap::<_, (&Layout, Vec<String>, Vec<(&Text, u32)>)>::new();
     for (store, layout) in all(page.layout.outline) {
-        layouts
-            .entry((&layout.name, &layout.file_path, layout.line, layout.length))
-            .or_insert((layout, Vec::new()))
-            .1
-            .push(store);
+        let fields =
+            layout.fields.iter().map(|field| (field.offset, field.length, field.depth, &field.name, holds(field)));
+        let key = (&layout.name, layout.length, Vec::from_iter(fields));
+        let (_, stores, places) = layouts.entry(key).or_insert((layout, Vec::new(), Vec::new()));
+        stores.push(store_name(store));
+        places.push((&layout.file_path, layout.line));
     }
     let (mut fields, mut left) = (0, layouts.len());
-    for (layout, mut stores) in layouts.into_values() {
+    for (layout, mut stores, mut places) in layouts.into_values() {
         fields += layout.fields.len();
         if fields > MOST_FIELDS {
             return page.paragraph(format_args!("`validation.json` has {} more.", count(left, "layout")));
         }
         left -= 1;
         tidy(&mut stores);
-        let (source, stores) =
-            (page.cite(&layout.file_path, layout.line, layout.line), list_of_at_most(MOST_STORES, stores));
+        tidy(&mut places);
+        let sources = places.iter().take(MOST_STORES).map(|(path, line)| page.cite(path, *line, *line));
+        let (source, stores) = (Vec::from_iter(sources).join(" "), list_of_at_most(MOST_STORES, stores));
         page.paragraph(format_args!(
             "**{}**, {} in {}. {source}",
             Inert(&layout.name),

@@ -3,9 +3,11 @@
 mod appendix;
 mod chapter;
 mod chapters;
+mod constraints;
 mod contents;
 mod escape;
 mod examples;
+mod jobs;
 mod layouts;
 mod overview;
 mod page;
@@ -55,6 +57,8 @@ impl Part {
 
 fn parts(outline: &Outline) -> Vec<&'static Part> {
     let all = [
+        &constraints::CONSTRAINTS,
+        &jobs::UTILITY_JOBS,
         &appendix::DEFECTS,
         &tables::TABLES,
         &schedule::SCHEDULE,

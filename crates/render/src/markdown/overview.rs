@@ -9,7 +9,7 @@ use super::page::{Layout, Page};
 use super::{Part, appendix, parts, reference, summaries};
 use crate::outline::{Outline, with_steps};
 
-/// More than these would push the figures off the first screen.
+/// More than these would push the subsystems off the first screen.
 const SYSTEM_STATEMENTS: usize = 6;
 const SUBSYSTEMS: usize = 8;
 const FUNCTIONS: usize = 6;
@@ -21,6 +21,8 @@ const HOW_TO_READ: &str = "**Reading a function.** Steps go in order, and of sev
 
 pub fn page<'a>(layout: &'a Layout<'a>) -> Page<'a> {
     let mut page = first_screen(Page::new(layout, false));
+    let (largest, others) = subsystems(layout);
+    write_subsystems(&mut page, &largest);
     let links: Vec<String> = parts(layout.outline).iter().map(|part| part.link(&page, part.heading)).collect();
     if !links.is_empty() {
         page.paragraph(format_args!("After the functions: {}.", links.join(" · ")));
@@ -28,7 +30,7 @@ pub fn page<'a>(layout: &'a Layout<'a>) -> Page<'a> {
     if !layout.outline.validation.chapters.is_empty() {
         page.paragraph(HOW_TO_READ);
     }
-    write_overflow(&mut page, &subsystems(layout).1);
+    write_overflow(&mut page, &others);
     page
 }
 
@@ -42,7 +44,7 @@ fn subsystems(layout: &Layout) -> (Vec<usize>, Vec<usize>) {
     (largest, others)
 }
 
-fn rule_count(layout: &Layout, subsystem: usize) -> usize {
+pub fn rule_count(layout: &Layout, subsystem: usize) -> usize {
     layout.chapters.of_subsystem[subsystem].iter().map(|chapter| layout.chapters.rules[*chapter]).sum()
 }
 
@@ -53,7 +55,6 @@ pub fn first_screen(mut page: Page) -> Page {
     // A model says what the system is for. `rules` can only list its data.
     let statements = summaries::written(&outline.reductions);
     summaries::write(&mut page, &statements[..statements.len().min(SYSTEM_STATEMENTS)]);
-    write_subsystems(&mut page, &subsystems(layout).0);
     let figures = [("Accounted for", accounted_for(outline)), ("Missing", missing(&page)), ("Checks", checks(&page))];
     figures.iter().for_each(|(name, text)| page.paragraph(format_args!("**{name}:** {text}")));
     page

@@ -197,7 +197,10 @@ impl<'a> Page<'a> {
 
     pub fn link_into_chapter(&self, text: &str, index: usize) -> String {
         let Layout { chapters, subsystem_files, .. } = self.layout;
-        self.link(text, &subsystem_files[chapters.subsystems[index]], &chapters.headings[index])
+        match chapters.listed.get(&index) {
+            Some(listed) => listed.part().link(self, text),
+            None => self.link(text, &subsystem_files[chapters.subsystems[index]], &chapters.headings[index]),
+        }
     }
 
     /// The file's name, as a link if a chapter tells it.

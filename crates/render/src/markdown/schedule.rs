@@ -1,11 +1,11 @@
 //! The order between jobs, and when they run: as a part of its own, in each job's chapter, and in the summary.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use shallflow_model::{ScheduledJob, Text, Wait};
-use shallflow_wording::phrases::{capitalised, count, list, list_of_at_most};
+use shallflow_model::{ScheduledJob, Text, Wait, WaitKind};
+use shallflow_wording::phrases::{count, list, list_of_at_most};
 use shallflow_wording::schedule as words;
 
 use super::Part;
@@ -13,7 +13,7 @@ use super::escape::{Inert, inert};
 use super::page::Page;
 
 /// Of one job in its chapter, and of one flow in the summary.
-const MOST_RUNS: usize = 6;
+const MOST_RUNS: usize = 3;
 const MOST_STAGES: usize = 12;
 const MOST_NAMES: usize = 4;
 
@@ -57,26 +57,67 @@ fn title(flow: &[ScheduledJob]) -> String {
     }
 }
 
+fn stages(flow: &[ScheduledJob]) -> Vec<&[ScheduledJob]> {
+    flow.chunk_by(|one, next| one.stage == next.stage).collect()
+}
+
 fn write(page: &mut Page) {
-    let (layout, all) = (page.layout, &page.layout.outline.validation.schedule);
-    page.paragraph("The order in which the scheduler runs the jobs. Those of one stage do not wait for each other.");
-    for flow in flows(all) {
-        let has_when = flow.iter().any(|job| job.when != flow[0].when);
-        page.paragraph(title(flow));
-        page.table_head(&["Stage:", "Job", "After", "Source", "When"][..4 + usize::from(has_when)]);
-        for job in flow {
-            let file = job.job_file.as_ref().and_then(|path| layout.outline.file_index(path));
-            let name = match file.filter(|file| layout.chapters.of_file.contains_key(file)) {
-                Some(file) if *layout.outline.files[file].name() == *job.name => page.link_to_program(file),
-                Some(file) => format!("{} ({})", Inert(&job.name), page.link_to_program(file)),
-                None => inert(&job.name),
-            };
-            let source = page.cite(&job.place.file_path, job.place.start_line, job.place.end_line);
-            let cells = [job.stage.to_string(), name, inert(words::after(job, all)), source];
-            page.row(cells.into_iter().chain(has_when.then(|| inert(capitalised(&words::when(job))))));
-        }
-        page.blank();
+    page.paragraph("Each job waits for all of the stage before the arrow, unless a line below says what it waits for.");
+    let mut start = 0;
+    for flow in flows(&page.layout.outline.validation.schedule) {
+        write_flow(page, flow, start);
+        start += flow.len();
     }
+}
+
+/// `start` is the index of its first job in the schedule.
+fn write_flow<'a>(page: &mut Page<'a>, flow: &'a [ScheduledJob], mut start: usize) {
+    let (layout, all) = (page.layout, &page.layout.outline.validation.schedule);
+    let name = |job: &ScheduledJob| {
+        let file = job.job_file.as_ref().and_then(|path| layout.outline.file_index(path));
+        match file.filter(|file| layout.chapters.of_file.contains_key(file)) {
+            Some(file) if *layout.outline.files[file].name() == *job.name => page.link_to_program(file),
+            Some(file) => format!("{} ({})", Inert(&job.name), page.link_to_program(file)),
+            None => inert(&job.name),
+        }
+    };
+    let chain = Vec::from_iter(stages(flow).iter().map(|stage| list(stage.iter().map(name)))).join(" → ");
+    let (mut ids, mut runs) = (BTreeMap::<_, usize>::new(), FxHashMap::<&Text, usize>::default());
+    flow.iter()
+        .flat_map(|job| job.after.iter().flatten())
+        .for_each(|wait| *ids.entry(wait.schedule_id).or_default() += 1);
+    flow.iter().for_each(|job| *runs.entry(&job.name).or_default() += 1);
+    let usual_id = ids.into_iter().max_by_key(|(_, uses)| *uses).and_then(|(id, _)| id);
+    let mut places = BTreeMap::<&Text, (u32, u32)>::new();
+    for place in flow.iter().map(|job| &job.place) {
+        let lines = places.entry(&place.file_path).or_insert((place.start_line, place.end_line));
+        *lines = (lines.0.min(place.start_line), lines.1.max(place.end_line));
+    }
+    let sources = Vec::from_iter(places.into_iter().map(|(path, (first, last))| page.cite(path, first, last)));
+    let id = usual_id.map(|id| format!(", with schedule id {id}")).unwrap_or_default();
+    page.paragraph(format_args!("{}{id}: {chain}. {}", title(flow), sources.join(" ")));
+
+    let has_when = flow.iter().any(|job| job.when != flow[0].when);
+    let (mut before, mut remarks) = (start..start, Vec::new());
+    for stage in stages(flow) {
+        for job in stage {
+            let is_plain =
+                |wait: &Wait| wait.kind == WaitKind::Job && wait.outcome.is_none() && wait.schedule_id == usual_id;
+            let awaited = job.after.iter().map(|waits| match &waits[..] {
+                [only] if is_plain(only) => only.entry,
+                _ => None,
+            });
+            let is_usual = BTreeSet::from_iter(awaited).into_iter().eq(before.clone().map(Some));
+            let after = (!is_usual).then(|| words::after(job, all));
+            let after = after.map(|after| format!("after {}", if after.is_empty() { "nothing" } else { &after }));
+            let when = has_when.then(|| words::when(job)).filter(|when| !when.is_empty());
+            let facts = Vec::from_iter(after.into_iter().chain(when));
+            let place = if runs[&job.name] > 1 { format!(", in stage {}", job.stage) } else { String::new() };
+            remarks.extend((!facts.is_empty()).then(|| inert(format!("{}{place}: {}.", job.name, facts.join("; ")))));
+        }
+        (before, start) = (start..start + stage.len(), start + stage.len());
+    }
+    page.bullets(remarks);
 }
 
 /// For the chapter of the job in this file.
@@ -95,14 +136,11 @@ pub fn write_runs(page: &mut Page, path: &Text) {
     };
     match runs.as_slice() {
         [only] => page.paragraph(format_args!("**{}** {}", SCHEDULE.link(page, "Scheduled"), run(only))),
-        _ => {
-            let such_as = if runs.len() > MOST_RUNS { ", such as" } else { "" };
-            page.paragraph(format_args!(
-                "**{}** in {}{such_as}:",
-                SCHEDULE.link(page, "Scheduled"),
-                count(runs.len(), "place")
-            ));
-            page.bullets(runs.iter().take(MOST_RUNS).map(run));
+        several => {
+            let (link, places) = (SCHEDULE.link(page, "Scheduled"), count(several.len(), "place"));
+            let shown = if several.len() > MOST_RUNS { &[] } else { several };
+            page.paragraph(format_args!("**{link}** in {places}{}", if shown.is_empty() { "." } else { ":" }));
+            page.bullets(shown.iter().map(run));
         }
     }
 }
@@ -115,7 +153,7 @@ pub fn write_flows(page: &mut Page, rows: usize) {
     }
     all.sort_by_key(|flow| Reverse(flow.len()));
     let line = |flow: &&[ScheduledJob]| {
-        let stages: Vec<&[ScheduledJob]> = flow.chunk_by(|one, next| one.stage == next.stage).collect();
+        let stages = stages(flow);
         let names = |stage: &&[ScheduledJob]| match stage.len() {
             ..=MOST_NAMES => list(BTreeSet::from_iter(stage.iter().map(|job| &job.name))),
             jobs => count(jobs, "job"),

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use shallflow_artifacts::functions::Function;
-use shallflow_model::{EntryKind, Text};
+use shallflow_model::{EntryKind, Operation, Text};
 use shallflow_wording::phrases::{count, list_of_at_most, number};
 use shallflow_wording::steps::CHANGE_OF_A_TABLE;
 
+use super::appendix::{Alike, alike_gaps};
 use super::escape::{Inert, inert};
 use super::page::{Layout, Page};
 use super::{overview, summaries};
@@ -17,6 +18,7 @@ const MOST_WORDS: usize = 2_500;
 /// Each list is first tried at this length, and then shortened until the whole fits.
 const MOST_ROWS: usize = 60;
 const MOST_NAMES: usize = 4;
+const MOST_CHANGERS: usize = 2;
 
 /// The chapters that change some data, and those that only read it.
 #[derive(Default)]
@@ -113,7 +115,13 @@ fn write_functions(page: &mut Page, rows: usize) {
         return;
     }
     page.heading(2, "Functions");
+    let mut last = None;
     for index in &shown {
+        let subsystem = layout.chapters.subsystems[*index];
+        if last.replace(subsystem) != Some(subsystem) {
+            let rules = count(overview::rule_count(layout, subsystem), "rule");
+            page.line(format_args!("- **{}**, {rules}", page.link_to_subsystem(subsystem)));
+        }
         let chapter = &validation.chapters[*index];
         let choices = validation.functions[chapter.function + 1..][..chapter.choices.len()].iter();
         let choices = list_of_at_most(
@@ -123,7 +131,7 @@ fn write_functions(page: &mut Page, rows: usize) {
         let choices = if choices.is_empty() { choices } else { format!(" Its choices: {choices}.") };
         let purpose = purpose(page, *index);
         page.line(format_args!(
-            "- {}. {}.{choices}{purpose}",
+            "  - {}. {}.{choices}{purpose}",
             page.link_to_chapter(*index),
             Inert(&validation.functions[chapter.function].trigger)
         ));
@@ -143,10 +151,17 @@ fn write_data(page: &mut Page, data: &[(&Text, Users)], rows: usize) {
         return;
     }
     page.heading(2, "Main data");
+    // What one function has to itself is not main data, while there is other.
+    let shared = data.iter().filter(|(_, users)| users.changers.len() + users.readers.len() > 1).count();
+    let rows = if shared > 0 { rows.min(shared) } else { rows };
+    let validation = page.layout.outline.validation;
+    let has_programs =
+        |chapter: &usize| !validation.functions[validation.chapters[*chapter].function].programs.is_empty();
     for (name, users) in data.iter().take(rows) {
-        let changers = page.layout.chapters.largest_first(users.changers.iter().copied());
+        let mut changers = page.layout.chapters.largest_first(users.changers.iter().copied());
+        changers.sort_by_key(|chapter| !has_programs(chapter));
         let changers =
-            list_of_at_most(MOST_NAMES - 1, changers.into_iter().map(|chapter| page.link_to_chapter(chapter)));
+            list_of_at_most(MOST_CHANGERS, changers.into_iter().map(|chapter| page.link_to_chapter(chapter)));
         let changed = (!changers.is_empty()).then(|| format!("changed by {changers}"));
         let read = (!users.readers.is_empty()).then(|| format!("read by {}", count(users.readers.len(), "function")));
         page.line(format_args!(
@@ -192,9 +207,12 @@ fn write_outside(page: &mut Page, data: &[(&Text, Users)], rows: usize) {
     let is_read = |name: &Text, chapter: &usize| {
         layout.outline.validation.functions[layout.outline.validation.chapters[*chapter].function].reads.contains(name)
     };
+    // A function names only the first table of a join.
+    let crud = layout.outline.validation.crud.iter();
+    let read = FxHashSet::from_iter(crud.filter(|it| it.operations.contains(&Operation::Read)).map(|it| &it.resource));
     let incoming = data.iter().filter(|(_, users)| users.changers.is_empty());
     let outgoing = data.iter().filter(|(name, users)| {
-        users.readers.is_empty() && !users.changers.iter().any(|chapter| is_read(name, chapter))
+        users.readers.is_empty() && !read.contains(name) && !users.changers.iter().any(|chapter| is_read(name, chapter))
     });
     let lists = [
         ("Read here, and written by no code that was read", list_of_at_most(limit, incoming.map(|(name, _)| name))),
@@ -212,17 +230,19 @@ fn write_outside(page: &mut Page, data: &[(&Text, Users)], rows: usize) {
 }
 
 fn write_missing(page: &mut Page, rows: usize) {
-    let mut kinds = BTreeMap::<&str, usize>::new();
-    page.layout.outline.validation.gaps.iter().for_each(|gap| *kinds.entry(&gap.message).or_default() += 1);
-    let mut kinds = Vec::from_iter(kinds);
-    kinds.sort_by_key(|(_, total)| Reverse(*total));
+    let places = |alike: &Alike| alike.members.iter().map(|(_, gaps)| gaps.len()).sum::<usize>();
+    let mut kinds = alike_gaps(&page.layout.outline.validation.gaps);
+    kinds.sort_by_cached_key(|alike| Reverse(places(alike)));
     if kinds.is_empty() || rows == 0 {
         return;
     }
     page.heading(2, "What is missing");
-    kinds
-        .iter()
-        .take(rows)
-        .for_each(|(message, total)| page.line(format_args!("- {} ({})", Inert(message), count(*total, "place"))));
+    for alike in kinds.iter().take(rows) {
+        let which = match alike.members.len() {
+            1 => count(places(alike), "place"),
+            _ => list_of_at_most(2 * MOST_NAMES, alike.members.iter().map(|(name, _)| name)),
+        };
+        page.line(format_args!("- {} ({})", Inert(&alike.words), Inert(which)));
+    }
     write_rest(page, kinds.len(), rows);
 }
