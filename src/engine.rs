@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use shallflow_artifacts::{self as artifacts, Output, validation};
+use shallflow_artifacts::{self as artifacts, Output, Reuse, validation};
 use shallflow_boundary::Verdict;
 use shallflow_engine::{Job, Plugs, Session, check_folder};
 use shallflow_estate::Estate;
@@ -185,8 +185,15 @@ impl Engine {
         metadata.programs = Job::programs(&self.estate);
         let (validation, output) = (self.session.last_validation(), Output::lock(folder)?);
         let (estate, settings) = (self.session.estate(), &self.settings.report);
-        let reported =
-            shallflow_engine::publish(&output, validation, &mut metadata, estate, None, settings, self.overwrite)?;
+        let reported = shallflow_engine::publish(
+            &output,
+            (validation, &Reuse::default()),
+            &mut metadata,
+            estate,
+            None,
+            settings,
+            self.overwrite,
+        )?;
         if self.state.as_deref() == Some(folder) {
             // Without them a later engine only has more to do.
             let _ = self.estate.save();

@@ -8,7 +8,7 @@ use shallflow_model::store::Constraint;
 use shallflow_model::{Operation, Resource, State, Text};
 
 /// What one trigger makes the system do.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub id: Text,
     pub name: Text,
@@ -47,7 +47,7 @@ pub struct Chapter {
 }
 
 /// One file's business rules as steps, with each condition said once.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Story {
     pub file_path: Text,
     /// In the order in which they are first reached.
@@ -61,7 +61,7 @@ pub struct Story {
 }
 
 /// What some code does when input or output fails for a technical reason.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Faults {
     pub reports: bool,
     /// Each says which result codes it gives a field.
@@ -70,7 +70,7 @@ pub struct Faults {
     pub aborts: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     pub program: Text,
     pub title: Text,
@@ -79,7 +79,7 @@ pub struct Block {
 }
 
 /// How control gets to a block.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Start {
     /// From outside its program.
     Entry,
@@ -91,7 +91,7 @@ pub enum Start {
     Provided(Vec<Text>),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     /// In words.
     pub test: Text,
@@ -102,7 +102,7 @@ pub struct Choice {
     pub step: Option<Text>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub kind: LineKind,
     pub text: Text,
@@ -112,7 +112,7 @@ pub struct Line {
     pub reach: Reach,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum LineKind {
     /// Actions, starting with a verb.
     Deed,
@@ -133,10 +133,10 @@ pub enum LineKind {
 }
 
 /// What a line itself leads to and works on. Most lines have few of these.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reach(pub Vec<Lead>);
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Lead {
     /// A block that is carried out, after which control comes back.
     Block(u32),
@@ -168,7 +168,7 @@ pub enum Lead {
     },
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub program: Text,
     pub returns: bool,

@@ -1,27 +1,34 @@
 //! A rule's logic, which is several times the size of its statement, and so is worded only when it is wanted.
 
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use shallflow_model::{Code, Cond, Logic, Procedure};
+use shallflow_model::{Lazy, Logic, Reading};
 use shallflow_wording as wording;
 
 #[derive(Debug, Clone)]
 pub enum LazyLogic {
     Stored(Box<Logic>),
-    Pending { code: Arc<Code>, rule: u32, inherited: Arc<[Cond]>, worded: OnceLock<Box<Logic>> },
+    Pending { reading: Lazy<Reading>, node: u32, rule: u32, worded: OnceLock<Box<Logic>> },
 }
 
 impl LazyLogic {
-    pub fn new(procedure: &Procedure, rule: u32) -> Self {
-        Self::Pending {
-            code: procedure.code.clone(),
-            rule,
-            inherited: procedure.inherited.clone(),
-            worded: OnceLock::new(),
-        }
+    /// By the index of a node that has a procedure, and that of the rule in it.
+    pub fn new(reading: &Lazy<Reading>, node: u32, rule: u32) -> Self {
+        Self::Pending { reading: reading.clone(), node, rule, worded: OnceLock::new() }
     }
+
+    /// What it was made with.
+    pub fn place(&self) -> Option<(u32, u32)> {
+        if let Self::Pending { node, rule, .. } = self { Some((*node, *rule)) } else { None }
+    }
+}
+
+fn word(reading: &Lazy<Reading>, node: u32, rule: u32) -> Logic {
+    let reading = reading.load();
+    let procedure = reading.nodes[node as usize].procedure.as_ref().expect("only a procedure has rules");
+    wording::logic(&procedure.code.rules[rule as usize], &procedure.inherited)
 }
 
 impl Deref for LazyLogic {
@@ -30,8 +37,8 @@ impl Deref for LazyLogic {
     fn deref(&self) -> &Logic {
         match self {
             Self::Stored(logic) => logic,
-            Self::Pending { code, rule, inherited, worded } => {
-                worded.get_or_init(|| Box::new(wording::logic(&code.rules[*rule as usize], inherited)))
+            Self::Pending { reading, node, rule, worded } => {
+                worded.get_or_init(|| Box::new(word(reading, *node, *rule)))
             }
         }
     }
@@ -48,9 +55,7 @@ impl Serialize for LazyLogic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Stored(logic) => logic.serialize(serializer),
-            Self::Pending { code, rule, inherited, .. } => {
-                wording::logic(&code.rules[*rule as usize], inherited).serialize(serializer)
-            }
+            Self::Pending { reading, node, rule, .. } => word(reading, *node, *rule).serialize(serializer),
         }
     }
 }

@@ -13,6 +13,8 @@ mod lazy_logic;
 mod meaning;
 mod metadata;
 mod output;
+mod reuse;
+mod splice;
 pub mod starter;
 pub mod stored;
 pub mod usage;
@@ -27,11 +29,13 @@ use earlier::Digests;
 use guard::Guard;
 use validation::Validation;
 
-pub use json::write_validation;
+pub use json::{Differing, write_validation};
 pub use lazy_logic::LazyLogic;
 pub use meaning::Meaning;
 pub use metadata::{Count, Metadata, Requests, Stages};
 pub use output::{Output, state_folder};
+pub use reuse::{Notes, Reuse, runs};
+pub use splice::Spliced;
 
 pub const REQUIREMENTS: &str = "requirements.md";
 pub const SUMMARY: &str = "summary.md";
@@ -61,6 +65,7 @@ pub fn publish(
     output: &Output,
     mut guard: Guard,
     validation: &Validation,
+    reuse: &Reuse,
     metadata: &mut Metadata,
     write_document: impl FnOnce(Sink) -> Result<()>,
     companions: impl FnOnce(&mut Metadata) -> Companions,
@@ -73,7 +78,7 @@ pub fn publish(
         staging.put(path, &bytes)
     })?;
     metadata.documents = documents.into_inner().expect("no thread panics while it holds the digests");
-    staging.write(VALIDATION, |file| write_validation(validation, file))?;
+    staging.write(VALIDATION, |file| json::write(validation, reuse, file))?;
     let names = earlier::claim(&mut guard, output.root(), &metadata.documents);
     guard.finish()?;
     metadata.stages.add("write", start.elapsed());

@@ -238,7 +238,7 @@ pub struct LedgerEntry {
     pub reason: Option<Text>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct EntryPoint {
     pub symbol: Text,
     pub file_path: Text,
@@ -333,7 +333,7 @@ pub struct FileSummary {
     pub calls: Vec<Text>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct DictionaryEntry {
     pub name: Text,
     pub words: Text,
@@ -354,7 +354,7 @@ pub struct DictionaryEntry {
     pub requirements: Vec<Text>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct CrudEntry {
     pub program: Text,
     pub file_path: Text,
@@ -377,7 +377,7 @@ pub struct Abbreviation {
 }
 
 /// A table whose values stand in the source. One that several programs copy in stands once.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ValueTable {
     pub name: Text,
     /// As the rules call it.

@@ -9,7 +9,7 @@ use shallflow_model::{Action, Rule, Text, Verb};
 const MOST_OF_A_KIND: usize = 6;
 
 /// Each list has the commonest first.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Themes {
     /// The titles of procedures.
     pub steps: Vec<Text>,

@@ -4,31 +4,29 @@
 //! key by this build. So it needs no lock and no flush.
 
 mod build;
+mod digest;
+mod stowing;
 
 use std::fs;
 use std::hash::Hash;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shallflow_model::{Error, ErrorKind, Result, shared};
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
 pub use build::build_id;
+pub use digest::{digest, digest_of_stored};
+pub use stowing::{Stowage, Stowed};
 
 /// An entry is this, its key, its value in postcard's format, and a hash of all before it.
 /// Only the build that wrote an entry looks for it, so the value's own form needs no version.
 const MAGIC: &[u8] = b"shallflow cache 1\n";
-
-/// It holds only within one build.
-pub fn digest(value: &(impl Hash + ?Sized)) -> u128 {
-    let mut hasher = Xxh3Default::new();
-    value.hash(&mut hasher);
-    hasher.digest128()
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key(u128);
@@ -58,10 +56,45 @@ impl Cache {
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
+        self.read(key, decode)
+    }
+
+    /// The format has no names, so `value` may not use serde's `flatten`, `untagged`, `tag` or `skip_serializing_if`.
+    pub fn put(&self, key: Key, value: &impl Serialize) -> Result<()> {
+        self.put_bytes(key, &encode(value))
+    }
+
+    /// Drops all other entries, and what a process that was killed left half written.
+    pub fn retain(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
+        let kept: FxHashSet<Key> = keys.into_iter().collect();
+        for (key, path) in self.entries() {
+            if !key.is_some_and(|key| kept.contains(&key))
+                && let Err(cause) = fs::remove_file(path)
+                && cause.kind() != io::ErrorKind::NotFound
+            {
+                return Err(unwritable(&self.folder, &cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Its files, each with its key unless it is half written.
+    fn entries(&self) -> impl Iterator<Item = (Option<Key>, PathBuf)> {
+        fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(|entry| {
+            let name = entry.file_name().into_string().ok()?;
+            let digits = name.split('.').next().filter(|digits| digits.len() == 32)?;
+            let key = Key(u128::from_str_radix(digits, 16).ok()?);
+            Some(((digits == name).then_some(key), entry.path()))
+        })
+    }
+
+    fn read<T>(&self, key: Key, decode: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let fault = match fs::read(self.folder.join(key.file_name())) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return None,
+            Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                return None;
+            }
             Err(cause) => cause.to_string(),
-            Ok(bytes) => match decode(&bytes, key) {
+            Ok(bytes) => match checked(&bytes, key).and_then(decode) {
                 None => "it is damaged".to_owned(),
                 value => return value,
             },
@@ -70,36 +103,20 @@ impl Cache {
         None
     }
 
-    /// The format has no names, so `value` may not use serde's `flatten`, `untagged`, `tag` or `skip_serializing_if`.
-    pub fn put(&self, key: Key, value: &impl Serialize) -> Result<()> {
+    fn put_bytes(&self, key: Key, value: &[u8]) -> Result<()> {
+        // Two threads may write the same entry at once.
+        static WRITES: AtomicU64 = AtomicU64::new(0);
         let path = self.folder.join(key.file_name());
-        let head = [MAGIC, &key.0.to_le_bytes()].concat();
-        let mut bytes = shared::scope(|| postcard::to_extend(value, head))
-            .map_err(|cause| Error::at(ErrorKind::Internal, &path, cause))?;
+        let partial = path.with_extension(format!("{}-{}", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed)));
+        let mut bytes = Vec::with_capacity(MAGIC.len() + value.len() + 2 * size_of::<u128>());
+        [MAGIC, &key.0.to_le_bytes(), value].into_iter().for_each(|part| bytes.extend_from_slice(part));
         bytes.extend(xxh3_128(&bytes).to_le_bytes());
-        let partial = path.with_extension(std::process::id().to_string());
-        let written = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&partial, bytes));
+        let write = || fs::write(&partial, &bytes);
+        let written = write().or_else(|_| fs::create_dir_all(&self.folder).and_then(|()| write()));
         written.and_then(|()| fs::rename(&partial, &path)).map_err(|cause| {
             let _ = fs::remove_file(&partial);
             unwritable(&self.folder, &cause)
         })
-    }
-
-    /// Drops all other entries, and what a process that was killed left half written.
-    pub fn retain(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
-        let kept: FxHashSet<String> = keys.into_iter().map(Key::file_name).collect();
-        let is_entry = |name: &str| {
-            name.split('.').next().is_some_and(|key| key.len() == 32 && u128::from_str_radix(key, 16).is_ok())
-        };
-        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            if entry.file_name().to_str().is_some_and(|name| is_entry(name) && !kept.contains(name))
-                && let Err(cause) = fs::remove_file(entry.path())
-                && cause.kind() != io::ErrorKind::NotFound
-            {
-                return Err(unwritable(&self.folder, &cause));
-            }
-        }
-        Ok(())
     }
 
     /// One error for all the entries that could not be used since the last call.
@@ -114,12 +131,21 @@ fn unwritable(folder: &Path, cause: &io::Error) -> Error {
     Error::at(ErrorKind::Output, folder, format_args!("cannot be written: {cause}"))
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8], key: Key) -> Option<T> {
-    let (body, checksum) = bytes.split_last_chunk()?;
-    (xxh3_128(body).to_le_bytes() == *checksum).then_some(())?;
-    let value = body.strip_prefix(MAGIC)?.strip_prefix(&key.0.to_le_bytes())?;
-    let (value, rest) = shared::scope(|| postcard::take_from_bytes(value)).ok()?;
+/// The stored form of a value. What it shares comes back shared.
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    shared::scope(|| postcard::to_stdvec(value)).expect("the value has a stored form")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (value, rest) = shared::scope(|| postcard::take_from_bytes(bytes)).ok()?;
     rest.is_empty().then_some(value)
+}
+
+/// The value's part of an entry that is whole and has this key.
+fn checked(entry: &[u8], key: Key) -> Option<&[u8]> {
+    let (body, checksum) = entry.split_last_chunk()?;
+    (xxh3_128(body).to_le_bytes() == *checksum).then_some(())?;
+    body.strip_prefix(MAGIC)?.strip_prefix(&key.0.to_le_bytes())
 }
 
 #[cfg(test)]

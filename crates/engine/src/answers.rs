@@ -23,6 +23,7 @@ pub enum Answered {
     Reduced(Arc<Reduced>),
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Reduced {
     pub drafts: Arc<Vec<Draft>>,
     /// The statement of each draft, what lies under it, and whether a model wrote it as a summary.

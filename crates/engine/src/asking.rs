@@ -87,6 +87,10 @@ pub struct Received {
 }
 
 impl Received {
+    fn reused(answer: Answered) -> Self {
+        Self { answer, is_reused: true, declined: None, dropped: Vec::new() }
+    }
+
     fn new<T>(
         reply: std::result::Result<Answer<T>, Declined>,
         answer: impl FnOnce(std::result::Result<T, &str>) -> Answered,
@@ -130,7 +134,14 @@ impl Asker<'_> {
 
     /// The requests of one stage, in the groups that go out together: a unit's claims, all of Gate 3, or one alone.
     pub fn batches(&self, mut requests: Vec<(RequestKey, Request)>) -> Result<Vec<Vec<(RequestKey, Request)>>> {
-        self.schedule(&mut requests);
+        if self.plugs.is_model() {
+            self.schedule(&mut requests);
+        } else {
+            // Nothing waits for `rules`, so it goes file by file, and loads each body once.
+            let first =
+                |request: &Request| if let Request::Extract(unit) = request { Some(unit.members[0]) } else { None };
+            requests.sort_unstable_by_key(|(key, request)| (first(request), *key));
+        }
         let (mut batches, mut judged) = (Vec::new(), Vec::new());
         for (key, request) in requests {
             match request {
@@ -208,15 +219,18 @@ impl Asker<'_> {
         let (plugs, memo) = (self.plugs.clone(), self.memo.clone());
         let (mut members, budget) = (self.members(&unit), self.budget);
         Box::pin(async move {
+            if let Some(nodes) = memo.get(key) {
+                return Ok(Received::reused(Answered::Extracted(nodes)));
+            }
             let bundle = bundle(&mut members);
-            let reply = match memo.get::<Vec<Claim>>(key) {
-                Some(value) => Ok(Answer::new(value, true)),
-                // The budget is a model's context. `rules` reads a procedure of any size.
-                None if plugs.is_model() && unit.tokens > u64::from(budget) => Err(Declined(format!(
+            // The budget is a model's context. `rules` reads a procedure of any size.
+            let reply = if plugs.is_model() && unit.tokens > u64::from(budget) {
+                Err(Declined(format!(
                     "{} takes {} tokens and is never cut: raise max_uoa_tokens, which is {budget}",
                     bundle.nodes[0].code.symbol, unit.tokens
-                ))),
-                None => plugs.extractor.extract(bundle).await?,
+                )))
+            } else {
+                plugs.extractor.extract(bundle).await?
             };
             if reply.as_ref().is_ok_and(|answer| answer.value.iter().any(|claim| claim.node as usize >= members.len()))
             {
@@ -241,7 +255,7 @@ impl Asker<'_> {
                     statement: leaf.statement.clone(),
                     remark: leaf.remark.clone(),
                     file_path: file.source.path.clone(),
-                    code: file.procedure(file.routine(node)).code.clone(),
+                    code: file.open().procedure(file.routine(node)).code.clone(),
                     rule: leaf.rules[0],
                 })
             }
@@ -268,17 +282,17 @@ impl Asker<'_> {
     }
 
     fn reduce(&self, key: RequestKey, group: &flow::Group) -> Result<Asked> {
+        if let Some(reduced) = self.memo.get(key) {
+            return Ok(Box::pin(std::future::ready(Ok(Received::reused(Answered::Reduced(reduced))))));
+        }
         let (tier, name) = (group.scope.tier(), group.name());
         let items = group.items.iter().map(|item| self.item(tier, item.id)).collect::<Result<Vec<Item>>>()?;
-        let (extractor, memo, is_model) = (self.plugs.extractor.clone(), self.memo.clone(), self.plugs.is_model());
+        let (extractor, is_model) = (self.plugs.extractor.clone(), self.plugs.is_model());
         Ok(Box::pin(async move {
             let texts: Vec<(Text, Themes, bool)> = items.iter().map(Item::text).collect();
             let statements = texts.iter().map(|(statement, ..)| statement.clone()).collect();
             let group = Group { tier, name, statements, themes: Themes::merged(texts.iter().map(|text| &text.1)) };
-            let reply = match memo.get::<Vec<Summary>>(key) {
-                Some(value) => Ok(Answer::new(value, true)),
-                None => extractor.reduce(group.clone()).await?,
-            };
+            let reply = extractor.reduce(group.clone()).await?;
             Ok(Received::new(reply, |summaries| {
                 let is_synthesised = is_model && summaries.is_ok();
                 reduced(summaries.unwrap_or_else(|_| vec![Rules::summary(&group)]), &texts, is_synthesised)
@@ -288,12 +302,8 @@ impl Asker<'_> {
 
     fn item(&self, tier: Tier, id: Id) -> Result<Item> {
         if tier == Tier::Unit {
-            let (node, extracted, index) = self.answers.locate(id)?;
-            return Ok(Item::Leaf(
-                (self.catalog.files[&extracted.record.file].clone(), node),
-                extracted.clone(),
-                index,
-            ));
+            let (_, extracted, index) = self.answers.locate(id)?;
+            return Ok(Item::Leaf(extracted.clone(), index));
         }
         let summary = &self.results.summaries[&id];
         Ok(Item::Summary(self.answers.reduced(summary.request)?.clone(), summary.item.position as usize))
@@ -302,16 +312,16 @@ impl Asker<'_> {
 
 /// One of the things that a group sums up.
 enum Item {
-    Leaf(Member, Arc<Extracted>, usize),
+    Leaf(Arc<Extracted>, usize),
     Summary(Arc<Reduced>, usize),
 }
 
 impl Item {
     fn text(&self) -> (Text, Themes, bool) {
         match self {
-            Self::Leaf((file, node), extracted, index) => {
+            Self::Leaf(extracted, index) => {
                 let leaf = &extracted.leaves[*index];
-                (leaf.statement.clone(), leaf.themes(&file.procedure(file.routine(*node)).code), false)
+                (leaf.statement.clone(), Themes::clone(&leaf.themes), false)
             }
             Self::Summary(reduced, index) => reduced.texts[*index].clone(),
         }
@@ -331,11 +341,10 @@ fn bundle(members: &mut [Member]) -> Bundle {
     let mut bundle = Bundle { nodes: Vec::with_capacity(members.len()), edges: Vec::new() };
     for (from, (file, node)) in (0..).zip(members.iter()) {
         let routine = file.routine(*node);
-        let procedure = file.procedure(routine);
         bundle.nodes.push(BundleNode {
             file_path: file.source.path.clone(),
             language: file.source.language,
-            code: procedure.code.clone(),
+            code: file.open().procedure(routine).code.clone(),
         });
         let inner = routine
             .edges
@@ -351,7 +360,7 @@ fn leaves(members: &[Member], unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Ve
     let mut by_node: Vec<Vec<Claim>> = vec![Vec::new(); members.len()];
     claims.into_iter().for_each(|claim| by_node[claim.node as usize].push(claim));
     let extracted = |((file, node), claims): (&Member, _)| {
-        (*node, Arc::new(Extracted::new(file, file.routine(*node), unit, claims, plugs)))
+        (*node, Arc::new(Extracted::new(&file.open(), file.routine(*node), unit, claims, plugs)))
     };
     members.iter().zip(by_node).map(extracted).collect()
 }

@@ -11,7 +11,9 @@ use shallflow_model::{Snapshot, SourceFile, Text};
 use shallflow_operators::{Key, Partition};
 use shallflow_settings::EdgeWeights;
 
+use super::brief::Unlinked;
 use super::file::{File, partition};
+use super::pieces::Pieces;
 use super::subjects;
 use super::subsystems::{self, Mode};
 
@@ -28,6 +30,7 @@ pub struct Catalog {
     /// The sum of the files' digests.
     pub digest: u128,
     pub atlas: Atlas,
+    pub pieces: Pieces,
     /// What the dataflow has yet to be told of the files' flows.
     pub facts: Vec<(Fact, isize)>,
 }
@@ -40,13 +43,17 @@ impl Catalog {
         self.update_atlas(&gone, &come, &snapshot);
         let old: Vec<Arc<File>> =
             gone.iter().filter_map(|source| self.files.remove(&partition(&source.path))).collect();
-        gone.iter().flat_map(|source| &source.reading.nodes).for_each(|node| _ = self.partitions.remove(&node.key.0));
-        for source in &come {
+        old.iter().flat_map(|file| &file.brief.nodes).for_each(|node| _ = self.partitions.remove(&node.key.0));
+        let unlinked = |source: &Arc<SourceFile>| {
+            self.pieces.get_or_make(brief_key(source), || Unlinked::new(&source.path, &source.reading.whole.load()))
+        };
+        let unlinked: Vec<Unlinked> = come.par_iter().map(unlinked).collect();
+        for (source, Unlinked { brief, .. }) in come.iter().zip(&unlinked) {
             let partition = partition(&source.path);
-            self.partitions.extend(source.reading.nodes.iter().map(|node| (node.key.0, partition)));
+            self.partitions.extend(brief.nodes.iter().map(|node| (node.key.0, partition)));
         }
-        let new: Vec<Arc<File>> =
-            come.into_par_iter().map(|source| Arc::new(File::new(source, &self.partitions, weights))).collect();
+        let linked = |(source, unlinked)| Arc::new(File::new(source, unlinked, &self.partitions, weights));
+        let new: Vec<Arc<File>> = come.into_par_iter().zip(unlinked).map(linked).collect();
 
         let placement = |file: &Arc<File>| {
             (!file.routines.is_empty()).then(|| {
@@ -83,11 +90,18 @@ impl Catalog {
         }
         let earlier = &self.snapshot.files;
         let is_new = |new: &&Arc<SourceFile>| {
-            earlier.get(&new.path).is_none_or(|old| !Arc::ptr_eq(&old.reading.flow, &new.reading.flow))
+            earlier.get(&new.path).is_none_or(|old| !old.reading.flow.is_same(&new.reading.flow))
         };
         let index = |source: &Arc<SourceFile>| {
-            let flow = Some(&source.reading.flow).filter(|flow| !flow.owners.is_empty() || !flow.bindings.is_empty());
-            (source.path.clone(), flow.map(|flow| Arc::new(lineage::File::new(&source.path, flow.clone()))))
+            let (path, flow) = (&source.path, source.reading.flow.clone());
+            let file = match flow_key(source) {
+                None => lineage::File::new(path, flow),
+                key => {
+                    let stored = self.pieces.get_or_make(key, || lineage::File::abstracted(path, &flow));
+                    lineage::File::restored(path, flow, stored)
+                }
+            };
+            (path.clone(), (!file.is_empty()).then(|| Arc::new(file)))
         };
         for (path, file) in come.par_iter().filter(is_new).map(index).collect::<Vec<_>>() {
             self.atlas.set(&path, file, &mut self.facts);
@@ -98,6 +112,16 @@ impl Catalog {
     pub fn inputs(&self) -> Updates {
         let homes = self.homes.iter().map(|(file, home)| Input::Home(*file, home.clone()));
         self.files.values().flat_map(|file| file.inputs()).chain(homes).map(|input| (input, 1)).collect()
+    }
+
+    /// In the order of their paths.
+    pub fn in_order(&self) -> impl Iterator<Item = &File> + Clone {
+        self.snapshot.files.keys().map(|path| &*self.files[&partition(path)])
+    }
+
+    /// Those of the pieces that it uses.
+    pub fn keys(&self) -> impl Iterator<Item = shallflow_cache::Key> {
+        self.snapshot.files.values().flat_map(|source| [brief_key(source), flow_key(source)]).flatten()
     }
 
     pub fn file(&self, path: &str) -> Option<&Arc<File>> {
@@ -123,6 +147,14 @@ impl Catalog {
         }
         self.homes = homes;
     }
+}
+
+fn brief_key(source: &SourceFile) -> Option<shallflow_cache::Key> {
+    Pieces::key(&source.reading.whole, ("brief", &source.path))
+}
+
+fn flow_key(source: &SourceFile) -> Option<shallflow_cache::Key> {
+    Pieces::key(&source.reading.flow, ("flow", &source.path))
 }
 
 /// The files of `one` that `other` lacks, or holds in another state.

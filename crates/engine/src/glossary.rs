@@ -91,7 +91,8 @@ fn row(term: &Nameable, proposal: &Proposal) -> [String; 3] {
 /// Each once, by file. Of a copybook's names, that is as the first program shows it.
 pub fn terms(snapshot: &Snapshot) -> Vec<Nameable> {
     let mut all = BTreeMap::new();
-    for term in snapshot.files.values().flat_map(|file| &file.reading.terms) {
+    let terms = Vec::from_iter(snapshot.files.values().flat_map(|file| file.reading.whole.load().terms.clone()));
+    for term in &terms {
         all.entry((&term.file, term.kind, &term.owner, &term.name)).or_insert(term);
     }
     let mut seen = FxHashSet::default();

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use shallflow_artifacts::examples::{Examples, ProgramExamples, SourceDigest};
-use shallflow_artifacts::{Count, Metadata, Output, Stages, VALIDATION, republish, starter, state_folder};
-use shallflow_cache::build_id;
+use shallflow_artifacts::{
+    Count, Differing, Metadata, Output, Reuse, Stages, VALIDATION, republish, starter, state_folder,
+};
+use shallflow_cache::{Key, build_id};
 use shallflow_estate::Estate;
 use shallflow_llm::Store;
 use shallflow_model::{Error, ErrorKind, Nameable, Result, Snapshot};
@@ -18,10 +21,12 @@ use shallflow_settings::Settings;
 
 use super::glossary::{self, ModelGlossary};
 use super::memo::Memo;
+use super::pieces::Pieces;
 use super::receipt::Receipt;
 use super::{Observer, Session, check_folder, publish};
 
 const MEMO_FILE: &str = "rules.bin";
+const PIECES_FOLDER: &str = "pieces";
 const MOST_ROUNDS_OF_NAMING: usize = 3;
 
 pub struct Job {
@@ -30,6 +35,7 @@ pub struct Job {
     /// About stored state that could not be used. The caller takes and shows them.
     pub warnings: Vec<String>,
     settings: Settings,
+    source: PathBuf,
     out: PathBuf,
     /// Only if a model is asked for names.
     glossary: Option<ModelGlossary>,
@@ -54,15 +60,17 @@ pub struct Outcome {
 impl Job {
     /// Reads and writes nothing yet, but for opening a model's answer store.
     pub fn open(source: &Path, out: &Path, settings: &Settings, overwrite: bool) -> Result<Self> {
-        let estate = Self::estate(source, out, settings)?;
+        let estate = Self::estate(source, out, settings)?.streamed();
         check_folder(out, &settings.report, overwrite)?;
-        let session = Session::new(settings, Self::store(out))?;
+        let mut session = Session::new(settings, Self::store(out))?;
+        session.catalog.pieces = Pieces::kept_in(state_folder(out).join(PIECES_FOLDER));
         Ok(Self {
             estate,
             glossary: session.takes_names().then(|| ModelGlossary::new(out)),
             session,
             warnings: Vec::new(),
             settings: settings.clone(),
+            source: source.to_owned(),
             out: out.to_owned(),
             overwrite,
             inputs: None,
@@ -127,6 +135,10 @@ impl Job {
 
     /// Reads every file, and runs until the dataflow has settled or the observer interrupts.
     pub fn scan(&mut self, observer: Observer) -> Result<ControlFlow<()>> {
+        self.unless_lost(|job| job.read_all(observer))?.map_or_else(|| self.read_all(observer), Ok)
+    }
+
+    fn read_all(&mut self, observer: Observer) -> Result<ControlFlow<()>> {
         let is_first = self.session.snapshot().files.is_empty();
         if is_first && !self.session.is_model() {
             let memo = Memo::read(&state_folder(&self.out).join(MEMO_FILE), build_id());
@@ -144,21 +156,49 @@ impl Job {
             snapshot if snapshot.files.is_empty() => estate.scan(),
             snapshot => Ok(snapshot),
         };
-        self.run(read, observer)
+        self.unless_lost(|job| job.run(read, observer))?.map_or_else(|| self.scan(observer), Ok)
+    }
+
+    /// `None` if the work came upon a body that was gone or damaged. The job is then as if it had just been opened,
+    /// and every such body will be read again.
+    fn unless_lost<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        if !self.estate.has_lost_a_body() {
+            return outcome.unwrap_or_else(|panic| resume_unwind(panic)).map(Some);
+        }
+        self.usable(self.estate.take_fault().map_or(Ok(()), Err));
+        self.estate.drop_damaged_bodies();
+        self.estate = Self::estate(&self.source, &self.out, &self.settings)?.streamed();
+        self.glossary = self.glossary.take().map(|_| ModelGlossary::new(&self.out));
+        self.session.reset();
+        Ok(None)
     }
 
     /// Replaces the artifacts and the report by those of the last snapshot.
     pub fn publish(&mut self) -> Result<Outcome> {
+        if let Some(outcome) = self.unless_lost(Self::replace_artifacts)? {
+            return Ok(outcome);
+        }
+        let _ = self.scan(&mut |_| ControlFlow::Continue(()))?;
+        self.replace_artifacts()
+    }
+
+    fn replace_artifacts(&mut self) -> Result<Outcome> {
         self.has_failed_to_publish = true;
         self.unreported.take_if(|_| !self.session.document.is_current());
         let mut metadata = self.session.metadata()?;
         metadata.programs = Self::programs(&self.estate);
         let output = Output::lock(&self.out)?;
-        let changes = self.unreported.clone().unwrap_or_else(|| self.changes());
+        let (start, notes_key) = (Instant::now(), Some(Key::of(&"notes")));
+        let notes = self.session.catalog.pieces.get(notes_key).unwrap_or_default();
+        let reuse = Reuse::new(&self.out, self.session.document.digests(), notes);
+        let changes = self.unreported.clone().unwrap_or_else(|| self.changes(&reuse));
+        metadata.stages.add("compare", start.elapsed());
         self.take_examples();
         let (validation, estate) = (&self.session.document.validation, self.session.estate());
         let settings = &self.settings.report;
-        let reported = publish(&output, validation, &mut metadata, estate, changes.as_ref(), settings, self.overwrite)?;
+        let reported =
+            publish(&output, (validation, &reuse), &mut metadata, estate, changes.as_ref(), settings, self.overwrite)?;
         let started = starter::publish(&output, validation);
         self.unreported = reported.is_err().then(|| changes.clone());
         self.session.document.mark();
@@ -169,6 +209,15 @@ impl Job {
             (Ok(()), Some(inputs)) => self.keep(Receipt::write(&output, &self.out, inputs, metadata.clone())),
             (Ok(()), None) => {}
         }
+        let Session { catalog, document, .. } = &self.session;
+        catalog.pieces.put(notes_key, || reuse.into_notes());
+        let (kept, fault) = (
+            catalog.pieces.retain(catalog.keys().chain(document.keys()).chain(notes_key)),
+            catalog.pieces.take_fault(),
+        );
+        self.usable(fault.map_or(Ok(()), Err));
+        let saved = self.estate.save().and(kept);
+        self.keep(saved);
         Ok(Outcome { metadata, changes })
     }
 
@@ -181,10 +230,9 @@ impl Job {
         self.unreported.is_some()
     }
 
-    /// Leaves the readings and the answers of `rules` for the next process. A model's are stored as they arrive.
+    /// Leaves the answers of `rules` for the next process. A model's are stored as they arrive, and the readings with
+    /// each publication.
     pub fn save(&mut self) {
-        let saved = self.estate.save();
-        self.keep(saved);
         if !self.session.is_model() {
             let (path, answers) = (state_folder(&self.out).join(MEMO_FILE), &self.session.answers);
             let saved = Output::lock(&self.out)
@@ -206,8 +254,14 @@ impl Job {
 
     /// Asks a model for the names that its glossary lacks, and for nothing else. Returns every name of the estate.
     pub fn name(&mut self, observer: Observer) -> Result<Vec<Nameable>> {
-        self.session.begin();
-        Ok(self.read_named(Estate::scan, observer)?.as_ref().map(glossary::terms).unwrap_or_default())
+        let mut name = |job: &mut Self| {
+            job.session.begin();
+            Ok(job.read_named(Estate::scan, observer)?.as_ref().map(glossary::terms).unwrap_or_default())
+        };
+        let terms = self.unless_lost(&mut name)?.map_or_else(|| name(self), Ok)?;
+        let saved = self.estate.save();
+        self.keep(saved);
+        Ok(terms)
     }
 
     /// The estate in the words of the model's glossary, once that has them all. `None` if the observer interrupts.
@@ -219,8 +273,11 @@ impl Job {
         let mut snapshot = self.read(read)?;
         // New words can make a business rule of what looked like plumbing, and so bring more names.
         for _ in 0..MOST_ROUNDS_OF_NAMING {
+            let Some(glossary) = &mut self.glossary else { break };
             let terms: Arc<[Nameable]> = glossary::terms(&snapshot).into();
-            let Some(glossary) = self.glossary.as_mut().filter(|_| terms.iter().any(Nameable::is_open)) else { break };
+            if !terms.iter().any(Nameable::is_open) {
+                break;
+            }
             let Some(proposals) = self.session.name(terms.clone(), observer)? else { return Ok(None) };
             if !proposals.settled.is_empty() {
                 self.warnings.extend(glossary.add(&terms, &proposals.settled)?);
@@ -263,9 +320,15 @@ impl Job {
     }
 
     /// Against this process's last publication, or else against what the folder holds.
-    fn changes(&mut self) -> Option<Diff> {
+    fn changes(&mut self, reuse: &Reuse) -> Option<Diff> {
         if let Some(changes) = self.session.document.changes() {
             return Some(changes);
+        }
+        let now = &self.session.document.validation;
+        if let Some(Differing { old, new, old_tables }) = Differing::new(now, reuse) {
+            return Some(
+                diff::compare(&old, &new).with_values_of(old_tables.as_ref().unwrap_or(&now.tables), &now.tables),
+            );
         }
         let earlier = self.out.join(VALIDATION).exists().then(|| diff::Compared::read(&self.out))?;
         let earlier = self.usable(earlier)?;

@@ -4,33 +4,44 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use shallflow_boundary::{Claim, Rules, Themes, Verdict};
-use shallflow_dataflows::{self as flow, CERTAIN, Encoding, Id, Wording, hash64};
-use shallflow_model::{Check, Code, Lines, Rule, Text};
+use shallflow_dataflows::{self as flow, CERTAIN, Encoding, Id, Wording, hash64, hash128};
+use shallflow_model::{Check, Code, Lines, Rule, Text, shared};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::file::{File, Routine, condition_hashes};
+use super::brief::condition_hashes;
+use super::file::{Opened, Routine};
 use super::{Plugs, fingerprint, hex};
 
 const LONGEST_PREFIX: usize = 30;
+/// A leaf shares its themes with one of so many before it.
+const RECENT_LEAVES: usize = 4;
 
 /// The leaves of one procedure.
+#[derive(Serialize, Deserialize)]
 pub struct Extracted {
     /// What the dataflow knows of them, in the same order.
     pub record: Arc<flow::Claims>,
     pub leaves: Vec<Leaf>,
+    /// A hash of all that the document takes from them.
+    pub digest: u128,
 }
 
+#[derive(Hash, Serialize, Deserialize)]
 pub struct Leaf {
     /// Its id, as people read it.
     pub name: Text,
     pub statement: Text,
+    #[serde(with = "shared")]
     pub rationale: Text,
     pub remark: Option<Text>,
     pub objection: Option<Text>,
     pub lines: Lines,
     pub rules: Box<[u32]>,
     pub is_filled: bool,
+    #[serde(with = "shared")]
+    pub themes: Arc<Themes>,
     /// The judge refused it, and it has given way.
     is_overruled: bool,
 }
@@ -39,14 +50,10 @@ impl Leaf {
     pub fn rules<'a>(&self, code: &'a Code) -> impl Iterator<Item = &'a Rule> {
         self.rules.iter().map(|&index| &code.rules[index as usize])
     }
-
-    pub fn themes(&self, code: &Code) -> Themes {
-        Themes::of(&code.title, self.rules(code))
-    }
 }
 
 impl Extracted {
-    pub fn new(file: &File, routine: &Routine, unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Self {
+    pub fn new(file: &Opened, routine: &Routine, unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Self {
         Self::of(file, routine, unit, claims.into_iter().map(|claim| (claim, false)), plugs)
     }
 
@@ -56,11 +63,11 @@ impl Extracted {
     }
 
     /// The same leaves, with the words of `rules` for each rule that the refused ones leave unstated.
-    pub fn overruled(&self, file: &File, routine: &Routine, is_refused: impl Fn(Id) -> bool, plugs: &Plugs) -> Self {
+    pub fn overruled(&self, file: &Opened, routine: &Routine, is_refused: impl Fn(Id) -> bool, plugs: &Plugs) -> Self {
         let is_overruled = |index: usize| {
             self.leaves[index].is_overruled || self.is_on_trial(index) && is_refused(self.record.claims[index].id)
         };
-        let mut claims: Vec<(Claim, bool)> = self.claims(0).zip((0..self.leaves.len()).map(is_overruled)).collect();
+        let mut claims: Vec<(Claim, bool)> = self.claims().zip((0..self.leaves.len()).map(is_overruled)).collect();
         let mut unstated: BTreeSet<u32> = claims
             .iter()
             .filter(|(_, is_overruled)| *is_overruled)
@@ -80,7 +87,7 @@ impl Extracted {
 
     /// From claims, each with whether it is overruled.
     fn of(
-        file: &File,
+        file: &Opened,
         routine: &Routine,
         unit: Id,
         claims: impl ExactSizeIterator<Item = (Claim, bool)>,
@@ -117,7 +124,10 @@ impl Extracted {
                 last_given = (given, condition_hashes(given));
             }
             let previous = leaves.last().map(|leaf| &leaf.rationale).filter(|previous| ***previous == *claim.rationale);
+            let themes = Themes::of(&code.title, claim.rules.iter().map(|&index| &code.rules[index as usize]));
+            let same_themes = leaves.iter().rev().take(RECENT_LEAVES).find(|earlier| *earlier.themes == themes);
             let leaf = Leaf {
+                themes: same_themes.map_or_else(|| Arc::new(themes), |earlier| earlier.themes.clone()),
                 name: [prefix, "-", &hex(id)].concat().into(),
                 statement: claim.statement.into(),
                 rationale: previous.cloned().unwrap_or_else(|| claim.rationale.into()),
@@ -135,7 +145,7 @@ impl Extracted {
             records.push(Arc::new(flow::Claim {
                 id,
                 text,
-                digest: if is_business { hash64(&(text, leaf.themes(code))) } else { text },
+                digest: if is_business { hash64(&(text, &leaf.themes)) } else { text },
                 wording: if is_business { Wording::new(compared) } else { Wording::exact(compared) },
                 given: last_given.1.clone(),
                 is_business,
@@ -147,14 +157,16 @@ impl Extracted {
             }));
             leaves.push(leaf);
         }
+        let published = records.iter().map(|claim| (claim.id, claim.is_business, claim.confidence));
+        let digest = hash128(&(&leaves, Vec::from_iter(published)));
         let record = flow::Claims { file: file.partition, unit, rank: flow::rank(&code.symbol), claims: records };
-        Self { record: Arc::new(record), leaves }
+        Self { record: Arc::new(record), leaves, digest }
     }
 
-    /// The claims that it was made from, for the node at this index of a bundle.
-    pub fn claims(&self, node: u32) -> impl Iterator<Item = Claim> {
+    /// The claims that it was made from.
+    fn claims(&self) -> impl Iterator<Item = Claim> {
         self.leaves.iter().zip(&self.record.claims).map(move |(leaf, record)| Claim {
-            node,
+            node: 0,
             lines: (leaf.lines.first, leaf.lines.last),
             rules: leaf.rules.to_vec(),
             statement: leaf.statement.to_string(),

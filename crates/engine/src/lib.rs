@@ -5,6 +5,7 @@
 mod answers;
 mod asking;
 mod board;
+mod brief;
 mod catalog;
 mod cluster;
 mod document;
@@ -15,6 +16,7 @@ mod invariants;
 mod job;
 mod leaves;
 mod memo;
+mod pieces;
 mod publication;
 mod receipt;
 mod results;

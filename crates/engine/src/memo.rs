@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
-use shallflow_boundary::{Claim, Summary};
+use shallflow_cache::{decode, encode};
 use shallflow_dataflows::RequestKey;
 use shallflow_model::{Error, ErrorKind, Result};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
@@ -57,7 +57,7 @@ impl Memo {
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: RequestKey) -> Option<T> {
-        postcard::from_bytes(&self.bytes[self.entries.get(&key)?.clone()]).ok()
+        decode(&self.bytes[self.entries.get(&key)?.clone()])
     }
 
     pub fn write(answers: &Answers, build: u128, file: &mut impl Write) -> io::Result<()> {
@@ -69,22 +69,10 @@ impl Memo {
         put(&[MAGIC, &FORMAT_VERSION.to_le_bytes(), &build.to_le_bytes()].concat())?;
         for (key, answer) in answers.all() {
             let bytes = match answer {
-                Answered::Extracted(nodes) => {
-                    let claims: Vec<Claim> = (0..).zip(nodes).flat_map(|(at, (_, node))| node.claims(at)).collect();
-                    postcard::to_stdvec(&claims)
-                }
-                Answered::Reduced(reduced) => {
-                    let summaries = reduced.drafts.iter().zip(&reduced.texts).map(|(draft, (statement, ..))| Summary {
-                        statement: statement.to_string(),
-                        sources: draft.sources.clone(),
-                        is_assumption: draft.is_assumption,
-                        is_copy: false,
-                    });
-                    postcard::to_stdvec(&summaries.collect::<Vec<_>>())
-                }
+                Answered::Extracted(nodes) => encode(nodes),
+                Answered::Reduced(reduced) => encode(reduced),
                 _ => continue,
             };
-            let bytes = bytes.map_err(io::Error::other)?;
             put(&key.to_le_bytes())?;
             put(&u32::try_from(bytes.len()).map_err(io::Error::other)?.to_le_bytes())?;
             put(&bytes)?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shallflow_artifacts::guard::Guard;
 use shallflow_artifacts::validation::Validation;
-use shallflow_artifacts::{self as artifacts, Metadata, Output, state_folder};
+use shallflow_artifacts::{self as artifacts, Metadata, Output, Reuse, state_folder};
 use shallflow_lineage::Atlas;
 use shallflow_model::{Result, Snapshot};
 use shallflow_render::{markdown, report};
@@ -26,7 +26,7 @@ pub fn check_folder(out: &Path, settings: &ReportSettings, overwrite: bool) -> R
 /// The inner error says that the others were published without the report.
 pub fn publish(
     output: &Output,
-    validation: &Validation,
+    (validation, reuse): (&Validation, &Reuse),
     metadata: &mut Metadata,
     estate: (&Snapshot, &Atlas),
     changes: Option<&Diff>,
@@ -41,13 +41,14 @@ pub fn publish(
     }
     let mut draft = report::Draft::default();
     let companions =
-        |metadata: &mut Metadata| draft.write(output.root(), validation, metadata, estate, changes, settings);
+        |metadata: &mut Metadata| draft.write(output.root(), (validation, reuse), metadata, estate, changes, settings);
     artifacts::publish(
         output,
         guard,
         validation,
+        reuse,
         metadata,
-        |sink| markdown::write(validation, settings, sink),
+        |sink| markdown::write(validation, settings, reuse, sink),
         companions,
     )?;
     Ok(draft.finish())

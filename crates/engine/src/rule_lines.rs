@@ -3,7 +3,7 @@
 use shallflow_model::{DataItem, Text, tidy};
 
 use super::answers::Answers;
-use super::file::File;
+use super::file::Opened;
 
 /// The own lines of one file's requirements.
 #[derive(Default)]
@@ -23,7 +23,7 @@ struct Span {
 }
 
 impl RuleLines {
-    pub fn new(file: &File, answers: &Answers) -> Self {
+    pub fn new(file: &Opened, answers: &Answers) -> Self {
         let mut spans = Vec::new();
         for routine in &file.routines {
             let (Some(extracted), procedure) = (answers.of_node(routine.key), file.procedure(routine)) else {
@@ -56,12 +56,11 @@ impl RuleLines {
         around.into_iter().map(|span| span.id.clone()).collect()
     }
 
-    /// For each of the file's data items, the business rules that name it.
-    pub fn of_data_items(&self, file: &File) -> Vec<Vec<Text>> {
-        let reading = &file.source.reading;
+    /// For each of the file's data items, the business rules that name it. `paths` are those of its flow.
+    pub fn of_data_items(&self, file: &Opened, paths: &[Text]) -> Vec<Vec<Text>> {
+        let reading = &file.reading;
         let rules = |item: &DataItem| {
-            let spans =
-                item.lines.iter().flat_map(|&(path, line)| self.around(&reading.flow.paths[path as usize], line));
+            let spans = item.lines.iter().flat_map(|&(path, line)| self.around(&paths[path as usize], line));
             let mut ids: Vec<&Text> = spans.filter(|span| span.is_business).map(|span| &span.id).collect();
             tidy(&mut ids);
             ids.into_iter().cloned().collect()

@@ -18,13 +18,8 @@ const PLAIN_WORDS: &str = "data file table segment record master input output in
 
 /// What a file changes counts for more than what it only reads.
 pub fn own(file: &File) -> Option<String> {
-    let mut uses: Vec<_> = file
-        .source
-        .reading
-        .accesses
-        .iter()
-        .map(|access| (&access.resource, access.operation != Operation::Read))
-        .collect();
+    let mut uses: Vec<_> =
+        file.brief.accesses.iter().map(|access| (&access.resource, access.operation != Operation::Read)).collect();
     tidy(&mut uses);
     let mut weights = BTreeMap::<&str, usize>::new();
     for (resource, changes) in uses {
@@ -65,8 +60,7 @@ pub fn of_all<'a>(files: &[&File], file_of: impl Fn(NodeKey) -> Option<&'a File>
         return subjects;
     }
     let index: FxHashMap<_, usize> = files.iter().map(|file| file.partition).zip(0..).collect();
-    let has_screen =
-        |file: &&File| file.source.reading.accesses.iter().any(|access| access.resource.kind == ResourceKind::Map);
+    let has_screen = |file: &&File| file.brief.accesses.iter().any(|access| access.resource.kind == ResourceKind::Map);
     let has_screen: Vec<bool> = files.iter().map(has_screen).collect();
     let (mut calls, mut callers) = (vec![Vec::new(); files.len()], vec![Vec::new(); files.len()]);
     for (caller, file) in files.iter().enumerate() {

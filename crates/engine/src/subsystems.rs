@@ -39,12 +39,10 @@ pub enum Mode {
 impl Mode {
     /// As far as the file itself shows.
     pub fn of(file: &File) -> Self {
-        let reading = &file.source.reading;
-        let mut parameters = reading.interfaces.iter().flat_map(|interface| &interface.parameters).peekable();
-        let is_called = parameters.peek().is_some();
+        let (brief, is_called) = (&file.brief, !file.brief.parameters.is_empty());
         let is_online = |kind| matches!(kind, ResourceKind::CicsFile | ResourceKind::Map | ResourceKind::Container);
-        let uses_cics = reading.accesses.iter().any(|access| is_online(access.resource.kind))
-            || parameters.any(|parameter| &*parameter.name == "DFHCOMMAREA");
+        let uses_cics = brief.accesses.iter().any(|access| is_online(access.resource.kind))
+            || brief.parameters.iter().any(|name| &**name == "DFHCOMMAREA");
         match file.source.language {
             Language::Cobol if uses_cics => Self::Online,
             Language::Cobol if is_called => Self::Called,

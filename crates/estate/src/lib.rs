@@ -62,7 +62,7 @@ impl Estate {
     /// Forgets all that was read, to read it again in other words.
     pub fn use_glossary(&mut self, glossary: Glossary, settings: &Settings) -> Result<()> {
         let earlier = std::mem::replace(&mut self.state, Self::with_glossary(settings, glossary)?.state);
-        self.state.archive = earlier.archive.map(|archive| Archive::new(archive.cache, &self.state.readers));
+        self.state.archive = earlier.archive.map(|archive| archive.with_readers(&self.state.readers));
         Ok(())
     }
 
@@ -105,8 +105,26 @@ impl Estate {
     /// Lets the first scan take the readings of programs from this folder, where [`Estate::save`] leaves them.
     #[must_use]
     pub fn kept_in(mut self, folder: PathBuf) -> Self {
-        self.state.archive = Some(Archive::new(shallflow_cache::Cache::new(folder), &self.state.readers));
+        self.state.archive = Some(Archive::new(folder, &self.state.readers));
         self
+    }
+
+    /// With [`Estate::kept_in`]: a program's body is written as soon as it is read, and is loaded only when it is
+    /// wanted. The caller must be ready for [`Estate::has_lost_a_body`].
+    #[must_use]
+    pub fn streamed(mut self) -> Self {
+        self.state.archive.iter_mut().for_each(|archive| archive.is_streamed = true);
+        self
+    }
+
+    /// Whether a thread has unwound because a body was gone or damaged. The estate and its snapshots are then of no use.
+    pub fn has_lost_a_body(&self) -> bool {
+        self.state.archive.as_ref().is_some_and(|archive| archive.bodies.has_lost())
+    }
+
+    /// So that the next estate in this folder reads their programs again.
+    pub fn drop_damaged_bodies(&self) {
+        self.state.archive.iter().for_each(|archive| archive.bodies.drop_damaged());
     }
 
     pub fn save(&mut self) -> Result<()> {
@@ -115,7 +133,7 @@ impl Estate {
 
     /// About the kept readings that could not be used, once.
     pub fn take_fault(&self) -> Option<Error> {
-        self.state.archive.as_ref()?.cache.take_fault()
+        self.state.archive.as_ref()?.take_fault()
     }
 
     /// How many COBOL files the last change had to read, and how many there are.

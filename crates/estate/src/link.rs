@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shallflow_model::{
-    Edge, EdgeType, Gap, GapKind, Name, Namespace, NodeKey, Reading, Reference, Text, Unresolved, UnresolvedType, tidy,
+    Edge, EdgeType, Gap, GapKind, Name, Namespace, NodeKey, Reference, Text, Unresolved, UnresolvedType, tidy,
 };
 use shallflow_source::{self as source, Kind};
 
@@ -54,9 +54,9 @@ impl Definitions {
         }
     }
 
-    pub fn link(&self, path: &Text, reading: &Reading, members: &Members) -> Links {
+    pub fn link(&self, path: &Text, references: &[Reference], members: &Members) -> Links {
         let mut links = Links::default();
-        for reference in &reading.references {
+        for reference in references {
             let Reference { source, kind, target, confidence, place } = reference;
             let found = self.nearest(target, path);
             links.edges.extend(found.map(|found| Edge {

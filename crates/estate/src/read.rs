@@ -10,7 +10,7 @@ use shallflow_cobol::{self as cobol, Context};
 use shallflow_cobol_syntax::text::{self, Expanded, Found, Library, Options, Request};
 use shallflow_jobs::{self as jobs, Labels, Wiring};
 use shallflow_model::{
-    Dialect, Gap, GapKind, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text, given_path,
+    Body, Dialect, Gap, GapKind, Name, Namespace, Node, NodeKey, NodeKind, Place, Reading, Text, given_path,
 };
 use shallflow_source::{self as source, Format, Kind};
 use shallflow_wording::Glossary;
@@ -41,7 +41,7 @@ pub struct Readers {
 pub struct Unit {
     pub summary: Arc<Summary>,
     /// Its nodes, rules and positions, on which no other file depends.
-    pub body: Arc<Reading>,
+    pub body: Body,
     pub lookups: Vec<Lookup>,
     /// The members whose text it took in.
     pub included: Vec<Text>,
@@ -109,7 +109,7 @@ impl Readers {
         included.sort_unstable();
         included.dedup();
         let summary = Arc::new(Summary::of(&reading, wiring));
-        Unit { summary, body: Arc::new(reading), lookups, included, is_included, superseded_by }
+        Unit { summary, body: reading.into(), lookups, included, is_included, superseded_by }
     }
 
     fn read_as_kind(

@@ -248,10 +248,9 @@ impl State {
         members.sort_by_key(|member| std::cmp::Reverse(member.line_count));
         let read = |member: &Arc<Member>| {
             shallflow_model::Halt::checkpoint();
-            (
-                member.path.clone(),
-                self.readers.read(member, self.is_included(member), &self.members, &self.screens, &self.ims),
-            )
+            let mut unit = self.readers.read(member, self.is_included(member), &self.members, &self.screens, &self.ims);
+            self.archive.iter().for_each(|archive| archive.stream(member, &mut unit));
+            (member.path.clone(), unit)
         };
         units.par_extend(members.iter().par_bridge().map(read));
         shallflow_model::Halt::checkpoint();
@@ -353,7 +352,7 @@ impl State {
     }
 
     fn linked(&self, member: &Member, unit: &Unit) -> SourceFile {
-        let links = self.definitions.link(&member.path, &unit.body, &self.members);
+        let links = self.definitions.link(&member.path, &unit.body.references, &self.members);
         SourceFile {
             path: member.path.clone(),
             language: member.kind.language(),

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use shallflow_jobs::Wiring;
 use shallflow_model::{Interface, Name, Namespace, NodeKey, NodeKind, Operation, Reading, Resource, Text, tidy};
 
@@ -15,7 +16,7 @@ use super::lookup::Lookup;
 /// By path.
 pub type Summaries = BTreeMap<Text, Arc<Summary>>;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// The names by which other files reach this one's nodes.
     pub definitions: Vec<(Name, NodeKey)>,
@@ -23,11 +24,13 @@ pub struct Summary {
     references: Vec<Name>,
     /// In the order of the text.
     pub programs: Vec<Outline>,
+    /// Only programs are stored, and they have none.
+    #[serde(skip)]
     pub wiring: Wiring,
 }
 
 /// What can be seen of a program from outside.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
     pub node: NodeKey,
     pub symbol: Text,

@@ -71,7 +71,7 @@ pub fn source_file(
         text: file.text.clone(),
         line_count: if file.text.is_empty() { 0 } else { file.line_starts.len() as u32 },
         gaps: gaps.chain(faults.iter().cloned()).collect(),
-        reading: Arc::new(Reading { nodes, edges, gaps: file.gaps.clone(), ..Reading::default() }),
+        reading: Reading { nodes, edges, gaps: file.gaps.clone(), ..Reading::default() }.into(),
         links,
         unresolved,
     }

@@ -99,6 +99,11 @@ impl Atlas {
         }
     }
 
+    /// The file itself, then the members that it takes in.
+    pub fn paths(&self, path: &str) -> Option<&[Text]> {
+        self.file(file_key(path)).map(|file| &file.flow.paths[..])
+    }
+
     pub(crate) fn file(&self, key: u64) -> Option<&File> {
         self.files.get(&key).map(|file| &**file)
     }

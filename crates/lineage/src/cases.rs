@@ -101,14 +101,17 @@ impl Atlas {
     /// What a call passes in one byte of an argument.
     pub(crate) fn given(&self, (file, call): CallSite, position: u32, byte: u32) -> Option<Content> {
         let port = file.ports_at(End::Argument(call, position), true).first()?;
-        content(&file.flow, port.value, byte, &|call, position, byte| self.keeps((file, call), position, byte))
+        content(&file.flow.whole.load(), port.value, byte, &|call, position, byte| {
+            self.keeps((file, call), position, byte)
+        })
     }
 
     fn keeps(&self, site @ (file, call): CallSite, position: u32, byte: u32) -> bool {
         let is_kept = |(target, door): (&File, u32)| {
             let exit = target.ports_at(End::Parameter(door, position), true).first();
             exit.is_some_and(|exit| {
-                content(&target.flow, exit.value, byte, &|_, _, _| false) == Some(Content::Parameter(position, byte))
+                content(&target.flow.whole.load(), exit.value, byte, &|_, _, _| false)
+                    == Some(Content::Parameter(position, byte))
             })
         };
         let call = &file.flow.calls[call as usize];

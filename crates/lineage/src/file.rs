@@ -1,25 +1,27 @@
 //! One file's flow, with the indexes that a walk needs and the keys by which the dataflow knows its parts.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use shallflow_dataflows::hash64;
 use shallflow_dataflows::linking::Fact;
-use shallflow_model::flow::{Arrow, Binding, Call, Channel, Declared, End, Flow, Medium, Port, Site};
-use shallflow_model::{Text, tidy};
+use shallflow_model::flow::{Arrow, Binding, Call, Channel, Declared, End, Flow, Medium, NONE, Port, Site};
+use shallflow_model::{Lazy, Text, tidy};
 
 use crate::closure::Pass;
+use crate::surface::{Abstract, Record, StoredRecord, Surface};
 
 pub struct File {
     pub(crate) key: u64,
     pub(crate) path: Text,
-    pub(crate) flow: Arc<Flow>,
+    pub(crate) flow: Surface,
     /// Its summary, in order.
     pub(crate) facts: Vec<Fact>,
     /// Only a publication needs them.
     passes: OnceLock<Vec<Pass>>,
+    records: OnceLock<Vec<Record>>,
     /// The indexes of the arrows, in the order of their sources.
-    by_source: Vec<u32>,
+    by_source: OnceLock<Vec<u32>>,
     ports_by_value: Vec<Port>,
     ports_by_end: Vec<Port>,
     /// The key of each name for a store, and a channel that has it.
@@ -77,22 +79,36 @@ pub fn having<T, K: Ord>(sorted: &[T], key: K, of: impl Fn(&T) -> K) -> &[T] {
 
 impl File {
     /// Indexes a flow and sums it up. It needs no other file.
-    pub fn new(path: &Text, flow: Arc<Flow>) -> Self {
-        let mut by_source: Vec<u64> =
-            flow.arrows.iter().zip(0..).map(|(arrow, index)| u64::from(arrow.from) << 32 | index).collect();
-        by_source.sort_unstable();
+    pub fn new(path: &Text, flow: Lazy<Flow>) -> Self {
+        Self::with(path, Surface::new(flow))
+    }
+
+    /// The same from what [`File::abstracted`] gave for this flow, which is not loaded.
+    pub fn restored(path: &Text, flow: Lazy<Flow>, Abstract { mut surface, passes, records }: Abstract) -> Self {
+        surface.whole = flow;
+        let records = Vec::from_iter(records.into_iter().map(Record::from)).into();
+        Self { passes: passes.into(), records, ..Self::with(path, surface) }
+    }
+
+    pub fn abstracted(path: &Text, flow: &Lazy<Flow>) -> Abstract {
+        let (file, mut pictures) = (Self::new(path, flow.load().into()), Default::default());
+        let records = file.records().iter().map(|record| StoredRecord::new(record, &mut pictures)).collect();
+        Abstract { passes: crate::passes::passes(&file), records, surface: file.flow }
+    }
+
+    fn with(path: &Text, flow: Surface) -> Self {
         let (mut ports_by_value, mut ports_by_end) = (flow.ports.clone(), flow.ports.clone());
         ports_by_value.sort_by_key(|port| port.value);
         ports_by_end.sort_by_key(|port| (port.end, port.is_outward));
         let (facts, channels, calls, doors) = Default::default();
-        let by_source = by_source.into_iter().map(|both| both as u32).collect();
         let mut file = Self {
             key: file_key(path),
             path: path.clone(),
             flow,
             facts,
             passes: OnceLock::new(),
-            by_source,
+            records: OnceLock::new(),
+            by_source: OnceLock::new(),
             ports_by_value,
             ports_by_end,
             channels,
@@ -132,8 +148,23 @@ impl File {
         file
     }
 
+    /// It has no program, step or definition, and so no place in an atlas.
+    pub fn is_empty(&self) -> bool {
+        self.flow.owners.is_empty() && self.flow.bindings.is_empty()
+    }
+
     pub(crate) fn passes(&self) -> &[Pass] {
         self.passes.get_or_init(|| crate::passes::passes(self))
+    }
+
+    /// In the order of their fields.
+    pub(crate) fn records(&self) -> &[Record] {
+        self.records.get_or_init(|| {
+            let mut fields = Vec::from_iter(self.flow.uses.iter().map(|it| it.record).filter(|it| *it != NONE));
+            tidy(&mut fields);
+            let record = |field| Record { field, name: self.at(field).name.clone(), layout: self.layout(field) };
+            fields.into_iter().map(record).collect()
+        })
     }
 
     /// `None` for what is no store.
@@ -175,8 +206,14 @@ impl File {
     }
 
     pub(crate) fn arrows_from(&self, value: u32) -> impl Iterator<Item = &Arrow> {
-        let arrow = |index: &u32| &self.flow.arrows[*index as usize];
-        having(&self.by_source, value, |index| arrow(index).from).iter().map(arrow)
+        let arrows = &self.flow.arrows;
+        let by_source = self.by_source.get_or_init(|| {
+            let mut both = Vec::from_iter(arrows.iter().zip(0..).map(|(it, index)| u64::from(it.from) << 32 | index));
+            both.sort_unstable();
+            both.into_iter().map(|both| both as u32).collect()
+        });
+        let arrow = |index: &u32| &arrows[*index as usize];
+        having(by_source, value, |index| arrow(index).from).iter().map(arrow)
     }
 
     pub(crate) fn ports_of(&self, value: u32) -> &[Port] {

@@ -10,7 +10,7 @@ use crate::kinds::{EVERY_KIND, Kinds};
 use crate::walk::{At, Direction};
 
 /// What a step of a walk does to its chain of calls.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Turn {
     Straight,
     /// Into a paragraph or a program, by the call with this number.
@@ -79,8 +79,7 @@ impl Atlas {
                                     .map(|to| Hop { call: Some((file, index)), ..hop(to, turn) }),
                             );
                             let exit = target.ports_at(end, true).first();
-                            untouched =
-                                untouched.min(exit.map_or(0, |exit| target.flow.values[exit.value as usize].bytes.end));
+                            untouched = untouched.min(exit.map_or(0, |exit| target.flow.end_of(exit)));
                         }
                     }
                 }

@@ -30,8 +30,8 @@ impl File {
     }
 
     fn may_write(&self, port: &Port, test: &Test) -> bool {
-        let bytes = test.bytes.start..test.bytes.end;
-        let written = Vec::from_iter(bytes.map(|byte| content(&self.flow, port.value, byte, &|_, _, _| false)));
+        let (bytes, flow) = (test.bytes.start..test.bytes.end, self.flow.whole.load());
+        let written = Vec::from_iter(bytes.map(|byte| content(&flow, port.value, byte, &|_, _, _| false)));
         let may_be = |(written, wanted)| !matches!(written, &Some(Content::OneOf(ref any)) if !any.contains(wanted));
         test.literals.iter().any(|literal| written.iter().zip(literal).all(may_be))
     }

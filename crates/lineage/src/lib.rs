@@ -20,6 +20,7 @@ mod sources;
 mod stores;
 mod subject;
 mod summary;
+mod surface;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -32,4 +33,5 @@ pub use atlas::Atlas;
 pub use file::File;
 pub use packed::{PackedFile, PackedStore};
 pub use stores::Meaning;
+pub use surface::Abstract;
 pub use walk::Direction;

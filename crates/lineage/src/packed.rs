@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use shallflow_dataflows::hash128;
 use shallflow_flow::Content;
 use shallflow_model::Text;
-use shallflow_model::flow::{Bytes, Crossing, Effect, End, Medium, NONE, Origin};
+use shallflow_model::flow::{Bytes, Crossing, Effect, End, Medium, NONE, Origin, Port};
 
 use crate::Atlas;
 use crate::file::{File, file_key};
@@ -19,7 +21,7 @@ use crate::walk::{At, Direction};
 const MOST_HANDINGS: u32 = 3;
 
 /// What a hop leads to: a file's path and a value, a store's key and a column, or the end of the trail in words.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Target {
     Value(Text, u32),
@@ -29,7 +31,7 @@ enum Target {
 
 /// Its target, the first byte that takes it, its turn, the index of the call, the job step or "", and
 /// the kinds of record that take it, or 0 for all.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Hash, Serialize)]
 struct PackedHop(Target, u32, u8, u32, String, u32);
 
 /// A table of numbers, row after row. Each is 1 too high, so that `NONE` is 0, and is written in base 26 from its
@@ -56,6 +58,8 @@ enum Given {
     OneOf(String),
 }
 
+type PackedPort = (u32, bool, bool, Vec<PackedHop>);
+
 #[derive(Debug, Default, Serialize)]
 pub struct PackedFile {
     texts: Vec<Text>,
@@ -69,7 +73,7 @@ pub struct PackedFile {
     /// length, the source's, the effect and the turn, the call, and the item that is read.
     arrows: Numbers,
     /// Each port's value, whether it is outward, whether it leads to a channel, and its hops.
-    ports: Vec<(u32, bool, bool, Vec<PackedHop>)>,
+    ports: Vec<PackedPort>,
     /// Each test's position, first byte and literals.
     cases: Vec<Vec<(u32, u32, Vec<String>)>>,
     /// By "call position byte", what is passed in the bytes that a callee tests.
@@ -79,7 +83,7 @@ pub struct PackedFile {
 }
 
 /// Printed output and data that stands in a job are among them.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Hash, Serialize)]
 pub struct PackedStore {
     pub key: String,
     #[serde(skip)]
@@ -184,8 +188,43 @@ impl Atlas {
         self.file(file_key(path)).map(|file| self.pack(file)).unwrap_or_default()
     }
 
+    /// By path, a hash of all that [`Atlas::packed`] takes from other files. `digests` has one for each file's flow.
+    pub fn surroundings(&self, digests: &FxHashMap<Text, u128>) -> FxHashMap<&str, u128> {
+        let files = Vec::from_iter(self.files());
+        let targets = |file: &&'_ File| {
+            let calls = 0..file.flow.calls.len() as u32;
+            let targets = calls.flat_map(|call| self.targets((file, call)).map(move |(it, door)| (call, it, door)));
+            let seen = |(call, it, door): (u32, &File, u32)| {
+                (it.key, !it.flow.cases.is_empty(), call, door, digests.get(&it.path).copied())
+            };
+            Vec::from_iter(targets.map(seen))
+        };
+        let targets: Vec<_> = files.par_iter().map(targets).collect();
+        // What `selectors` reads, one call deeper in each round. It reads nothing where no callee has a case.
+        let mut below = FxHashMap::<u64, u128>::default();
+        for _ in 0..=MOST_HANDINGS {
+            let deeper = files.iter().zip(&targets).filter_map(|(file, targets)| {
+                targets.iter().find(|(key, has_cases, ..)| *has_cases || below.contains_key(key))?;
+                Some((file.key, hash128(&Vec::from_iter(targets.iter().map(|it| (it, below.get(&it.0)))))))
+            });
+            below = deeper.collect();
+        }
+        let seen =
+            |file: &File| hash128(&(self.pack_ports(file), file.is_called_again(Some(self)), below.get(&file.key)));
+        files.par_iter().map(|file| (&*file.path, seen(file))).collect()
+    }
+
+    fn pack_ports(&self, file: &File) -> Vec<PackedPort> {
+        let pack = |port: &Port| {
+            let direction = if port.is_outward { Direction::Forwards } else { Direction::Backwards };
+            let hops = self.hops(file, *port).into_iter().map(|hop| self.pack_hop(hop, direction)).collect();
+            (port.value, port.is_outward, matches!(port.end, End::Channel(_)), hops)
+        };
+        file.flow.ports.iter().map(pack).collect()
+    }
+
     fn pack(&self, file: &File) -> PackedFile {
-        let (flow, mut packed, mut indexes) = (&file.flow, PackedFile::default(), FxHashMap::default());
+        let (flow, mut packed, mut indexes) = (file.flow.whole.load(), PackedFile::default(), FxHashMap::default());
         let mut text = |text: Option<&Text>| {
             text.map_or(NONE, |text| {
                 *indexes.entry(text.clone()).or_insert_with(|| {
@@ -246,11 +285,7 @@ impl Atlas {
             packed.arrows.extend(range(arrow.target).into_iter().chain(range(arrow.source)));
             packed.arrows.extend([arrow.effect as u32 + 4 * turn, call, arrow.read_as]);
         }
-        for port in &flow.ports {
-            let direction = if port.is_outward { Direction::Forwards } else { Direction::Backwards };
-            let hops = self.hops(file, *port).into_iter().map(|hop| self.pack_hop(hop, direction)).collect();
-            packed.ports.push((port.value, port.is_outward, matches!(port.end, End::Channel(_)), hops));
-        }
+        packed.ports = self.pack_ports(file);
         for tests in &flow.cases {
             packed.cases.push(
                 tests

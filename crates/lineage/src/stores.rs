@@ -11,6 +11,7 @@ use shallflow_model::{Operation, ResourceKind, Text, tidy};
 
 use crate::Atlas;
 use crate::file::{File, file_key, having, medium_of, store_key};
+use crate::surface::Record;
 
 pub struct Name<'a> {
     pub name: Text,
@@ -71,7 +72,7 @@ impl File {
         Some(Name { name: name.clone(), medium, scope: None, note: None })
     }
 
-    fn layout(&self, record: u32) -> Layout {
+    pub(crate) fn layout(&self, record: u32) -> Layout {
         let (whole, (path, line, name)) = (self.at(record), self.declaration(record));
         let parts = self.inside(record).chain((whole.coding.is_some()).then_some(record)).map(|index| {
             let field = self.at(index);
@@ -155,8 +156,9 @@ impl Atlas {
                 let uses = having(&file.flow.uses, index, |it| it.channel);
                 is_used |= owner.job.is_none() || !uses.is_empty();
                 for using in uses.iter().filter(|it| it.record != NONE) {
-                    let place = (file.declaration(using.record), file.at(using.record).bytes.length());
-                    layouts.entry(place).or_insert_with(|| file.layout(using.record)).programs.push(owner.name.clone());
+                    let Record { name, layout, .. } = &having(file.records(), using.record, |it| it.field)[0];
+                    let place = (&layout.file_path, layout.line, name, layout.length);
+                    layouts.entry(place).or_insert_with(|| layout.clone()).programs.push(owner.name.clone());
                     let view = views.entry(&owner.name).or_default();
                     view.0 |= using.operation == Operation::Read;
                     view.1.push(place);
@@ -196,14 +198,12 @@ impl Atlas {
     /// The queues that a program of this file reaches by calls of MQ, each with what it does there.
     pub fn queues_of(&self, path: &str, program: &Text) -> Vec<(Meaning, Operation)> {
         let Some(file) = self.file(file_key(path)) else { return Vec::new() };
-        let queue = |using: &Use| {
-            let (channel, site) = (&file.flow.channels[using.channel as usize], &file.flow.sites[using.site as usize]);
-            (channel.medium == Medium::Queue && &*site.verb == "CALL" && file.owner_name(site.owner) == program)
-                .then_some(())?;
+        let queue = |(using, owner): &(Use, u32)| {
+            (file.owner_name(*owner) == program).then_some(())?;
             let Name { name, scope, .. } = file.spelling(file.name_key(using.channel)?)?;
             Some((Meaning { name, kind: ResourceKind::Queue, scope: scope.cloned(), step: None }, using.operation))
         };
-        file.flow.uses.iter().filter_map(queue).collect()
+        file.flow.queue_calls.iter().filter_map(queue).collect()
     }
 
     /// The stores that a program of this file may mean by a DD, `SELECT` or CICS name. A name that nothing joins to a

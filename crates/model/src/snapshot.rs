@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::flow::Flow;
 use super::{
-    Access, DataItem, Defect, Edge, EntryPoint, Gap, Interface, Language, Name, Nameable, Node, NodeKey, Passing,
+    Access, DataItem, Defect, Edge, EntryPoint, Gap, Interface, Language, Lazy, Name, Nameable, Node, NodeKey, Passing,
     Reference, ScheduledJob, Screen, Table, Text, Unresolved,
 };
 
@@ -29,7 +30,7 @@ pub struct Reading {
     pub statements: u32,
     pub screens: Vec<Screen>,
     pub accesses: Vec<Access>,
-    pub flow: Arc<super::flow::Flow>,
+    pub flow: Lazy<Flow>,
     pub interfaces: Vec<Interface>,
     pub data_items: Vec<DataItem>,
     /// Parts of names that no word list explains, with the number of their uses.
@@ -46,6 +47,29 @@ pub struct Reading {
     pub takes: Vec<Passing>,
 }
 
+/// A reading that may be on disk. It dereferences to the whole, which then stays in memory.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Body {
+    pub whole: Lazy<Reading>,
+    /// These two are the reading's own, and can be had without it.
+    pub flow: Lazy<Flow>,
+    pub references: Arc<[Reference]>,
+}
+
+impl From<Reading> for Body {
+    fn from(reading: Reading) -> Self {
+        Self { flow: reading.flow.clone(), references: reading.references[..].into(), whole: reading.into() }
+    }
+}
+
+impl std::ops::Deref for Body {
+    type Target = Reading;
+
+    fn deref(&self) -> &Reading {
+        &self.whole
+    }
+}
+
 /// One file, linked to the rest of its estate.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SourceFile {
@@ -54,7 +78,7 @@ pub struct SourceFile {
     /// Decoded, with line feeds for line ends.
     pub text: Text,
     pub line_count: u32,
-    pub reading: Arc<Reading>,
+    pub reading: Body,
     /// Edges from this file's nodes to those of other files.
     pub links: Vec<Edge>,
     /// What linking could not find. The reader's own findings are in `reading`.

@@ -1,11 +1,13 @@
 //! A data set, table, segment or queue, whatever each program calls it.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Text;
 use super::flow::{Coding, Medium};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Store {
     pub name: Text,
     pub kind: Medium,
@@ -30,17 +32,17 @@ pub struct Store {
 }
 
 /// A record by which some programs read or write a store.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Layout {
     pub name: Text,
     pub file_path: Text,
     pub line: u32,
     pub length: u32,
     pub programs: Vec<Text>,
-    pub fields: Vec<LayoutField>,
+    pub fields: Arc<[LayoutField]>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct LayoutField {
     pub name: Text,
     /// 1 for the record's own parts.

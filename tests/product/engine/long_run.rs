@@ -2,7 +2,7 @@
 //! killed. Run the long ones with `--release`.
 
 #[path = "../../../crates/engine/src/tests/editor.rs"]
-mod editor;
+pub mod editor;
 
 use std::fs;
 use std::time::Duration;

@@ -5,6 +5,7 @@ mod command;
 mod faults;
 mod library;
 mod long_run;
+mod pieces;
 mod reuse;
 mod settings;
 mod watch;

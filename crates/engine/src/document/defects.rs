@@ -1,16 +1,18 @@
 //! The suspected defects: those that each file's reader found, and the calls whose two sides disagree.
 
 use rustc_hash::FxHashMap;
-use shallflow_model::{Defect, DefectKind, Layout, Passing, Snapshot, tidy};
+use shallflow_model::{Defect, DefectKind, Layout, Passing, tidy};
 
-pub fn all(snapshot: &Snapshot) -> Vec<Defect> {
-    let readings = || snapshot.files.values().map(|file| &file.reading);
+use crate::catalog::Catalog;
+
+pub fn all(catalog: &Catalog) -> Vec<Defect> {
+    let briefs = || catalog.in_order().map(|file| &file.brief);
     // `None` for a name that several programs have.
     let mut callees: FxHashMap<&str, Option<&Passing>> = FxHashMap::default();
-    for taken in readings().flat_map(|reading| &reading.takes) {
+    for taken in briefs().flat_map(|brief| &brief.takes) {
         callees.entry(&taken.callee).and_modify(|known| *known = None).or_insert(Some(taken));
     }
-    let calls = readings().flat_map(|reading| &reading.passes).filter_map(|call| {
+    let calls = briefs().flat_map(|brief| &brief.passes).filter_map(|call| {
         let message = difference(call, (*callees.get(&*call.callee)?)?)?;
         Some(Defect {
             place: call.place.clone(),
@@ -19,7 +21,7 @@ pub fn all(snapshot: &Snapshot) -> Vec<Defect> {
             message,
         })
     });
-    let mut defects: Vec<Defect> = readings().flat_map(|reading| &reading.defects).cloned().chain(calls).collect();
+    let mut defects: Vec<Defect> = briefs().flat_map(|brief| &brief.defects).cloned().chain(calls).collect();
     tidy(&mut defects);
     // What a copybook brings into several programs is told once.
     defects.dedup_by(|next, one| (&one.place, &one.message) == (&next.place, &next.message));

@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use shallflow_artifacts::validation::Evidence;
-use shallflow_model::{Place, Snapshot, SourceFile, Text};
+use shallflow_model::{Place, Text};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
+use crate::catalog::Catalog;
+use crate::file::File;
 use crate::hex;
 
 /// From this many lines on, a hash is kept so that it can be carried further.
@@ -12,7 +14,7 @@ const LONG_LINES: u32 = 50;
 
 /// The files that one section cites.
 pub struct Citations<'a> {
-    snapshot: &'a Snapshot,
+    catalog: &'a Catalog,
     files: FxHashMap<Text, Option<Cited<'a>>>,
     snippet: Vec<u8>,
     /// By file and first line: the last line that was hashed, and the state. Each rule of a long run of decisions
@@ -21,7 +23,7 @@ pub struct Citations<'a> {
 }
 
 struct Cited<'a> {
-    file: &'a SourceFile,
+    file: &'a File,
     /// The offset at which each line starts, then the end of the text.
     starts: Vec<usize>,
     /// The first and last line and the key of each procedure, sorted.
@@ -29,31 +31,38 @@ struct Cited<'a> {
 }
 
 impl<'a> Cited<'a> {
-    fn new(file: &'a SourceFile) -> Self {
-        let ends = memchr::memchr_iter(b'\n', file.text.as_bytes()).map(|end| end + 1);
-        let own =
-            file.reading.nodes.iter().filter(|node| node.procedure.is_some() && node.place.file_path == file.path);
+    fn new(file: &'a File) -> Self {
+        let ends = memchr::memchr_iter(b'\n', file.source.text.as_bytes()).map(|end| end + 1);
+        let own = file
+            .routines
+            .iter()
+            .map(|routine| file.node(routine))
+            .filter(|node| node.place.file_path == file.source.path);
         let mut procedures: Vec<_> = own.map(|node| (node.place.start_line, node.place.end_line, node.key.0)).collect();
         procedures.sort_unstable();
-        Self { file, starts: [0].into_iter().chain(ends).chain([file.text.len()]).collect(), procedures }
+        Self { file, starts: [0].into_iter().chain(ends).chain([file.source.text.len()]).collect(), procedures }
     }
 
     fn text(&self, place: &Place) -> &'a str {
         let offset = |line: u32| self.starts[(line as usize).min(self.starts.len() - 1)];
-        self.file.text.get(offset(place.start_line.saturating_sub(1))..offset(place.end_line)).unwrap_or_default()
+        self.file
+            .source
+            .text
+            .get(offset(place.start_line.saturating_sub(1))..offset(place.end_line))
+            .unwrap_or_default()
     }
 
     /// The procedure at this line, or else the file's outermost node.
     fn node(&self, line: u32) -> Option<u64> {
         let before = &self.procedures[..self.procedures.partition_point(|(start, ..)| *start <= line)];
         let procedure = before.last().filter(|(_, end, _)| line <= *end).map(|(.., key)| *key);
-        procedure.or_else(|| self.file.reading.nodes.first().map(|node| node.key.0))
+        procedure.or_else(|| self.file.brief.nodes.first().map(|node| node.key.0))
     }
 }
 
 impl<'a> Citations<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, files: FxHashMap::default(), snippet: Vec::new(), long: FxHashMap::default() }
+    pub fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, files: FxHashMap::default(), snippet: Vec::new(), long: FxHashMap::default() }
     }
 
     /// Lines of the node with this id.
@@ -94,14 +103,22 @@ impl<'a> Citations<'a> {
         self.own(place, holder.as_ref().unwrap_or(relying))
     }
 
-    pub fn into_paths(self) -> Vec<Text> {
-        self.files.into_keys().collect()
+    /// The files that were cited, in order, each with its [`digest`].
+    pub fn into_digests(self) -> Vec<(Text, u128)> {
+        let mut paths = Vec::from_iter(self.files.into_keys());
+        paths.sort_unstable();
+        paths.into_iter().map(|path| (path.clone(), digest(self.catalog, &path))).collect()
     }
 
     fn file(&mut self, path: &Text) -> Option<&Cited<'a>> {
         if !self.files.contains_key(path) {
-            self.files.insert(path.clone(), self.snapshot.files.get(path).map(|file| Cited::new(file)));
+            self.files.insert(path.clone(), self.catalog.file(path).map(|file| Cited::new(file)));
         }
         self.files[path].as_ref()
     }
+}
+
+/// A hash of all that evidence takes from a file, or from the lack of it.
+pub fn digest(catalog: &Catalog, path: &str) -> u128 {
+    catalog.file(path).map_or(0, |file| file.digest.wrapping_add(file.shape))
 }

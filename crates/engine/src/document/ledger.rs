@@ -6,8 +6,7 @@ use shallflow_model::{Fate, Language, Place, Plumbing, Text};
 use shallflow_operators::Key;
 
 use super::{Sources, unread};
-use crate::catalog::Catalog;
-use crate::file::{File, Routine};
+use crate::file::{Opened, Routine};
 
 const NEVER_REACHED: &str = "no path from an entry point leads here";
 const NOT_EXTRACTED: &str = "its unit was not extracted";
@@ -16,18 +15,9 @@ const NOT_STATED: &str = "no entailed requirement states it";
 
 type Outcome<'a> = (Disposition, Vec<Text>, Option<&'a str>);
 
-/// The most entries that the files can have.
-pub fn size(catalog: &Catalog) -> usize {
-    let entries = |file: &File| {
-        let procedures = file.routines.iter().map(|routine| file.procedure(routine));
-        procedures.map(|procedure| 1 + procedure.code.decisions.len() + procedure.remainder.len()).sum::<usize>()
-    };
-    catalog.files.values().map(|file| entries(file)).sum()
-}
-
 /// A file's entries in the order of its text, the procedures with something that is not accounted for, and whether
 /// something outside its procedures was not understood.
-pub fn entries(file: &File, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>, bool) {
+pub fn entries(file: &Opened, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>, bool) {
     let mut texts: FxHashSet<Text> = FxHashSet::default();
     let mut shared = |text: &str| {
         if !texts.contains(text) {
@@ -57,7 +47,7 @@ pub fn entries(file: &File, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>, b
         LedgerKind::Function
     };
     let (mut entries, mut uncovered) = (Vec::new(), Vec::new());
-    let faults = unread::faults(&file.source);
+    let faults = unread::faults(file);
     let mut is_placed = vec![false; faults.len()];
     let not_understood = || (Disposition::Unaccounted, Vec::new(), Some(NOT_UNDERSTOOD));
     let place_of = |index: usize| Place::new(&faults[index].file_path, faults[index].line, faults[index].line);
@@ -156,7 +146,7 @@ impl<'a> Stated<'a> {
     }
 }
 
-fn procedure_outcome(file: &File, chunks: &[Routine], stated: &[Stated]) -> Outcome<'static> {
+fn procedure_outcome(file: &Opened, chunks: &[Routine], stated: &[Stated]) -> Outcome<'static> {
     let rules = |routine| file.procedure(routine).code.rules.iter();
     let has_business = |routine| rules(routine).any(|rule| rule.plumbing.is_none());
     if chunks.iter().all(|routine| !file.procedure(routine).is_reachable) {

@@ -7,6 +7,7 @@ mod ledger;
 mod meaning;
 mod reference;
 mod section;
+mod stored;
 mod story;
 mod tables;
 mod titles;
@@ -17,7 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::Story;
 use shallflow_artifacts::validation::{FORMAT_VERSION, ID_VERSION, Requirement, Validation, ValueTable};
 use shallflow_model::{Result, Text};
@@ -30,7 +31,7 @@ use super::asking::Plugs;
 use super::catalog::Catalog;
 use super::file::partition;
 use super::results::Results;
-use section::Section;
+use section::{Notes, Origin, Section};
 
 /// Sections are made this many at a time, so that they never all stand beside the lists that they go into.
 const SECTIONS_AT_ONCE: usize = 256;
@@ -47,15 +48,8 @@ pub struct Sources<'a> {
 struct Extent {
     requirements: usize,
     ledger: usize,
-    /// The other files whose lines are its evidence.
-    cited: Vec<Text>,
-    /// Its procedures with something that is not accounted for.
-    uncovered: Vec<Key>,
-    /// Something outside its procedures was not understood.
-    has_unread_rest: bool,
-    story: Option<Arc<Story>>,
-    tables: Vec<ValueTable>,
-    item_rules: Vec<Vec<Text>>,
+    notes: Notes,
+    origin: Origin,
 }
 
 #[derive(Default)]
@@ -96,6 +90,16 @@ impl Document {
         Some(diff::compare(&old, &new).with_values_of(&self.marked_tables, &self.validation.tables))
     }
 
+    /// Those of the pieces that it uses.
+    pub fn keys(&self) -> impl Iterator<Item = shallflow_cache::Key> {
+        self.extents.values().filter_map(|extent| extent.origin.key)
+    }
+
+    /// By path, a hash of a file's text, its reading and its section. It holds only where pieces are kept.
+    pub fn digests(&self) -> FxHashMap<Text, u128> {
+        self.extents.iter().map(|(path, extent)| (path.clone(), extent.origin.digest)).collect()
+    }
+
     fn requirements_of(&self, path: &str) -> &[Requirement] {
         let all = &self.validation.requirements;
         &all[all.partition_point(|leaf| *leaf.file_path < *path)..all.partition_point(|leaf| *leaf.file_path <= *path)]
@@ -114,7 +118,7 @@ impl Document {
     }
 
     fn is_stale(&self, path: &Text) -> bool {
-        let is_touched = |extent: &Extent| extent.cited.iter().any(|cited| self.changed.contains(cited));
+        let is_touched = |extent: &Extent| extent.notes.cited.iter().any(|(cited, _)| self.changed.contains(cited));
         self.changed.contains(path)
             || self.stale.contains(&partition(path))
             || self.extents.get(path).is_none_or(is_touched)
@@ -127,13 +131,13 @@ impl Document {
         let Validation { requirements, ledger, .. } = &mut self.validation;
         let mut old_requirements =
             std::mem::replace(requirements, Vec::with_capacity(sources.answers.leaf_count())).into_iter();
-        let mut old_ledger = std::mem::replace(ledger, Vec::with_capacity(ledger::size(sources.catalog))).into_iter();
+        let mut old_ledger = std::mem::replace(ledger, Vec::with_capacity(ledger.len())).into_iter();
         for paths in paths.chunks(SECTIONS_AT_ONCE) {
             let section = |(path, is_stale): &(Text, bool)| {
                 shallflow_model::Halt::checkpoint();
-                sources.catalog.file(path).filter(|_| *is_stale).map(|file| Section::new(file, sources)).transpose()
+                sources.catalog.file(path).filter(|_| *is_stale).map(|file| Section::of(file, sources)).transpose()
             };
-            let sections: Vec<Result<Option<Section>>> = paths.par_iter().map(section).collect();
+            let sections: Vec<Result<Option<(Section, Origin)>>> = paths.par_iter().map(section).collect();
             for ((path, is_stale), section) in paths.iter().zip(sections) {
                 let counts = self.extents.get(path).map_or((0, 0), |extent| (extent.requirements, extent.ledger));
                 let (old_leaves, old_entries) =
@@ -149,27 +153,8 @@ impl Document {
                     superseded.entry(path.clone()).or_insert(old_leaves);
                 }
                 self.extents.remove(path);
-                if let Some(Section {
-                    requirements: leaves,
-                    ledger: entries,
-                    cited,
-                    uncovered,
-                    has_unread_rest,
-                    story,
-                    tables,
-                    item_rules,
-                }) = section?
-                {
-                    let extent = Extent {
-                        requirements: leaves.len(),
-                        ledger: entries.len(),
-                        cited,
-                        uncovered,
-                        has_unread_rest,
-                        story,
-                        tables,
-                        item_rules,
-                    };
+                if let Some((Section { requirements: leaves, ledger: entries, notes }, origin)) = section? {
+                    let extent = Extent { requirements: leaves.len(), ledger: entries.len(), notes, origin };
                     self.extents.insert(path.clone(), extent);
                     requirements.extend(leaves);
                     ledger.extend(entries);
@@ -180,7 +165,8 @@ impl Document {
     }
 
     fn update_the_rest(&mut self, sources: &Sources) -> Result<()> {
-        let uncovered: FxHashSet<Key> = self.extents.values().flat_map(|extent| &extent.uncovered).copied().collect();
+        let uncovered: FxHashSet<Key> =
+            self.extents.values().flat_map(|extent| &extent.notes.uncovered).copied().collect();
         let mut requirements = std::mem::take(&mut self.validation.requirements);
         let ledger = std::mem::take(&mut self.validation.ledger);
         let snapshot = &sources.catalog.snapshot;
@@ -189,12 +175,12 @@ impl Document {
             || {
                 reference::attach_contracts(&mut requirements, snapshot);
                 (
-                    reference::dictionary(sources.catalog, |path| &self.extents[path].item_rules),
+                    reference::dictionary(sources.catalog, |path| &self.extents[path].notes.item_rules),
                     reference::files(sources.catalog),
                 )
             },
         );
-        let partly_read = self.extents.iter().filter(|(_, extent)| extent.has_unread_rest);
+        let partly_read = self.extents.iter().filter(|(_, extent)| extent.notes.has_unread_rest);
         units.extend(unread::units(sources, partly_read.map(|(path, _)| path)));
         self.validation = Validation {
             format_version: FORMAT_VERSION,
@@ -209,8 +195,8 @@ impl Document {
             ledger,
             entry_points: reference::entry_points(snapshot),
             schedule: snapshot.schedule.to_vec(),
-            gaps: reference::gaps(snapshot),
-            statements: unread::statements(snapshot),
+            gaps: reference::gaps(sources.catalog),
+            statements: unread::statements(sources.catalog),
             dedup: dedup?,
             reduction: reduction?,
             subsystems: reference::subsystems(sources),
@@ -219,15 +205,15 @@ impl Document {
             dictionary,
             crud: reference::crud(sources.catalog),
             stores: sources.catalog.atlas.stores(),
-            unknown_abbreviations: reference::abbreviations(snapshot),
-            tables: tables::merged(self.extents.values().flat_map(|extent| &extent.tables)),
-            defects: defects::all(snapshot),
+            unknown_abbreviations: reference::abbreviations(sources.catalog),
+            tables: tables::merged(self.extents.values().flat_map(|extent| &extent.notes.tables)),
+            defects: defects::all(sources.catalog),
         };
-        let stories: Vec<Arc<Story>> = self.extents.values().filter_map(|extent| extent.story.clone()).collect();
-        let screens = snapshot.files.values().flat_map(|file| &file.reading.screens);
+        let stories: Vec<Arc<Story>> = self.extents.values().filter_map(|extent| extent.notes.story.clone()).collect();
+        let screens = sources.catalog.in_order().flat_map(|file| &file.brief.screens);
         (self.validation.functions, self.validation.chapters) =
             shallflow_functions::compose(&self.validation, &stories, screens);
-        titles::apply(&mut self.validation, snapshot);
+        titles::apply(&mut self.validation, sources.catalog);
         gates::excuse_versions(&mut self.validation);
         Ok(())
     }

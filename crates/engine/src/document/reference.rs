@@ -10,7 +10,7 @@ use shallflow_artifacts::validation::{
 };
 use shallflow_model::{
     DataItem, EdgeType, EntryKind, Gap, IoContract, MEMBER_MARK, NodeKey, NodeKind, Operation, Resource, ResourceKind,
-    Snapshot, SourceFile, Text, tidy,
+    Snapshot, Text, tidy,
 };
 
 use super::Sources;
@@ -52,21 +52,18 @@ pub fn attach_contracts(requirements: &mut [Requirement], snapshot: &Snapshot) {
     }
 }
 
-pub fn gaps(snapshot: &Snapshot) -> Vec<Gap> {
+pub fn gaps(catalog: &Catalog) -> Vec<Gap> {
     let mut gaps: Vec<&Gap> =
-        snapshot.files.values().flat_map(|file| file.reading.gaps.iter().chain(&file.gaps)).collect();
+        catalog.in_order().flat_map(|file| file.brief.gaps.iter().chain(&file.source.gaps)).collect();
     gaps.sort_unstable();
     gaps.dedup();
     gaps.into_iter().cloned().collect()
 }
 
 pub fn files(catalog: &Catalog) -> Vec<FileSummary> {
-    let summary = |(_, file): (&Text, &std::sync::Arc<SourceFile>)| {
+    let summary = |File { source: file, brief, .. }: &File| {
         let heads = || {
-            file.reading
-                .nodes
-                .iter()
-                .filter(|node| matches!(node.kind, NodeKind::Program | NodeKind::Job | NodeKind::Module))
+            brief.nodes.iter().filter(|node| matches!(node.kind, NodeKind::Program | NodeKind::Job | NodeKind::Module))
         };
         let called = file.links.iter().filter(|edge| matches!(edge.kind, EdgeType::Calls | EdgeType::ConfigWires));
         let called =
@@ -84,7 +81,7 @@ pub fn files(catalog: &Catalog) -> Vec<FileSummary> {
             calls,
         }
     };
-    catalog.snapshot.files.par_iter().map(summary).collect()
+    Vec::from_iter(catalog.in_order()).into_par_iter().map(summary).collect()
 }
 
 /// The members that lie in a file count their own lines.
@@ -120,12 +117,11 @@ pub fn subsystems(sources: &Sources) -> Vec<Subsystem> {
 
 /// An item that several programs copy in stands once, with the uses of all.
 pub fn dictionary<'a>(catalog: &Catalog, rules: impl Fn(&Text) -> &'a Vec<Vec<Text>>) -> Vec<DictionaryEntry> {
-    let files =
-        catalog.files.par_iter().map(|(_, file)| file).filter(|file| !file.source.reading.data_items.is_empty());
+    let files = catalog.files.par_iter().map(|(_, file)| file).filter(|file| !file.brief.data_items.is_empty());
     let named: Vec<(&File, Names)> = files.map(|file| (&**file, procedure_names(file))).collect();
     let mut uses: Vec<(&DataItem, &Text, &Names, &Vec<Text>)> = Vec::new();
     for (file, names) in &named {
-        let (path, items) = (&file.source.path, file.source.reading.data_items.iter());
+        let (path, items) = (&file.source.path, file.brief.data_items.iter());
         uses.extend(items.zip(rules(path)).map(|(item, rules)| (item, path, names, rules)));
     }
     uses.par_sort_by_key(|&(item, path, ..)| (&item.definition, &item.name, path));
@@ -170,9 +166,10 @@ fn procedure_names(file: &File) -> Names {
 
 /// One entry for each program and store, whatever the program calls it.
 pub fn crud(catalog: &Catalog) -> Vec<CrudEntry> {
-    let of_file = |(path, file): (&Text, &std::sync::Arc<SourceFile>)| {
+    let of_file = |file: &File| {
+        let path = &file.source.path;
         let mut uses: Vec<_> = file
-            .reading
+            .brief
             .accesses
             .iter()
             .map(|it| ((it.program, it.resource.kind, &it.resource.name), it.operation))
@@ -181,7 +178,7 @@ pub fn crud(catalog: &Catalog) -> Vec<CrudEntry> {
         let mut entries: BTreeMap<_, (Vec<Text>, Vec<Operation>)> = BTreeMap::new();
         for uses in uses.chunk_by(|a, b| a.0 == b.0) {
             let (program, kind, name) = uses[0].0;
-            let Some(program) = file.reading.nodes.iter().find(|node| node.key == program) else { continue };
+            let Some(program) = file.brief.nodes.iter().find(|node| node.key == program) else { continue };
             let is_mq = kind == ResourceKind::Queue && **name == *Resource::MQ;
             let mut stores = if is_mq { catalog.atlas.queues_of(path, &program.symbol) } else { Vec::new() };
             if stores.is_empty() {
@@ -204,12 +201,12 @@ pub fn crud(catalog: &Catalog) -> Vec<CrudEntry> {
             CrudEntry { program: program.clone(), file_path: path.clone(), resource, kind, operations, aliases, scope }
         }))
     };
-    catalog.snapshot.files.par_iter().flat_map_iter(of_file).collect()
+    Vec::from_iter(catalog.in_order()).into_par_iter().flat_map_iter(of_file).collect()
 }
 
-pub fn abbreviations(snapshot: &Snapshot) -> Vec<Abbreviation> {
+pub fn abbreviations(catalog: &Catalog) -> Vec<Abbreviation> {
     let mut totals: FxHashMap<&Text, u32> = FxHashMap::default();
-    for (abbreviation, uses) in snapshot.files.values().flat_map(|file| &file.reading.unknown_abbreviations) {
+    for (abbreviation, uses) in catalog.in_order().flat_map(|file| &file.brief.unknown_abbreviations) {
         *totals.entry(abbreviation).or_default() += uses;
     }
     let mut totals: Vec<_> = totals.into_iter().collect();

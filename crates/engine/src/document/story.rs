@@ -7,9 +7,9 @@ use shallflow_functions::{self as functions, Stated};
 use shallflow_model::Text;
 
 use super::Sources;
-use crate::file::{File, Routine};
+use crate::file::{Opened, Routine};
 
-pub fn of(file: &File, requirements: &[Requirement], sources: &Sources) -> Story {
+pub fn of(file: &Opened, requirements: &[Requirement], sources: &Sources) -> Story {
     let numbers: FxHashMap<&Text, u32> = requirements.iter().map(|requirement| &requirement.id).zip(0..).collect();
     let stated = |routine: &Routine| {
         let rules = &file.procedure(routine).code.rules;

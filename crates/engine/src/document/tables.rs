@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use shallflow_artifacts::validation::ValueTable;
 use shallflow_model::{Expr, Rule, Table, Text};
 
-use crate::file::File;
+use crate::file::Opened;
 
 /// Gathers the tables of one file while its requirements are written.
 pub struct Uses {
@@ -14,8 +14,8 @@ pub struct Uses {
 }
 
 impl Uses {
-    pub fn new(file: &File) -> Self {
-        let (reading, mut by_field) = (&file.source.reading, FxHashMap::<_, Vec<_>>::default());
+    pub fn new(file: &Opened) -> Self {
+        let (reading, mut by_field) = (&file.reading, FxHashMap::<_, Vec<_>>::default());
         let stored = |(index, table): (usize, &Table)| {
             let program = reading.nodes.iter().find(|node| node.key == table.program);
             let program = program.map(|node| node.symbol.clone()).unwrap_or_default();

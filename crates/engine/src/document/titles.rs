@@ -1,15 +1,17 @@
 //! Gives functions the names that a glossary has for them.
 
 use shallflow_artifacts::validation::Validation;
-use shallflow_model::{Language, Snapshot};
+use shallflow_model::Language;
 
-pub fn apply(validation: &mut Validation, snapshot: &Snapshot) {
+use crate::catalog::Catalog;
+
+pub fn apply(validation: &mut Validation, catalog: &Catalog) {
     for chapter in &validation.chapters {
-        let files: Vec<_> = chapter.stories.iter().filter_map(|story| snapshot.files.get(&story.file_path)).collect();
+        let files: Vec<_> = chapter.stories.iter().filter_map(|story| catalog.file(&story.file_path)).collect();
         let title = match files[..] {
             // A job is known by its one program, if it has just that.
-            [job, program] if job.language == Language::Jcl => &program.reading.title,
-            [first, ..] => &first.reading.title,
+            [job, program] if job.source.language == Language::Jcl => &program.brief.title,
+            [first, ..] => &first.brief.title,
             [] => continue,
         };
         let Some(title) = title else { continue };

@@ -1,10 +1,12 @@
 //! Code that was not understood: how much there is, and how it counts against coverage.
 
 use shallflow_artifacts::validation::{Statements, Unit};
-use shallflow_model::{Gap, GapKind, Language, Lines, Procedure, Snapshot, SourceFile, Text, estimate_tokens};
+use shallflow_model::{Gap, GapKind, Language, Lines, Procedure, Text, estimate_tokens};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Sources;
+use crate::catalog::Catalog;
+use crate::file::File;
 
 fn is_mainframe(language: Language) -> bool {
     use Language::{Bms, Cobol, Copybook, Csd, Jcl, Library, Schedule, Sql};
@@ -13,11 +15,11 @@ fn is_mainframe(language: Language) -> bool {
 
 /// The gaps of a file that count against coverage, each line once and in order. The other languages' parsers mend
 /// what they do not understand, and their readers report the decisions that this touches.
-pub fn faults(file: &SourceFile) -> Vec<&Gap> {
+pub fn faults(file: &File) -> Vec<&Gap> {
     let counts = |gap: &&Gap| {
-        gap.kind == GapKind::NotRead || (gap.kind == GapKind::NotUnderstood && is_mainframe(file.language))
+        gap.kind == GapKind::NotRead || (gap.kind == GapKind::NotUnderstood && is_mainframe(file.source.language))
     };
-    each_line_once(file.reading.gaps.iter().chain(&file.gaps).filter(counts))
+    each_line_once(file.brief.gaps.iter().chain(&file.source.gaps).filter(counts))
 }
 
 /// The gravest of each line.
@@ -41,18 +43,18 @@ pub fn within(faults: &[&Gap], procedure: &Procedure) -> Vec<usize> {
     indexes.filter(|index| faults[*index].kind != GapKind::NotRead).collect()
 }
 
-pub fn statements(snapshot: &Snapshot) -> Statements {
+pub fn statements(catalog: &Catalog) -> Statements {
     let mut counts = Statements::default();
-    for file in snapshot.files.values().filter(|file| is_mainframe(file.language)) {
-        let gaps = each_line_once(file.reading.gaps.iter().chain(&file.gaps));
+    for file in catalog.in_order().filter(|file| is_mainframe(file.source.language)) {
+        let gaps = each_line_once(file.brief.gaps.iter().chain(&file.source.gaps));
         let of_kind = |kind| gaps.iter().filter(|gap| gap.kind == kind).count();
         if of_kind(GapKind::NotRead) > 0 {
-            let lines = file.text.lines().filter(|line| !line.trim().is_empty()).count().max(1);
+            let lines = file.source.text.lines().filter(|line| !line.trim().is_empty()).count().max(1);
             counts.total += lines;
             counts.gaps += lines;
             counts.not_understood += lines;
         } else {
-            counts.total += gaps.len().max(file.reading.statements as usize);
+            counts.total += gaps.len().max(file.brief.statements as usize);
             counts.gaps += gaps.len();
             counts.missing_member += of_kind(GapKind::MissingMember);
             counts.not_understood += of_kind(GapKind::NotUnderstood);
@@ -65,16 +67,16 @@ pub fn statements(snapshot: &Snapshot) -> Statements {
 /// which nothing was read as many as its text would fill.
 pub fn units<'a>(sources: &Sources, paths: impl Iterator<Item = &'a Text>) -> Vec<Unit> {
     let mut units = Vec::new();
-    for file in paths.filter_map(|path| sources.catalog.snapshot.files.get(path)) {
+    for file in paths.filter_map(|path| sources.catalog.file(path)) {
         let is_whole = faults(file).iter().any(|gap| gap.kind == GapKind::NotRead);
-        let tokens = if is_whole { estimate_tokens(file.text.len()) } else { 0 };
+        let tokens = if is_whole { estimate_tokens(file.source.text.len()) } else { 0 };
         let count = tokens.div_ceil(sources.settings.max_node_tokens().max(1)).max(1);
         let reason = match is_whole {
-            true => format!("nothing could be read of {}", file.path),
-            false => format!("not all was understood in {}", file.path),
+            true => format!("nothing could be read of {}", file.source.path),
+            false => format!("not all was understood in {}", file.source.path),
         };
         units.extend((0..count).map(|index| Unit {
-            id: format!("unit-{:016x}", xxh3_64(format!("{}\0{index}", file.path).as_bytes())).into(),
+            id: format!("unit-{:016x}", xxh3_64(format!("{}\0{index}", file.source.path).as_bytes())).into(),
             level: 0,
             tokens: tokens / count,
             nodes: Vec::new(),

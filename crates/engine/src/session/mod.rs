@@ -43,7 +43,7 @@ pub struct Session {
     pub(super) memo: Arc<Memo>,
     cluster: Option<Cluster>,
     workers: Option<(Workers, Config)>,
-    catalog: Catalog,
+    pub(super) catalog: Catalog,
     /// What the dataflow has yet to be told.
     updates: Updates,
     board: Board,
@@ -128,6 +128,16 @@ impl Session {
     /// Spreads the dataflow over these processes. Call it before the first snapshot.
     pub fn lead(&mut self, cluster: Cluster) {
         self.cluster = Some(cluster);
+    }
+
+    /// Forgets every snapshot, whatever state it was left in.
+    pub(super) fn reset(&mut self) {
+        self.board.recall();
+        let pieces = std::mem::take(&mut self.catalog.pieces);
+        (self.workers, self.replies, self.run.is_settled) = (None, channel(), true);
+        (self.catalog, self.updates, self.board, self.answers, self.orphans) = Default::default();
+        (self.declined, self.dropped, self.results, self.document) = Default::default();
+        self.catalog.pieces = pieces;
     }
 
     /// Takes the dataflow to this snapshot, and waits until every request is answered.
@@ -316,7 +326,8 @@ impl Session {
         for node in nodes {
             let Some(extracted) = self.answers.of_node(node) else { continue };
             let file = &self.catalog.files[&extracted.record.file];
-            let amended = extracted.overruled(file, file.routine(node), |id| doubted.contains_key(&id), &self.plugs);
+            let amended =
+                extracted.overruled(&file.open(), file.routine(node), |id| doubted.contains_key(&id), &self.plugs);
             self.answers.amend(node, amended, &mut self.updates)?;
         }
         Ok(())

@@ -18,7 +18,7 @@ impl Session {
             known
                 .borrow_mut()
                 .entry(file.partition)
-                .or_insert_with(|| RuleLines::new(file, &self.answers))
+                .or_insert_with(|| RuleLines::new(&file.open(), &self.answers))
                 .at(path, line)
         })
     }

@@ -94,7 +94,7 @@ fn fuzz(extensions: &[&str]) {
         // What the mutation did not reach need not be checked again.
         for file in snapshot.files.values_mut() {
             if clean.files.get(&file.path).is_some_and(|same| Arc::ptr_eq(same, file)) {
-                Arc::make_mut(file).reading = Arc::default();
+                Arc::make_mut(file).reading = Default::default();
             }
         }
         assert_eq!(faults(&snapshot), [""; 0], "seed {seed}, {path}:\n{}", String::from_utf8_lossy(&bytes));

@@ -17,7 +17,7 @@ use super::versions::Likeness;
 /// `validation.json` holds the whole of a longer list.
 const MOST_NAMES: usize = 24;
 /// A longer family is not followed to its end.
-const MOST_VERSIONS: usize = 100;
+pub const MOST_VERSIONS: usize = 100;
 const FEW_NAMES: usize = 3;
 /// A header that is longer than the name by fewer characters adds nothing to it.
 const LEAST_NEWS: usize = 20;

@@ -1,24 +1,32 @@
 //! Each chapter on its own, for the report and the shell, so that all three tell a function alike.
 
 use rustc_hash::FxHashMap;
+use shallflow_artifacts::Reuse;
 use shallflow_settings::ReportSettings;
 
 use super::escape::slug;
+use super::keys::Keys;
 use super::page::{Layout, Page};
 use crate::outline::Outline;
 
 pub struct Chapters<'a> {
     layout: Layout<'a>,
     by_anchor: FxHashMap<String, usize>,
+    keys: Keys,
 }
 
 impl<'a> Chapters<'a> {
-    pub fn new(outline: &'a Outline<'a>, settings: &'a ReportSettings) -> Self {
+    pub fn new(outline: &'a Outline<'a>, settings: &'a ReportSettings, reuse: &Reuse) -> Self {
         let mut layout = Layout::new(outline, settings, false);
         // Here each has a page of its own to link to.
         layout.chapters.listed.clear();
         let by_anchor = layout.chapters.headings.iter().map(|heading| slug(heading)).zip(0..).collect();
-        Self { layout, by_anchor }
+        Self { keys: Keys::new(&layout, reuse), layout, by_anchor }
+    }
+
+    /// A hash of all that the texts of some chapters and their links depend on, unless nothing is reused.
+    pub fn key(&self, indexes: impl Iterator<Item = usize>) -> Option<u128> {
+        self.keys.of(indexes)
     }
 
     /// The Markdown of one of the validation's chapters.

@@ -64,7 +64,7 @@ fn write(page: &mut Page) {
             Inert(stores)
         ));
         page.table_head(&["Offset:", "Bytes:", "Field", "Holds"]);
-        for field in &layout.fields {
+        for field in layout.fields.iter() {
             let name = format!("{}{}", "· ".repeat(field.depth.saturating_sub(1) as usize), Inert(&field.name));
             page.row([field.offset.to_string(), field.length.to_string(), name, inert(holds(field))]);
         }

@@ -8,6 +8,7 @@ mod contents;
 mod escape;
 mod examples;
 mod jobs;
+mod keys;
 mod layouts;
 mod overview;
 mod page;
@@ -25,10 +26,11 @@ mod volumes;
 
 use rayon::prelude::*;
 use shallflow_artifacts::validation::Validation;
-use shallflow_artifacts::{SUMMARY, Sink};
+use shallflow_artifacts::{Reuse, SUMMARY, Sink};
 use shallflow_model::{Error, ErrorKind, Result};
 use shallflow_settings::ReportSettings;
 
+use self::keys::Keys;
 use self::page::{Layout, Page};
 use crate::outline::{Outline, is_rule};
 
@@ -79,7 +81,7 @@ fn parts(outline: &Outline) -> Vec<&'static Part> {
 /// The files of the document. The first is `requirements.md`; the others are `summary.md` and any in [`FOLDER`].
 pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String, Vec<u8>)> {
     let (sender, receiver) = std::sync::mpsc::channel();
-    let kept = write(validation, settings, &|path, bytes| {
+    let kept = write(validation, settings, &Reuse::default(), &|path, bytes| {
         sender.send((path.to_owned(), bytes)).map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))
     });
     kept.expect("the receiver is still there");
@@ -89,7 +91,7 @@ pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String
 }
 
 /// The same, handed over one by one, so that a large document is never in memory at once.
-pub fn write(validation: &Validation, settings: &ReportSettings, sink: Sink) -> Result<()> {
+pub fn write(validation: &Validation, settings: &ReportSettings, reuse: &Reuse, sink: Sink) -> Result<()> {
     let outline = Outline::new(validation);
     // What it takes at the least, so that a large estate is not rendered twice.
     let least: usize = validation.requirements.iter().filter(|leaf| is_rule(leaf)).map(|rule| 4 * rule.id.len()).sum();
@@ -99,20 +101,21 @@ pub fn write(validation: &Validation, settings: &ReportSettings, sink: Sink) -> 
         Some(whole) => sink(MAIN_FILE, whole)?,
         None => {
             layout.is_split = true;
-            write_split(&layout, sink)?;
+            write_split(&layout, reuse, sink)?;
         }
     }
     sink(SUMMARY, summary::render(&layout))
 }
 
-/// Each subsystem and each part after them, with the name of its file.
-fn chapters<'a>(layout: &'a Layout<'a>) -> impl ParallelIterator<Item = (String, Page<'a>)> {
-    let subsystems = Vec::from_iter(layout.chapters.subsystems_told()).into_par_iter().map(move |index| {
-        let mut page = Page::new(layout, layout.is_split);
-        chapter::write_subsystem(&mut page, index);
-        (layout.subsystem_files[index].clone(), page)
-    });
-    subsystems.chain(parts(layout.outline).into_par_iter().flat_map(move |part| {
+fn subsystem<'a>(layout: &'a Layout<'a>, index: usize) -> Page<'a> {
+    let mut page = Page::new(layout, layout.is_split);
+    chapter::write_subsystem(&mut page, index);
+    page
+}
+
+/// Each part after the subsystems, with the name of its file.
+fn later_parts<'a>(layout: &'a Layout<'a>) -> impl ParallelIterator<Item = (String, Page<'a>)> {
+    parts(layout.outline).into_par_iter().flat_map(move |part| {
         let volumes = volumes::of(part, layout);
         let mut page = Page::new(layout, layout.is_split);
         page.heading(2, part.heading);
@@ -122,22 +125,30 @@ fn chapters<'a>(layout: &'a Layout<'a>) -> impl ParallelIterator<Item = (String,
             volumes::write_index(&mut page, &volumes)
         }
         rayon::iter::once((part.file(), page)).chain(volumes.into_par_iter().map(move |volume| volume.render(layout)))
-    }))
+    })
 }
 
 fn render_whole<'a>(layout: &'a Layout<'a>) -> Vec<u8> {
     let mut page = overview::page(layout);
-    let chapters: Vec<_> = chapters(layout).collect();
-    chapters.into_iter().for_each(|(_, chapter)| page.append(chapter));
+    let subsystems = Vec::from_iter(layout.chapters.subsystems_told()).into_par_iter();
+    let subsystems = subsystems.map(|index| subsystem(layout, index));
+    let chapters: Vec<_> = subsystems.chain(later_parts(layout).map(|(_, part)| part)).collect();
+    chapters.into_iter().for_each(|chapter| page.append(chapter));
     page.into_bytes()
 }
 
-fn write_split<'a>(layout: &'a Layout<'a>, sink: Sink) -> Result<()> {
+fn write_split<'a>(layout: &'a Layout<'a>, reuse: &Reuse, sink: Sink) -> Result<()> {
     sink(MAIN_FILE, overview::page(layout).into_bytes())?;
-    chapters(layout).try_for_each(|(name, mut page)| {
+    let finished = |mut page: Page| {
         page.paragraph(format_args!("[Back to the overview](../{MAIN_FILE})"));
-        sink(&format!("{FOLDER}/{name}"), page.into_bytes())
-    })
+        page.into_bytes()
+    };
+    let keys = Keys::new(layout, reuse);
+    Vec::from_iter(layout.chapters.subsystems_told()).into_par_iter().try_for_each(|index| {
+        let path = format!("{FOLDER}/{}", layout.subsystem_files[index]);
+        sink(&path, reuse.page(&path, keys.of_subsystem(layout, index), || finished(subsystem(layout, index))))
+    })?;
+    later_parts(layout).try_for_each(|(name, page)| sink(&format!("{FOLDER}/{name}"), finished(page)))
 }
 
 #[cfg(test)]

@@ -49,6 +49,10 @@ impl<'a> Summaries<'a> {
         summaries
     }
 
+    pub fn rules(&self, summary: &Reduction) -> &[&'a Requirement] {
+        self.rules.get(&*summary.id).map_or(&[], |rules| rules)
+    }
+
     /// Those of the units that say nothing of any other choice.
     pub fn of_choice(&self, function: &Function) -> Vec<&'a Reduction> {
         let ids = function.requirements.iter().map(|id| &**id).filter(|_| !self.of_units.is_empty());
@@ -74,7 +78,7 @@ pub fn written<'a: 'r, 'r>(all: impl IntoIterator<Item = &'r &'a Reduction>) -> 
 
 /// A summary, and the first of its rules.
 pub fn sentence<'a>(page: &mut Page<'a>, summary: &Reduction) -> String {
-    let rules = page.layout.summaries.rules.get(&*summary.id).map_or(&[][..], |rules| rules);
+    let rules = page.layout.summaries.rules(summary);
     let mut cited: Vec<String> =
         rules.iter().take(MOST_CITED).map(|rule| format!("{} {}", Inert(&rule.id), page.own_lines(rule))).collect();
     cited.extend((rules.len() > MOST_CITED).then(|| format!("and {} more", number(rules.len() - MOST_CITED))));

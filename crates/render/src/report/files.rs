@@ -1,6 +1,7 @@
 //! The report's folder. A data file is named after its content, so one that exists need not be written again.
 
 use std::fs::{self, File};
+use std::hash::Hash;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -8,8 +9,10 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use shallflow_artifacts::Reuse;
 use shallflow_artifacts::file::{PARTIAL, remove, replace};
 use shallflow_artifacts::guard::{self, Guard};
+use shallflow_cache::digest;
 use shallflow_model::{Error, ErrorKind, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -74,7 +77,32 @@ impl Folder {
         self.put_keyed(kind, xxh3_64(&json), || json)
     }
 
-    /// The same for JSON that is costly to make. `key` is a hash of all that it depends on.
+    /// The name that `put` gave for the same key in the last publication, if that file is still there.
+    pub fn remembered(
+        &self,
+        reuse: &Reuse,
+        kind: &str,
+        key: Option<u128>,
+        put: impl FnOnce() -> Result<String>,
+    ) -> Result<String> {
+        let key = key.map(|key| digest(&(kind, key)));
+        let is_there = |name: &String| {
+            let file = format!("{name}.js");
+            let is_whole = ends_as_script(&self.root.join(DATA).join(&file)).unwrap_or(false);
+            self.used.lock().expect("no thread panics while it holds the names").extend(is_whole.then_some(file));
+            is_whole
+        };
+        let name = reuse.recall(key).filter(is_there).map_or_else(put, Ok)?;
+        reuse.note(key, &name);
+        Ok(name)
+    }
+
+    /// Like [`Self::put`], for a value that is so large that a hash of it costs much less than its JSON.
+    pub fn put_large(&self, reuse: &Reuse, kind: &str, value: &(impl Serialize + Hash)) -> Result<String> {
+        self.remembered(reuse, kind, reuse.key(|| digest(value)), || self.put(kind, value))
+    }
+
+    /// Like [`Self::put`], for JSON that is costly to make. `key` is a hash of all that it depends on.
     pub fn put_keyed(&self, kind: &str, key: u64, json: impl FnOnce() -> Vec<u8>) -> Result<String> {
         let name = format!("{kind}-{:016x}", key ^ xxh3_64(EDITION.as_bytes()));
         self.put_file(format!("{name}.js"), ends_as_script, || script(&name, &json()))?;

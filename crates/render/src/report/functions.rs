@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use shallflow_artifacts::functions::Function;
+use shallflow_artifacts::{Reuse, runs};
 use shallflow_model::{Result, Text};
 use shallflow_settings::ReportSettings;
 
@@ -13,35 +14,46 @@ use crate::markdown::Chapters;
 use crate::outline::Outline;
 
 /// Functions are stored in runs of this many, so that one of them loads at once.
-const RUN: usize = 200;
-const CHAPTERS_IN_A_RUN: usize = 16;
+const RUN: usize = 32;
+/// About.
+const CHAPTERS_IN_A_RUN: usize = 8;
 
 /// The list of all functions, and the names of the runs that hold the rest of each.
-pub fn write(folder: &Folder, outline: &Outline, settings: &ReportSettings) -> Result<Value> {
+pub fn write(folder: &Folder, reuse: &Reuse, outline: &Outline, settings: &ReportSettings) -> Result<Value> {
     let (functions, told) = (&outline.validation.functions, &outline.validation.chapters);
     let linking_here = ReportSettings { source_link: String::new(), ..settings.clone() };
-    let texts = Chapters::new(outline, &linking_here);
+    let texts = Chapters::new(outline, &linking_here, reuse);
     let store_words: FxHashMap<&Text, _> =
         told.iter().map(|it| (&functions[it.function].id, &it.store_words)).collect();
-    let brief = |function: &Function| {
+    let brief = functions.iter().map(|function| {
         let Function { id, name, trigger, part_of, reads, changes, refusals, requirements, file_path, .. } = function;
         let whole = part_of.as_ref().unwrap_or(id);
         let words = |store: &Text| store_words.get(whole).and_then(|words| words.get(store));
         let changes = Vec::from_iter(changes.iter().map(|store| (store, words(store))));
         let sizes = [refusals.len(), requirements.len()];
-        json!([id, name, trigger, part_of, reads, changes, sizes, file_path, texts.subsystem_of(whole)])
-    };
-    let runs = functions.par_chunks(RUN).map(|run| folder.put("functions", &run)).collect::<Result<Vec<String>>>()?;
-    let list = folder.put("function-list", &functions.iter().map(brief).collect::<Vec<_>>())?;
+        (id, name, trigger, part_of, reads, changes, sizes, file_path, texts.subsystem_of(whole))
+    });
+    let details = functions.par_chunks(RUN).map(|run| folder.put_large(reuse, "functions", &run));
+    let details = details.collect::<Result<Vec<String>>>()?;
+    let list = folder.put("function-list", &Vec::from_iter(brief))?;
 
-    let indexes = Vec::from_iter(0..told.len());
-    let stored = indexes.par_chunks(CHAPTERS_IN_A_RUN).map(|run| chapters::write(folder, &texts, run.iter().copied()));
+    let ids = Vec::from_iter(told.iter().map(|chapter| &functions[chapter.function].id));
+    let ranges = runs(&ids, CHAPTERS_IN_A_RUN).into_iter().scan(0, |end, (run, _)| {
+        *end += run.len();
+        Some(*end - run.len()..*end)
+    });
+    let ranges = Vec::from_iter(ranges);
+    let stored = ranges.par_iter().map(|range| {
+        folder
+            .remembered(reuse, "chapters", texts.key(range.clone()), || chapters::write(folder, &texts, range.clone()))
+    });
     let stored = stored.collect::<Result<Vec<String>>>()?;
-    let homes = told.iter().enumerate().map(|(index, chapter)| {
+    let places = ranges.iter().zip(&stored).flat_map(|(range, name)| (0..range.len()).map(move |at| (name, at)));
+    let homes = told.iter().zip(places).map(|(chapter, (name, at))| {
         let files: Vec<&Text> = chapter.stories.iter().map(|story| &story.file_path).collect();
-        let place = json!([stored[index / CHAPTERS_IN_A_RUN], index % CHAPTERS_IN_A_RUN, files]);
+        let place = json!([name, at, files]);
         (functions[chapter.function].id.to_string(), place)
     });
     let chapters = folder.put("chapter-list", &serde_json::Map::from_iter(homes))?;
-    Ok(json!({ "list": list, "runs": runs, "run": RUN, "total": functions.len(), "chapters": chapters }))
+    Ok(json!({ "list": list, "runs": details, "run": RUN, "total": functions.len(), "chapters": chapters }))
 }

@@ -7,10 +7,10 @@ use shallflow_model::{EdgeType, Language, Snapshot};
 use crate::outline::Outline;
 
 /// Its first and last line, and what stands there.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Mark<'a>(u32, u32, Matter<'a>);
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Matter<'a> {
     /// A path, or the name of a member that was not read.
@@ -22,7 +22,7 @@ enum Matter<'a> {
 pub fn by_file<'a>(outline: &Outline<'a>, snapshot: &'a Snapshot) -> FxHashMap<&'a str, Vec<Mark<'a>>> {
     let mut marks = FxHashMap::<&str, Vec<Mark>>::default();
     let programs = snapshot.files.values().filter(|file| file.language == Language::Cobol);
-    for copy in programs.flat_map(|file| &file.reading.references).filter(|it| it.kind == EdgeType::Includes) {
+    for copy in programs.flat_map(|file| file.reading.references.iter()).filter(|it| it.kind == EdgeType::Includes) {
         let mark = Mark(copy.place.start_line, copy.place.end_line, Matter::Copies(&copy.target.text));
         marks.entry(&copy.place.file_path).or_default().push(mark);
     }

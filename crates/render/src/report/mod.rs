@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 
 use shallflow_artifacts::guard::Guard;
 use shallflow_artifacts::validation::{Requirement, Validation};
-use shallflow_artifacts::{Companions, Metadata, REPORT as FOLDER, file};
+use shallflow_artifacts::{Companions, Metadata, REPORT as FOLDER, Reuse, file};
 use shallflow_lineage::Atlas;
 use shallflow_model::{Error, Result, Snapshot};
 use shallflow_review::Log;
@@ -90,7 +90,7 @@ impl Draft {
     pub fn write(
         &mut self,
         out_dir: &Path,
-        validation: &Validation,
+        (validation, reuse): (&Validation, &Reuse),
         metadata: &mut Metadata,
         estate: (&Snapshot, &Atlas),
         changes: Option<&Diff>,
@@ -100,7 +100,7 @@ impl Draft {
         let store = || -> Result<(Folder, Vec<u8>)> {
             let folder = Folder::open(root.clone())?;
             let former_ids = history::write_former_ids(&folder, out_dir)?;
-            write_data(&folder, validation, estate, former_ids, settings).map(|page| (folder, page))
+            write_data(&folder, validation, reuse, estate, former_ids, settings).map(|page| (folder, page))
         };
         match settings.html.then(store).transpose() {
             Ok(Some((folder, page))) => {
@@ -131,15 +131,16 @@ impl Draft {
 fn write_data(
     folder: &Folder,
     validation: &Validation,
+    reuse: &Reuse,
     (snapshot, atlas): (&Snapshot, &Atlas),
     former_ids: Option<String>,
     settings: &ReportSettings,
 ) -> Result<Vec<u8>> {
     let outline = Outline::new(validation);
     let subjects = Subjects::new(&outline);
-    let words = words::write_things(folder, &outline, &subjects)?;
-    let shards = shards::write(folder, &outline, &subjects, snapshot, atlas, settings)?;
-    let index = overview::write(folder, &outline, &shards, words, atlas, former_ids, settings)?;
+    let words = words::write_things(folder, reuse, &outline, &subjects)?;
+    let shards = shards::write(folder, reuse, &outline, &subjects, snapshot, atlas, settings)?;
+    let index = overview::write((folder, reuse), &outline, &shards, words, atlas, former_ids, settings)?;
     assets::page(folder, &settings.title, &index)
 }
 
@@ -154,7 +155,7 @@ pub fn render(
         return Ok(Vec::new());
     }
     let folder = Folder::in_memory();
-    let page = write_data(&folder, validation, estate, None, settings)?;
+    let page = write_data(&folder, validation, &Reuse::default(), estate, None, settings)?;
     metadata.stages.add("pictures", folder.drawing_time());
     let data =
         folder.into_files().into_iter().map(|(file, bytes)| in_folder(&format!("{}/{file}", files::DATA), Some(bytes)));

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 use shallflow_artifacts::validation::{DictionaryEntry, Disposition, EntryPoint, Reduction};
+use shallflow_artifacts::{Reuse, runs};
 use shallflow_lineage::Atlas;
 use shallflow_model::{Result, Text};
 use shallflow_review::diff::Stated;
@@ -19,14 +20,14 @@ use crate::purpose;
 
 /// The longest list of findings; `validation.json` gives all.
 const LONGEST_LIST: usize = 2_000;
-/// The dictionary is stored in runs of this many entries, so that its first page loads at once.
-const DICTIONARY_RUN: usize = 4_000;
+/// The dictionary is stored in runs of about this many entries, so that its first page loads at once.
+const DICTIONARY_RUN: usize = 1_000;
 /// How much of its data the list of entry points names. An entry's own view has all.
 const DATA_OF_AN_ENTRY: usize = 40;
 
 /// Returns the name of the data that the page loads first, which names all the rest.
 pub fn write(
-    folder: &Folder,
+    (folder, reuse): (&Folder, &Reuse),
     outline: &Outline,
     shards: &[Shard],
     words: String,
@@ -48,10 +49,10 @@ pub fn write(
             "picture": picture.transpose()?,
         }))
     });
-    let dictionary = validation
-        .dictionary
-        .par_chunks(DICTIONARY_RUN)
-        .map(|run| folder.put("dictionary", &run.iter().map(packed_data_item).collect::<Vec<_>>()));
+    let dictionary = runs(&validation.dictionary, DICTIONARY_RUN).into_par_iter().map(|(run, key)| {
+        let put = || folder.put("dictionary", &run.iter().map(packed_data_item).collect::<Vec<_>>());
+        folder.remembered(reuse, "dictionary", reuse.key(|| key), put)
+    });
     let entry_points: Vec<_> =
         with_steps(&validation.entry_points).map(|(entry, _)| packed_entry_point(entry)).collect();
     let unread = validation.skipped.iter().filter(|file| file.language.is_some()).count();
@@ -78,12 +79,12 @@ pub fn write(
         "shards": shards,
         "words": words,
         "language": crate::search::language(),
-        "functions": super::functions::write(folder, outline, settings)?,
-        "tables": super::tables::write(folder, &validation.tables)?,
+        "functions": super::functions::write(folder, reuse, outline, settings)?,
+        "tables": super::tables::write(folder, reuse, &validation.tables)?,
         "map": put_picture(folder, &pictures::subsystem_map(outline))?,
         "entry_points": folder.put("entries", &entry_points)?,
-        "stores": super::stores::write(folder, atlas, &validation.stores)?,
-        "crud": folder.put("crud", &validation.crud)?,
+        "stores": super::stores::write(folder, reuse, atlas, &validation.stores)?,
+        "crud": folder.put_large(reuse, "crud", &validation.crud)?,
         "dictionary": dictionary.collect::<Result<Vec<String>>>()?,
         "abbreviations": folder.put("abbreviations", &validation.unknown_abbreviations)?,
         "findings": folder.put("findings", &findings(outline))?,

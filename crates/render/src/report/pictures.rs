@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use shallflow_artifacts::validation::EntryPoint;
-use shallflow_model::{EdgeType, NodeKind, Operation, ResourceKind, Snapshot};
+use shallflow_model::{EdgeType, NodeKind, Operation, Reading, ResourceKind};
 use shallflow_wording::phrases::{capitalised, count, is_exit_label, step_name};
 
 use super::layout::{Graph, Node, Picture};
@@ -44,9 +44,10 @@ pub struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(file: &File, snapshot: &'a Snapshot) -> Self {
+    /// Only a program has a reading here.
+    pub fn new(file: &File, reading: Option<&'a Reading>) -> Self {
         let mut flow = Self::default();
-        let Some(source) = snapshot.files.get(file.path()).filter(|_| file.is_program()) else { return flow };
+        let Some(reading) = reading else { return flow };
         let mut rules = FxHashMap::<&str, usize>::default();
         file.requirements
             .iter()
@@ -59,7 +60,7 @@ impl<'a> Flow<'a> {
                 && (node.procedure.is_some()
                     || matches!(node.kind, NodeKind::Program | NodeKind::Section | NodeKind::Paragraph))
         };
-        for node in source.reading.nodes.iter().filter(is_step) {
+        for node in reading.nodes.iter().filter(is_step) {
             let index = *by_symbol.entry(&*node.symbol).or_insert_with(|| {
                 flow.procedures.push((&node.symbol, rules.get(&*node.symbol).copied().unwrap_or(0)));
                 flow.procedures.len() - 1
@@ -67,7 +68,7 @@ impl<'a> Flow<'a> {
             by_key.insert(node.key, index);
         }
         let mut seen = FxHashSet::default();
-        for edge in &source.reading.edges {
+        for edge in &reading.edges {
             let is_jump = match edge.kind {
                 EdgeType::Performs | EdgeType::Calls => false,
                 EdgeType::GoesTo | EdgeType::FallsThrough | EdgeType::NextChunk => true,

@@ -1,18 +1,19 @@
 //! The bulk of the report's data, in runs of files: their rules, their text and the words to search by.
 
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use shallflow_artifacts::Meaning;
 use shallflow_artifacts::validation::{Checked, Class, CrudEntry, Disposition, EntryPoint, Requirement, Verdict};
+use shallflow_artifacts::{Meaning, Reuse};
+use shallflow_cache::digest;
 use shallflow_lineage::Atlas;
 use shallflow_model::{EntryKind, IoContract, Result, Snapshot, Text, given_file};
 use shallflow_settings::ReportSettings;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::{self, Folder};
 use super::layout::Graph;
@@ -41,7 +42,7 @@ pub struct Shard {
 }
 
 /// What the rules of other files make of some lines: how many do, and the id of the first.
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct Citations<'a>(usize, &'a str);
 
 /// The first and last line, and `business`, `plumbing` or `definition`.
@@ -59,6 +60,7 @@ struct Context<'a> {
 
 pub fn write<'a>(
     folder: &Folder,
+    reuse: &Reuse,
     outline: &'a Outline<'a>,
     subjects: &'a Subjects<'a>,
     snapshot: &'a Snapshot,
@@ -70,15 +72,25 @@ pub fn write<'a>(
     let has_picture = pictures::choose(outline, settings.max_pictures);
     let marks = marks::by_file(outline, snapshot);
     let context = Context { outline, snapshot, cited: citations(outline), twins, has_picture, marks, subjects };
+    let surroundings = if reuse.is_on() { atlas.surroundings(&reuse.digests) } else { FxHashMap::default() };
     let shards = ranges(&outline.files).into_par_iter().map(|range| {
         let files = &outline.files[range.clone()];
+        // `rest` hashes what a file's part depends on, apart from the file itself.
+        let put = |kind, rest: &dyn Fn(usize) -> u128, put: &dyn Fn() -> Result<String>| {
+            let parts = range.clone().map(|index| (reuse.file(outline.files[index].path()), rest(index)));
+            folder.remembered(reuse, kind, reuse.key(|| digest(&Vec::from_iter(parts))), put)
+        };
+        let rules = || folder.put("rules", &range.clone().map(|index| context.file_data(index)).collect::<Vec<_>>());
+        let edges = || folder.put("edges", &files.iter().map(|file| atlas.packed(file.path())).collect::<Vec<_>>());
         Ok(Shard {
             end: range.end,
-            words: words::write_rules(folder, subjects, files)?,
-            rules: folder.put("rules", &range.clone().map(|index| context.file_data(index)).collect::<Vec<_>>())?,
+            words: put("words", &|index| context.homes(index), &|| words::write_rules(folder, subjects, files))?,
+            rules: put("rules", &|index| context.ties(index), &rules)?,
             entries: context.write_entries(folder, range.clone())?,
-            edges: folder.put("edges", &files.iter().map(|file| atlas.packed(file.path())).collect::<Vec<_>>())?,
-            flows: context.write_flows(folder, range)?,
+            edges: put("edges", &|index| digest(&surroundings.get(outline.files[index].path())), &edges)?,
+            flows: put("flows", &|index| context.has_picture[index].into(), &|| {
+                context.write_flows(folder, range.clone())
+            })?,
             source: settings.include_source.then(|| context.write_source(folder, files)).transpose()?,
         })
     });
@@ -154,6 +166,13 @@ struct FileData<'a> {
     texts: Vec<&'a str>,
     rules: Vec<PackedRule<'a>>,
     ledger: Vec<PackedEntry>,
+    #[serde(flatten)]
+    ties: Ties<'a>,
+}
+
+/// What other files bring to a file's data.
+#[derive(Hash, Serialize)]
+struct Ties<'a> {
     marks: &'a [Mark<'a>],
     cited: Vec<(&'a Cited, &'a Citations<'a>)>,
     summaries: Vec<&'a str>,
@@ -190,10 +209,29 @@ impl<'a> Context<'a> {
             let (symbol, reason) = (texts.index(&entry.symbol), texts.index(entry.reason.as_deref().unwrap_or("")));
             (!entry.kind.is_procedure(), symbol, entry.start_line, entry.end_line, entry.disposition, reason)
         });
-        FileData {
-            rules,
-            ledger: ledger.collect(),
-            texts: texts.all,
+        FileData { rules, ledger: ledger.collect(), texts: texts.all, ties: self.ties_of(index) }
+    }
+
+    /// A hash of the functions in which a file's rules stand.
+    fn homes(&self, index: usize) -> u128 {
+        let homes = self.outline.files[index].requirements.iter().map(|rule| self.subjects.home(&rule.id));
+        digest(&Vec::from_iter(homes.map(|home| home.map(|home| (&home.id, &home.name)))))
+    }
+
+    /// A hash of all that [`Self::file_data`] takes from other files.
+    fn ties(&'a self, index: usize) -> u128 {
+        let twins = self.outline.files[index].requirements.iter().map(|rule| self.twins_of(rule));
+        digest(&(self.homes(index), Vec::from_iter(twins), self.ties_of(index)))
+    }
+
+    fn twins_of(&self, rule: &Requirement) -> Option<(usize, &'a [Text])> {
+        let twins = self.twins.get(&*rule.id).filter(|_| rule.class == Class::Business);
+        twins.map(|ids| (ids.len(), &ids[..ids.len().min(LINKS)]))
+    }
+
+    fn ties_of(&'a self, index: usize) -> Ties<'a> {
+        let file = &self.outline.files[index];
+        Ties {
             marks: self.marks.get(file.path()).map_or(&[], Vec::as_slice),
             cited: self.cited[index].iter().collect(),
             summaries: file
@@ -230,19 +268,18 @@ impl<'a> Context<'a> {
                 .collect(),
             rule.confidence,
             rule.row.as_ref().map(|row| (row.table, row.position, row.test.as_deref(), row.implied)),
-            self.twins
-                .get(&*rule.id)
-                .filter(|_| rule.class == Class::Business)
-                .map(|ids| (ids.len(), &ids[..ids.len().min(LINKS)])),
+            self.twins_of(rule),
             rule.filled.into(),
             rule.meaning.as_ref().map(|Meaning { logic, values }| (&**logic, &**values)),
         )
     }
 
     fn write_flows(&self, folder: &Folder, range: Range<usize>) -> Result<String> {
-        let flows: Vec<(Flow, bool)> = range
-            .map(|index| (Flow::new(&self.outline.files[index], self.snapshot), self.has_picture[index]))
-            .collect();
+        let (files, has_picture) = (&self.outline.files[range.clone()], &self.has_picture[range]);
+        let reading = |file: &File| self.snapshot.files.get(file.path()).filter(|_| file.is_program());
+        let readings = Vec::from_iter(files.iter().map(|file| reading(file).map(|it| it.reading.whole.load())));
+        let flows = files.iter().zip(&readings).map(|(file, reading)| Flow::new(file, reading.as_deref()));
+        let flows: Vec<(Flow, bool)> = flows.zip(has_picture.iter().copied()).collect();
         folder.put_keyed("flows", hash(&flows), || {
             let drawn =
                 flows.par_iter().map(|(flow, has_picture)| (flow, has_picture.then(|| folder.draw(|| flow.picture()))));
@@ -278,7 +315,5 @@ impl<'a> Context<'a> {
 }
 
 pub fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    digest(value) as u64
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
+use shallflow_artifacts::{Reuse, runs};
 use shallflow_lineage::{Atlas, PackedStore};
 use shallflow_model::Result;
 use shallflow_model::flow::Medium;
@@ -9,10 +10,10 @@ use shallflow_model::store::Store;
 
 use super::files::Folder;
 
-/// So many stores share a data file.
-const RUN: usize = 64;
+/// About so many stores share a data file.
+const RUN: usize = 8;
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct Entry<'a> {
     #[serde(flatten)]
     packed: &'a PackedStore,
@@ -20,7 +21,7 @@ struct Entry<'a> {
 }
 
 /// Returns the name of their list, in the order in which `walk.js` unpacks it. `stores` are in the order of their names.
-pub fn write(folder: &Folder, atlas: &Atlas, stores: &[Store]) -> Result<String> {
+pub fn write(folder: &Folder, reuse: &Reuse, atlas: &Atlas, stores: &[Store]) -> Result<String> {
     let packed = atlas.packed_stores();
     let entry = |packed| {
         let &PackedStore { ref name, kind, ref scope, .. } = packed;
@@ -29,10 +30,15 @@ pub fn write(folder: &Folder, atlas: &Atlas, stores: &[Store]) -> Result<String>
     };
     let entries: Vec<Entry> =
         packed.iter().map(entry).filter(|it| it.store.is_some() || it.packed.kind == Medium::Spool).collect();
-    let runs: Vec<String> = entries.par_chunks(RUN).map(|run| folder.put("stores", &run)).collect::<Result<_>>()?;
-    let list = entries.iter().enumerate().map(|(index, Entry { packed, store })| {
+    let runs = runs(&entries, RUN);
+    let put = |(run, key): &(&[Entry], u128)| {
+        folder.remembered(reuse, "stores", reuse.key(|| *key), || folder.put("stores", run))
+    };
+    let names: Vec<String> = runs.par_iter().map(put).collect::<Result<_>>()?;
+    let list = runs.iter().zip(&names).flat_map(|((run, _), name)| run.iter().map(move |entry| (entry, name)));
+    let list = list.map(|(Entry { packed, store }, name)| {
         let aliases = store.map_or(&[][..], |store| &store.aliases);
-        (&packed.key, &packed.name, packed.kind, &packed.scope, aliases, &runs[index / RUN])
+        (&packed.key, &packed.name, packed.kind, &packed.scope, aliases, name)
     });
     folder.put("stores", &list.collect::<Vec<_>>())
 }

@@ -1,9 +1,11 @@
 //! What the page searches: an index for each shard's rules, and one for all else.
 
-use std::collections::BTreeMap;
-
-use serde_json::{Value, json};
-use shallflow_model::Result;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use shallflow_artifacts::Reuse;
+use shallflow_cache::digest;
+use shallflow_model::flow::Medium;
+use shallflow_model::{Place, Result, Text};
 
 use super::files::{self, Folder};
 use super::shards::hash;
@@ -20,32 +22,46 @@ pub fn write_rules<'a>(folder: &Folder, subjects: &Subjects<'a>, files: &[File<'
     folder.put_keyed("words", hash(&(&entries, &rules)), || files::json(&(Index::new(&entries).packed(), &rules)))
 }
 
+#[derive(Hash, Serialize)]
+#[serde(untagged)]
+enum Shown<'a> {
+    Function(Kind, &'a str, &'a str, &'a str),
+    Program((Kind, &'a str)),
+    Store(Kind, &'a str, Medium, &'a Option<Text>, &'a [Text]),
+    Table(Kind, &'a str, &'a str, &'a Place),
+    Field(Kind, &'a str, &'a str, &'a str, u32, usize),
+}
+
 /// The index, and for each entry what `search.js` needs to show it and to lead to it.
-pub fn write_things(folder: &Folder, outline: &Outline, subjects: &Subjects) -> Result<String> {
+pub fn write_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects: &Subjects) -> Result<String> {
     let (validation, entries) = (outline.validation, subjects.things());
-    let mut namesakes = BTreeMap::<&str, usize>::new();
+    let mut namesakes = FxHashMap::<&str, usize>::default();
     validation.dictionary.iter().for_each(|field| *namesakes.entry(&field.name).or_default() += 1);
     let shown = |&Entry { kind, at, .. }: &Entry| match kind {
         Kind::Function => {
             let function = &validation.functions[at];
-            json!([kind, function.id, function.name, function.trigger])
+            Shown::Function(kind, &function.id, &function.name, &function.trigger)
         }
-        Kind::Program | Kind::Rule => json!([kind, outline.files[at].path()]),
+        Kind::Program | Kind::Rule => Shown::Program((kind, outline.files[at].path())),
         Kind::Store => {
             let store = &validation.stores[at];
-            json!([kind, store.name, store.kind, store.scope, store.aliases])
+            Shown::Store(kind, &store.name, store.kind, &store.scope, &store.aliases)
         }
         Kind::Table => {
             let table = &validation.tables[at];
-            json!([kind, table.name, table.words, table.place])
+            Shown::Table(kind, &table.name, &table.words, &table.place)
         }
         Kind::Field => {
             let field = &validation.dictionary[at];
             let place = &field.definition;
-            json!([kind, field.name, field.words, place.file_path, place.start_line, namesakes[&*field.name]])
+            Shown::Field(kind, &field.name, &field.words, &place.file_path, place.start_line, namesakes[&*field.name])
         }
     };
-    let shown: Vec<Value> = entries.iter().map(shown).collect();
-    let key = hash(&(&entries, files::json(&shown)));
-    folder.put_keyed("words", key, || files::json(&(Index::new(&entries).packed(), &shown)))
+    let shown: Vec<Shown> = entries.iter().map(shown).collect();
+    // Most edits move some field's line, and few change a word.
+    let words = digest(&entries);
+    let key = reuse.key(|| words);
+    let index = reuse.recall(key).unwrap_or_else(|| Index::new(&entries).packed());
+    reuse.note(key, &index);
+    folder.put_keyed("words", hash(&(words, &shown)), || files::json(&(index, &shown)))
 }

@@ -120,7 +120,7 @@ impl<'a> Subjects<'a> {
                 .with(Words, 2, file.summary.programs.iter().chain([&file.summary.file_path]))
         });
         let stores = validation.stores.iter().enumerate().map(|(at, store)| {
-            let fields = store.layouts.iter().flat_map(|layout| &layout.fields).map(|field| &field.name);
+            let fields = store.layouts.iter().flat_map(|layout| layout.fields.iter()).map(|field| &field.name);
             Entry::new(Kind::Store, at, None)
                 .named(10, &store.name)
                 .with(Whole, 9, &store.aliases)

@@ -1,0 +1,145 @@
+//! Large values that leave memory, each under a hash of its own bytes, and come back when they are wanted.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use shallflow_model::{Lazy, Result};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{Cache, Key, checked, decode, encode};
+
+/// The values that were last stowed or loaded stay in memory: so many bytes of their stored forms, and at least so many.
+const RECENT_BYTES: usize = 6 << 20;
+const RECENT_VALUES: usize = 8;
+
+pub struct Stowage {
+    pub cache: Cache,
+    recent: Mutex<Recent>,
+    has_lost: AtomicBool,
+}
+
+#[derive(Default)]
+struct Recent {
+    values: VecDeque<(usize, Arc<dyn Any + Send + Sync>)>,
+    bytes: usize,
+}
+
+/// A value that has been written.
+#[derive(Debug, Clone, Copy)]
+pub struct Stowed {
+    pub digest: u128,
+    bytes: usize,
+}
+
+impl Stowage {
+    pub fn new(cache: Cache) -> Arc<Self> {
+        Arc::new(Self { cache, recent: Mutex::default(), has_lost: AtomicBool::new(false) })
+    }
+
+    pub fn put(&self, value: &impl Serialize) -> Result<Stowed> {
+        let bytes = encode(value);
+        let digest = xxh3_128(&bytes);
+        self.cache.put_bytes(Key::of(&digest), &bytes).map(|()| Stowed { digest, bytes: bytes.len() })
+    }
+
+    pub fn get<S: DeserializeOwned>(&self, digest: u128) -> Option<S> {
+        self.cache.get(Key::of(&digest))
+    }
+
+    /// `present` is the value if it was just written, and `finish` makes it from its stored form.
+    /// A thread that loads a value which is gone or damaged unwinds without a message; see [`Self::has_lost`].
+    pub fn lazy<S: DeserializeOwned, T: Send + Sync + 'static>(
+        self: &Arc<Self>,
+        digest: u128,
+        present: Option<(Stowed, Arc<T>)>,
+        finish: impl Fn(S) -> T + Send + Sync + 'static,
+    ) -> Lazy<T> {
+        let present = present.map_or_else(Weak::new, |(stowed, value)| Arc::downgrade(&self.hold(stowed.bytes, value)));
+        let stowage = self.clone();
+        Lazy::stored(digest, present, move || {
+            let read = |bytes: &[u8]| Some((bytes.len(), decode(bytes)?));
+            let Some((bytes, stored)) = stowage.cache.read(Key::of(&digest), read) else {
+                stowage.has_lost.store(true, Ordering::Relaxed);
+                std::panic::resume_unwind(Box::new("a stored value is lost"))
+            };
+            stowage.hold(bytes, Arc::new(finish(stored)))
+        })
+    }
+
+    /// Whether a thread has unwound for want of a value. Whatever it was changing must be thrown away.
+    pub fn has_lost(&self) -> bool {
+        self.has_lost.load(Ordering::Relaxed)
+    }
+
+    /// The entries that are there, whole or not.
+    pub fn keys(&self) -> FxHashSet<Key> {
+        self.cache.entries().filter_map(|(key, _)| key).collect()
+    }
+
+    /// Reads every entry, and removes those that are not whole.
+    pub fn drop_damaged(&self) {
+        for (key, path) in self.cache.entries() {
+            if key.is_some_and(|key| !fs::read(&path).is_ok_and(|bytes| checked(&bytes, key).is_some())) {
+                // One that stays is lost again, which is then an error.
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+
+    /// The values hold their stowage, so they must be let go before it can be.
+    pub fn release(&self) {
+        let recent = std::mem::take(&mut *self.recent.lock().unwrap_or_else(PoisonError::into_inner));
+        drop(recent);
+    }
+
+    fn hold<T: Send + Sync + 'static>(&self, bytes: usize, value: Arc<T>) -> Arc<T> {
+        let (mut recent, mut dropped) = (self.recent.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        recent.values.push_back((bytes, value.clone()));
+        recent.bytes += bytes;
+        while recent.bytes > RECENT_BYTES
+            && recent.values.len() > RECENT_VALUES
+            && let Some((bytes, oldest)) = recent.values.pop_front()
+        {
+            recent.bytes -= bytes;
+            dropped.push(oldest);
+        }
+        // Freeing takes time, so it comes after the lock.
+        drop(recent);
+        value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+
+    #[test]
+    fn only_the_latest_values_stay_in_memory_and_a_lost_one_is_never_made_up() {
+        let folder = tempfile::tempdir().unwrap();
+        let stowage = Stowage::new(Cache::new(folder.path().to_owned()));
+        let text = |number: usize| number.to_string().repeat(RECENT_BYTES / 8);
+        let stow = |number| {
+            let value = Arc::new(text(number));
+            let stowed = stowage.put(&*value).unwrap();
+            (Arc::downgrade(&value), stowage.lazy(stowed.digest, Some((stowed, value)), |text: String| text))
+        };
+        let values = Vec::from_iter((0..10).map(stow));
+        assert_eq!(values.iter().filter(|(value, _)| value.strong_count() > 0).count(), RECENT_VALUES);
+        assert_eq!(*values[0].1.load(), text(0));
+
+        let key = Key::of(&values[1].1.digest().unwrap());
+        fs::write(folder.path().join(key.file_name()), "cut").unwrap();
+        assert!(!stowage.has_lost() && catch_unwind(AssertUnwindSafe(|| values[1].1.load())).is_err());
+        assert!(stowage.has_lost() && stowage.keys().contains(&key));
+        stowage.drop_damaged();
+        assert!(!stowage.keys().contains(&key) && stowage.keys().len() == 9);
+    }
+}

@@ -1,0 +1,145 @@
+//! What a publication takes over from the last one, and the bodies that stay on disk.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::long_run::editor::Editor;
+use super::{Running, command, loan, program, wait_until};
+use crate::support::{Project, example_estate, stderr};
+
+/// One page for each subsystem.
+const SPLIT: [&str; 2] = ["--set", "report.max_markdown_bytes=1000"];
+/// With so many more lines, a file has a shard of the report to itself.
+const PADDING: usize = 24_000;
+/// These tell of the run, or of the one before it.
+const OF_THE_RUN: [&str; 5] = [".shallflow", "run-metadata.json", "requirements-diff", "report/changes.js", "glossary"];
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_str().unwrap().to_owned();
+    let files = files_under(folder).into_iter().map(|path| (name(&path), path));
+    let lasting = files.filter(|(name, _)| !OF_THE_RUN.iter().any(|start| name.starts_with(start)));
+    lasting.map(|(name, path)| (name, fs::read(path).unwrap())).collect()
+}
+
+/// Runs into the project's folder and into an empty one. Returns what the first run printed.
+fn assert_every_file_is_as_fresh(project: &Project, moment: &str) -> String {
+    let (printed, fresh) = (stderr(&project.try_extract(&SPLIT)), Project::new(&[]));
+    let mut command = crate::support::shallflow();
+    command.arg("extract").arg(project.source()).arg("--out").arg(fresh.out()).args(SPLIT).output().unwrap();
+    let (kept, fresh) = (contents(&project.out()), contents(&fresh.out()));
+    let differing = Vec::from_iter(kept.keys().chain(fresh.keys()).filter(|name| kept.get(*name) != fresh.get(*name)));
+    assert!(differing.is_empty() && fresh.keys().any(|name| name.contains("subsystem-")), "{moment}: {differing:?}");
+    printed
+}
+
+fn padded(path: &str, mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(std::iter::repeat_n(b'\n', if path.ends_with(".cbl") { PADDING } else { 0 }));
+    bytes
+}
+
+#[test]
+fn after_random_edits_every_page_and_all_of_the_report_equal_a_fresh_run_s() {
+    let (mut editor, project) = (Editor::new(5), Project::new(&[]));
+    for edit in 0..8 {
+        for (path, bytes) in editor.edit() {
+            match bytes {
+                Some(bytes) => project.write(&path, padded(&path, bytes)),
+                None => fs::remove_file(project.source().join(path)).unwrap(),
+            }
+        }
+        assert_every_file_is_as_fresh(&project, &format!("after edit {edit}"));
+    }
+}
+
+#[test]
+fn what_one_file_shows_of_another_follows_an_edit_of_that() {
+    let project = Project::new(&[]);
+    contents(&example_estate()).into_iter().for_each(|(path, bytes)| project.write(&path, padded(&path, bytes)));
+    project.extract(&SPLIT);
+    for (path, old, new) in [
+        ("jcl/NIGHTLY.jcl", "DSN=", "DSN=NEW."),
+        ("csd/SAVINGS.csd", "TRANSACTION(", "TRANSACTION(X"),
+        ("cpy/ACCTREC.cpy", "       01 ", "\n       01 "),
+        ("cbl/INTCALC.cbl", "INTCALC", "INTCALK"),
+    ] {
+        let text = fs::read_to_string(project.source().join(path)).unwrap();
+        assert!(text.contains(old), "{path}");
+        project.write(path, text.replace(old, new));
+        assert_every_file_is_as_fresh(&project, path);
+    }
+}
+
+fn two_programs() -> Project {
+    let card = padded(".cbl", program("CARD", "", "900").into_bytes());
+    let project = Project::new(&[("LOAN.cbl", &loan(500))]);
+    project.write("CARD.cbl", card);
+    project.extract(&SPLIT);
+    project
+}
+
+fn damage(project: &Project, folder: &str) {
+    let files = files_under(&project.out().join(".shallflow").join(folder));
+    assert!(!files.is_empty(), "{folder}");
+    for path in files {
+        let mut bytes = fs::read(&path).unwrap();
+        let middle = bytes.len() / 2;
+        bytes[middle] ^= 1;
+        fs::write(path, bytes).unwrap();
+    }
+}
+
+#[test]
+fn a_new_process_opens_no_body_but_that_of_the_edited_program() {
+    let project = two_programs();
+    damage(&project, "programs.bodies");
+    project.write("LOAN.cbl", loan(750));
+    let printed = assert_every_file_is_as_fresh(&project, "with every earlier body damaged");
+    assert!(printed.contains("1 changed") && !printed.contains("warning"), "{printed}");
+    assert_eq!(project.json("run-metadata.json")["programs"]["computed"], 1);
+}
+
+#[test]
+fn damage_to_pieces_and_bodies_costs_only_time() {
+    let project = two_programs();
+    for (limit, folders) in [(600, &["pieces"][..]), (700, &["pieces", "programs.bodies"])] {
+        folders.iter().for_each(|folder| damage(&project, folder));
+        project.write("LOAN.cbl", loan(limit));
+        let printed = assert_every_file_is_as_fresh(&project, folders[folders.len() - 1]);
+        assert!(printed.contains("it is damaged") && printed.contains("1 changed"), "{printed}");
+    }
+}
+
+#[test]
+fn the_store_does_not_grow_with_edits() {
+    let project = two_programs();
+    let count = || files_under(&project.out().join(".shallflow")).len();
+    let before = count();
+    for limit in [600, 700] {
+        project.write("LOAN.cbl", loan(limit));
+        project.extract(&SPLIT);
+        assert_eq!(count(), before);
+    }
+}
+
+#[test]
+fn a_watch_goes_on_when_its_store_is_deleted() {
+    let project = two_programs();
+    let _watch = Running::start_quietly(&mut command("watch", &project));
+    for limit in [612, 713] {
+        project.write("LOAN.cbl", loan(limit));
+        let is_published = || {
+            let text = fs::read_to_string(project.out().join("requirements.md")).unwrap_or_default();
+            text.contains(&limit.to_string()) && text.contains("900")
+        };
+        wait_until("the edit", is_published);
+        for folder in ["pieces", "programs", "programs.bodies"] {
+            let _ = fs::remove_dir_all(project.out().join(".shallflow").join(folder));
+        }
+    }
+}
