@@ -11,9 +11,10 @@ use serde::de::DeserializeOwned;
 use shallflow_cache::digest;
 use shallflow_model::Text;
 
+use super::Reuse;
+use super::digests::{ListDigests, each, runs};
 use super::splice::{self, Fragment, Holds, Span};
 use super::validation::{Dedup, LedgerEntry, Requirement, Validation, ValueTable};
-use super::{Reuse, runs};
 
 /// About so many bytes make a fragment.
 const FRAGMENT_BYTES: usize = 128 << 10;
@@ -55,13 +56,14 @@ pub(crate) fn write(validation: &Validation, reuse: &Reuse, file: &mut (impl Wri
         id_version,
     } = validation;
     let mut all = Fragments { reuse, list: Vec::new() };
+    let known = if reuse.is_on() { reuse.lists(validation) } else { std::borrow::Cow::Owned(ListDigests::default()) };
     macro_rules! lists {
         ($($list:ident),*) => { $(all.plain(stringify!($list), $list);)* };
     }
     all.text(format!("{{\"format_version\":{format_version}"));
     all.requirements(requirements);
     lists!(units);
-    all.hashed("functions", functions, LARGE);
+    all.in_runs("functions", functions, &known.functions, LARGE);
     all.ledger(ledger);
     all.hashed("entry_points", entry_points, REQUIREMENT);
     lists!(schedule);
@@ -71,9 +73,9 @@ pub(crate) fn write(validation: &Validation, reuse: &Reuse, file: &mut (impl Wri
     lists!(exact, similar);
     all.text(format!("}},\n\"gates\":{}", json(gates)?));
     lists!(reduction, subsystems, files, skipped);
-    all.hashed("dictionary", dictionary, SMALL);
+    all.in_runs("dictionary", dictionary, &known.dictionary, SMALL);
     all.hashed("crud", crud, SMALL);
-    all.hashed("stores", stores, LARGE);
+    all.in_runs("stores", stores, &known.stores, LARGE);
     lists!(unknown_abbreviations);
     let key = reuse.key(|| digest(tables));
     let whole = (!tables.is_empty()).then(|| (&tables[..], key, key.map_or(Holds::Other, Holds::Tables)));
@@ -130,11 +132,19 @@ impl<'a> Fragments<'a> {
     }
 
     fn hashed<T: Serialize + Hash + Sync>(&mut self, name: &str, entries: &'a [T], size: usize) {
-        let runs = match self.reuse.is_on() {
-            true => Vec::from_iter(runs(entries, FRAGMENT_BYTES / size).into_iter().map(|(run, key)| (run, Some(key)))),
-            false => entries.chunks(FRAGMENT_BYTES / size).map(|run| (run, None)).collect(),
-        };
-        self.list(name, size, runs.into_iter().map(|(run, key)| (run, key, Holds::Other)));
+        let digests = if self.reuse.is_on() { each(entries) } else { Vec::new() };
+        self.in_runs(name, entries, &digests, size);
+    }
+
+    /// With a digest for each entry, unless nothing is reused.
+    fn in_runs<T: Serialize + Sync>(&mut self, name: &str, entries: &'a [T], digests: &[u128], size: usize) {
+        let usual = FRAGMENT_BYTES / size;
+        if self.reuse.is_on() {
+            let runs = runs(digests, usual).into_iter();
+            self.list(name, size, runs.map(|(run, key)| (&entries[run], Some(key), Holds::Other)));
+        } else {
+            self.list(name, size, entries.chunks(usual).map(|run| (run, None, Holds::Other)));
+        }
     }
 
     /// No run is empty.

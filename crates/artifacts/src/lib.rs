@@ -3,6 +3,7 @@
 //! Invariant: the artifacts and the report are always of one whole run, each format has a version, and only a file that
 //! shallflow wrote is replaced or deleted.
 
+pub mod digests;
 mod earlier;
 pub mod examples;
 pub mod file;
@@ -34,7 +35,7 @@ pub use lazy_logic::LazyLogic;
 pub use meaning::Meaning;
 pub use metadata::{Count, Metadata, Requests, Stages};
 pub use output::{Output, state_folder};
-pub use reuse::{Notes, Reuse, runs};
+pub use reuse::{Notes, Reuse};
 pub use splice::Spliced;
 
 pub const REQUIREMENTS: &str = "requirements.md";
@@ -67,22 +68,31 @@ pub fn publish(
     validation: &Validation,
     reuse: &Reuse,
     metadata: &mut Metadata,
-    write_document: impl FnOnce(Sink) -> Result<()>,
-    companions: impl FnOnce(&mut Metadata) -> Companions,
+    write_document: impl FnOnce(Sink) -> Result<()> + Send,
+    companions: impl FnOnce(&mut Metadata) -> Companions + Send,
 ) -> Result<()> {
     let start = std::time::Instant::now();
     let (staging, documents) = (output.stage()?, Mutex::new(Digests::new()));
-    write_document(&|path, bytes| {
-        let digest = earlier::digest(&bytes);
-        documents.lock().expect("no thread panics while it holds the digests").insert(path.to_owned(), digest);
-        staging.put(path, &bytes)
-    })?;
-    metadata.documents = documents.into_inner().expect("no thread panics while it holds the digests");
-    staging.write(VALIDATION, |file| json::write(validation, reuse, file))?;
-    let names = earlier::claim(&mut guard, output.root(), &metadata.documents);
-    guard.finish()?;
-    metadata.stages.add("write", start.elapsed());
-    let companions = companions(metadata);
+    let write_json = || staging.write(VALIDATION, |file| json::write(validation, reuse, file));
+    let write_the_rest = || {
+        write_document(&|path, bytes| {
+            let digest = earlier::digest(&bytes);
+            documents.lock().expect("no thread panics while it holds the digests").insert(path.to_owned(), digest);
+            staging.put(path, &bytes)
+        })?;
+        metadata.documents = documents.into_inner().expect("no thread panics while it holds the digests");
+        let names = earlier::claim(&mut guard, output.root(), &metadata.documents);
+        guard.finish()?;
+        metadata.stages.add("write", start.elapsed());
+        Result::Ok((names, companions(metadata)))
+    };
+    // A file that is mostly copied waits for the disk. One that is made goes first, so that the report cannot take its room.
+    let (names, companions) = if reuse.earlier.is_some() {
+        let (written, rest) = rayon::join(write_json, write_the_rest);
+        written.and(rest)?
+    } else {
+        write_json().and_then(|()| write_the_rest())?
+    };
     metadata.finish();
     staging.write(METADATA, |file| metadata.write(file))?;
     staging.commit(names, companions)

@@ -3,20 +3,21 @@
 //! Nothing is stored twice. A note only says which published bytes were made from which inputs, and it is used only if
 //! those bytes are still there.
 
+use std::borrow::Cow;
 use std::fs;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shallflow_cache::{decode, digest, encode};
+use shallflow_cache::{decode, encode};
 use shallflow_model::Text;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::digests::ListDigests;
 use super::splice::{Spans, Spliced};
+use super::validation::Validation;
 
 /// The key of the note on `validation.json`.
 const SPANS: u128 = 0;
@@ -32,16 +33,30 @@ pub struct Reuse {
     pub digests: FxHashMap<Text, u128>,
     /// The last `validation.json`, if it is just as it was written.
     pub earlier: Option<Spliced>,
+    lists: ListDigests,
     old: Notes,
     new: Mutex<Notes>,
 }
 
 impl Reuse {
-    /// The folder must be locked.
-    pub fn new(out: &Path, digests: FxHashMap<Text, u128>, old: Notes) -> Self {
+    /// The folder must be locked. Unless `is_untouched` says that its `validation.json` is the one that was written
+    /// with these notes, that is checked.
+    pub fn new(
+        out: &Path,
+        validation: &Validation,
+        digests: FxHashMap<Text, u128>,
+        old: Notes,
+        is_untouched: bool,
+    ) -> Self {
         let spans = old.get(&SPANS).and_then(|bytes| decode(bytes));
         let earlier = spans.and_then(|spans| Spliced::open(&out.join(super::VALIDATION), spans));
-        Self { out: Some(out.to_owned()), digests, earlier, old, new: Mutex::default() }
+        let (earlier, lists) =
+            rayon::join(|| earlier.filter(|it| is_untouched || it.is_whole()), || ListDigests::new(validation));
+        Self { out: Some(out.to_owned()), digests, earlier, lists, old, new: Mutex::default() }
+    }
+
+    pub fn lists(&self, validation: &Validation) -> Cow<'_, ListDigests> {
+        if self.is_on() { Cow::Borrowed(&self.lists) } else { Cow::Owned(ListDigests::new(validation)) }
     }
 
     /// For the next publication.
@@ -71,6 +86,13 @@ impl Reuse {
         self.new.lock().unwrap_or_else(PoisonError::into_inner).extend(note);
     }
 
+    /// Keeps an earlier note, unless there is a new one.
+    pub fn carry_over(&self, key: u128) {
+        if let Some(note) = self.old.get(&key) {
+            self.new.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| note.clone());
+        }
+    }
+
     pub(crate) fn note_spans(&self, spans: &Spans) {
         self.note(self.key(|| SPANS), spans);
     }
@@ -85,33 +107,4 @@ impl Reuse {
         self.note(key, &xxh3_128(&bytes));
         bytes
     }
-}
-
-/// Cuts a list into runs of about `usual` entries, each with its hash. An entry's own hash says whether a run ends
-/// there, so one that comes, goes or changes leaves the other runs as they are.
-pub fn runs<T: Hash + Sync>(entries: &[T], usual: usize) -> Vec<(&[T], u128)> {
-    let digests: Vec<u128> = entries.par_iter().map(digest).collect();
-    let (mut runs, mut start) = (Vec::new(), 0);
-    for end in 1..=entries.len() {
-        let is_border = end - start > usual / 4 && (digests[end - 1] as usize).is_multiple_of(usual);
-        if is_border || end - start >= 4 * usual || end == entries.len() {
-            runs.push((&entries[start..end], digest(&digests[start..end])));
-            start = end;
-        }
-    }
-    runs
-}
-
-#[test]
-fn a_new_entry_leaves_nearly_all_runs_as_they_are() {
-    let mut entries = Vec::from_iter(0..10_000);
-    let keys = |entries: &[u32]| {
-        let runs = runs(entries, 50);
-        assert!(runs.iter().flat_map(|(run, _)| *run).eq(entries));
-        Vec::from_iter(runs.iter().map(|(_, key)| *key))
-    };
-    let before = keys(&entries);
-    entries.insert(17, 20_000);
-    let new = keys(&entries).into_iter().filter(|key| !before.contains(key)).count();
-    assert!(before.len() > 100 && (1..=3).contains(&new), "{new} of {}", before.len());
 }

@@ -47,7 +47,7 @@ pub struct Span {
 /// They cover the whole file.
 pub type Spans = Vec<Span>;
 
-/// A file that was written from fragments, and is still just as it was.
+/// A file that was written from fragments.
 pub struct Spliced {
     file: File,
     pub(crate) spans: Spans,
@@ -57,18 +57,22 @@ impl Spliced {
     pub(crate) fn open(path: &Path, spans: Spans) -> Option<Self> {
         let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
         (file.metadata().ok()?.len() == spans.last()?.range.end).then_some(())?;
-        let mut reader = BufReader::with_capacity(READ_BYTES, &file);
-        for span in &spans {
-            let (mut part, mut checksum) =
-                (reader.by_ref().take(span.range.end - span.range.start), Xxh3Default::new());
-            while let bytes @ [_, ..] = part.fill_buf().ok()? {
+        Some(Self { file, spans })
+    }
+
+    /// Reads all of it, to tell whether it is just as it was written.
+    pub(crate) fn is_whole(&self) -> bool {
+        let mut reader = BufReader::with_capacity(READ_BYTES, &self.file);
+        self.spans.iter().all(|span| {
+            let mut part = reader.by_ref().take(span.range.end - span.range.start);
+            let mut checksum = Xxh3Default::new();
+            while let Ok(bytes @ [_, ..]) = part.fill_buf() {
                 let length = bytes.len();
                 checksum.update(bytes);
                 part.consume(length);
             }
-            (checksum.digest128() == span.checksum).then_some(())?;
-        }
-        Some(Self { file, spans })
+            checksum.digest128() == span.checksum
+        })
     }
 
     pub(crate) fn read(&self, span: &Span) -> io::Result<Vec<u8>> {
@@ -179,7 +183,7 @@ mod tests {
         let (path, words) = (folder.path().join("file"), ["one", "two", "three", "four", "five"]);
         let open = |bytes: &[u8]| {
             std::fs::write(&path, bytes).unwrap();
-            Spliced::open(&path, spliced(&words, None).1)
+            Spliced::open(&path, spliced(&words, None).1).filter(Spliced::is_whole)
         };
         let good = spliced(&words, None).0;
         let (bytes, _, made) = spliced(&["four", "five", "six", "one", "three", "ten"], open(&good).as_ref());

@@ -9,10 +9,11 @@ use std::time::{Instant, SystemTime};
 
 use shallflow_artifacts::examples::{Examples, ProgramExamples, SourceDigest};
 use shallflow_artifacts::{
-    Count, Differing, Metadata, Output, Reuse, Stages, VALIDATION, republish, starter, state_folder,
+    Count, Differing, Metadata, Notes, Output, Reuse, Stages, VALIDATION, republish, starter, state_folder,
 };
 use shallflow_cache::{Key, build_id};
 use shallflow_estate::Estate;
+use shallflow_lineage::Findings;
 use shallflow_llm::Store;
 use shallflow_model::{Error, ErrorKind, Nameable, Result, Snapshot};
 use shallflow_render::report;
@@ -45,6 +46,8 @@ pub struct Job {
     inputs: Option<String>,
     /// What `examples.json` held when it had this stamp.
     examples: (Option<(u64, SystemTime)>, Option<Examples>),
+    /// The size and time of the `validation.json` that this process last wrote, and what the next publication can use.
+    handover: Option<((u64, SystemTime), (Notes, Findings))>,
     has_failed_to_publish: bool,
     /// The last publication went without its report, which was to show these changes.
     unreported: Option<Option<Diff>>,
@@ -75,6 +78,7 @@ impl Job {
             overwrite,
             inputs: None,
             examples: (None, None),
+            handover: None,
             has_failed_to_publish: false,
             unreported: None,
         })
@@ -190,8 +194,11 @@ impl Job {
         metadata.programs = Self::programs(&self.estate);
         let output = Output::lock(&self.out)?;
         let (start, notes_key) = (Instant::now(), Some(Key::of(&"notes")));
-        let notes = self.session.catalog.pieces.get(notes_key).unwrap_or_default();
-        let reuse = Reuse::new(&self.out, self.session.document.digests(), notes);
+        let own = self.handover.take().filter(|(written, _)| Some(*written) == self.stamp_of_validation());
+        let (is_untouched, Session { catalog, document, .. }) = (own.is_some(), &mut self.session);
+        let (notes, findings) = own.map(|(_, own)| own).or_else(|| catalog.pieces.get(notes_key)).unwrap_or_default();
+        catalog.atlas.recall(findings);
+        let reuse = Reuse::new(&self.out, &document.validation, document.digests(), notes, is_untouched);
         let changes = self.unreported.clone().unwrap_or_else(|| self.changes(&reuse));
         metadata.stages.add("compare", start.elapsed());
         self.take_examples();
@@ -210,7 +217,9 @@ impl Job {
             (Ok(()), None) => {}
         }
         let Session { catalog, document, .. } = &self.session;
-        catalog.pieces.put(notes_key, || reuse.into_notes());
+        let handover = (reuse.into_notes(), catalog.atlas.findings());
+        catalog.pieces.put(notes_key, || &handover);
+        self.handover = self.stamp_of_validation().map(|written| (written, handover));
         let (kept, fault) = (
             catalog.pieces.retain(catalog.keys().chain(document.keys()).chain(notes_key)),
             catalog.pieces.take_fault(),
@@ -219,6 +228,11 @@ impl Job {
         let saved = self.estate.save().and(kept);
         self.keep(saved);
         Ok(Outcome { metadata, changes })
+    }
+
+    fn stamp_of_validation(&self) -> Option<(u64, SystemTime)> {
+        let file = self.out.join(VALIDATION).metadata().ok()?;
+        Some((file.len(), file.modified().ok()?))
     }
 
     /// Whether nothing has changed since this process last published.
@@ -235,8 +249,10 @@ impl Job {
     pub fn save(&mut self) {
         if !self.session.is_model() {
             let (path, answers) = (state_folder(&self.out).join(MEMO_FILE), &self.session.answers);
-            let saved = Output::lock(&self.out)
-                .and_then(|output| output.replace(&path, |file| Memo::write(answers, build_id(), file)));
+            let saved = Output::lock(&self.out).and_then(|output| {
+                let earlier = Memo::read(&path, build_id()).unwrap_or_default();
+                output.replace(&path, |file| earlier.write(answers, build_id(), file))
+            });
             self.keep(saved);
         }
     }

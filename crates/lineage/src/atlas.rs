@@ -46,6 +46,7 @@ pub struct Atlas {
     /// Store, file, name, step.
     pub(crate) users: Table,
     pub(crate) tests: kinds::Tests,
+    pub(crate) writes: kinds::KnownWrites,
 }
 
 impl Atlas {

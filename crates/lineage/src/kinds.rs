@@ -1,8 +1,9 @@
 //! Which records that a port writes another port can take, where a store holds several kinds.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
+use shallflow_dataflows::hash128;
 use shallflow_flow::{Content, content};
 use shallflow_model::flow::{End, Port, Test};
 
@@ -24,6 +25,16 @@ impl Tests {
     }
 }
 
+/// Whether a port may write records of some kind, by a hash of its flow, of the port and of the test. Only the whole
+/// flow tells that, so where flows are on disk, one publication hands these to the next.
+pub type Findings = FxHashMap<u128, bool>;
+
+#[derive(Default)]
+pub struct KnownWrites {
+    earlier: Findings,
+    used: Mutex<Findings>,
+}
+
 impl File {
     fn kind_of(&self, port: &Port) -> Option<&Test> {
         having(&self.flow.kinds, port.value, |it| it.0).first().map(|it| &it.1)
@@ -38,9 +49,30 @@ impl File {
 }
 
 impl Atlas {
+    pub fn recall(&mut self, earlier: Findings) {
+        self.writes = KnownWrites { earlier, used: Mutex::default() };
+    }
+
+    /// Those that were wanted since [`Atlas::recall`].
+    pub fn findings(&self) -> Findings {
+        self.writes.used.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn may_write(&self, file: &File, port: &Port, test: &Test) -> bool {
+        let Some(flow) = file.flow.whole.digest() else { return file.may_write(port, test) };
+        let key = hash128(&(flow, port.value, test.bytes.start, test.bytes.end, &test.literals));
+        let used = || self.writes.used.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = used().get(&key) {
+            return *known;
+        }
+        let may_write = self.writes.earlier.get(&key).copied().unwrap_or_else(|| file.may_write(port, test));
+        used().insert(key, may_write);
+        may_write
+    }
+
     pub(crate) fn kinds(&self, store: u64, file: &File, port: &Port) -> Kinds {
         let is_kind = |test: &Test| match file.kind_of(port) {
-            None => port.is_outward && file.may_write(port, test),
+            None => port.is_outward && self.may_write(file, port, test),
             Some(own) => own == test,
         };
         let kinds: Kinds =

@@ -31,6 +31,7 @@ mod widen;
 pub use answer::{Answer, Question, Rules};
 pub use atlas::Atlas;
 pub use file::File;
+pub use kinds::Findings;
 pub use packed::{PackedFile, PackedStore};
 pub use stores::Meaning;
 pub use surface::Abstract;

@@ -42,7 +42,9 @@ pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
 pub fn list_of_at_most<S: AsRef<str>>(limit: usize, items: impl IntoIterator<Item = S>) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(limit).map(|item| item.as_ref().to_owned()).collect();
-    match items.count() {
+    // Those that are not shown need not be made.
+    let (least, most) = items.size_hint();
+    match if most == Some(least) { least } else { items.count() } {
         0 => {}
         rest => shown.push(format!("{} more", number(rest))),
     }

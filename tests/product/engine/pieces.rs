@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::long_run::editor::Editor;
+use super::long_run::editor::{Editor, fixed_format};
 use super::{Running, command, loan, program, wait_until};
 use crate::support::{Project, example_estate, stderr};
 
@@ -142,4 +142,30 @@ fn a_watch_goes_on_when_its_store_is_deleted() {
             let _ = fs::remove_dir_all(project.out().join(".shallflow").join(folder));
         }
     }
+}
+
+#[test]
+fn no_flow_is_opened_to_tell_again_which_kinds_of_record_a_program_writes() {
+    let batch = |name: &str, code: &str| {
+        let text = format!(
+            "IDENTIFICATION DIVISION.\nPROGRAM-ID. {name}.\nENVIRONMENT DIVISION.\nINPUT-OUTPUT SECTION.\n\
+             FILE-CONTROL.\n    SELECT ORDERS ASSIGN TO ORDERS.\nDATA DIVISION.\nFILE SECTION.\nFD ORDERS.\n\
+             01 ORDER-RECORD.\n    05 KIND PIC X.\n    05 AMOUNT PIC 9(5).\nPROCEDURE DIVISION.\n{code}\n    GOBACK."
+        );
+        padded(".cbl", fixed_format(&text).into_bytes())
+    };
+    let step = |name| format!("//{name} EXEC PGM={name}\n//ORDERS DD DSN=SHOP.ORDERS,DISP=OLD\n");
+    let job = format!("//NIGHT JOB (1)\n{}{}", step("MAKE"), step("TAKE"));
+    let project = Project::new(&[("NIGHT.jcl", &job)]);
+    project.write("MAKE.cbl", batch("MAKE", "    OPEN OUTPUT ORDERS\n    MOVE 'H' TO KIND\n    WRITE ORDER-RECORD"));
+    let take = "    OPEN INPUT ORDERS\n    READ ORDERS\n    IF KIND = 'D' DISPLAY AMOUNT END-IF";
+    project.write("TAKE.cbl", batch("TAKE", take));
+    project.write("LOAN.cbl", padded(".cbl", loan(500).into_bytes()));
+    project.extract(&SPLIT);
+    damage(&project, "programs.bodies");
+    project.write("LOAN.cbl", padded(".cbl", loan(750).into_bytes()));
+    let printed = assert_every_file_is_as_fresh(&project, "with every earlier body damaged");
+    assert!(!printed.contains("warning"), "{printed}");
+    project.write("MAKE.cbl", batch("MAKE", "    OPEN OUTPUT ORDERS\n    MOVE 'D' TO KIND\n    WRITE ORDER-RECORD"));
+    assert_every_file_is_as_fresh(&project, "with another kind of record");
 }

@@ -18,7 +18,9 @@ impl Keys {
     pub fn new(layout: &Layout, reuse: &Reuse) -> Self {
         Self(reuse.key(|| frame(layout)).map(|frame| {
             let chapters = &layout.outline.validation.chapters;
-            let own: Vec<u128> = chapters.par_iter().map(|chapter| own(layout, chapter, reuse)).collect();
+            let lists = reuse.lists(layout.outline.validation);
+            let own = |chapter| own(layout, chapter, reuse, &lists.functions);
+            let own: Vec<u128> = chapters.par_iter().map(own).collect();
             let key = |index: usize| {
                 let others = Vec::from_iter(consulted(layout, index).map(|other| own[other]));
                 digest(&(frame, own[index], others))
@@ -38,6 +40,14 @@ impl Keys {
     }
 }
 
+/// For the page of record layouts, which is long and seldom changes.
+pub fn of_layouts(layout: &Layout, reuse: &Reuse) -> Option<u128> {
+    reuse.key(|| {
+        let paths = Vec::from_iter(layout.outline.files.iter().map(|file| file.path()));
+        digest(&("layouts", format!("{:?}", layout.settings), paths, &reuse.lists(layout.outline.validation).stores))
+    })
+}
+
 /// What any chapter may show or link to.
 fn frame(layout: &Layout) -> u128 {
     let Layout { outline, settings, is_split, subsystem_files, chapters, .. } = layout;
@@ -54,7 +64,7 @@ fn frame(layout: &Layout) -> u128 {
     ))
 }
 
-fn own(layout: &Layout, chapter: &Chapter, reuse: &Reuse) -> u128 {
+fn own(layout: &Layout, chapter: &Chapter, reuse: &Reuse, digests: &[u128]) -> u128 {
     let (outline, validation) = (layout.outline, layout.outline.validation);
     let Chapter { function, stories, choices, store_words } = chapter;
     let functions = &validation.functions[*function..=function + choices.len()];
@@ -68,7 +78,13 @@ fn own(layout: &Layout, chapter: &Chapter, reuse: &Reuse) -> u128 {
     });
     let of_choices = functions[1..].iter().map(|choice| layout.summaries.of_choice(choice));
     let summaries = of_choices.chain([summaries::of_chapter(outline, chapter)]).map(|own| told(layout, &own));
-    digest(&(functions, choices, store_words, Vec::from_iter(files), Vec::from_iter(summaries)))
+    digest(&(
+        &digests[*function..][..functions.len()],
+        choices,
+        store_words,
+        Vec::from_iter(files),
+        Vec::from_iter(summaries),
+    ))
 }
 
 /// The other chapters whose steps it may quote: its later versions.

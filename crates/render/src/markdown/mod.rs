@@ -113,9 +113,12 @@ fn subsystem<'a>(layout: &'a Layout<'a>, index: usize) -> Page<'a> {
     page
 }
 
-/// Each part after the subsystems, with the name of its file.
-fn later_parts<'a>(layout: &'a Layout<'a>) -> impl ParallelIterator<Item = (String, Page<'a>)> {
-    parts(layout.outline).into_par_iter().flat_map(move |part| {
+/// Each of some parts, with the name of its file.
+fn later_parts<'a>(
+    layout: &'a Layout<'a>,
+    parts: Vec<&'static Part>,
+) -> impl ParallelIterator<Item = (String, Page<'a>)> {
+    parts.into_par_iter().flat_map(move |part| {
         let volumes = volumes::of(part, layout);
         let mut page = Page::new(layout, layout.is_split);
         page.heading(2, part.heading);
@@ -132,7 +135,7 @@ fn render_whole<'a>(layout: &'a Layout<'a>) -> Vec<u8> {
     let mut page = overview::page(layout);
     let subsystems = Vec::from_iter(layout.chapters.subsystems_told()).into_par_iter();
     let subsystems = subsystems.map(|index| subsystem(layout, index));
-    let chapters: Vec<_> = subsystems.chain(later_parts(layout).map(|(_, part)| part)).collect();
+    let chapters: Vec<_> = subsystems.chain(later_parts(layout, parts(layout.outline)).map(|(_, part)| part)).collect();
     chapters.into_iter().for_each(|chapter| page.append(chapter));
     page.into_bytes()
 }
@@ -148,7 +151,18 @@ fn write_split<'a>(layout: &'a Layout<'a>, reuse: &Reuse, sink: Sink) -> Result<
         let path = format!("{FOLDER}/{}", layout.subsystem_files[index]);
         sink(&path, reuse.page(&path, keys.of_subsystem(layout, index), || finished(subsystem(layout, index))))
     })?;
-    later_parts(layout).try_for_each(|(name, page)| sink(&format!("{FOLDER}/{name}"), finished(page)))
+    let (long, others): (Vec<_>, _) =
+        parts(layout.outline).into_iter().partition(|part| part.heading == layouts::LAYOUTS.heading);
+    for part in long {
+        let (path, mut page) = (format!("{FOLDER}/{}", part.file()), Page::new(layout, true));
+        let write = || {
+            page.heading(2, part.heading);
+            (part.write)(&mut page);
+            finished(page)
+        };
+        sink(&path, reuse.page(&path, keys::of_layouts(layout, reuse), write))?;
+    }
+    later_parts(layout, others).try_for_each(|(name, page)| sink(&format!("{FOLDER}/{name}"), finished(page)))
 }
 
 #[cfg(test)]

@@ -3,8 +3,10 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
+use shallflow_artifacts::Reuse;
+use shallflow_artifacts::digests::{each, runs};
 use shallflow_artifacts::functions::Function;
-use shallflow_artifacts::{Reuse, runs};
+use shallflow_cache::digest;
 use shallflow_model::{Result, Text};
 use shallflow_settings::ReportSettings;
 
@@ -19,7 +21,13 @@ const RUN: usize = 32;
 const CHAPTERS_IN_A_RUN: usize = 8;
 
 /// The list of all functions, and the names of the runs that hold the rest of each.
-pub fn write(folder: &Folder, reuse: &Reuse, outline: &Outline, settings: &ReportSettings) -> Result<Value> {
+pub fn write(
+    folder: &Folder,
+    reuse: &Reuse,
+    digests: &[u128],
+    outline: &Outline,
+    settings: &ReportSettings,
+) -> Result<Value> {
     let (functions, told) = (&outline.validation.functions, &outline.validation.chapters);
     let linking_here = ReportSettings { source_link: String::new(), ..settings.clone() };
     let texts = Chapters::new(outline, &linking_here, reuse);
@@ -33,16 +41,14 @@ pub fn write(folder: &Folder, reuse: &Reuse, outline: &Outline, settings: &Repor
         let sizes = [refusals.len(), requirements.len()];
         (id, name, trigger, part_of, reads, changes, sizes, file_path, texts.subsystem_of(whole))
     });
-    let details = functions.par_chunks(RUN).map(|run| folder.put_large(reuse, "functions", &run));
+    let details = functions.par_chunks(RUN).zip(digests.par_chunks(RUN)).map(|(run, digests)| {
+        folder.remembered(reuse, "functions", reuse.key(|| digest(digests)), || folder.put("functions", &run))
+    });
     let details = details.collect::<Result<Vec<String>>>()?;
     let list = folder.put("function-list", &Vec::from_iter(brief))?;
 
     let ids = Vec::from_iter(told.iter().map(|chapter| &functions[chapter.function].id));
-    let ranges = runs(&ids, CHAPTERS_IN_A_RUN).into_iter().scan(0, |end, (run, _)| {
-        *end += run.len();
-        Some(*end - run.len()..*end)
-    });
-    let ranges = Vec::from_iter(ranges);
+    let ranges = Vec::from_iter(runs(&each(&ids), CHAPTERS_IN_A_RUN).into_iter().map(|(run, _)| run));
     let stored = ranges.par_iter().map(|range| {
         folder
             .remembered(reuse, "chapters", texts.key(range.clone()), || chapters::write(folder, &texts, range.clone()))

@@ -138,9 +138,10 @@ fn write_data(
 ) -> Result<Vec<u8>> {
     let outline = Outline::new(validation);
     let subjects = Subjects::new(&outline);
-    let words = words::write_things(folder, reuse, &outline, &subjects)?;
+    let lists = reuse.lists(validation);
+    let words = words::write_things(folder, (reuse, &lists), &outline, &subjects)?;
     let shards = shards::write(folder, reuse, &outline, &subjects, snapshot, atlas, settings)?;
-    let index = overview::write((folder, reuse), &outline, &shards, words, atlas, former_ids, settings)?;
+    let index = overview::write((folder, reuse, &lists), &outline, &shards, words, atlas, former_ids, settings)?;
     assets::page(folder, &settings.title, &index)
 }
 

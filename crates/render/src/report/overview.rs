@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
+use shallflow_artifacts::Reuse;
+use shallflow_artifacts::digests::{ListDigests, runs};
 use shallflow_artifacts::validation::{DictionaryEntry, Disposition, EntryPoint, Reduction};
-use shallflow_artifacts::{Reuse, runs};
 use shallflow_lineage::Atlas;
 use shallflow_model::{Result, Text};
 use shallflow_review::diff::Stated;
@@ -27,7 +28,7 @@ const DATA_OF_AN_ENTRY: usize = 40;
 
 /// Returns the name of the data that the page loads first, which names all the rest.
 pub fn write(
-    (folder, reuse): (&Folder, &Reuse),
+    (folder, reuse, lists): (&Folder, &Reuse, &ListDigests),
     outline: &Outline,
     shards: &[Shard],
     words: String,
@@ -49,8 +50,9 @@ pub fn write(
             "picture": picture.transpose()?,
         }))
     });
-    let dictionary = runs(&validation.dictionary, DICTIONARY_RUN).into_par_iter().map(|(run, key)| {
-        let put = || folder.put("dictionary", &run.iter().map(packed_data_item).collect::<Vec<_>>());
+    let dictionary = runs(&lists.dictionary, DICTIONARY_RUN).into_par_iter().map(|(run, key)| {
+        let put =
+            || folder.put("dictionary", &validation.dictionary[run].iter().map(packed_data_item).collect::<Vec<_>>());
         folder.remembered(reuse, "dictionary", reuse.key(|| key), put)
     });
     let entry_points: Vec<_> =
@@ -79,11 +81,11 @@ pub fn write(
         "shards": shards,
         "words": words,
         "language": crate::search::language(),
-        "functions": super::functions::write(folder, reuse, outline, settings)?,
+        "functions": super::functions::write(folder, reuse, &lists.functions, outline, settings)?,
         "tables": super::tables::write(folder, reuse, &validation.tables)?,
         "map": put_picture(folder, &pictures::subsystem_map(outline))?,
         "entry_points": folder.put("entries", &entry_points)?,
-        "stores": super::stores::write(folder, reuse, atlas, &validation.stores)?,
+        "stores": super::stores::write(folder, reuse, atlas, &validation.stores, &lists.stores)?,
         "crud": folder.put_large(reuse, "crud", &validation.crud)?,
         "dictionary": dictionary.collect::<Result<Vec<String>>>()?,
         "abbreviations": folder.put("abbreviations", &validation.unknown_abbreviations)?,

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use shallflow_artifacts::Reuse;
+use shallflow_artifacts::digests::ListDigests;
 use shallflow_cache::digest;
 use shallflow_model::flow::Medium;
 use shallflow_model::{Place, Result, Text};
@@ -11,6 +12,9 @@ use super::files::{self, Folder};
 use super::shards::hash;
 use crate::outline::{File, Outline};
 use crate::search::{Entry, Index, Kind, Subjects};
+
+/// The key of the note that holds the index of all but the rules, and a hash of its entries.
+const INDEX: u128 = 1;
 
 /// The index, and for each file its rules' ids, classes and verdicts.
 pub fn write_rules<'a>(folder: &Folder, subjects: &Subjects<'a>, files: &[File<'a>]) -> Result<String> {
@@ -33,7 +37,20 @@ enum Shown<'a> {
 }
 
 /// The index, and for each entry what `search.js` needs to show it and to lead to it.
-pub fn write_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects: &Subjects) -> Result<String> {
+pub fn write_things(
+    folder: &Folder,
+    (reuse, lists): (&Reuse, &ListDigests),
+    outline: &Outline,
+    subjects: &Subjects,
+) -> Result<String> {
+    let key = reuse.key(|| subjects.digest_of_things(&lists.stores));
+    // The note on the index must last while the file is taken over.
+    let name = folder.remembered(reuse, "things", key, || put_things(folder, reuse, outline, subjects))?;
+    reuse.carry_over(INDEX);
+    Ok(name)
+}
+
+fn put_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects: &Subjects) -> Result<String> {
     let (validation, entries) = (outline.validation, subjects.things());
     let mut namesakes = FxHashMap::<&str, usize>::default();
     validation.dictionary.iter().for_each(|field| *namesakes.entry(&field.name).or_default() += 1);
@@ -60,8 +77,9 @@ pub fn write_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects:
     let shown: Vec<Shown> = entries.iter().map(shown).collect();
     // Most edits move some field's line, and few change a word.
     let words = digest(&entries);
-    let key = reuse.key(|| words);
-    let index = reuse.recall(key).unwrap_or_else(|| Index::new(&entries).packed());
-    reuse.note(key, &index);
+    let key = reuse.key(|| INDEX);
+    let known = reuse.recall::<(u128, String)>(key).filter(|(earlier, _)| *earlier == words);
+    let index = known.map_or_else(|| Index::new(&entries).packed(), |(_, index)| index);
+    reuse.note(key, &(words, &index));
     folder.put_keyed("words", hash(&(words, &shown)), || files::json(&(index, &shown)))
 }

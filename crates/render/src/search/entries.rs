@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use shallflow_artifacts::functions::Function;
 use shallflow_artifacts::validation::{DictionaryEntry, Requirement};
+use shallflow_cache::digest;
 use shallflow_model::{Text, given_file};
 
 use crate::outline::{File, Outline};
@@ -76,6 +77,10 @@ impl<'a> Entry<'a> {
     }
 }
 
+fn use_of(field: &DictionaryEntry) -> (usize, usize) {
+    (field.requirements.len(), field.set_in.len() + field.used_in.len())
+}
+
 pub struct Subjects<'a> {
     outline: &'a Outline<'a>,
     /// By the id of a rule.
@@ -95,6 +100,26 @@ impl<'a> Subjects<'a> {
     /// The function in whose chapter a rule stands.
     pub fn home(&self, id: &str) -> Option<&'a Function> {
         self.homes.get(id).copied()
+    }
+
+    /// A hash of all that [`Self::things`] reads, and the report shows of them. `stores` has one for each store.
+    pub fn digest_of_things(&self, stores: &[u128]) -> u128 {
+        let validation = self.outline.validation;
+        let functions = validation.functions.iter().map(|function| {
+            let Function { id, name, trigger, part_of, file_path, programs, takes, reads, changes, .. } = function;
+            digest(&(id, name, trigger, part_of, file_path, programs, takes, reads, changes))
+        });
+        let files = self.outline.files.iter();
+        let files = files.map(|it| (it.path(), it.role().is_some(), &it.summary.programs, &it.summary.description));
+        let tables = validation.tables.iter().map(|table| (&table.name, &table.words, &table.place));
+        let fields = validation.dictionary.iter().map(|it| (&it.name, &it.words, &it.definition, use_of(it)));
+        digest(&(
+            Vec::from_iter(functions),
+            Vec::from_iter(files),
+            stores,
+            Vec::from_iter(tables),
+            Vec::from_iter(fields),
+        ))
     }
 
     /// All but the rules. The fields of one name are one entry: the one that most rules name.
@@ -132,7 +157,6 @@ impl<'a> Subjects<'a> {
             .iter()
             .enumerate()
             .map(|(at, table)| Entry::new(Kind::Table, at, None).named(12, &table.name).named(12, &table.words));
-        let use_of = |field: &DictionaryEntry| (field.requirements.len(), field.set_in.len() + field.used_in.len());
         let mut by_name = BTreeMap::<&str, (usize, &DictionaryEntry)>::new();
         for (at, field) in validation.dictionary.iter().enumerate() {
             let best = by_name.entry(&field.name).or_insert((at, field));

@@ -209,18 +209,18 @@ async function storeView({ name, query: { kind, scope } }) {
   const namesakes = [...(await allStores()).values()].filter((it) => it.name === name && it.kind !== "spool");
   const found = namesakes.find((it) => it.kind === kind && it.scope === (scope ?? null)) ?? namesakes[0];
   if (!found) return storesView({ view: "stores", query: { q: name } });
-  const { store } = await storeDetails(found);
+  const [store, layouts] = (await storeDetails(found)).store;
   const list = (items = []) => items.length && some(items);
   const wholes = await wholeFunctions();
   const functions = (isAmong) => list(wholes.filter(isAmong).map(functionLink));
-  const layout = ({ name: record, file_path: path, line, length, programs, fields }) => {
-    const cells = (field) => [
-      h("span.names", "\u2003".repeat(field.depth - 1), field.name, field.redefines && h("span.muted", " (redefines)")),
-      number(field.offset),
-      number(field.length),
-      field.picture,
-      field.usage ?? "group",
-      field.occurs && number(field.occurs),
+  const layout = ([record, path, line, length, programs, fields]) => {
+    const cells = ([field, depth, offset, bytes, usage, picture, occurs, redefines]) => [
+      h("span.names", "\u2003".repeat(depth - 1), field, redefines > 0 && h("span.muted", " (redefines)")),
+      number(offset),
+      number(bytes),
+      picture,
+      usage ?? "group",
+      occurs > 0 && number(occurs),
     ];
     return h(
       "details",
@@ -241,7 +241,7 @@ async function storeView({ name, query: { kind, scope } }) {
       ["Named in jobs", list(store.jobs)],
       ["Findings", store.findings.length && h("ul.plain", store.findings.map((text) => h("li", text)))],
     ),
-    store.layouts.length && section("Layouts", store.layouts.map(layout)),
+    layouts.length && section("Layouts", layouts.map(layout)),
     await trailSections(name, (walk) => [[walk.column(found, null), EVERY_BYTE]]),
   ];
 }
