@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_dataflows::linking::{Fact, Link};
 use shallflow_model::Text;
@@ -98,6 +99,12 @@ impl Atlas {
                 self.users.set([store, file, name, step], holds);
             }
         }
+    }
+
+    /// A hash of all that [`Atlas::stores`], [`Atlas::meanings_of`] and [`Atlas::queues_of`] depend on. The links follow
+    /// from the files, once the dataflow has settled.
+    pub fn digest(&self) -> u128 {
+        self.files.par_iter().map(|(_, file)| file.digest()).reduce(|| 0, u128::wrapping_add)
     }
 
     /// The file itself, then the members that it takes in.

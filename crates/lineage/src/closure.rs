@@ -23,7 +23,7 @@ const MOST_RANGES: usize = 32;
 type Bits = u128;
 
 /// Some bytes at one port go to another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Pass {
     pub from: u64,
     pub turn: Turn,

@@ -3,8 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
-use shallflow_dataflows::hash64;
 use shallflow_dataflows::linking::Fact;
+use shallflow_dataflows::{hash64, hash128};
 use shallflow_model::flow::{Arrow, Binding, Call, Channel, Declared, End, Flow, Medium, NONE, Port, Site};
 use shallflow_model::{Lazy, Text, tidy};
 
@@ -20,6 +20,7 @@ pub struct File {
     /// Only a publication needs them.
     passes: OnceLock<Vec<Pass>>,
     records: OnceLock<Vec<Record>>,
+    digest: OnceLock<u128>,
     /// The indexes of the arrows, in the order of their sources.
     by_source: OnceLock<Vec<u32>>,
     ports_by_value: Vec<Port>,
@@ -84,16 +85,20 @@ impl File {
     }
 
     /// The same from what [`File::abstracted`] gave for this flow, which is not loaded.
-    pub fn restored(path: &Text, flow: Lazy<Flow>, Abstract { mut surface, passes, records }: Abstract) -> Self {
+    pub fn restored(
+        path: &Text,
+        flow: Lazy<Flow>,
+        Abstract { mut surface, passes, records, digest }: Abstract,
+    ) -> Self {
         surface.whole = flow;
         let records = Vec::from_iter(records.into_iter().map(Record::from)).into();
-        Self { passes: passes.into(), records, ..Self::with(path, surface) }
+        Self { passes: passes.into(), records, digest: digest.into(), ..Self::with(path, surface) }
     }
 
     pub fn abstracted(path: &Text, flow: &Lazy<Flow>) -> Abstract {
         let (file, mut pictures) = (Self::new(path, flow.load().into()), Default::default());
         let records = file.records().iter().map(|record| StoredRecord::new(record, &mut pictures)).collect();
-        Abstract { passes: crate::passes::passes(&file), records, surface: file.flow }
+        Abstract { digest: file.digest(), passes: file.passes().to_vec(), records, surface: file.flow }
     }
 
     fn with(path: &Text, flow: Surface) -> Self {
@@ -108,6 +113,7 @@ impl File {
             facts,
             passes: OnceLock::new(),
             records: OnceLock::new(),
+            digest: OnceLock::new(),
             by_source: OnceLock::new(),
             ports_by_value,
             ports_by_end,
@@ -155,6 +161,34 @@ impl File {
 
     pub(crate) fn passes(&self) -> &[Pass] {
         self.passes.get_or_init(|| crate::passes::passes(self))
+    }
+
+    /// A hash of all that the stores and their uses take from it. Most edits to its statements leave that as it is.
+    pub(crate) fn digest(&self) -> u128 {
+        *self.digest.get_or_init(|| {
+            let Surface { owners, ports, channels, doubts, uses, doors, calls, bindings, queue_calls, .. } = &self.flow;
+            let owners = Vec::from_iter(owners.iter().map(|it| (&it.name, &it.job)));
+            let mut ends = Vec::from_iter(ports.iter().map(|it| it.end));
+            tidy(&mut ends);
+            let records = Vec::from_iter(self.records().iter().map(|it| (it.field, &it.name, &it.layout)));
+            let uses = Vec::from_iter(uses.iter().map(|it| (it.channel, it.operation, it.record)));
+            let calls = Vec::from_iter(calls.iter().map(|it| (it.owner, &it.names, &it.holder, it.is_transaction)));
+            let queues = Vec::from_iter(queue_calls.iter().map(|(it, owner)| (it.channel, it.operation, owner)));
+            hash128(&(
+                self.key,
+                owners,
+                ends,
+                channels,
+                doubts,
+                records,
+                uses,
+                doors,
+                calls,
+                bindings,
+                queues,
+                self.passes(),
+            ))
+        })
     }
 
     /// In the order of their fields.

@@ -10,7 +10,7 @@ use crate::kinds::{EVERY_KIND, Kinds};
 use crate::walk::{At, Direction};
 
 /// What a step of a walk does to its chain of calls.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Turn {
     Straight,
     /// Into a paragraph or a program, by the call with this number.

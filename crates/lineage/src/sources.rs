@@ -13,7 +13,7 @@ use crate::passes::{argument_port, parameter_port, store_port};
 
 impl Atlas {
     /// Each store and one that feeds it, in order.
-    pub(crate) fn feeders(&self) -> Vec<(u64, u64)> {
+    pub fn feeders(&self) -> Vec<(u64, u64)> {
         let files = Vec::from_iter(self.files()).into_par_iter();
         let passes = files.flat_map_iter(|file| file.passes().iter().copied().chain(self.crossings(file)));
         let [reads, writes] = [false, true].map(|is_outward| {

@@ -118,11 +118,16 @@ impl Atlas {
 
     /// In the order of their names.
     pub fn stores(&self) -> Vec<Store> {
-        let (keys, feeders) = (self.store_keys(), self.feeders());
+        self.stores_with(&self.feeders())
+    }
+
+    /// The same, with what [`Atlas::feeders`] gave.
+    pub fn stores_with(&self, feeders: &[(u64, u64)]) -> Vec<Store> {
+        let keys = self.store_keys();
         let names = keys.iter().map(|key| (*key, self.store_name(*key))).filter(|(_, it)| it.medium != Medium::Spool);
         let names: FxHashMap<u64, Text> = names.map(|(key, it)| (key, it.name)).collect();
         let store = |key: &u64| {
-            let sources = having(&feeders, *key, |it| it.0).iter().filter_map(|(_, source)| names.get(source));
+            let sources = having(feeders, *key, |it| it.0).iter().filter_map(|(_, source)| names.get(source));
             self.store(*key, sources.cloned().collect())
         };
         let mut stores: Vec<Store> = keys.par_iter().filter_map(store).collect();

@@ -88,6 +88,7 @@ pub struct Abstract {
     pub(crate) surface: Surface,
     pub(crate) passes: Vec<Pass>,
     pub(crate) records: Vec<StoredRecord>,
+    pub(crate) digest: u128,
 }
 
 /// A layout leaves out what is empty, which a format without names cannot do.

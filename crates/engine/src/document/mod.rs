@@ -50,6 +50,8 @@ struct Extent {
     ledger: usize,
     notes: Notes,
     origin: Origin,
+    /// The files in which its data items are defined.
+    definers: Vec<Text>,
 }
 
 #[derive(Default)]
@@ -60,6 +62,10 @@ pub struct Document {
     pub stale: FxHashSet<Partition>,
     /// The files whose text has changed.
     changed: FxHashSet<Text>,
+    /// The files that define a data item of a section that was made again, until the dictionary has followed.
+    stale_definers: FxHashSet<Text>,
+    /// The digest of the atlas from which the stores and the CRUD matrix were made.
+    atlas: Option<u128>,
     is_current: bool,
     /// The requirements, as they were at the last mark, of each file whose section has been made again since.
     superseded: Option<BTreeMap<Text, Vec<Requirement>>>,
@@ -92,7 +98,7 @@ impl Document {
 
     /// Those of the pieces that it uses.
     pub fn keys(&self) -> impl Iterator<Item = shallflow_cache::Key> {
-        self.extents.values().filter_map(|extent| extent.origin.key)
+        self.extents.values().filter_map(|extent| extent.origin.key).chain(self.atlas.map(feeders_key))
     }
 
     /// By path, a hash of a file's text, its reading and its section. It holds only where pieces are kept.
@@ -152,9 +158,11 @@ impl Document {
                 if let Some(superseded) = &mut self.superseded {
                     superseded.entry(path.clone()).or_insert(old_leaves);
                 }
-                self.extents.remove(path);
+                self.stale_definers.extend(self.extents.remove(path).into_iter().flat_map(|extent| extent.definers));
                 if let Some((Section { requirements: leaves, ledger: entries, notes }, origin)) = section? {
-                    let extent = Extent { requirements: leaves.len(), ledger: entries.len(), notes, origin };
+                    let definers = sources.catalog.file(path).map(|file| reference::definers(file)).unwrap_or_default();
+                    self.stale_definers.extend(definers.iter().cloned());
+                    let extent = Extent { requirements: leaves.len(), ledger: entries.len(), notes, origin, definers };
                     self.extents.insert(path.clone(), extent);
                     requirements.extend(leaves);
                     ledger.extend(entries);
@@ -168,18 +176,28 @@ impl Document {
         let uncovered: FxHashSet<Key> =
             self.extents.values().flat_map(|extent| &extent.notes.uncovered).copied().collect();
         let mut requirements = std::mem::take(&mut self.validation.requirements);
-        let ledger = std::mem::take(&mut self.validation.ledger);
+        let Validation { ledger, mut dictionary, mut crud, mut stores, .. } = std::mem::take(&mut self.validation);
+        let definers = std::mem::take(&mut self.stale_definers);
         let snapshot = &sources.catalog.snapshot;
-        let ((mut units, dedup, reduction), (dictionary, files)) = rayon::join(
+        let ((mut units, dedup, reduction), files) = rayon::join(
             || (trace::units(sources, &uncovered), trace::dedup(sources), trace::reductions(sources)),
             || {
                 reference::attach_contracts(&mut requirements, snapshot);
-                (
-                    reference::dictionary(sources.catalog, |path| &self.extents[path].notes.item_rules),
-                    reference::files(sources.catalog),
-                )
+                let users =
+                    self.extents.iter().filter(|(_, it)| it.definers.iter().any(|path| definers.contains(path)));
+                let users =
+                    users.filter_map(|(path, it)| Some((&**sources.catalog.file(path)?, &it.notes.item_rules[..])));
+                reference::update_dictionary(&mut dictionary, &definers, &Vec::from_iter(users));
+                reference::files(sources.catalog)
             },
         );
+        let Catalog { atlas, pieces, .. } = sources.catalog;
+        let digest = atlas.digest();
+        let is_rewired = self.atlas.replace(digest) != Some(digest);
+        if is_rewired {
+            stores = atlas.stores_with(&pieces.get_or_make(Some(feeders_key(digest)), || atlas.feeders()));
+        }
+        reference::update_crud(&mut crud, sources.catalog, |path| is_rewired || self.changed.contains(path));
         let partly_read = self.extents.iter().filter(|(_, extent)| extent.notes.has_unread_rest);
         units.extend(unread::units(sources, partly_read.map(|(path, _)| path)));
         self.validation = Validation {
@@ -203,8 +221,8 @@ impl Document {
             files,
             skipped: snapshot.skipped.clone(),
             dictionary,
-            crud: reference::crud(sources.catalog),
-            stores: sources.catalog.atlas.stores(),
+            crud,
+            stores,
             unknown_abbreviations: reference::abbreviations(sources.catalog),
             tables: tables::merged(self.extents.values().flat_map(|extent| &extent.notes.tables)),
             defects: defects::all(sources.catalog),
@@ -217,6 +235,10 @@ impl Document {
         gates::excuse_versions(&mut self.validation);
         Ok(())
     }
+}
+
+fn feeders_key(atlas: u128) -> shallflow_cache::Key {
+    shallflow_cache::Key::of(&("feeders", atlas))
 }
 
 fn share(parts_of_certainty: u32) -> f64 {

@@ -1,10 +1,10 @@
 //! The parts of a validation that come straight from the snapshot: files, entry points, gaps and data.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::validation::{
     Abbreviation, Class, CrudEntry, DictionaryEntry, EntryPoint, FileSummary, Requirement, Subsystem,
 };
@@ -115,14 +115,44 @@ pub fn subsystems(sources: &Sources) -> Vec<Subsystem> {
     members.into_iter().map(subsystem).collect()
 }
 
+/// The files in which its data items are defined.
+pub fn definers(file: &File) -> Vec<Text> {
+    let mut paths = Vec::from_iter(file.brief.data_items.iter().map(|item| &item.definition.file_path));
+    paths.dedup();
+    tidy(&mut paths);
+    paths.into_iter().cloned().collect()
+}
+
+/// Makes again the entries of the items that are defined in `stale`. `users` are the files that have such an item, each
+/// with the rules that name each of its items.
+pub fn update_dictionary(
+    dictionary: &mut Vec<DictionaryEntry>,
+    stale: &FxHashSet<Text>,
+    users: &[(&File, &[Vec<Text>])],
+) {
+    dictionary.retain(|entry| !stale.contains(&entry.definition.file_path));
+    let new = dictionary_entries(stale, users);
+    merge(dictionary, new, |one, other| one.definition.cmp(&other.definition));
+}
+
+/// Both are in order.
+fn merge<T>(kept: &mut Vec<T>, new: Vec<T>, order: impl Fn(&T, &T) -> Ordering) {
+    if kept.is_empty() {
+        *kept = new;
+    } else {
+        kept.extend(new);
+        kept.sort_by(order);
+    }
+}
+
 /// An item that several programs copy in stands once, with the uses of all.
-pub fn dictionary<'a>(catalog: &Catalog, rules: impl Fn(&Text) -> &'a Vec<Vec<Text>>) -> Vec<DictionaryEntry> {
-    let files = catalog.files.par_iter().map(|(_, file)| file).filter(|file| !file.brief.data_items.is_empty());
-    let named: Vec<(&File, Names)> = files.map(|file| (&**file, procedure_names(file))).collect();
+fn dictionary_entries(definers: &FxHashSet<Text>, users: &[(&File, &[Vec<Text>])]) -> Vec<DictionaryEntry> {
+    let names: Vec<Names> = users.par_iter().map(|(file, _)| procedure_names(file)).collect();
     let mut uses: Vec<(&DataItem, &Text, &Names, &Vec<Text>)> = Vec::new();
-    for (file, names) in &named {
-        let (path, items) = (&file.source.path, file.brief.data_items.iter());
-        uses.extend(items.zip(rules(path)).map(|(item, rules)| (item, path, names, rules)));
+    for ((file, rules), names) in users.iter().zip(&names) {
+        let items = file.brief.data_items.iter().zip(*rules);
+        let items = items.filter(|(item, _)| definers.contains(&item.definition.file_path));
+        uses.extend(items.map(|(item, rules)| (item, &file.source.path, names, rules)));
     }
     uses.par_sort_by_key(|&(item, path, ..)| (&item.definition, &item.name, path));
     let entry = |uses: &[(&DataItem, &Text, &Names, &Vec<Text>)]| {
@@ -164,8 +194,8 @@ fn procedure_names(file: &File) -> Names {
         .collect()
 }
 
-/// One entry for each program and store, whatever the program calls it.
-pub fn crud(catalog: &Catalog) -> Vec<CrudEntry> {
+/// One entry for each program and store, whatever the program calls it. Only those of the stale files are made again.
+pub fn update_crud(crud: &mut Vec<CrudEntry>, catalog: &Catalog, is_stale: impl Fn(&Text) -> bool) {
     let of_file = |file: &File| {
         let path = &file.source.path;
         let mut uses: Vec<_> = file
@@ -201,7 +231,10 @@ pub fn crud(catalog: &Catalog) -> Vec<CrudEntry> {
             CrudEntry { program: program.clone(), file_path: path.clone(), resource, kind, operations, aliases, scope }
         }))
     };
-    Vec::from_iter(catalog.in_order()).into_par_iter().flat_map_iter(of_file).collect()
+    crud.retain(|entry| !is_stale(&entry.file_path));
+    let stale = Vec::from_iter(catalog.in_order().filter(|file| is_stale(&file.source.path)));
+    let new = stale.into_par_iter().flat_map_iter(of_file).collect();
+    merge(crud, new, |one, other| one.file_path.cmp(&other.file_path));
 }
 
 pub fn abbreviations(catalog: &Catalog) -> Vec<Abbreviation> {
