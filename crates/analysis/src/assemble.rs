@@ -26,6 +26,7 @@ pub fn procedure(
     analysis: &Analysis,
     index: usize,
     found: Option<(Walked, Inheritance)>,
+    read: &FxHashSet<u32>,
     mut traces: Option<&mut Vec<Trace>>,
 ) -> (Procedure, Sketch) {
     let (program, routine) = (analysis.program, &analysis.program.routines[index]);
@@ -69,6 +70,7 @@ pub fn procedure(
             draft.demote_settings();
         }
         draft.keep_resets(&tested);
+        draft.reveal_sources(read);
         let mut origins = std::mem::take(&mut draft.origins);
         let log = std::mem::take(&mut draft.log);
         let (mut rule, detail) = draft.finish(is_entry && at == 0);

@@ -42,6 +42,8 @@ impl<'a> Walker<'_, 'a> {
         let (mut lines, mut is_technical, mut turns) = (None, true, Vec::new());
 
         let follows_read = self.has_just_read;
+        let is_about_a_miss =
+            arms.first().is_some_and(|(_, arm)| self.analysis.echoes.asks_about_a_miss(&arm.condition));
         for (source, arm) in arms {
             (self.source, self.point) = (source, rest);
             lines = arm.decisions.iter().map(|(_, lines)| *lines).reduce(Lines::joined).or(lines);
@@ -55,7 +57,8 @@ impl<'a> Walker<'_, 'a> {
             none_matched = guards.and_not(none_matched, test);
             is_technical &= self.analysis.echoes.is_technical(&condition);
             let allowed = outcomes_left & outcomes_allowed(&condition);
-            let is_answer = gives_default(allowed, &arm.body) || follows_read && refuses(allowed, &arm.body);
+            let is_answer =
+                is_about_a_miss || gives_default(allowed, &arm.body) || follows_read && refuses(allowed, &arm.body);
             inner.handles_fault = handles_fault(allowed, scope.handles_fault) && (scope.handles_fault || !is_answer)
                 || is_technical && self.ends_in_abort(&arm.body);
             outcomes_left &= outcomes_allowed(&condition.negated());
@@ -69,7 +72,8 @@ impl<'a> Walker<'_, 'a> {
             turns.push(Turn {
                 test: if is_flag { arm.condition.clone() } else { condition },
                 handles_fault: inner.handles_fault,
-                answers: !scope.handles_fault && answers_for_all(allowed, &arm.body) && !self.ends_in_abort(&arm.body),
+                answers: (if scope.handles_fault { !is_technical } else { answers_for_all(allowed, &arm.body) })
+                    && !self.ends_in_abort(&arm.body),
                 goes_on: self.point.is_reachable(),
                 body,
             });

@@ -7,7 +7,7 @@ use shallflow_model::{
 use super::conditions::Origin;
 use super::guard::Guard;
 use super::provenance::Log;
-use super::sketch::Detail;
+use super::sketch::{Aside, Detail};
 use super::status::{Echoes, is_end_of_data};
 
 const MAX_STEPS_BEFORE_CALCULATION: usize = 2;
@@ -58,6 +58,15 @@ impl Draft {
         !self.rule.when.is_always() || self.rule.row.is_some() || !self.rule.repeats.is_empty()
     }
 
+    /// Only the failure of earlier tests of data leads to it.
+    fn is_default(&self) -> bool {
+        let mut tests_data = false;
+        for given in &self.rule.given {
+            given.visit_tests(&mut |test| tests_data |= matches!(test, Cond::Compare { .. } | Cond::InState { .. }));
+        }
+        tests_data && !self.is_selected()
+    }
+
     pub fn is_business(&self) -> bool {
         let at_end = is_end_of_data(&self.rule.when);
         let makes_rule = |(action, weight): &(Action, Weight)| match (weight, action) {
@@ -68,10 +77,13 @@ impl Draft {
             (Weight::IfSelected(_), Action::Set { target, .. }) if at_end => {
                 target.field().is_some_and(|field| field.role == Role::Data)
             }
-            (Weight::IfSelected(_), Action::Run(_)) => self.is_selected(),
+            // The order of the business steps decides the outcome.
+            (Weight::IfSelected(reason), Action::Run(_)) => *reason == Plumbing::Sequencing || self.is_selected(),
             (Weight::IfSelected(_), Action::Abort(_) | Action::Report(_)) => {
                 self.is_selected() && !at_end && !self.only_loops()
             }
+            // What is left after the cases that jump away is a case too.
+            (Weight::IfSelected(_), Action::ContinueWith(_)) if self.steps.len() == 1 && self.is_default() => true,
             // After the rules of its arm, leaving says no more than the preconditions of what follows.
             (Weight::IfSelected(_), _) => {
                 self.is_selected() && !at_end && !self.only_loops() && self.opens_arm && !self.only_routes(action)
@@ -199,6 +211,17 @@ impl Draft {
             }
             _ => false,
         };
+        let (mut asides, mut kept) = (Vec::new(), 0);
+        for (at, step) in self.steps.iter().enumerate().filter(|_| is_business) {
+            match &step.0 {
+                _ if !is_noise(step) => kept += 1,
+                run @ Action::Run(_) => {
+                    let part = self.breaks.partition_point(|start| *start <= at);
+                    asides.push(Aside { part, before: kept, run: run.clone() });
+                }
+                _ => {}
+            }
+        }
         self.retain_steps(|step| !(is_business && is_noise(step)));
         let mut rule = Rule {
             actions: self.steps.into_iter().map(|(action, _)| action).collect(),
@@ -206,7 +229,7 @@ impl Draft {
             ..self.rule
         };
         without_loop_tests(&mut rule);
-        (rule, Detail { breaks: self.breaks, reasons })
+        (rule, Detail { breaks: self.breaks, reasons, asides })
     }
 }
 
@@ -289,7 +312,7 @@ pub fn weigh(action: &Action, echoes: &Echoes) -> Weight {
         }
         Action::Transfer(transfer) => match transfer.verb {
             Verb::Open | Verb::Close => Weight::Hidden(Plumbing::OpenClose),
-            Verb::Position => Weight::Minor(Plumbing::OpenClose),
+            Verb::Position if transfer.selection.is_none() => Weight::Minor(Plumbing::OpenClose),
             _ => Weight::Business,
         },
         Action::Run(_) | Action::ContinueWith(_) | Action::Stop(_) | Action::End => {

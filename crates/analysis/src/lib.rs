@@ -23,6 +23,7 @@ mod repeat;
 mod sequence;
 mod simplify;
 mod sketch;
+mod sources;
 mod status;
 mod substitute;
 mod values;
@@ -70,11 +71,14 @@ pub fn analyse_with(
     if let Some(provenance) = &mut provenance {
         **provenance = Provenance::new(&analysis);
     }
+    let ordinary =
+        analysis.walked.iter().zip(&inherited).filter(|(_, it)| it.as_ref().is_some_and(|it| !it.handles_fault));
+    let read = sources::read_by_business(ordinary.flat_map(|(walked, _)| walked).flat_map(|walked| &walked.drafts));
     let walked = std::mem::take(&mut analysis.walked).into_iter().map(|walked| walked.and_then(Rc::into_inner));
     let found = walked.zip(inherited).map(|(walked, inheritance)| walked.zip(inheritance));
     let procedure = |(index, found)| {
         let traces = provenance.as_mut().map(|provenance| provenance.traces.push_mut(Vec::new()));
-        assemble::procedure(&analysis, index, found, traces)
+        assemble::procedure(&analysis, index, found, &read, traces)
     };
     let (mut procedures, mut sketches): (Vec<_>, Vec<_>) = found.enumerate().map(procedure).unzip();
     let range_ends = analysis.summaries.keys().map(|range| range.last).collect();

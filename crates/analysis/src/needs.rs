@@ -1,14 +1,17 @@
 //! The plumbing without which the business rules, told in their order, would mislead: it sets what they read.
 
 use rustc_hash::FxHashSet;
-use shallflow_model::{Action, Expr, Field, FieldType, Plumbing, Role, Rule, StorageSet, Verb};
+use shallflow_model::{Action, Expr, Field, FieldType, Plumbing, Role, Rule, StorageSet};
 
 use super::draft::is_clearing;
-use super::sketch::{Here, Trace};
+use super::sketch::{Here, Trace, visit};
+use super::sources::filled;
 
 pub struct Needs {
     /// The variables that the business rules read.
     read: Read,
+    /// The routines that a case jumps to. What they report is its outcome.
+    landings: FxHashSet<u32>,
 }
 
 #[derive(Default)]
@@ -40,7 +43,17 @@ impl Needs {
             note_tests(&mut read, *here, &here.sketch.traces);
         }
         // A value may come through two work areas.
-        let mut needs = Self { read };
+        let mut landings = FxHashSet::default();
+        for here in routines {
+            visit(&here.sketch.traces, &mut |trace| {
+                if let Trace::Jump(draft, to) = trace
+                    && here.rule(*draft).is_some_and(|(_, rule)| rule.plumbing.is_none() || !rule.when.is_always())
+                {
+                    landings.extend(*to);
+                }
+            });
+        }
+        let mut needs = Self { read, landings };
         for here in routines.iter().rev() {
             for (index, rule) in here.rules.iter().enumerate().rev() {
                 for (at, action) in rule.actions.iter().enumerate().rev() {
@@ -75,16 +88,21 @@ impl Needs {
             {
                 true
             }
+            Some(Logging) if is_fixed && matches!(action, Action::Report(_)) && self.landings.contains(&here.index) => {
+                true
+            }
             None
             | Some(
                 Abend | Clock | Conversation | Logging | NoEffect | PageHeadings | RunTime | ScreenHandling | Test,
             ) => false,
-            _ if let Action::Transfer(transfer) = action => {
-                transfer.verb == Verb::Position && transfer.selection.is_some()
-            }
+            _ if matches!(action, Action::Transfer(_)) => false,
             Some(StatusCheck) if !rule.when.is_always() && !is_fixed && !tests_own_target(rule, action) => false,
             // That a field starts empty goes without saying.
             _ if is_start && is_clearing(action) && rule.when.is_always() && rule.repeats.is_empty() => false,
+            Some(Plumbing::Blanking) => true,
+            Some(Plumbing::WorkCopy) => {
+                filled(action).iter().any(|it| self.read.ids.contains(&it.id) || self.reads(it))
+            }
             _ => field.is_some_and(|field| self.reads(field)),
         }
     }

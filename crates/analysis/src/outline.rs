@@ -279,7 +279,17 @@ impl Outliner<'_> {
             _ => {
                 let own = here.actions(draft, part);
                 let (mut told, mut first, end) = (Vec::new(), own.start, own.end.min(count - usize::from(jumps)));
+                let asides = here.asides(draft).iter().filter(|aside| part.is_none_or(|part| part == aside.part));
+                let mut asides = asides.peekable();
                 for at in own.start..=end {
+                    while let Some(aside) = asides.next_if(|aside| aside.before <= at) {
+                        if let Some(step) = here.called(&aside.run, self.program).and_then(|range| self.landing(range))
+                        {
+                            told.extend((first < at).then_some(Passage::Do { rule: index, actions: first..at }));
+                            told.push(Passage::Run { rule: index, step });
+                            first = at;
+                        }
+                    }
                     let step =
                         rule.actions[..end].get(at).and_then(|action| self.landing(here.called(action, self.program)?));
                     let is_left_out = || !is_business && !self.needs(here, index, at);

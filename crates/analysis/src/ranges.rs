@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_model::{Action, Lines, StorageSet};
+use shallflow_model::{Action, Lines, Plumbing, StorageSet};
 
 use super::conditions::{Conditions, MAX_FORKS, reached};
 use super::draft::{DecisionDraft, Draft, Weight};
@@ -206,11 +206,9 @@ impl<'a> Analysis<'a> {
         summary
     }
 
-    /// A routine that only orders business steps is a business step itself.
+    /// A step that leads to an abend is never left out in silence.
     fn tells_business(&self, draft: &Draft) -> bool {
-        let runs_step = |(action, weight): &(Action, Weight)| {
-            matches!(action, Action::Run(_)) && matches!(weight, Weight::IfSelected(_))
-        };
+        let runs_step = |step: &(Action, Weight)| matches!(step, (Action::Run(_), Weight::IfSelected(Plumbing::Abend)));
         draft.is_business() || draft.context.is_none() && draft.steps.iter().any(runs_step)
     }
 

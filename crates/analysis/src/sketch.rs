@@ -46,6 +46,15 @@ pub struct Detail {
     pub breaks: Vec<usize>,
     /// For each action of plumbing, its own reason.
     pub reasons: Vec<Plumbing>,
+    pub asides: Vec<Aside>,
+}
+
+/// A step of plumbing that a business rule carries out and does not state. It may still set what other rules read.
+pub struct Aside {
+    pub part: usize,
+    /// The action of the rule that follows it.
+    pub before: usize,
+    pub run: Action,
 }
 
 /// One routine, as the outliner works on it.
@@ -67,6 +76,10 @@ impl Here<'_> {
         let breaks = if part.is_some() { &self.sketch.details[index as usize].breaks[..] } else { &[] };
         let (part, count) = (part.unwrap_or_default(), rule.actions.len());
         part.checked_sub(1).map_or(0, |before| breaks[before])..breaks.get(part).copied().unwrap_or(count)
+    }
+
+    pub fn asides(&self, draft: usize) -> &[Aside] {
+        self.rule(draft).map_or(&[], |(index, _)| &self.sketch.details[index as usize].asides)
     }
 
     pub fn called(&self, action: &Action, program: &Program) -> Option<Range> {
@@ -129,6 +142,7 @@ pub fn ordinary_falls(program: &Program, routines: &[Here], falls: &[bool], rang
         visit(&here.sketch.traces, &mut |trace| match *trace {
             Trace::Draft(draft) => {
                 let actions = here.rule(draft).into_iter().flat_map(|(_, rule)| &rule.actions);
+                let actions = actions.chain(here.asides(draft).iter().map(|aside| &aside.run));
                 ranges.extend(actions.flat_map(|action| here.all_called(action, program)));
             }
             Trace::Jump(_, to) => jumps.extend(to),

@@ -19,6 +19,8 @@ pub fn outcomes_allowed(condition: &Cond) -> u8 {
         Cond::Any(parts) => parts.iter().fold(0, |allowed, part| allowed | outcomes_allowed(part)),
         Cond::Earlier(inner) => outcomes_allowed(inner),
         Cond::Outcome { outcome, holds: true, .. } => bit(*outcome),
+        // Like a duplicate, it is neither a success nor a fault.
+        test if test.violation().is_some() => bit(Outcome::Duplicate),
         Cond::Outcome { outcome, holds: false, .. } => ANY_OUTCOME & !bit(*outcome),
         _ => ANY_OUTCOME,
     }
@@ -66,7 +68,10 @@ pub fn answers_for_all(allowed: u8, body: &[Statement]) -> bool {
     let usual = bit(Outcome::NotFound) | bit(Outcome::Duplicate) | bit(Outcome::EndOfData);
     let notes = |statement: &Statement| match &statement.kind {
         Kind::Act(Act { action, .. }) => {
-            action.target().and_then(Expr::field).is_some_and(|field| matches!(field.role, Role::Data | Role::Working))
+            // A message that has a name can be tested, as a flag is.
+            let is_named = matches!(action, Action::Mark { .. });
+            let is_noted = |role| matches!(role, Role::Data | Role::Working) || is_named && role == Role::Message;
+            action.target().and_then(Expr::field).is_some_and(|field| is_noted(field.role))
                 && action.operands().iter().all(|value| value.literal().is_some())
         }
         _ => false,
@@ -81,6 +86,8 @@ pub fn is_end_of_data(condition: &Cond) -> bool {
 pub struct Echoes {
     /// The ids of the working fields that only pass the outcome of input or output on.
     statuses: FxHashSet<u32>,
+    /// Those of the flags that note a missing record or the like, and never a fault.
+    misses: FxHashSet<u32>,
     /// What called programs may leave their answers in.
     replies: StorageSet,
 }
@@ -89,6 +96,7 @@ pub struct Echoes {
 struct Assignments {
     on_success: bool,
     on_fault: bool,
+    on_miss: bool,
     for_other_reasons: bool,
 }
 
@@ -105,7 +113,14 @@ impl Echoes {
                 }
             });
         }
-        Self { statuses: assignments.iter().filter(|(_, seen)| is_echo(seen)).map(|(id, _)| *id).collect(), replies }
+        let ids = |is_wanted: &dyn Fn(&Assignments) -> bool| {
+            assignments.iter().filter(|(_, seen)| is_wanted(seen)).map(|(id, _)| *id).collect()
+        };
+        Self { statuses: ids(&is_echo), misses: ids(&|seen| seen.on_miss && !seen.on_fault), replies }
+    }
+
+    pub fn asks_about_a_miss(&self, test: &Cond) -> bool {
+        test.subject().and_then(Expr::field).is_some_and(|flag| self.misses.contains(&flag.id))
     }
 
     pub fn is_status(&self, value: &Expr) -> bool {
@@ -149,7 +164,8 @@ fn note_assignments(body: &[Statement], allowed: Option<u8>, found: &mut FxHashM
                     None => {}
                     Some(ANY_OUTCOME) => seen.for_other_reasons = true,
                     Some(allowed) if allowed & bit(Outcome::Success) != 0 => seen.on_success = true,
-                    Some(allowed) => seen.on_fault |= handles_fault(allowed, false),
+                    Some(allowed) if handles_fault(allowed, false) => seen.on_fault = true,
+                    Some(_) => seen.on_miss = true,
                 }
             }
             Kind::Branch(arms) => {

@@ -293,7 +293,8 @@ impl<'w, 'a> Walker<'w, 'a> {
             () if callee.only_reads && callee.returns && !scope.repeats.is_empty() => {
                 Weight::Hidden(Plumbing::Sequencing)
             }
-            () if callee.has_business || !callee.returns => Weight::IfSelected(Plumbing::Sequencing),
+            () if callee.has_business => Weight::IfSelected(Plumbing::Sequencing),
+            () if !callee.returns => Weight::IfSelected(Plumbing::Ending),
             () => Weight::Hidden(Plumbing::Sequencing),
         };
         if callee.inline_steps.iter().any(|(_, weight)| matches!(weight, Weight::IfSelected(_))) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use shallflow_model::store::Constraint;
-use shallflow_model::{Operation, Resource, State, Text};
+use shallflow_model::{Cond, Literal, Operation, Resource, State, Text};
 
 /// What one trigger makes the system do.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct Function {
     pub programs: Vec<Text>,
     /// Screen fields and parameters, in words.
     pub takes: Vec<Text>,
+    /// The parameters that a routine with no other output sets, in words.
+    #[serde(default)]
+    pub gives: Vec<Text>,
     pub reads: Vec<Text>,
     pub changes: Vec<Text>,
     /// The ids of the requirements that refuse, and of all of them, in the order in which they run.
@@ -44,6 +47,19 @@ pub struct Chapter {
     pub choices: Vec<(usize, u32)>,
     /// What its steps call each store, by the store's name.
     pub store_words: BTreeMap<Text, Text>,
+    pub causes: Vec<Cause>,
+}
+
+/// A called program's refusal, and that of its caller to which its result code leads.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cause {
+    /// The id of its first requirement.
+    pub refusal: Text,
+    pub program: Text,
+    pub test: Text,
+    /// The same id for the caller's refusal.
+    pub answer: Text,
+    pub message: Option<Text>,
 }
 
 /// One file's business rules as steps, with each condition said once.
@@ -146,6 +162,8 @@ pub enum Lead {
     Use(Resource, Operation),
     /// A field of a screen, in words.
     Takes(Text),
+    /// A parameter that it sets, in words.
+    Gives(Text),
     /// A requirement that the line tells again. Its id stands where it was first told.
     Again(u32),
     /// A long list of values that the line only names.
@@ -159,6 +177,16 @@ pub enum Lead {
     Constraint(Constraint, Text),
     /// A refusal's test is these two together, in words.
     Parts(Text, Text),
+    /// A case that only does some things tests these subjects, each with what it asks of it.
+    Asks(Vec<(Text, Text)>),
+    /// All that a case does is to give these fields these values, in any order.
+    Sets(Vec<(Text, Text)>),
+    /// A refusal leaves this code for a caller.
+    Signals(Slot, Literal),
+    /// A case tests a field that a called program may have set.
+    Heeds(Slot, Cond),
+    /// A refusal's message.
+    Says(Text),
     /// A case tests just one thing: that, and what it asks of it, in words.
     Subject {
         subject: Text,
@@ -174,6 +202,20 @@ pub struct Call {
     pub returns: bool,
     /// The fields of its arguments that have just been given a fixed text, by name.
     pub bound: Vec<(Text, Text)>,
+}
+
+/// A field as two programs can know it: by its name, or by its bytes within what is passed.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Slot {
+    pub name: Text,
+    pub offset: Option<u64>,
+    pub size: u64,
+}
+
+impl Slot {
+    pub fn is(&self, other: &Self) -> bool {
+        self.size == other.size && (self.name == other.name || self.offset.is_some() && self.offset == other.offset)
+    }
 }
 
 impl Reach {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use shallflow_analysis::ir::{Act, Kind, Statement, Weight};
 use shallflow_analysis::{faultless_actions, is_clearing};
 use shallflow_flow::{Analysis, Effects, Output, Outputs, Reach};
-use shallflow_model::{Action, Cond, Expr, Field, Literal, Plumbing, Relation, Role};
+use shallflow_model::{Action, Cobol, Cond, Expr, Field, Literal, Plumbing, Relation, Role, Verb};
 
 use super::data::Area;
 use super::program::Program;
@@ -24,7 +24,7 @@ pub fn weigh(programs: &mut [Program], analysis: &Analysis) {
     }
 }
 
-/// Notes for each line whether all the actions that start on it only serve a fault, a log or the look of a screen.
+/// Notes for each line whether all the actions that start on it only serve a fault, a log, the run-time system or the look of a screen.
 fn sort_lines(Program { flow, outline, .. }: &Program, found: &mut FxHashMap<u32, bool>) {
     for ((routine, heading), mut faultless) in flow.routines.iter().zip(&outline.headings).zip(faultless_actions(flow))
     {
@@ -34,7 +34,12 @@ fn sort_lines(Program { flow, outline, .. }: &Program, found: &mut FxHashMap<u32
                 let is_side_show = match kind {
                     Kind::Act(act) => {
                         let target = act.action.target().and_then(Expr::field);
+                        let closes = matches!(&act.action, Action::Transfer(transfer) if transfer.verb == Verb::Close);
+                        let serves_cics = act.plumbing.is_some()
+                            && matches!(&act.action, Action::Phrase(it) if it.is(Cobol::CicsCommand) || it.is(Cobol::AskCics));
                         act.plumbing == Some(Plumbing::Logging)
+                            || closes
+                            || serves_cics
                             || target.is_some_and(|it| it.role == Role::ScreenAttribute)
                     }
                     Kind::Halt(_) => false,

@@ -1,9 +1,9 @@
 //! Marks the statements that every program of its kind has, and that say nothing of the business.
 
 use rustc_hash::FxHashSet;
-use shallflow_analysis::ir::{Act, Arm, Kind, Routine, Statement, change_all};
-use shallflow_analysis::{StorageSet, is_calculation};
-use shallflow_model::{Action, Cond, Expr, Literal, Outcome, Plumbing, Relation, ResourceKind, Role, Verb};
+use shallflow_analysis::ir::{Act, Arm, Kind, Routine, Statement, Weight, change_all};
+use shallflow_analysis::{StorageSet, answer_for, is_calculation};
+use shallflow_model::{Action, Cond, Exposure, Expr, Literal, Outcome, Plumbing, Relation, ResourceKind, Role, Verb};
 
 use super::data::{Area, Data};
 use super::naming::MAX_TIME_STAMP;
@@ -30,6 +30,7 @@ pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
                 act.plumbing = Some(Plumbing::Logging);
             }
             Kind::Act(act) if !in_arm && chores.only_traces(&act.action) => act.plumbing = Some(Plumbing::Logging),
+            Kind::Act(act) if blanks_screen_field(&act.action) => act.weight = Some(Weight::Minor(Plumbing::Blanking)),
             Kind::Act(act) => {
                 act.plumbing = act.plumbing.or_else(|| chores.of(&act.action, in_arm));
                 let target =
@@ -38,6 +39,7 @@ pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
             }
             Kind::Branch(arms) if is_key_table(arms) => arms.iter_mut().for_each(set_apart),
             Kind::Branch(arms) => {
+                mark_debugging(arms);
                 chores.mark_traces(arms);
                 chores.mark_screen_copy(arms);
                 chores.mark_later_rows(arms);
@@ -68,6 +70,11 @@ impl Chores<'_, '_> {
         };
         match target.role {
             _ if [Some(target), source].into_iter().flatten().any(|field| &*field.name == "DFHCOMMAREA") => {
+                Some(Plumbing::Conversation)
+            }
+            _ if self.uses.saved.contains(&target.id)
+                && source.is_some_and(|it| self.symbols.data.items[it.id as usize].is_group) =>
+            {
                 Some(Plumbing::Conversation)
             }
             Role::Data if is_on_screen && target.record.is_empty() && source.is_none() => {
@@ -226,6 +233,28 @@ impl Chores<'_, '_> {
     }
 }
 
+/// An arm that a constant switches off, and that would only display something, is there for debugging.
+fn mark_debugging(arms: &mut [Arm]) {
+    let is_off = |test: &Cond| {
+        let constant = test.subject().and_then(Expr::field).and_then(|switch| switch.constant.as_ref());
+        constant.and_then(|value| answer_for(test, value)) == Some(false)
+    };
+    for arm in arms.iter_mut().filter(|arm| arm.condition.clone().conjuncts().iter().any(is_off)) {
+        let (mut displays, mut does_more) = (false, false);
+        for statement in &arm.body {
+            statement.visit(&mut |inner| match &inner.kind {
+                Kind::Act(Act { action: Action::Report(_), .. }) => displays = true,
+                Kind::Act(act) => does_more |= matches!(act.action, Action::Transfer(_) | Action::Call { .. }),
+                other => does_more |= !matches!(other, Kind::Branch(_)),
+            });
+        }
+        change_all(&mut arm.body, true, &mut |kind, _| match kind {
+            Kind::Act(act) if displays && !does_more => act.plumbing = Some(Plumbing::Logging),
+            _ => {}
+        });
+    }
+}
+
 /// Marks the assignments of an arm as the handling of a screen, but not its messages.
 fn set_apart(arm: &mut Arm) {
     change_all(&mut arm.body, true, &mut |kind, _| {
@@ -252,6 +281,16 @@ fn does_more_than_display(routine: &Routine) -> bool {
         Kind::Act(act) => matches!(act.action, Action::Transfer(_) | Action::Call { .. }),
         other => matches!(other, Kind::Perform(_) | Kind::Loop { .. }),
     })
+}
+
+/// Low-values would leave the field as the user sees it.
+fn blanks_screen_field(action: &Action) -> bool {
+    let (Action::Set { target, value: Expr::Literal(Literal::Spaces) } | Action::Clear(target)) = action else {
+        return false;
+    };
+    target
+        .field()
+        .is_some_and(|field| (field.exposure, field.role) == (Exposure::Screen, Role::Data) && !field.record.is_empty())
 }
 
 /// A star or the like, which draws the eye to a field.

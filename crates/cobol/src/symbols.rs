@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_analysis::ir::Statement;
 use shallflow_cobol_syntax::text::Expanded;
 use shallflow_exact::Span;
-use shallflow_model::{Expr, Field, FieldType, Legend, Literal, Role, State, StorageSet, Text};
+use shallflow_model::{Exposure, Expr, Field, FieldType, Legend, Literal, Role, State, StorageSet, Text};
 use shallflow_wording::Vocabulary;
 
 use super::Context;
@@ -129,6 +129,12 @@ impl<'a> Symbols<'a> {
             (field.words, field.record, field.role) = (naming.words.clone(), naming.record.clone(), naming.role);
             field.legend = self.legends.get(&id).cloned();
             self.on_screen.extend(naming.is_on_screen.then_some(id));
+            let record = &self.data.items[self.data.record(id) as usize];
+            field.exposure = match item.area {
+                _ if naming.is_on_screen => Exposure::Screen,
+                Area::Linkage => Exposure::Parameter(item.storage.start.saturating_sub(record.storage.start) as u32),
+                _ => Exposure::Other,
+            };
             self.namings.insert(id, naming);
         }
         self.fields.entry(id).or_insert(Arc::new(field)).clone()
@@ -147,6 +153,23 @@ impl<'a> Symbols<'a> {
         let shape = if data_type == FieldType::Formatted { Default::default() } else { item.shape };
         (is_fixed || item.level == Level::Constant)
             .then(|| fitted(value.clone(), Shape { is_justified: false, ..shape }))
+    }
+
+    /// The characters of a group of constants, or of a field that is only ever given such a group.
+    pub fn character_set(&self, value: &Expr) -> Option<String> {
+        let (Expr::Field(own), Some(uses)) = (value, &self.uses) else { return None };
+        let group = match uses.sources.get(&own.id).map(|sources| &sources[..]) {
+            Some([Expr::Field(first), others @ ..]) if others.iter().all(|other| other.field() == Some(first)) => first,
+            Some(_) => return None,
+            None => own,
+        };
+        let item = &self.data.items[group.id as usize];
+        let is_leaf =
+            |id: &u32| !self.data.items[*id as usize].is_group && !self.data.items[*id as usize].is_condition();
+        let text = |id| if let Literal::Text(text) = self.constant(id)? { Some(text.to_string()) } else { None };
+        let whole: String = (group.id + 1..item.end).filter(is_leaf).map(text).collect::<Option<_>>()?;
+        let is_whole = [group, own].iter().all(|field| field.storage.end - field.storage.start == whole.len() as u64);
+        (is_whole && !uses.exchanged.overlaps(own.storage)).then_some(whole)
     }
 
     /// The VALUE of a working field that the code changes, unless it is just blank, zero or off.

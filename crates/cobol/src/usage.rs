@@ -34,6 +34,8 @@ pub struct Uses {
     pub positions: FxHashSet<u32>,
     /// The fields that hold the length of an area that CICS passes.
     pub lengths: FxHashSet<u32>,
+    /// The areas that CICS keeps until the next input.
+    pub saved: FxHashSet<u32>,
     /// The fields that are displayed with nothing beside them.
     pub reported: FxHashSet<u32>,
     /// It stores, shows or passes on something.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_artifacts::functions::{Chapter, Function, Lead, Start, Story};
+use shallflow_artifacts::functions::{Chapter, Function, Lead, Line, Start, Story};
 use shallflow_artifacts::validation::{Class, EntryPoint, FileSummary, Requirement, Validation};
 use shallflow_dataflows::Encoding;
 use shallflow_model::{EntryKind, Language, Operation, Resource, ResourceKind, Screen, Text};
@@ -15,7 +15,7 @@ use shallflow_wording::steps;
 
 use super::stores::Stores;
 use super::tour::Tour;
-use super::{families, naming};
+use super::{causes, families, naming};
 
 /// A called program with more business rules than this is a chapter of its own, however few call it.
 const MAX_RULES_OF_A_PART: usize = 40;
@@ -67,6 +67,13 @@ impl File<'_> {
         }
     }
 
+    /// The id by which a refusal is known.
+    pub fn first_rule(&self, refusal: &Line) -> Option<Text> {
+        let mut first = None;
+        refusal.visit(&mut |inner| first = first.or(inner.rules.first()));
+        Some(self.requirements[*first? as usize].id.clone())
+    }
+
     fn purpose(&self) -> Option<String> {
         naming::from_comment(self.summary.description.as_deref()?)
     }
@@ -94,7 +101,7 @@ pub fn compose<'a>(
         let known = estate.screens.entry(&screen.map).or_insert(Some(screen));
         *known = known.filter(|known| *known == screen);
     }
-    let newer = families::successors(&estate.files);
+    let newer = families::successors(&estate.files, &|file| estate.screen_title(file));
     estate.find_homes(&newer);
     let mut members: Vec<Vec<usize>> = vec![Vec::new(); estate.files.len()];
     estate.files.iter().enumerate().for_each(|(index, file)| members[file.home].push(index));
@@ -216,9 +223,11 @@ impl<'a> Estate<'a> {
         let name = name.or_else(|| self.effect(main, &tour).filter(|_| !first.is_job()));
         let callers = first.callers.iter().map(|caller| (self.files[*caller].name(), self.files[*caller].is_job()));
         let starts = first.started_by.iter().map(|entry| (entry.kind, entry.symbol.clone()));
-        let own =
-            tour.uses.iter().rev().filter(|(file, resource, _)| self.files[*file].home == home && is_stored(resource));
+        // The words of its own programs come last, and so prevail.
+        let mut own = Vec::from_iter(tour.uses.iter().rev().filter(|(_, resource, _)| is_stored(resource)));
+        own.sort_by_key(|(file, ..)| self.files[*file].home == home);
         let store_words = own
+            .into_iter()
             .flat_map(|(file, resource, _)| {
                 self.stores_of(home, *file, resource).into_iter().map(|name| (name, resource.words.clone()))
             })
@@ -263,8 +272,9 @@ impl<'a> Estate<'a> {
             choices.push((position, index));
         }
         functions.insert(0, whole);
+        let causes = distinct(members.iter().flat_map(|file| causes::of(self, *file)));
         let stories = members.into_iter().map(|file| self.files[file].story.clone()).collect();
-        (functions, Chapter { function: 0, stories, choices, store_words })
+        (functions, Chapter { function: 0, stories, choices, store_words, causes })
     }
 
     /// The last program that a block calls itself. An inquiry often comes before the work that a choice is for.
@@ -311,6 +321,21 @@ impl<'a> Estate<'a> {
         names
     }
 
+    fn screen_title(&self, file: &File) -> Option<&'a Text> {
+        let mut title = None;
+        for line in file.story.blocks.iter().filter(|_| file.story.has_screen).flat_map(|block| &block.lines) {
+            line.visit(&mut |inner| {
+                title = title.or(inner.reach.0.iter().find_map(|lead| match lead {
+                    Lead::Use(map, _) if map.kind == ResourceKind::Map => {
+                        self.screens.get(&map.name).copied()??.title.as_ref()
+                    }
+                    _ => None,
+                }));
+            });
+        }
+        title
+    }
+
     /// The first screen that a file itself sends or receives.
     fn screen_of(&self, file: usize, tour: &Tour) -> Option<&'a Screen> {
         let mut maps =
@@ -342,6 +367,7 @@ impl<'a> Estate<'a> {
             file_path: first.summary.file_path.clone(),
             programs: programs.collect(),
             takes: distinct(tour.takes.iter().copied().cloned()),
+            gives: distinct(tour.gives.iter().copied().cloned()),
             reads: stored(|operation| operation == Operation::Read),
             changes: stored(|operation| operation != Operation::Read),
             uses: distinct(tour.others.iter().map(|other| self.files[*other].id(""))),

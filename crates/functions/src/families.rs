@@ -3,13 +3,14 @@
 use rustc_hash::FxHashMap;
 use shallflow_artifacts::functions::{Block, LineKind};
 use shallflow_dataflows::hash64;
-use shallflow_model::tidy;
+use shallflow_model::{Text, tidy};
 
 use super::chapters::File;
 
 /// Smaller programs resemble one another by chance.
 const MIN_LINES: usize = 20;
-/// The share of their lines that two programs must have in common, in percent. Screens are alike by design.
+/// The share of their lines that two programs must have in common, in percent. Screens are alike by design,
+/// unless they have the same title.
 const LIKENESS: usize = 50;
 const LIKENESS_OF_SCREENS: usize = 90;
 /// Each line is looked for in this many of the next programs that have it.
@@ -26,11 +27,12 @@ pub fn signature(blocks: &[Block]) -> Vec<u64> {
 }
 
 /// For each file, the next one by name that is a near copy of it. Names count up with the years.
-pub fn successors(files: &[File]) -> Vec<Option<usize>> {
+pub fn successors<'t>(files: &[File], title: &dyn Fn(&File) -> Option<&'t Text>) -> Vec<Option<usize>> {
     let is_candidate = |(_, file): &(usize, &File)| file.is_cobol && file.story.signature.len() >= MIN_LINES;
     let mut by_name: Vec<(usize, &File)> = files.iter().enumerate().filter(is_candidate).collect();
     by_name.sort_by_cached_key(|(index, file)| (file.name(), *index));
     let (mut holders, mut found) = (FxHashMap::<u64, Vec<usize>>::default(), vec![None; files.len()]);
+    let titles = Vec::from_iter(by_name.iter().map(|(_, file)| title(file)));
     for (rank, (index, file)) in by_name.iter().enumerate().rev() {
         let mut shared = FxHashMap::<usize, usize>::default();
         for hash in &file.story.signature {
@@ -39,8 +41,9 @@ pub fn successors(files: &[File]) -> Vec<Option<usize>> {
             later.push(rank);
         }
         let is_copy = |(other, shared): &(usize, usize)| {
-            let other = by_name[*other].1;
-            let likeness = if file.is_online() || other.is_online() { LIKENESS_OF_SCREENS } else { LIKENESS };
+            let (has_its_title, other) = (titles[rank].is_some() && titles[rank] == titles[*other], by_name[*other].1);
+            let likeness =
+                if (file.is_online() || other.is_online()) && !has_its_title { LIKENESS_OF_SCREENS } else { LIKENESS };
             100 * shared >= likeness * file.story.signature.len().max(other.story.signature.len())
         };
         found[*index] = shared.into_iter().filter(is_copy).min().map(|(other, _)| by_name[other].0);

@@ -4,8 +4,10 @@
 //! A story follows from its file alone.
 
 mod cases;
+mod causes;
 mod chapters;
 mod choices;
+mod codes;
 mod families;
 mod faults;
 mod lines;

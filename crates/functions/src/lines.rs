@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::{Lead, Line, LineKind, Reach};
 use shallflow_artifacts::validation::Requirement;
-use shallflow_model::{Action, Cond, Field, Passage, StorageSet, Text, Verb};
+use shallflow_model::{Action, Cond, Exposure, Expr, Field, Literal, Passage, Repeat, Storage, StorageSet, Text, Verb};
 use shallflow_wording::{brief, constraints, steps};
 
 use super::recent::Recent;
-use super::{Routine, Stated, tidying};
+use super::{Routine, Stated, reach, refusals, tidying};
 
 /// What a block is made from.
 pub enum Wanted<'a> {
@@ -40,6 +40,12 @@ pub struct Teller<'a> {
     pub is_routine: bool,
     /// All that the program assigns to.
     pub assigned: StorageSet,
+    /// The ids of the fields that it reads before it sets them.
+    pub given: FxHashSet<u32>,
+    /// What it passes to other programs.
+    pub arguments: Vec<Storage>,
+    /// The working flag, and its value, that most of its messages go with.
+    pub refusal_flag: Option<(u32, &'a Literal)>,
     pub words: brief::Context,
     pub recent: Recent<'a>,
     /// The test that selects the block at hand, which its refusals need not repeat.
@@ -53,13 +59,15 @@ pub struct Place<'p> {
     pub depth: usize,
     /// The tests of the cases around them, within their routine.
     pub tests: &'p [&'p Cond],
+    /// The test of the case that holds nothing but the decision at hand.
+    pub holder: Option<&'p Cond>,
     pub is_in_loop: bool,
     pub is_in_refusal: bool,
 }
 
 impl Place<'_> {
     pub fn start_of(routine: usize) -> Self {
-        Self { routine, depth: 0, tests: &[], is_in_loop: false, is_in_refusal: false }
+        Self { routine, depth: 0, tests: &[], holder: None, is_in_loop: false, is_in_refusal: false }
     }
 }
 
@@ -73,6 +81,10 @@ pub fn visit<'a>(passages: &'a [Passage], each: &mut impl FnMut(&'a Passage)) {
             _ => {}
         }
     }
+}
+
+fn is_show(action: &Action) -> bool {
+    matches!(action, Action::Transfer(transfer) if transfer.verb == Verb::Show)
 }
 
 pub fn step_of(passage: &Passage) -> Option<u32> {
@@ -102,6 +114,12 @@ impl<'a> Teller<'a> {
         let assigned = actions.clone().filter_map(|action| Some(action.target()?.field()?.storage)).collect();
         let is_input = |action: &Action| matches!(action, Action::Transfer(_) | Action::Call { .. });
         let is_routine = routines.iter().any(|routine| routine.outline.is_some()) && !actions.clone().any(is_input);
+        let passed = actions.clone().flat_map(|action| match action {
+            Action::Call { arguments, returns: true, .. } => &arguments[..],
+            _ => &[],
+        });
+        let mut arguments = Vec::from_iter(passed.filter_map(|argument| Some(argument.field()?.storage)));
+        shallflow_model::tidy(&mut arguments);
         let screens = actions.filter_map(|action| match action {
             Action::Transfer(transfer) if transfer.verb == Verb::Receive => Some(&transfer.resource.words),
             _ => None,
@@ -115,7 +133,7 @@ impl<'a> Teller<'a> {
             Some(2..) => format!("{title} ({symbol})").into(),
             _ => (*title).clone(),
         };
-        Self {
+        let mut teller = Self {
             titles: routines.iter().map(title).collect(),
             routines,
             requirements,
@@ -130,11 +148,50 @@ impl<'a> Teller<'a> {
             seeks_dispatch: false,
             chain: 0,
             assigned,
-            words: brief::Context::new(rules, tests.into_iter()),
+            given: reach::read_first(rules.clone()),
+            arguments,
+            refusal_flag: None,
+            words: brief::Context::new(rules.clone(), &tests),
             is_routine,
             recent: Recent::default(),
             selected_by: None,
+        };
+        let told = teller.told_tests();
+        teller.words.flags.find_idle(told.into_iter());
+        teller.refusal_flag = refusals::usual_flag(&teller, rules);
+        teller
+    }
+
+    fn told_tests(&self) -> Vec<&'a Cond> {
+        let mut tests = Vec::new();
+        for (index, routine) in self.routines.iter().enumerate() {
+            visit(self.passages_of(index), &mut |passage| match passage {
+                Passage::Choice(cases) if !self.only_shows(index, cases) => {
+                    tests.extend(cases.iter().map(|(test, _)| test))
+                }
+                Passage::Loop(repeat, _) => tests.extend(Repeat::end(repeat)),
+                _ => {}
+            });
+            // A refusal stands under its rule's condition, and a rule that no outline holds under all of its own.
+            let rules =
+                routine.rules.iter().filter(|(rule, _)| rule.plumbing.is_none() && !rule.actions.iter().all(is_show));
+            tests.extend(rules.flat_map(|(rule, _)| rule.given.iter().chain([&rule.when])));
         }
+        tests
+    }
+
+    /// Whether a decision only picks the manner in which one screen is shown.
+    pub fn only_shows(&self, routine: usize, cases: &[(Cond, Vec<Passage>)]) -> bool {
+        let shown = |(_, body): &(Cond, Vec<Passage>)| {
+            let [Passage::Do { rule, actions }] = &body[..] else { return None };
+            let [only] = &self.routines[routine].rules[*rule as usize].0.actions[actions.clone()] else { return None };
+            is_show(only).then_some(only)
+        };
+        let first = cases.first().and_then(shown);
+        first.is_some()
+            && cases.iter().all(|case| shown(case) == first)
+            && (cases.last().is_some_and(|(test, _)| test.is_always())
+                || self.words.flags.are_all_asked(cases.iter().map(|(test, _)| test)))
     }
 
     pub fn routine_at(&self, step: u32) -> Option<usize> {
@@ -178,7 +235,21 @@ impl<'a> Teller<'a> {
         let rules = self.routines.iter().filter(|routine| routine.outline.is_some()).flat_map(|routine| &routine.rules);
         let mut seen = FxHashSet::default();
         let starts = rules.flat_map(|(rule, _)| &rule.sequence.starts).filter(|start| seen.insert(*start));
-        Some(Line::new(LineKind::Deed, self.words.starts(&Vec::from_iter(starts))?, Vec::new()))
+        Some(Line::new(LineKind::Deed, self.words.starts(&Vec::from_iter(starts), self.is_called_again())?, Vec::new()))
+    }
+
+    /// Whether it takes parameters and is no part of a transaction, each of which starts afresh.
+    fn is_called_again(&self) -> bool {
+        let (mut has_parameters, mut is_online) = (false, !self.screens.is_empty());
+        for (rule, _) in self.routines.iter().flat_map(|routine| &routine.rules) {
+            rule.visit_values(&mut |value| {
+                if let Expr::Field(field) = value {
+                    has_parameters |= matches!(field.exposure, Exposure::Parameter(_));
+                    is_online |= matches!(&*field.name, "EIBCALEN" | "DFHCOMMAREA");
+                }
+            });
+        }
+        has_parameters && !is_online
     }
 
     pub fn lines(&mut self, passages: &'a [Passage], place: Place) -> Vec<Line> {
@@ -193,8 +264,23 @@ impl<'a> Teller<'a> {
             }
             rest = later;
             match passage {
-                Passage::Do { rule, actions } => self.deed(place, *rule, actions.clone(), &mut lines),
-                Passage::Run { rule, step } => self.run(*rule, *step, place, &mut lines),
+                Passage::Do { rule, actions } => {
+                    let unsaid = usize::from(rest.is_empty() && self.is_plain_end(place, *rule, actions));
+                    self.deed(place, *rule, actions.start..actions.end - unsaid, &mut lines);
+                }
+                Passage::Run { rule, step } => {
+                    let is_whole = passages.len() == 1 && place.depth == 0 && self.selected_by.is_some();
+                    self.run(*rule, *step, place, is_whole, &mut lines);
+                }
+                Passage::Choice(cases) if self.only_shows(place.routine, cases) => {
+                    let mut shows = Vec::from_iter(cases.iter().flat_map(|(_, body)| self.lines(body, place)));
+                    shows.dedup_by(|same, first| {
+                        first.rules.append(&mut same.rules);
+                        first.reach.0.append(&mut same.reach.0);
+                        true
+                    });
+                    lines.append(&mut shows);
+                }
                 Passage::Jump { rule, step, is_certain } => self.jump(*rule, *step, *is_certain, place, &mut lines),
                 Passage::Choice(cases) => lines.push(tidying::without_needless_test(self.choice(cases, place))),
                 Passage::Loop(repeat, body) => {
@@ -206,10 +292,28 @@ impl<'a> Teller<'a> {
                 }
             }
             if !matches!(passage, Passage::Do { .. }) {
+                // A step that is told in its place ends in what its own last line used.
+                let is_in_place = matches!(passage, Passage::Run { .. })
+                    && lines.last().is_some_and(|last| last.kind == LineKind::Deed && last.reach.block().is_none());
+                let used = self.recent.used.filter(|_| is_in_place);
                 self.recent = Recent::default();
+                self.recent.used = used;
             }
         }
         if place.is_in_refusal { lines } else { tidying::tidied(lines) }
+    }
+
+    /// That a program ends after its last step goes without saying, unless a rule says no more than that.
+    fn is_plain_end(&self, place: Place, rule: u32, actions: &std::ops::Range<usize>) -> bool {
+        let Routine { outline, rules, .. } = &self.routines[place.routine];
+        let (rule, stated) = rules[rule as usize];
+        let has_line = actions.len() > 1 || !matches!(stated, Stated::Plainly(number) if !self.cited.contains(&number));
+        let is_main = outline.is_some_and(|outline| outline.is_entry) && self.uses[place.routine] == 1;
+        is_main
+            && place.depth == 0
+            && self.selected_by.is_none()
+            && has_line
+            && rule.actions[actions.clone()].last() == Some(&Action::End)
     }
 
     /// The target of a passage of plumbing that only copies a field of the screen.
@@ -247,16 +351,19 @@ impl<'a> Teller<'a> {
 
     fn deed(&mut self, place: Place, index: u32, actions: std::ops::Range<usize>, lines: &mut Vec<Line>) {
         let (rule, stated) = self.routines[place.routine].rules[index as usize];
-        let mut first = self.opening(place.routine, index);
         let clauses = match stated {
             Stated::Doubted => vec![steps::DOUBTED.to_owned()],
             // A table of refusals says once what most of them do, so there each clause stays apart.
             _ if place.is_in_refusal => self.words.deeds(rule, actions.clone()),
             _ => self.words.lines(rule, actions.clone()),
         };
+        let is_bare = clauses.is_empty();
+        // A rule's number waits for a part of it that has words.
+        let mut first =
+            if is_bare { Line::new(LineKind::Deed, "", Vec::new()) } else { self.opening(place.routine, index) };
         let mut clauses = clauses.into_iter();
         first.reach.0.extend(self.leads(&rule.actions[actions]));
-        lines.push(worded(first, clauses.next().unwrap_or_default()));
+        lines.extend(clauses.next().map(|clause| worded(first, clause)));
         lines.extend(clauses.map(|clause| Line::new(LineKind::Deed, clause, Vec::new())));
     }
 }

@@ -17,16 +17,18 @@ const MAX_CHAIN: usize = 100;
 /// So few words are read again sooner than they are looked up.
 const MAX_WORDS_REPEATED: usize = 10;
 
+const WORDS_OF_A_SHOW: usize = 4;
+
 fn size(lines: &[Line]) -> usize {
     let own = |line: &Line| if line.inner.is_empty() || line.kind == LineKind::Refusal { 1 } else { size(&line.inner) };
     lines.iter().map(own).sum()
 }
 
-/// Hands an opening line's rules to the first of the lines that stand for it. `Err` when they need a title to bear them.
+/// Hands an opening line's rules to the first of the lines that stand for it. `Err` when there is none.
 fn adopt(opening: Line, mut inner: Vec<Line>) -> Result<Vec<Line>, (Line, Vec<Line>)> {
     let is_bare = opening.rules.is_empty();
     match inner.first_mut() {
-        Some(first) if is_bare || matches!(first.kind, LineKind::Deed | LineKind::Step) => {
+        Some(first) => {
             first.rules.splice(..0, opening.rules);
             first.reach.0.splice(..0, opening.reach.0);
             Ok(inner)
@@ -52,6 +54,7 @@ impl Teller<'_> {
                 Passage::Run { step, .. } | Passage::Jump { step: Some(step), is_certain: true, .. } => {
                     self.words_left(self.routine_at(*step)?, left)?
                 }
+                Passage::Choice(cases) if self.only_shows(routine, cases) => left.checked_sub(WORDS_OF_A_SHOW)?,
                 _ => return None,
             };
         }
@@ -78,7 +81,7 @@ impl Teller<'_> {
         self.is_told[routine] = true;
         self.chain += 1;
         self.recent = Recent::default();
-        let lines = self.routine(Place { routine, tests: &[], ..place });
+        let lines = self.routine(Place { routine, tests: &[], holder: None, ..place });
         self.chain -= 1;
         Some(lines)
     }
@@ -99,14 +102,15 @@ impl Teller<'_> {
         is_left
     }
 
-    pub fn run(&mut self, rule: u32, step: u32, place: Place, lines: &mut Vec<Line>) {
+    /// `is_whole` when the step is all that a function does, which then has a title already.
+    pub fn run(&mut self, rule: u32, step: u32, place: Place, is_whole: bool, lines: &mut Vec<Line>) {
         let Some(callee) = self.routine_at(step) else { return };
         let (mut opening, title) = (self.opening(place.routine, rule), &self.titles[callee].clone());
-        let Some(inner) = self.in_place(callee, Place { depth: place.depth + 1, ..place }) else {
+        let Some(inner) = self.in_place(callee, Place { depth: place.depth + usize::from(!is_whole), ..place }) else {
             opening.reach.0.push(Lead::Block(self.block_of(callee)));
             return lines.push(worded(opening, steps::carry_out(title)));
         };
-        let needs_title = size(&inner) > MAX_UNTITLED || self.is_left_early(callee);
+        let needs_title = size(&inner) > MAX_UNTITLED && !is_whole || self.is_left_early(callee);
         match if needs_title { Err((opening, inner)) } else { adopt(opening, inner) } {
             Ok(mut inner) => lines.append(&mut inner),
             Err((opening, inner)) => {

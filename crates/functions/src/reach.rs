@@ -1,7 +1,12 @@
 //! What a line's actions and tests lead to: programs, stored data, screen fields and lists of values.
 
+use rustc_hash::FxHashSet;
+use shallflow_analysis::is_clearing;
 use shallflow_artifacts::functions::{Call, Lead};
-use shallflow_model::{Action, Cond, Expr, Literal, Relation, Role, Text};
+use shallflow_model::{
+    Action, Common, Cond, Database, Exposure, Expr, Literal, Named, Operation, Relation, Repeat, Resource,
+    ResourceKind, Role, Rule, StorageSet, Text, Transfer,
+};
 use shallflow_wording::brief;
 
 use super::lines::Teller;
@@ -11,6 +16,10 @@ impl<'a> Teller<'a> {
         let mut leads = Vec::new();
         for action in actions {
             action.operands().into_iter().for_each(|value| value.visit(&mut |part| leads.extend(self.taken(part))));
+            let result = action.target().and_then(Expr::field).filter(|field| {
+                self.is_routine && field.role == Role::Data && matches!(field.exposure, Exposure::Parameter(_))
+            });
+            leads.extend(result.filter(|_| !is_clearing(action)).map(|field| Lead::Gives(field.words.clone())));
             match action {
                 Action::Call { program, arguments, returns } => program.visit(&mut |part| {
                     let name = match (part, part.literal()) {
@@ -22,7 +31,8 @@ impl<'a> Teller<'a> {
                     leads.push(Lead::Call(Call { program, returns: *returns, bound: self.recent.bound(arguments) }));
                 }),
                 Action::Transfer(transfer) => {
-                    leads.extend(transfer.verb.operation().map(|done| Lead::Use(transfer.resource.clone(), done)))
+                    leads.extend(transfer.verb.operation().map(|done| Lead::Use(transfer.resource.clone(), done)));
+                    leads.extend(other_tables(transfer).into_iter().map(|table| Lead::Use(table, Operation::Read)));
                 }
                 _ => {}
             }
@@ -33,12 +43,8 @@ impl<'a> Teller<'a> {
 
     pub fn taken(&self, value: &Expr) -> Option<Lead> {
         let Expr::Field(field) = value else { return None };
-        let is_parameter = || {
-            self.is_routine
-                && field.constant.is_none()
-                && field.table.is_none()
-                && !self.assigned.overlaps(field.storage)
-        };
+        let is_parameter =
+            || self.is_routine && field.constant.is_none() && field.table.is_none() && self.given.contains(&field.id);
         (field.role == Role::Data && (self.screens.contains(&field.record) || is_parameter()))
             .then(|| Lead::Takes(field.words.clone()))
     }
@@ -62,6 +68,46 @@ impl<'a> Teller<'a> {
         let values = values.into_iter().map(text).collect::<Option<_>>().filter(|_| is_given)?;
         Some(Lead::Requires { field: field.name.clone(), values })
     }
+}
+
+/// The tables that a statement joins, or that its subqueries read.
+fn other_tables(transfer: &Transfer) -> Vec<Resource> {
+    use Database::{From, Joined, JoinedBothWays, JoinedIfAny, JoinedToAll, JoinedToNone};
+    let mut tables = Vec::new();
+    let clauses = transfer.selection.iter().chain(&transfer.content).flat_map(|phrase| phrase.operands.iter());
+    for clause in clauses.filter(|_| transfer.resource.kind == ResourceKind::Table) {
+        clause.visit(&mut |part| {
+            let forms = [From, Joined, JoinedIfAny, JoinedToAll, JoinedBothWays, JoinedToNone];
+            let source =
+                forms.into_iter().find_map(|form| part.as_form(form)?.operands.first()?.as_form(Common::Thing));
+            if let Some([Expr::Name(Named { name, words })]) = source.map(|source| &*source.operands)
+                && !name.is_empty()
+            {
+                tables.push(Resource { kind: ResourceKind::Table, name: name.clone(), words: words.clone() });
+            }
+        });
+    }
+    tables
+}
+
+/// The ids of the fields that some rules, in the order in which they run, read before any of them sets those.
+pub fn read_first<'r>(rules: impl Iterator<Item = &'r Rule>) -> FxHashSet<u32> {
+    let (mut written, mut read) = (StorageSet::default(), FxHashSet::default());
+    let mut note = |value: &Expr, written: &StorageSet| {
+        read.extend(value.field().filter(|field| !written.overlaps(field.storage)).map(|field| field.id));
+    };
+    for rule in rules {
+        let tests = rule.given.iter().chain(rule.repeats.iter().filter_map(Repeat::end)).chain([&rule.when]);
+        tests.for_each(|test| test.visit_values(&mut |value| note(value, &written)));
+        for action in &rule.actions {
+            action.operands().into_iter().for_each(|value| value.visit(&mut |part| note(part, &written)));
+            // What is set in only some cases is the caller's in the others.
+            let target =
+                action.target().and_then(Expr::field).filter(|_| rule.when.is_always() || !is_clearing(action));
+            target.into_iter().for_each(|field| written.insert(field.storage));
+        }
+    }
+    read
 }
 
 /// The one thing that a test compares with single fixed values, and those values.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use shallflow_model::{Action, Cond, Expr, Literal, Text};
+use shallflow_model::{Action, Cond, Expr, Literal, Resource, Text, Verb};
 
 const MOST_KEPT: usize = 16;
 
@@ -10,6 +10,8 @@ const MOST_KEPT: usize = 16;
 pub struct Recent<'a> {
     /// Each field with its value.
     values: Vec<(&'a Expr, Value<'a>)>,
+    /// What the very last action read or wrote. A loop may take the reading of the next record in unsaid.
+    pub used: Option<&'a Resource>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +30,10 @@ fn touches(value: &Expr, target: &Expr) -> bool {
 
 impl<'a> Recent<'a> {
     pub fn note(&mut self, action: &'a Action) {
+        self.used = match action {
+            Action::Transfer(transfer) if transfer.verb != Verb::ReadNext => Some(&transfer.resource),
+            _ => None,
+        };
         let Some(target) = action.target() else { return self.values.clear() };
         self.values.retain(|(field, held)| {
             !touches(field, target) && !matches!(held, Value::Worked(value) if touches(value, target))

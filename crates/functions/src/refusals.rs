@@ -1,6 +1,7 @@
 //! Which cases turn a request down. One that only informs or prompts is no refusal, and a doubtful one is none either.
 
-use shallflow_model::{Action, Cobol, Cond, Expr, Field, Literal, Outcome, Passage, Relation, Role, Verb};
+use rustc_hash::FxHashMap;
+use shallflow_model::{Action, Cobol, Cond, Expr, Field, Literal, Outcome, Passage, Relation, Role, Rule, Verb};
 
 use super::Stated;
 use super::lines::{Place, Teller, step_of, visit};
@@ -35,7 +36,58 @@ pub fn ends_program(action: &Action) -> bool {
     }
 }
 
-pub fn is_refusal(teller: &Teller, place: Place, body: &[Passage]) -> bool {
+/// The field to which an action gives a fixed value, and that value.
+pub fn fixed_value(action: &Action) -> Option<(&Expr, &Literal)> {
+    match action {
+        Action::Mark { target, state } => Some((target, &state.values.first()?.0)),
+        Action::Set { target, value } => Some((target, value.literal()?)),
+        _ => None,
+    }
+}
+
+/// The working flag, with its value, that the most rules set as they give a message.
+pub fn usual_flag<'a>(teller: &Teller, rules: impl Iterator<Item = &'a Rule>) -> Option<(u32, &'a Literal)> {
+    const FEWEST: usize = 3;
+    let speaks =
+        |rule: &&Rule| rule.plumbing.is_none() && rule.actions.iter().flat_map(Action::operands).any(is_speech);
+    let mut counts = FxHashMap::<(u32, &Literal), usize>::default();
+    let set = rules.filter(speaks).flat_map(|rule| &rule.actions).filter_map(fixed_value);
+    let flags = set
+        .filter(|(flag, _)| !teller.words.flags.is_idle(flag))
+        .filter_map(|(flag, value)| Some((flag.field()?, value)));
+    let flags =
+        Vec::from_iter(flags.filter(|(flag, _)| flag.role == Role::Working).map(|(flag, value)| (flag.id, value)));
+    flags.iter().for_each(|flag| *counts.entry(*flag).or_default() += 1);
+    flags.into_iter().rev().max_by_key(|flag| counts[flag]).filter(|flag| counts[flag] >= FEWEST)
+}
+
+pub fn sets_usual_flag(teller: &Teller, routine: usize, body: &[Passage]) -> bool {
+    let actions = body.iter().flat_map(|passage| match passage {
+        Passage::Do { rule, actions } => &teller.routines[routine].rules[*rule as usize].0.actions[actions.clone()],
+        _ => &[],
+    });
+    let mut set = actions.filter_map(fixed_value).filter_map(|(flag, value)| Some((flag.field()?.id, value)));
+    set.any(|flag| Some(flag) == teller.refusal_flag)
+}
+
+/// Whether each case puts a conversation in another state, so that its message prompts for the next step.
+pub fn pick_next_state(teller: &Teller, routine: usize, cases: &[(Cond, Vec<Passage>)]) -> bool {
+    let state = |(_, body): &(Cond, Vec<Passage>)| {
+        let Passage::Do { rule, actions } = body.first()? else { return None };
+        teller.routines[routine].rules[*rule as usize].0.actions[actions.clone()].iter().find_map(|action| match action
+        {
+            Action::Mark { target: Expr::Field(field), state } if field.role == Role::Data => {
+                (!is_named_as_result(field)).then_some((field.id, state.id))
+            }
+            _ => None,
+        })
+    };
+    let states = cases.iter().map(state).collect::<Option<Vec<_>>>().unwrap_or_default();
+    states.len() > 1 && states.windows(2).all(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
+}
+
+/// `has_flagged` when some case of its decision sets the flag that goes with the program's refusals.
+pub fn is_refusal(teller: &Teller, place: Place, body: &[Passage], has_flagged: bool) -> bool {
     let (mut signs, mut count, mut has_rule) = (Signs::default(), 0, false);
     let rules = &teller.routines[place.routine].rules;
     visit(body, &mut |passage| {
@@ -104,7 +156,10 @@ pub fn is_refusal(teller: &Teller, place: Place, body: &[Passage]) -> bool {
     let refuses = signs.fails
         || signs.has_message && (signs.reports && signs.sets_flag || signs.leaves || found_none)
         || !signs.passes_value && signs.codes.iter().any(gives_result);
-    refuses && has_rule && !signs.does_work && !went_well && !is_wrapper && !only_informs && count <= MAX_PASSAGES
+    // Where a record must be new, to find it is the refusal, and not to find it is none.
+    let is_flagged = sets_usual_flag(teller, place.routine, body);
+    let goes_on = if is_flagged { false } else { went_well || found_none && has_flagged && !signs.leaves };
+    refuses && has_rule && !signs.does_work && !goes_on && !is_wrapper && !only_informs && count <= MAX_PASSAGES
 }
 
 /// The message that a routine gives before anything else.
@@ -141,7 +196,7 @@ impl<'a> Signs<'a> {
 }
 
 /// Text of several words.
-fn is_speech(value: &Expr) -> bool {
+pub fn is_speech(value: &Expr) -> bool {
     let mut is_speech = false;
     value.visit(&mut |part| {
         is_speech |= matches!(part.literal(), Some(Literal::Text(text)) if text.split_whitespace().nth(1).is_some() && text.trim().len() > 8);

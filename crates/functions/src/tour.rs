@@ -34,6 +34,9 @@ pub struct Tour<'e, 'a> {
     pub requirements: Vec<Text>,
     pub refusals: Vec<Text>,
     pub takes: Vec<&'a Text>,
+    pub gives: Vec<&'a Text>,
+    /// The refusals that leave a code, each with its file.
+    pub signals: Vec<(usize, &'a Line)>,
     /// Each with the file that uses it.
     pub uses: Vec<(usize, &'a Resource, Operation)>,
     /// The first files of the other chapters that its own programs lead to.
@@ -61,7 +64,7 @@ impl Visit {
 
 impl<'e, 'a> Tour<'e, 'a> {
     pub fn new(estate: &'e Estate<'a>, home: usize) -> Self {
-        let (visits, files, requirements, refusals, takes, uses, others) = Default::default();
+        let (visits, files, requirements, refusals, takes, gives, signals, uses, others) = Default::default();
         Self {
             estate,
             home,
@@ -73,6 +76,8 @@ impl<'e, 'a> Tour<'e, 'a> {
             requirements,
             refusals,
             takes,
+            gives,
+            signals,
             uses,
             others,
         }
@@ -125,24 +130,21 @@ impl<'e, 'a> Tour<'e, 'a> {
         let own = &self.estate.files[visit.file];
         let id = |rule: &u32| own.requirements[*rule as usize].id.clone();
         if line.kind == LineKind::Refusal {
-            let mut first_own = None;
-            line.visit(&mut |inner| first_own = first_own.or(inner.rules.first()));
-            self.refusals.extend(first_own.map(id));
+            self.refusals.extend(own.first_rule(line));
+            let has_code = line.reach.0.iter().any(|lead| matches!(lead, Lead::Signals(..)));
+            self.signals.extend(has_code.then_some((visit.file, line)));
         }
         self.requirements.extend(line.rules.iter().map(id));
         for lead in &line.reach.0 {
             match lead {
                 Lead::Block(block) => self.block(visit, *block),
                 Lead::Onwards(block) => onwards.push_back(*block),
-                Lead::Call(call) => self.follow(visit, call),
+                Lead::Call(call) => self.follow(visit.file, &visit.bound, call),
                 Lead::Use(resource, operation) => self.uses.push((visit.file, resource, *operation)),
                 Lead::Takes(words) => self.takes.extend((self.calls == 0).then_some(words)),
+                Lead::Gives(words) => self.gives.extend((self.calls == 0).then_some(words)),
                 Lead::Again(rule) => self.requirements.push(id(rule)),
-                Lead::List(_)
-                | Lead::Constraint(..)
-                | Lead::Requires { .. }
-                | Lead::Parts(..)
-                | Lead::Subject { .. } => {}
+                _ => {}
             }
         }
         for inner in &line.inner {
@@ -156,14 +158,15 @@ impl<'e, 'a> Tour<'e, 'a> {
         }
     }
 
-    fn follow(&mut self, visit: &Visit, call: &Call) {
+    /// `given` is what the calling file was itself called with.
+    pub fn follow(&mut self, file: usize, given: &[(Text, Text)], call: &Call) {
         let estate = self.estate;
-        let own = &estate.files[visit.file];
-        let passed_on = visit.bound.iter().filter(|(name, _)| own.story.assigned.binary_search(name).is_err());
+        let own = &estate.files[file];
+        let passed_on = given.iter().filter(|(name, _)| own.story.assigned.binary_search(name).is_err());
         let mut bound: Bound = passed_on.chain(&call.bound).cloned().collect();
         tidy(&mut bound);
         for callee in own.calls.iter().filter(|callee| estate.files[**callee].defines(&call.program)) {
-            self.call(visit.file, *callee, call.returns, bound.clone());
+            self.call(file, *callee, call.returns, bound.clone());
         }
     }
 

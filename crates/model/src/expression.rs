@@ -62,6 +62,16 @@ pub enum Role {
     Technical,
 }
 
+/// Who beside its own program sees a field.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exposure {
+    #[default]
+    Other,
+    Screen,
+    /// It lies this many bytes into something that a caller passes.
+    Parameter(u32),
+}
+
 /// A variable. Its place in memory is no part of its hash, so that a new neighbour changes no rule.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
@@ -83,6 +93,7 @@ pub struct Field {
     pub legend: Option<Arc<Legend>>,
     /// How it lays out what it is given, unless it is a group or a plain number: its length, or its edited picture.
     pub layout: Option<Text>,
+    pub exposure: Exposure,
 }
 
 impl Hash for Field {
@@ -228,6 +239,16 @@ pub enum Outcome {
     Failure,
     /// The record was read, and more have the same key.
     SharedKey,
+}
+
+/// A statement that fails for one of these reasons is refused for its data, which is no technical fault.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Violation {
+    NoParent,
+    HasDependents,
+    Null,
+    Check,
+    SeveralRows,
 }
 
 /// A condition. Negation is always pushed down to the single tests.
@@ -393,6 +414,39 @@ impl Cond {
             Self::Earlier(inner) => inner.visit_tests(visit),
             test => visit(test),
         }
+    }
+
+    /// The one value that all its tests compare, or ask the state of.
+    pub fn subject(&self) -> Option<&Expr> {
+        let mut subjects = self.subjects().into_iter();
+        subjects.next().flatten().filter(|_| subjects.next().is_none())
+    }
+
+    /// That of each run of tests on one value, and `None` for each test of another kind.
+    pub fn subjects(&self) -> Vec<Option<&Expr>> {
+        let mut subjects = Vec::new();
+        self.visit_tests(&mut |test| {
+            subjects.push(match test {
+                Self::Compare { left: subject, .. } | Self::InState { subject, .. } => Some(subject),
+                _ => None,
+            })
+        });
+        subjects.dedup_by(|next, last| next.is_some() && next == last);
+        subjects
+    }
+
+    /// What a database has found wrong with the data, if this test asks for just that.
+    pub fn violation(&self) -> Option<Violation> {
+        let Self::Compare { left: Expr::Field(status), relation: Relation::Equal, right } = self else { return None };
+        let (Literal::Number(code) | Literal::Text(code)) = right.literal()? else { return None };
+        Some(match (&*status.name, &**code) {
+            ("SQLCODE", "-530") | ("SQLSTATE", "23503") => Violation::NoParent,
+            ("SQLCODE", "-531" | "-532") | ("SQLSTATE", "23504" | "23001") => Violation::HasDependents,
+            ("SQLCODE", "-407") | ("SQLSTATE", "23502") => Violation::Null,
+            ("SQLCODE", "-545") | ("SQLSTATE", "23513") => Violation::Check,
+            ("SQLCODE", "-811") | ("SQLSTATE", "21000") => Violation::SeveralRows,
+            _ => return None,
+        })
     }
 
     pub fn is_about_the_past(&self) -> bool {

@@ -79,6 +79,8 @@ pub enum Plumbing {
     WorkCopy,
     FirstPass,
     SideValue,
+    Ending,
+    Blanking,
 }
 
 impl Plumbing {
@@ -100,6 +102,8 @@ impl Plumbing {
             Self::Test => "is test code",
             Self::Intermediate => "holds a value that is stated where it is used",
             Self::WorkCopy => "copies a value to a work area",
+            Self::Ending => "only ends the program",
+            Self::Blanking => "blanks fields of the screen",
             Self::FirstPass => "tells the first pass from the later ones",
             Self::SideValue => "only serves a log, a failure or the look of a screen",
         }

@@ -369,6 +369,9 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
         // "The account ID of the account record" says it twice, and a code says nothing.
         is_numbered || into.contains(lead) || from.contains(lead) || is_code
     });
+    // What all the names open with is said once, before them.
+    let stem = lead.is_none().then(|| shared_stem(&own_words)).flatten();
+    let lead = lead.or(stem);
     let name = |((copy, (target, source)), words): ((&Action, &(&Field, &Field)), &str)| {
         let words = lead.and_then(|lead| words.strip_prefix(lead)).unwrap_or(words);
         // The record is named once, after the list.
@@ -391,8 +394,18 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
     let mut names: Vec<String> = group.iter().zip(pairs).zip(own_words.iter().copied()).map(name).collect();
     // The entries of one table have one name.
     names.dedup();
-    let names = joined(names, " and ");
+    let names = match stem {
+        Some(stem) => format!("{stem}fields ({})", joined(names, ", ")),
+        None => joined(names, " and "),
+    };
     format!("fill the {names} of {} from {}", definite(into), definite(from))
+}
+
+/// The words, with their last space, with which all of some names start.
+fn shared_stem<'w>(names: &[&'w str]) -> Option<&'w str> {
+    let first = names.first()?;
+    let mut stems = first.rmatch_indices(' ').map(|(at, _)| &first[..=at]);
+    stems.find(|stem| names.iter().all(|name| name.starts_with(stem))).filter(|_| names.len() > MIN_FOLDED_COPIES)
 }
 
 /// The word, with its space, with which the first of some names starts and two in three of them do.

@@ -1,6 +1,6 @@
 //! Conditions in words.
 
-use shallflow_model::{Cond, Database, Expr, FieldType, Literal, Outcome, Relation, State, Text};
+use shallflow_model::{Cond, Database, Expr, FieldType, Literal, Outcome, Relation, State, Text, Violation};
 
 use super::brief::{self, counterparts};
 use super::forms::{SLOT, Spelled};
@@ -39,8 +39,8 @@ impl Voice {
     }
 
     fn sides(self, left: &Expr, right: &Expr) -> (String, String) {
-        let are_fields = left.field().is_some() && right.field().is_some();
-        if are_fields { told_apart(left, right) } else { (self.value(left), self.value(right)) }
+        let are_plain = right.field().is_some() && !matches!(left.unstored(), Expr::Binary(..));
+        if are_plain { told_apart(left, right) } else { (self.value(left), self.value(right)) }
     }
 
     fn state(self, state: &State) -> String {
@@ -96,6 +96,16 @@ fn told(condition: &Cond, is: Voice, is_nested: bool) -> Told {
             combined(is.parts(parts, Relation::Equal), Joint::Or, if is_nested { " or " } else { ", or " })
         }
         Cond::Earlier(inner) => told(inner, Voice { is_past: true, ..is }, is_nested),
+        Cond::Compare { left, right, .. } if let Some(violation) = condition.violation() => {
+            let reason = match violation {
+                Violation::NoParent => "a row that it refers to does not exist",
+                Violation::HasDependents => "other rows refer to the row",
+                Violation::Null => "a required column has no value",
+                Violation::Check => "the row fails a check of its table",
+                Violation::SeveralRows => "more than one row matches",
+            };
+            single(format!("{} {is} {} ({reason})", value(left), value(right)))
+        }
         Cond::Compare { left, relation, right } => {
             let (subject, object) = is.sides(left, right);
             let are_variables = left.field().is_some() && right.field().is_some() && right.literal().is_none();
@@ -290,6 +300,19 @@ pub fn named_values(name: &str, values: &str) -> String {
         _ if name.contains(' ') => format!("\"{name}\" ({values})"),
         _ => format!("{name} ({values})"),
     }
+}
+
+/// For the step that has just been told.
+pub fn outcome_of_that(outcome: Outcome, holds: bool) -> &'static str {
+    let (yes, no) = match outcome {
+        Outcome::Success => ("that succeeds", "that does not succeed"),
+        Outcome::NotFound => ("there is no such record", "there is such a record"),
+        Outcome::Duplicate => ("the record already exists", "the record does not already exist"),
+        Outcome::SharedKey => ("more records with that key follow", "no other record with that key follows"),
+        Outcome::EndOfData => ("no record is left", "a record was left"),
+        Outcome::Failure => ("that fails", "that does not fail"),
+    };
+    if holds { yes } else { no }
 }
 
 fn outcome_words(subject: &Text, outcome: Outcome, holds: bool) -> String {

@@ -119,6 +119,7 @@ fn repetition_with(repeat: &Repeat, clause: impl Fn(&Cond) -> String) -> String 
         }
         Repeat::Until { end, at_least_once: true } => format!("at least once and until {}", clause(end)),
         Repeat::Until { end, .. } => format!("repeatedly until {}", clause(end)),
+        Repeat::Times(count @ Expr::Literal(_)) => format!("{} times over", value(count)),
         Repeat::Times(count) => format!("for a number of times given by {}", value(count)),
         Repeat::Counting {
             counter,

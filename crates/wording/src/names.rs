@@ -66,6 +66,9 @@ pub enum Unnamed {
     Segment,
     Database,
     File,
+    /// One of several, between which a decision has just chosen.
+    FileJustUsed,
+    TableJustUsed,
     ImsDatabase,
     LastStep,
     MessageQueue,
@@ -86,6 +89,8 @@ impl Unnamed {
             Self::Segment => "segment",
             Self::Database => "database",
             Self::File => "file",
+            Self::FileJustUsed => "file just used",
+            Self::TableJustUsed => "table just used",
             Self::ImsDatabase => "IMS database",
             Self::LastStep => "the last step",
             Self::MessageQueue => "message queue",

@@ -95,3 +95,8 @@ pub fn read_next(file: &str) -> String {
 pub fn fault_code(field: &Expr, codes: &[&Expr]) -> String {
     format!("sets {} to {}", super::value(field), joined(codes.iter().map(|code| super::value(code)), " or "))
 }
+
+/// A message, in quotes.
+pub fn quoted(message: &Expr) -> Option<String> {
+    super::value::message(message)
+}

@@ -1,6 +1,6 @@
 //! Values in words.
 
-use shallflow_model::{Cond, Database, Digits, Expr, Field, Literal, Lookup, Operator, Phrase};
+use shallflow_model::{Cond, Digits, Expr, Field, Literal, Lookup, Operator, Phrase};
 
 use super::forms::{SLOT, Spelled};
 use super::grouping::{as_told, bracketed_if, function, is_compound, open_end, starts_open, takes_in_arithmetic};
@@ -250,9 +250,7 @@ pub fn told_apart(left: &Expr, right: &Expr) -> (String, String) {
         (Some(one), Some(other)) if left_words == right_words && one.record != other.record => {
             (format!("{left_words} of the {}", one.record), format!("{right_words} of the {}", other.record))
         }
-        (None, Some(_)) if left_words == right_words && left.as_form(Database::Column).is_some() => {
-            (left_words.replacen("the ", "the stored ", 1), right_words)
-        }
+        (None, Some(_)) if left_words == right_words => (left_words.replacen("the ", "the stored ", 1), right_words),
         _ => (left_words, right_words),
     }
 }

@@ -78,7 +78,6 @@ fn a_step_with_one_caller_stands_in_its_place_and_a_shared_one_once() {
     );
     let expected = "1. If the age is greater than 64, set the fee to 7; do \"set rate\".
 2. Otherwise, set the level to 3; do \"set rate\".
-3. End the program.
 
 **Set rate**
 
@@ -138,7 +137,8 @@ fn an_earlier_version_is_told_as_what_differs_and_is_no_contradiction() {
     assert_holds(
         &document,
         &[
-            "As in PRICE25, from \"the amount 1 is greater than 10…\" to the end of \"the amount 11 is",
+            "As in PRICE25, from “if the amount 1 is greater than 10…” to the end of “if the amount 11 is",
+            "**Rules that a later version tells**, each with its id there: PRICE24-",
             "add 41 to the price",
             "add 43 to the price",
         ],
@@ -380,10 +380,10 @@ fn a_case_for_a_missing_row_stands_in_its_place_and_a_retry_adds_no_fall() {
 }
 
 #[test]
-fn a_routine_takes_the_parameters_that_it_only_reads() {
+fn a_routine_takes_the_parameters_that_it_reads_first_and_gives_those_that_it_sets() {
     let project = Project::new(&[("PRICE24.cbl", &pricer("PRICE24", "41"))]);
     project.extract(&[]);
-    assert_holds(&project.artifact("requirements.md"), &["**Takes** amount 1 to 24."]);
+    assert_holds(&project.artifact("requirements.md"), &["**Takes** amount 1 to 24 and price.\n**Gives** price."]);
 }
 
 #[test]
@@ -426,7 +426,7 @@ fn a_step_says_that_it_clears_a_flag_which_an_earlier_step_may_have_set() {
     );
     let project = Project::new(&[("P.cbl", &source)]);
     project.extract(&[]);
-    assert_holds(&project.artifact("requirements.md"), &["found to 'N'"]);
+    assert_holds(&project.artifact("requirements.md"), &["Set found = 'N'"]);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! What people read: `requirements.md`, changes, reviews and exports. The page and the readers of other makers are
 //! tested in `tests/browser`.
 
+mod brevity;
+mod completeness;
 mod diff;
 mod edits;
 mod export;

@@ -10,7 +10,7 @@ pub fn steps(items: &str, statements: &str) -> String {
     steps_with("", items, statements)
 }
 
-fn steps_with(working: &str, items: &str, statements: &str) -> String {
+pub fn steps_with(working: &str, items: &str, statements: &str) -> String {
     let head = ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. P.\nDATA DIVISION.\nWORKING-STORAGE SECTION.";
     let source = format!(
         "{head}\n{working}\nLINKAGE SECTION.\n01 LOAN.\n{items}\nPROCEDURE DIVISION USING LOAN.\n{statements}\n"
@@ -18,7 +18,7 @@ fn steps_with(working: &str, items: &str, statements: &str) -> String {
     steps_of(&Project::new(&[("P.cbl", &source)]))
 }
 
-fn steps_of(project: &Project) -> String {
+pub fn steps_of(project: &Project) -> String {
     project.extract(&[]);
     let document = project.artifact("requirements.md");
     for leaf in leaves(project) {
@@ -29,7 +29,7 @@ fn steps_of(project: &Project) -> String {
     regex::Regex::new(r" P-[0-9a-f]{16}( \[[^\]]*\])?").unwrap().replace_all(chapter, "").into_owned()
 }
 
-fn assert_in_order(told: &str, parts: &[&str]) {
+pub fn assert_in_order(told: &str, parts: &[&str]) {
     let mut rest = told;
     for part in parts {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("no {part} in its place in:\n{told}")).1;
@@ -53,8 +53,7 @@ fn a_number_counts_up_inside_a_name_and_over_several_steps_and_a_constant_stays(
     let told = steps(&format!("{LOAN} {items}"), &format!("{} GOBACK.", String::from_iter((1..=4).map(round))));
     let expected = "1. For each ‹n› from 01 to 04:
    - If the QZ‹n› is greater than 1, add 1 to the fee.
-   - If the tag ‹n› is '‹n›', add 2 to the rate.
-2. End the program.";
+   - If the tag ‹n› is '‹n›', add 2 to the rate.";
     assert_eq!(told.replace("TAG", "tag"), expected);
 }
 
@@ -132,7 +131,7 @@ fn first_values_stand_once_at_the_start() {
         LOAN,
         "MOVE 1 TO LEVEL ADD 1 TO WS-SPARE MOVE WS-SPARE TO FEE GOBACK.",
     );
-    assert!(told.to_lowercase().starts_with("1. start, on first entry, with spare = 12.\n"), "{told}");
+    assert!(told.to_lowercase().starts_with("1. start, on the first call, with spare = 12.\n"), "{told}");
 }
 
 #[test]

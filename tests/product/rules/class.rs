@@ -110,3 +110,28 @@ fn an_abend_that_control_only_falls_into_is_plumbing_with_all_that_prepares_it()
     ));
     assert!(found.len() == 3 && found.iter().all(|rule| !rule.contains("abnormally")), "{found:#?}");
 }
+
+#[test]
+fn a_step_that_only_carries_out_business_steps_is_business_and_one_that_opens_files_is_not() {
+    let found = rules(&extract(
+        &format!("{ACCOUNT_FILE}01 AMT PIC 99."),
+        "MAIN. PERFORM START-UP PERFORM WORK GOBACK.
+         START-UP. PERFORM OPEN-ALL.\nOPEN-ALL. OPEN I-O ACCT-FILE.
+         WORK. PERFORM ADD-FEE.\nADD-FEE. ADD 5 TO ACCT-BAL REWRITE ACCT-REC.",
+    ));
+    assert!(found.contains(&"The system shall add the fee.".to_owned()), "{found:#?}");
+    assert!(found.iter().all(|rule| !rule.contains("open")), "{found:#?}");
+}
+
+#[test]
+fn the_jump_that_is_left_after_the_cases_is_a_rule() {
+    let found = rules(&extract(
+        &working("01 KIND PIC 9.\n01 FEE PIC 99."),
+        "A. ACCEPT KIND. IF KIND = 1 GO TO LOW-FEE. GO TO HIGH-FEE.
+         LOW-FEE. MOVE 1 TO FEE. DISPLAY FEE. GOBACK.\nHIGH-FEE. MOVE 9 TO FEE. DISPLAY FEE. GOBACK.",
+    ));
+    assert!(
+        found.contains(&"[The kind is not 1.] The system shall continue with \"high fee\".".to_owned()),
+        "{found:#?}"
+    );
+}

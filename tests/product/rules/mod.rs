@@ -107,6 +107,7 @@ fn a_withdrawal_reads_as_an_analyst_would_put_it() {
     assert_eq!(
         rules(&validation),
         [
+            "The system shall check the withdrawal and end the program.",
             "When the withdrawal amount is at most 0, the system shall report \"Amount must be positive\" and stop \
              checking the withdrawal.",
             "[The withdrawal amount is greater than 0.] When the withdrawal amount minus the account balance is \

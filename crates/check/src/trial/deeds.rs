@@ -395,13 +395,20 @@ impl Trial<'_, '_, '_> {
                 otherwise(undoes == (*form == Common::Rollback))
             }
             (Form::Cobol(form @ (Cobol::AwaitInput | Cobol::HandOver | Cobol::Start)), Some((verb, _)), _) => {
-                match verb == if *form == Cobol::Start { "START" } else { "RETURN" } {
+                match if *form == Cobol::Start { matches!(verb, "START" | "RUN") } else { verb == "RETURN" } {
                     true => self.handed_over(statement, "TRANSID", deed.values.first().ok_or(Unknown::Form)?),
                     false => otherwise(false),
                 }
             }
             (
-                Form::Cobol(Cobol::TakeInput | Cobol::Retrieve | Cobol::TakeNextNumber | Cobol::TakeCurrentNumber),
+                Form::Cobol(
+                    Cobol::TakeInput
+                    | Cobol::Retrieve
+                    | Cobol::TakeNextNumber
+                    | Cobol::TakeCurrentNumber
+                    | Cobol::TakeTime
+                    | Cobol::AskCics,
+                ),
                 _,
                 Moment::Acted,
             ) => self.exchanges(statement, phrase.values()),

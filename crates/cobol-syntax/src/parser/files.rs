@@ -93,7 +93,7 @@ impl Parser<'_> {
         let mut advancing = None;
         if let Some(when) = self.eat_any(&["BEFORE", "AFTER"]).filter(|_| verb == "WRITE") {
             self.eat("ADVANCING");
-            let by = if self.eat("PAGE") { None } else { Some(self.operand()?) };
+            let by = if self.eat("PAGE") || self.eat_all(&["CHANNEL", "1"]) { None } else { Some(self.operand()?) };
             self.eat_any(&["LINE", "LINES"]);
             advancing = Some(Box::new(Advancing { is_before: when == "BEFORE", by }));
         }

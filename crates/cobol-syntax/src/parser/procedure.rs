@@ -52,6 +52,10 @@ impl Parser<'_> {
             if self.is_done() || self.is_header() || self.is_declaratives_mark() {
                 break;
             }
+            if self.word() == "NOTE" && !self.declared.contains("NOTE") {
+                self.skip_note(sentences.is_empty());
+                continue;
+            }
             let (start, mut statements) = (self.at, Vec::new());
             while !self.is_done() && self.word() != "." && !self.is_late_header() && !self.is_declaratives_mark() {
                 self.statement(&mut statements);
@@ -60,6 +64,17 @@ impl Parser<'_> {
             sentences.push(Sentence { span: self.span_from(start), statements });
         }
         Paragraph { name, span: self.span_from(start), is_section, priority, is_declarative, sentences }
+    }
+
+    /// In COBOL-68 and OS/VS COBOL, `NOTE` makes a comment of its sentence, or of the paragraph that it opens.
+    fn skip_note(&mut self, opens_paragraph: bool) {
+        while !self.is_done() {
+            let ends_sentence = self.word() == ".";
+            self.at += 1;
+            if ends_sentence && (!opens_paragraph || self.is_late_header()) {
+                break;
+            }
+        }
     }
 
     pub(super) fn is_declaratives_mark(&self) -> bool {

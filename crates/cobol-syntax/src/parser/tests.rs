@@ -295,3 +295,9 @@ fn past_a_limit_of_depth_there_is_a_gap_and_the_next_sentence_is_read() {
         assert_eq!((tree.gaps.len(), &sentences[1].statements[0].kind), (1, &StatementKind::End(End::Goback, None)));
     }
 }
+
+#[test]
+fn a_note_is_a_comment_to_the_end_of_its_sentence_or_of_the_paragraph_that_it_opens() {
+    let text = "A.\n    NOTE OPEN ALL FILES. MOVE THEM TOO.\nB.\n    ADD 1 TO X. NOTE CLOSE IT. STOP RUN.";
+    assert_eq!(shape(text), "A: B: ADD. STOP.");
+}

@@ -234,7 +234,7 @@ impl<'a> Reader<'_, 'a> {
         let mut parts = self.values(values);
         let action = match parts.len() {
             0 => Action::phrase(Cobol::ShowScreen, []),
-            1 => Action::Report(parts.remove(0)),
+            1 => Action::Report(self.as_sentence(parts.remove(0))),
             _ => Action::Report(Expr::Concat(parts.into())),
         };
         self.act(Act::new(action), body);

@@ -1,14 +1,15 @@
 //! EXEC CICS.
 
-use shallflow_analysis::ir::{Act, Kind, Weight};
+use shallflow_analysis::ir::{Act, Arm, Kind, Statement, Weight, change_all};
 use shallflow_exact::{self as exact, Exec};
 use shallflow_model::{
-    Action, Cobol, Common, Database, EdgeType, Expr, Namespace, Operation, Phrase, Plumbing, Resource, ResourceKind,
-    Transfer, Verb,
+    Action, Cobol, Common, Database, EdgeType, Exposure, Expr, Namespace, Operation, Outcome, Phrase, Plumbing,
+    Resource, ResourceKind, Role, Transfer, Verb,
 };
 use shallflow_wording::names::{self, Unnamed};
 
-use super::{Body, Reader, storages};
+use super::outcome::outcome;
+use super::{Body, Reader, areas, storages};
 
 struct Command<'a>(&'a Exec);
 
@@ -47,6 +48,9 @@ impl<'a> Reader<'_, 'a> {
             if let Some(Expr::Field(length)) = value.as_ref().filter(|_| operand.name.ends_with("LENGTH")) {
                 self.found.uses.lengths.insert(length.id);
             }
+            if verb == "RETURN" && &*operand.name == "COMMAREA" {
+                self.found.uses.saved.extend(value.as_ref().and_then(Expr::field).map(|area| area.id));
+            }
             let named = storages(&value);
             if matches!(verb, "ASKTIME" | "FORMATTIME") && !operand.name.starts_with("EIBRESP") {
                 named.iter().for_each(|storage| self.found.uses.clock.insert(*storage));
@@ -66,12 +70,15 @@ impl<'a> Reader<'_, 'a> {
             Some(action) if is_for_the_log(&action) => (action, Some(Plumbing::Logging)),
             Some(action) => (action, None),
             None if let Some(exchange) = self.exchange(&command) => (exchange, None),
+            None if let Some(question) = self.question(&command) => (question, Some(Plumbing::RunTime)),
             None => (Action::phrase(Cobol::CicsCommand, [Expr::spelled(verb)]), Some(Plumbing::RunTime)),
         };
         let response = self.argument(&command, &["RESP"]).and_then(|field| Some(field.field()?.id));
         self.responses.extend(response.zip(self.subject.clone()));
         if matches!(verb, "RETURN" | "XCTL" | "ABEND") {
             reads.into_iter().chain(writes).for_each(|storage| self.found.uses.exchanged.insert(storage));
+            let may_fail = verb == "XCTL" && (response.is_some() || command.has("NOHANDLE"));
+            self.fallible.extend(self.subject.clone().filter(|_| may_fail).map(|it| (self.here.id, it.named)));
             self.push(Kind::Halt(action), body);
         } else {
             reads.extend(&writes);
@@ -81,10 +88,55 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
+    /// What follows an `XCTL` that comes back when it fails runs only then, and so stands before it, under that test.
+    pub(super) fn place_failures(&self, body: &mut Body) {
+        for statement in body.iter_mut().filter(|_| !self.fallible.is_empty()) {
+            match &mut statement.kind {
+                Kind::Branch(arms) => arms.iter_mut().for_each(|arm| self.place_failures(&mut arm.body)),
+                Kind::Loop { body, .. } | Kind::Block { body, .. } => self.place_failures(body),
+                _ => {}
+            }
+        }
+        let fallible = |(at, statement): (usize, &Statement)| {
+            Some((at, self.fallible.get(&statement.source).filter(|_| matches!(statement.kind, Kind::Halt(_)))?))
+        };
+        if let Some((at, program)) = body.iter().enumerate().find_map(fallible).filter(|(at, _)| at + 1 < body.len()) {
+            let (mut rest, Statement { source, lines, .. }) = (body.split_off(at + 1), &body[at]);
+            // A transfer that succeeds does not come back to have that tested.
+            if let Kind::Branch(arms) = &mut rest[0].kind {
+                for arm in arms.iter_mut().filter(|arm| arm.condition == outcome(program, Outcome::Success)) {
+                    change_all(&mut arm.body, true, &mut |kind, _| {
+                        if let Kind::Act(act) = kind {
+                            act.plumbing = Some(Plumbing::StatusCheck);
+                        }
+                    });
+                }
+            }
+            let arm = Arm { decisions: Vec::new(), condition: outcome(program, Outcome::Failure), body: rest };
+            body.insert(at, Statement { source: *source, lines: *lines, kind: Kind::Branch(vec![arm]) });
+        }
+    }
+
+    /// A command that asks CICS about the task, its user or a resource.
+    fn question(&mut self, command: &Command<'a>) -> Option<Action> {
+        matches!(command.verb(), "ASSIGN" | "INQUIRE").then_some(())?;
+        let asked = command.0.operands.iter().filter(|operand| operand.is_written && !operand.name.contains("RESP"));
+        let (names, fields): (Vec<_>, Vec<_>) = asked
+            .filter_map(|operand| Some((Expr::spelled(&*operand.name), self.value(operand.value.as_ref()?))))
+            .unzip();
+        (!fields.is_empty()).then_some(())?;
+        Some(Action::phrase(
+            Cobol::AskCics,
+            [Expr::all_of(names), Expr::spelled(&command.0.command), Expr::all_of(fields)],
+        ))
+    }
+
     /// A command that takes data from the outside or gives it there, as `WEB SEND` does.
     fn exchange(&mut self, command: &Command<'a>) -> Option<Action> {
-        const VERBS: [&str; 7] = ["WEB", "CONVERSE", "SPOOLREAD", "SPOOLWRITE", "INVOKE", "SIGNON", "VERIFY"];
-        const DATA: [&str; 11] = [
+        const VERBS: [&str; 8] = ["FETCH", "WEB", "CONVERSE", "SPOOLREAD", "SPOOLWRITE", "INVOKE", "SIGNON", "VERIFY"];
+        const DATA: [&str; 13] = [
+            "ANY",
+            "CHILD",
             "HTTPHEADER",
             "FORMFIELD",
             "QUERYPARM",
@@ -115,9 +167,9 @@ impl<'a> Reader<'_, 'a> {
                 let arguments = self.argument(command, &["COMMAREA"]).filter(|_| verb == "LINK").into_iter().collect();
                 Action::Call { program, arguments, returns: verb == "LINK" }
             }
-            "RETURN" | "START" if command.has("TRANSID") => {
+            "RETURN" | "START" | "RUN" if command.has("TRANSID") => {
                 let named = self.argument(command, &["TRANSID"])?;
-                let kind = if verb == "START" { EdgeType::Calls } else { EdgeType::References };
+                let kind = if verb != "RETURN" { EdgeType::Calls } else { EdgeType::References };
                 let is_own = named.field().is_some_and(|field| &*field.name == "EIBTRNID");
                 let transaction = if is_own { named } else { self.resolve(named, Namespace::Transaction, kind).0 };
                 let transaction = match transaction.literal() {
@@ -125,7 +177,7 @@ impl<'a> Reader<'_, 'a> {
                     None => transaction,
                 };
                 let form = match (verb, command.has("IMMEDIATE")) {
-                    ("START", _) => Cobol::Start,
+                    ("START" | "RUN", _) => Cobol::Start,
                     (_, true) => Cobol::HandOver,
                     _ => Cobol::AwaitInput,
                 };
@@ -134,7 +186,19 @@ impl<'a> Reader<'_, 'a> {
             "RETURN" => Action::End,
             "ABEND" => Action::Abort(self.argument(command, &["ABCODE"])),
             "SYNCPOINT" => Action::phrase(if command.has("ROLLBACK") { Common::Rollback } else { Common::Commit }, []),
-            "SEND" if !command.has("MAP") => Action::Report(self.argument(command, &["FROM"])?),
+            "SEND" if !command.has("MAP") => {
+                let shown = self.argument(command, &["FROM"])?;
+                Action::Report(self.as_sentence(shown))
+            }
+            "FORMATTIME" => {
+                let mut given = command.0.operands.iter().filter(|operand| operand.is_written);
+                let (field, format) = given.find_map(|operand| {
+                    let field = self.value(operand.value.as_ref()?);
+                    field.field().filter(|field| field.role == Role::Data && field.exposure != Exposure::Screen)?;
+                    Some((field, &operand.name)).filter(|_| !operand.name.contains("RESP"))
+                })?;
+                Action::phrase(Cobol::TakeTime, [field, Expr::spelled(&**format)])
+            }
             "RECEIVE" if !command.has("MAP") => Action::phrase(Cobol::TakeInput, [self.argument(command, &["INTO"])?]),
             "BIF" if command.has("DEEDIT") => Action::phrase(Cobol::DeEdit, [self.argument(command, &["FIELD"])?]),
             "RETRIEVE" => Action::phrase(Cobol::Retrieve, [self.argument(command, &["INTO"])?]),
@@ -208,7 +272,7 @@ impl<'a> Reader<'_, 'a> {
         let content = self
             .argument(command, &["FROM"])
             .filter(|_| verb == Verb::Add)
-            .map(|from| Phrase::new(Common::Plain, [from]));
+            .map(|from| Phrase::new(Common::Plain, [areas::with_length(from, self.argument(command, &["LENGTH"]))]));
         let mut selection = key.map(|key| Phrase::new(form, [key]));
         if kind == ResourceKind::CicsFile && names.len() == 1 {
             selection = self.with_area(selection, written, record.as_ref().filter(|_| command.has("INTO")));

@@ -27,7 +27,9 @@ impl<'a> Reader<'_, 'a> {
         }
         let mut arms = vec![Arm { decisions, condition, body: self.arm(then, otherwise.is_empty()) }];
         if !otherwise.is_empty() {
+            let rival = self.arm_subject.take();
             arms.push(Arm { decisions: Vec::new(), condition: Cond::ALWAYS, body: self.block(otherwise) });
+            self.join_subjects(rival);
         }
         self.push_whole(Kind::Branch(arms), body);
     }
@@ -60,16 +62,18 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub(super) fn evaluate(&mut self, evaluate: &'a exact::Evaluate, body: &mut Body) {
-        let mut arms = Vec::new();
+        let (mut arms, mut rivals) = (Vec::new(), Vec::new());
         for (index, arm) in evaluate.arms.iter().enumerate() {
             let (decisions, condition) = self.whens(arm, body);
             let is_last = index + 1 == evaluate.arms.len() && evaluate.other.is_none();
             arms.push(Arm { decisions, condition, body: self.arm(&arm.body, is_last) });
+            rivals.extend(self.arm_subject.take());
         }
         if let Some((_, other)) = &evaluate.other {
             let decisions = self.here.written.last_whens.iter().map(|span| ("WHEN", self.lines(*span))).collect();
             arms.push(Arm { decisions, condition: Cond::ALWAYS, body: self.block(other) });
         }
+        self.join_subjects(rivals);
         self.push_whole(Kind::Branch(arms), body);
     }
 

@@ -1,5 +1,6 @@
 //! The exact program's statements as those that the analysis reads.
 
+mod areas;
 mod arithmetic;
 mod assignment;
 mod calls;
@@ -77,12 +78,16 @@ pub struct Reader<'p, 'a> {
     sql_subject: Option<Subject>,
     /// By the id of a `RESP` field, that of the last command which named it.
     responses: FxHashMap<u32, Subject>,
+    /// What the arm that was read last ended with.
+    arm_subject: Option<Subject>,
     /// The IMS segment that this routine last read in the order of the whole database. Only such a read gives `GB`.
     walked: Option<Named>,
     /// A decision has looked at how that command turned out.
     is_outcome_tested: bool,
     /// By its first token, what each CICS command on a file, queue or container works on.
     commands: FxHashMap<usize, Named>,
+    /// The `XCTL` commands that come back when they fail, each with its program.
+    fallible: FxHashMap<StatementId, Named>,
     /// Texts that were moved to fields since the last place where paths meet.
     moved: Vec<(Storage, Text)>,
     /// The same for the values that indexes were set to.
@@ -124,9 +129,11 @@ impl<'p, 'a> Reader<'p, 'a> {
             subject: None,
             sql_subject: None,
             responses: FxHashMap::default(),
+            arm_subject: None,
             walked: None,
             is_outcome_tested: false,
             commands: FxHashMap::default(),
+            fallible: FxHashMap::default(),
             moved: Vec::new(),
             positions: Vec::new(),
         };
@@ -145,6 +152,8 @@ impl<'p, 'a> Reader<'p, 'a> {
         for sentence in &self.outline.headings[routine as usize].sentences {
             self.sentence(sentence, &mut body);
         }
+        self.place_failures(&mut body);
+        self.fallible.clear();
         self.found.uses.responses.insert(routine, std::mem::take(&mut self.responses));
         self.found.uses.sql_subjects.extend(self.sql_subject.take().map(|subject| (routine, subject)));
         self.found.uses.subjects.extend(self.subject.take().map(|subject| (routine, subject)));
@@ -181,7 +190,12 @@ impl<'p, 'a> Reader<'p, 'a> {
     fn arm(&mut self, statements: &'a [exact::Statement], is_last: bool) -> Body {
         let subjects = (self.subject.clone(), self.sql_subject.clone(), self.responses.clone());
         let body = self.block(statements);
-        if !is_last || body.last().is_some_and(|last| matches!(last.kind, Kind::Halt(_))) {
+        let halts = body.last().is_some_and(|last| matches!(last.kind, Kind::Halt(_)));
+        let is_new = |own: &Subject| {
+            subjects.0.as_ref().is_none_or(|before| (&before.named, before.verb) != (&own.named, own.verb))
+        };
+        self.arm_subject = self.subject.clone().filter(|own| !halts && is_new(own));
+        if !is_last || halts {
             (self.subject, self.sql_subject, self.responses) = subjects;
         }
         body

@@ -75,7 +75,8 @@ impl<'a> Reader<'_, 'a> {
         let named =
             self.files.iter().find(is_meant).map_or_else(|| named.clone(), |file| self.file_resource(*file).named());
         // A resource with no name is known by a variable, which had no words then.
-        (subject.verb.is_none() || !named.name.is_empty()).then_some(Subject { named, ..*subject })
+        let is_either = [Unnamed::FileJustUsed, Unnamed::TableJustUsed].iter().any(|either| either.named() == named);
+        (subject.verb.is_none() || !named.name.is_empty() || is_either).then_some(Subject { named, ..*subject })
     }
 
     /// The current statement's phrase with or without NOT, as a decision.
@@ -153,6 +154,17 @@ impl<'a> Reader<'_, 'a> {
             return Cond::any(known);
         }
         Cond::InState { subject, state, holds: true }
+    }
+
+    /// After arms that do the same to different files or tables, a test is of whichever was used.
+    pub(super) fn join_subjects(&mut self, rivals: impl IntoIterator<Item = Subject>) {
+        let Some(last) = self.subject.clone().filter(|last| last.verb.is_some()) else { return };
+        if rivals.into_iter().any(|rival| rival.verb == last.verb && rival.named != last.named) {
+            let is_sql = self.sql_subject.as_ref().is_some_and(|sql| sql.named == last.named);
+            let either = if is_sql { Unnamed::TableJustUsed } else { Unnamed::FileJustUsed }.named();
+            let known = self.subject.iter_mut().chain(&mut self.sql_subject).chain(self.responses.values_mut());
+            known.filter(|subject| subject.named == last.named).for_each(|subject| subject.named = either.clone());
+        }
     }
 
     /// What the last command that can have set this status worked on.

@@ -74,7 +74,10 @@ impl<'a> Reader<'_, 'a> {
         }
         let action = match &inspect.converting {
             Some(converting) => {
-                let (from, to) = (self.value(&converting.from), self.value(&converting.to));
+                let [from, to] = [&converting.from, &converting.to].map(|set| {
+                    let set = self.value(set);
+                    self.symbols.character_set(&set).map_or(set, Expr::text)
+                });
                 Action::phrase(
                     Cobol::Convert,
                     [from, to, Expr::options(self.bounds(&converting.bounds)), whole.clone()],

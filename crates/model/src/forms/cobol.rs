@@ -150,6 +150,12 @@ forms! {
         TakeNextNumber,
         /// A field and a counter.
         TakeCurrentNumber,
+        /// A field, and the name of a format.
+        TakeTime,
+        /// A length that is more than that of a field, and that field.
+        RunFrom,
+/// The options that are asked for, the command, and the fields that take the answers.
+AskCics,
     }
     parts {
         ToWhole,

@@ -17,7 +17,7 @@ use super::versions::Likeness;
 /// `validation.json` holds the whole of a longer list.
 const MOST_NAMES: usize = 24;
 /// A longer family is not followed to its end.
-pub const MOST_VERSIONS: usize = 100;
+pub const MOST_VERSIONS: usize = 40;
 const FEW_NAMES: usize = 3;
 /// A header that is longer than the name by fewer characters adds nothing to it.
 const LEAST_NEWS: usize = 20;
@@ -38,11 +38,11 @@ pub fn write<'a>(page: &mut Page<'a>, index: usize) {
         let id = validation.functions[validation.chapters[*chapter].function].version_of.as_ref()?;
         Some(layout.chapters.of_function[&**id])
     };
-    let latest = std::iter::successors(newer, next).take(MOST_VERSIONS).skip(1).last();
-    let [newer_chapter, latest] = [newer, latest].map(|index| index.map(|index| &validation.chapters[index]));
-    let likeness = Likeness::new(newer_chapter, latest);
+    let later =
+        Vec::from_iter(std::iter::successors(newer, next).take(MOST_VERSIONS).map(|it| &validation.chapters[it]));
+    let likeness = Likeness::new(later.first().copied(), later.iter().skip(1).last().copied());
     let told: Vec<Told> = chapter.stories.iter().map(|story| Told::new(layout.outline, story)).collect();
-    let refusals = Refusals::new(&told, functions, &likeness);
+    let refusals = Refusals::new(&told, functions, &likeness, &chapter.causes);
     let choices = chapter.choices.iter().zip(&functions[1..]).map(|((story, block), function)| {
         (&chapter.stories[*story].blocks[*block as usize], label(&functions[0], function))
     });
@@ -84,6 +84,7 @@ pub fn write<'a>(page: &mut Page<'a>, index: usize) {
     write_lists(page, chapter);
     super::tables::write_used(page, chapter);
     write_faults(page, chapter.stories.iter().map(|story| &story.faults));
+    likeness.write_counterparts(page, &told, &later);
 }
 
 /// A choice's name, within the chapter of its whole.
@@ -160,6 +161,7 @@ fn write_data(page: &mut Page, chapter: &Chapter, function: &Function) {
             {
                 format!("the {words}")
             }
+            Some(words) if words.ends_with(&format!("({name})")) => format!("the {words}"),
             Some(words) if let Some(open) = words.strip_suffix(')') => format!("the {open}, {name})"),
             Some(words) => format!("the {words} ({name})"),
             None => name.to_string(),
@@ -177,8 +179,19 @@ fn write_data(page: &mut Page, chapter: &Chapter, function: &Function) {
         true => vec!["all of the above".into()],
         false => takes,
     };
+    let contents = &page.layout.chapters;
+    let validation = page.layout.outline.validation;
+    let newer = function
+        .version_of
+        .as_ref()
+        .map(|id| &validation.functions[validation.chapters[contents.of_function[&**id]].function]);
+    let (takes, gives) = match newer {
+        Some(newer) => (against(&function.takes, &newer.takes), against(&function.gives, &newer.gives)),
+        None => (names(&takes), names(&function.gives)),
+    };
     let facts = [
-        ("Takes", names(&takes)),
+        ("Takes", takes),
+        ("Gives", gives),
         ("Reads", stores(&function.reads, &[])),
         ("Changes", stores(&function.changes, &function.reads)),
     ];
@@ -187,6 +200,20 @@ fn write_data(page: &mut Page, chapter: &Chapter, function: &Function) {
     if !text.is_empty() {
         page.paragraph(text);
     }
+}
+
+/// Some names, by how they differ from those of the next version.
+fn against(own: &[Text], newer: &[Text]) -> String {
+    let only = |these: &[Text], those: &[Text]| {
+        let those: FxHashSet<&Text> = those.iter().collect();
+        inert(list_of_at_most(3 * MOST_NAMES, these.iter().filter(|name| !those.contains(name))))
+    };
+    let (more, fewer) = (only(own, newer), only(newer, own));
+    if own.is_empty() || newer.is_empty() {
+        return more;
+    }
+    let changes = [("; also ", more), ("; not ", fewer)].into_iter().filter(|(_, names)| !names.is_empty());
+    changes.fold("the same".to_owned(), |text, (opening, names)| text + opening + &names)
 }
 
 /// All of a story but its choices.

@@ -66,7 +66,7 @@ fn frame(layout: &Layout) -> u128 {
 
 fn own(layout: &Layout, chapter: &Chapter, reuse: &Reuse, digests: &[u128]) -> u128 {
     let (outline, validation) = (layout.outline, layout.outline.validation);
-    let Chapter { function, stories, choices, store_words } = chapter;
+    let Chapter { function, stories, choices, store_words, causes } = chapter;
     let functions = &validation.functions[*function..=function + choices.len()];
     let files = stories.iter().filter_map(|story| outline.file_index(&story.file_path)).map(|index| {
         let file = &outline.files[index];
@@ -82,6 +82,7 @@ fn own(layout: &Layout, chapter: &Chapter, reuse: &Reuse, digests: &[u128]) -> u
         &digests[*function..][..functions.len()],
         choices,
         store_words,
+        causes,
         Vec::from_iter(files),
         Vec::from_iter(summaries),
     ))

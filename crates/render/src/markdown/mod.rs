@@ -5,6 +5,7 @@ mod chapter;
 mod chapters;
 mod constraints;
 mod contents;
+mod decision_table;
 mod escape;
 mod examples;
 mod jobs;

@@ -74,7 +74,7 @@ fn with_counter(lines: &mut [Line], slots: &[usize], at: &mut usize) {
             if slots.binary_search(&(*at - 1)).is_ok() { COUNTER } else { own }
         };
         line.text = pieces(&line.text).map(&mut piece).collect::<String>().into();
-        line.reach.0.retain(|lead| !matches!(lead, Lead::Subject { .. }));
+        line.reach.0.retain(|lead| !matches!(lead, Lead::Subject { .. } | Lead::Asks(_) | Lead::Sets(_)));
         with_counter(&mut line.inner, slots, at);
     }
 }

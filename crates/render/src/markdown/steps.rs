@@ -5,6 +5,7 @@ use shallflow_artifacts::validation::Requirement;
 use shallflow_model::Language;
 use shallflow_wording::phrases::{capitalised, list};
 
+use super::decision_table::{self, Cells};
 use super::escape::{Inert, inert};
 use super::page::Page;
 use super::refusals::Refusals;
@@ -37,7 +38,7 @@ struct Item {
     text: String,
     inner: Vec<Item>,
     /// The heading and the rows of a table under it.
-    rows: Vec<[String; 3]>,
+    rows: Vec<Vec<String>>,
 }
 
 impl<'a> Told<'a> {
@@ -72,6 +73,13 @@ impl<'a> Told<'a> {
             + &remarks
     }
 
+    /// A decision bears the rule that leads to it. These follow a space, if there are any.
+    fn sources_of_decisions(&self, page: &mut Page<'a>, lines: &[Line]) -> String {
+        let decisions = lines.iter().filter(|line| line.kind == LineKind::Choice);
+        let rules = Vec::from_iter(decisions.flat_map(|line| line.rules.iter().copied()));
+        if rules.is_empty() { String::new() } else { format!(" {}", self.sources(page, &rules)) }
+    }
+
     /// A model's remark stands at the first rule of its group, after a space.
     fn remark(&self, rule: usize) -> String {
         let own = self.requirements[rule];
@@ -82,15 +90,6 @@ impl<'a> Told<'a> {
             .filter(is_new)
             .map(|remark| format!(" *The model's remark:* {}", Inert(remark)))
             .unwrap_or_default()
-    }
-
-    /// Only the ids, for lines that are told as the same as others.
-    fn ids(&self, lines: &[Line]) -> String {
-        Self::rules(lines)
-            .into_iter()
-            .map(|rule| inert(&self.requirements[rule as usize].id))
-            .collect::<Vec<_>>()
-            .join(" ")
     }
 
     fn block_of(&self, line: &Line) -> Option<&'a Block> {
@@ -115,18 +114,13 @@ impl Item {
         let indent = indent + mark.len() + 1;
         if !self.rows.is_empty() {
             page.blank();
-            let rows = [&self.rows[0], &["---"; 3].map(str::to_owned)].map(|cells| cells.join(" | "));
+            let rows = [&self.rows[0], &vec!["---".to_owned(); self.rows[0].len()]].map(|cells| cells.join(" | "));
             let rows = rows.into_iter().chain(self.rows[1..].iter().map(|cells| cells.join(" | ")));
             rows.for_each(|row| page.line(format_args!("{:indent$}| {row} |", "")));
             page.blank();
         }
         self.inner.iter().for_each(|item| item.write(page, indent, "-"));
     }
-}
-
-fn fits_a_cell(line: &Line) -> bool {
-    const MOST_WORDS: usize = 20;
-    line.kind == LineKind::Deed && line.text.split(' ').nth(MOST_WORDS).is_none()
 }
 
 /// The one thing that a case tests, and what it asks of it.
@@ -149,7 +143,7 @@ impl Steps<'_> {
         let mut items = Vec::new();
         for (mut run, is_same) in self.likeness.runs(lines) {
             if is_same {
-                items.push(Item::new(format!("{} {}", Inert(self.likeness.pointer(run)), told.ids(run)), Vec::new()));
+                items.push(Item::new(inert(self.likeness.point(told.story, run)), Vec::new()));
                 continue;
             }
             while let Some(first) = run.first() {
@@ -163,14 +157,20 @@ impl Steps<'_> {
                     continue;
                 }
                 let numbers: Vec<usize> = run.iter().map_while(|line| self.lone_refusal(line)).collect();
+                let (at, mut count) = (items.len(), numbers.len().max(1));
                 match first.kind {
                     _ if !numbers.is_empty() => {
                         items.push(Item::new(format!("Check {}.", refusals(&numbers)), Vec::new()))
                     }
+                    _ if let Some(cases) = decision_table::decisions(run) => {
+                        items.push(self.table(page, told, &cases, "Apply in turn each row that matches"));
+                        count = cases.len();
+                    }
                     LineKind::Choice => items.extend(self.choice(page, told, &first.inner)),
                     _ => items.push(self.item(page, told, first, "")),
                 }
-                run = &run[numbers.len().max(1)..];
+                items[at].text += &told.sources_of_decisions(page, &run[..count]);
+                run = &run[count..];
             }
         }
         items
@@ -221,31 +221,17 @@ impl Steps<'_> {
         }
     }
 
-    /// The last cases of a decision as a table, if each does one thing.
-    fn table<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, cases: &[Line], is_whole: bool) -> Item {
-        let (asked, tests) =
-            factored("When", cases.iter().filter(|case| !case.text.is_empty()).map(|case| &*case.text), &["is"]);
-        let (done, deeds) =
-            factored("The system shall", cases.iter().map(|case| &*case.inner[0].text), &["to", "as", "report"]);
-        let tests = tests.into_iter().chain(["otherwise"]);
-        let rows = tests
-            .zip(deeds)
-            .zip(cases)
-            .map(|((test, deed), case)| [inert(test), inert(deed), told.sources(page, &case.inner[0].rules)]);
-        let rows = [[inert(asked), inert(done), "Rule".to_owned()]].into_iter().chain(rows).collect();
-        Item {
-            rows,
-            ..Item::new(
-                format!("{} the first row that matches:", if is_whole { "Take" } else { "Otherwise, take" }),
-                Vec::new(),
-            )
-        }
+    fn table<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, cases: &[&Line], opening: &str) -> Item {
+        let Cells { common, rows } = decision_table::cells(cases);
+        let sources = cases.iter().map(|case| told.sources(page, &Told::rules(&case.inner)));
+        let rows = rows.into_iter().zip(["Rule".to_owned()].into_iter().chain(sources));
+        let rows = rows.map(|(cells, source)| cells.into_iter().map(inert).chain([source]).collect()).collect();
+        let common = common.map(|common| format!(", each of which also sets {}", Inert(common))).unwrap_or_default();
+        Item { rows, ..Item::new(format!("{opening}{common}:"), Vec::new()) }
     }
 
     fn choice<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, mut cases: &[Line]) -> Vec<Item> {
-        let is_row = |case: &Line| {
-            self.refusals.number(case).is_none() && matches!(&case.inner[..], [only] if fits_a_cell(only))
-        };
+        let is_row = |case: &Line| decision_table::is_row(case);
         let (mut items, rows) = (Vec::new(), cases.iter().rev().take_while(|case| is_row(case)).count());
         // Up to the last series, the cases are told one by one.
         let after_series = (0..cases.len()).rev().take_while(|at| series::find(&cases[*at..], 1).is_none()).count();
@@ -268,7 +254,9 @@ impl Steps<'_> {
                 continue;
             }
             if (LEAST_ROWS..=rows).contains(&cases.len()) {
-                items.push(self.table(page, told, cases, items.is_empty()));
+                let opening =
+                    format!("{} the first row that matches", if items.is_empty() { "Take" } else { "Otherwise, take" });
+                items.push(self.table(page, told, &Vec::from_iter(cases), &opening));
                 break;
             }
             let is_dispatch = (LEAST_ROWS..=on_one_subject.min(after_series)).contains(&cases.len())
@@ -328,32 +316,23 @@ impl Steps<'_> {
                 self.item(page, told, only, &format!("{opening},"))
             }
             _ if let Some(numbers) = body.iter().map(|line| self.lone_refusal(line)).collect::<Option<Vec<_>>>() => {
-                Item::new(format!("{opening}, check {}.", refusals(&numbers)), Vec::new())
+                let sources = told.sources_of_decisions(page, body);
+                Item::new(format!("{opening}, check {}.{sources}", refusals(&numbers)), Vec::new())
             }
             _ => {
                 let mut inner = self.items(page, told, body);
                 match &mut inner[..] {
                     [table] if !table.rows.is_empty() => Item {
                         rows: std::mem::take(&mut table.rows),
-                        ..Item::new(format!("{opening}, take the first row that matches:"), Vec::new())
+                        ..Item::new(
+                            format!("{opening}, {}{}", table.text[..1].to_lowercase(), &table.text[1..]),
+                            Vec::new(),
+                        )
                     },
                     _ => Item::new(format!("{opening}:"), inner),
                 }
             }
         }
-    }
-}
-
-/// Moves the words with which all cells open into their heading, up to one of `last_words`.
-fn factored<'t>(heading: &str, cells: impl Iterator<Item = &'t str>, last_words: &[&str]) -> (String, Vec<&'t str>) {
-    let cells = Vec::from_iter(cells);
-    let first = cells.first().copied().unwrap_or_default();
-    let before_quotes = &first[..first.find(['"', '\'', '(', ',', ';']).unwrap_or(first.len())];
-    let ends = before_quotes.match_indices(' ').map(|(at, _)| at + 1);
-    let is_joint = |end: &usize| first[..end - 1].rsplit(' ').next().is_some_and(|word| last_words.contains(&word));
-    match ends.filter(is_joint).find(|end| cells.iter().all(|cell| cell.starts_with(&first[..*end]))) {
-        Some(end) => (format!("{heading} {}", &first[..end - 1]), cells.iter().map(|cell| &cell[end..]).collect()),
-        None => (heading.to_owned(), cells),
     }
 }
 

@@ -1,16 +1,22 @@
 //! What a near copy of a program has in common with the next one, and so need not tell again.
 
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashSet;
-use shallflow_artifacts::functions::{Chapter, Line, LineKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_artifacts::functions::{Chapter, Lead, Line, LineKind, Story};
+use shallflow_model::Text;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::escape::inert;
+use super::page::Page;
 use super::steps::Told;
 
 /// Fewer words take less to read again than to look up.
-const LEAST_WORDS: usize = 16;
+const LEAST_WORDS: usize = 30;
 const WORDS_QUOTED: usize = 8;
+/// A longer run is known by its first and its last line.
+const MOST_NAMED: usize = 3;
 
 pub struct Likeness<'a> {
     program: &'a str,
@@ -19,6 +25,8 @@ pub struct Likeness<'a> {
     pairs: FxHashSet<(u64, u64)>,
     /// The last version, which tells in full what the next one may only name.
     latest: Option<Box<Likeness<'a>>>,
+    /// The rules of the runs that were pointed to, each with its file.
+    pointed: RefCell<Vec<(Text, u32)>>,
 }
 
 pub fn digest(line: &Line) -> u64 {
@@ -35,7 +43,13 @@ impl<'a> Likeness<'a> {
     fn of(newer: Option<&'a Chapter>) -> Self {
         let blocks = newer.into_iter().flat_map(|chapter| &chapter.stories[0].blocks);
         let program = blocks.clone().next().map_or("", |block| &block.program);
-        let mut found = Self { program, lines: FxHashSet::default(), pairs: FxHashSet::default(), latest: None };
+        let mut found = Self {
+            program,
+            lines: FxHashSet::default(),
+            pairs: FxHashSet::default(),
+            latest: None,
+            pointed: RefCell::default(),
+        };
         let mut pending: Vec<&[Line]> = blocks.map(|block| &block.lines[..]).collect();
         while let Some(lines) = pending.pop() {
             let digests: Vec<u64> = lines.iter().map(digest).collect();
@@ -62,21 +76,103 @@ impl<'a> Likeness<'a> {
             words >= LEAST_WORDS && self.lines.contains(&digest(&run[0])) && !Told::rules(run).is_empty()
         };
         let runs = lines.chunk_by(|one, next| self.pairs.contains(&(digest(one), digest(next))));
-        runs.map(|run| (run, is_same(run))).collect()
+        let (mut found, mut end) = (Vec::<(&[Line], bool)>::new(), 0);
+        for run in runs {
+            end += run.len();
+            match (found.last_mut(), is_same(run)) {
+                (Some((told, false)), false) => *told = &lines[end - run.len() - told.len()..end],
+                (_, is_same) => found.push((run, is_same)),
+            }
+        }
+        found
     }
 
-    /// Says where a run is told.
-    pub fn pointer(&self, run: &[Line]) -> String {
+    /// Says where a run is told, and notes that its rules are not told here.
+    pub fn point(&self, story: &Story, run: &[Line]) -> String {
+        self.pointed.borrow_mut().extend(Told::rules(run).into_iter().map(|rule| (story.file_path.clone(), rule)));
         let program = self.latest.as_ref().filter(|latest| latest.has(run)).map_or(self.program, |it| it.program);
         match run {
-            [first, .., last] => format!("As in {program}, from {} to the end of {}:", opening(first), opening(last)),
-            _ => format!("As in {program}, at {}:", opening(&run[0])),
+            [first, .., last] if run.len() > MOST_NAMED => {
+                format!("As in {program}, from “{}” to the end of “{}”.", label(first), label(last))
+            }
+            few => format!("As in {program}: “{}”.", Vec::from_iter(few.iter().map(label)).join("; ")),
         }
+    }
+
+    /// Each rule that was only pointed to, with the rule of a later version whose line tells it.
+    pub fn write_counterparts<'p>(&self, page: &mut Page<'p>, told: &[Told<'p>], later: &[&'p Chapter]) {
+        let pointed: FxHashSet<(Text, u32)> = self.pointed.take().into_iter().collect();
+        if pointed.is_empty() {
+            return;
+        }
+        let outline = page.layout.outline;
+        let later = Vec::from_iter(later.iter().map(|chapter| {
+            let places = places(&chapter.stories[0]).into_iter().rev().map(|(place, rule, _)| (place, rule));
+            (Told::new(outline, &chapter.stories[0]), places.collect::<FxHashMap<_, _>>())
+        }));
+        let mut pairs = Vec::new();
+        for own in told {
+            let is_pointed = |(_, rule, is_own): &(u64, u32, bool)| {
+                *is_own && pointed.contains(&(own.story.file_path.clone(), *rule))
+            };
+            for (place, rule, _) in places(own.story).into_iter().filter(is_pointed) {
+                let theirs =
+                    later.iter().map_while(|(told, places)| Some(told.requirements[*places.get(&place)? as usize]));
+                let ids = std::iter::once(own.requirements[rule as usize]).chain(theirs.last());
+                pairs.push(Vec::from_iter(ids.map(|rule| inert(&rule.id))).join("="));
+            }
+        }
+        page.paragraph(format_args!(
+            "**Rules that a later version tells**, each with its id there: {}.",
+            pairs.join(", ")
+        ));
     }
 }
 
-fn opening(line: &Line) -> String {
-    let mut first = "";
-    line.visit(&mut |line| first = if first.is_empty() && line.kind != LineKind::Choice { &line.text } else { first });
-    format!("\"{}…\"", first.split(' ').take(WORDS_QUOTED).collect::<Vec<_>>().join(" "))
+/// Each rule of a story, with a hash of its line and the line above that, and whether the line bears its id.
+fn places(story: &Story) -> Vec<(u64, u32, bool)> {
+    fn add(lines: &[Line], above: &str, found: &mut Vec<(u64, u32, bool)>) {
+        for line in lines {
+            let again =
+                line.reach.0.iter().filter_map(|lead| if let Lead::Again(rule) = lead { Some(*rule) } else { None });
+            let rules = line.rules.iter().map(|rule| (*rule, true)).chain(again.map(|rule| (rule, false)));
+            let mut hasher = Xxh3Default::new();
+            (above, first_words(line)).hash(&mut hasher);
+            found.extend(rules.map(|(rule, is_own)| (hasher.finish(), rule, is_own)));
+            // "Otherwise" is known by the first case of its decision.
+            add(
+                &line.inner,
+                if line.kind == LineKind::Choice || !line.text.is_empty() { first_words(line) } else { above },
+                found,
+            );
+        }
+    }
+    let mut found = Vec::new();
+    story.blocks.iter().for_each(|block| add(&block.lines, "", &mut found));
+    found
+}
+
+fn first_words(line: &Line) -> &str {
+    match line.inner.first() {
+        Some(case) if line.kind == LineKind::Choice => &case.text,
+        _ => &line.text,
+    }
+}
+
+/// A line's title, or the start of it.
+fn label(line: &Line) -> String {
+    let start = |text: &str| match Vec::from_iter(text.splitn(WORDS_QUOTED + 1, ' ')) {
+        words if words.len() > WORDS_QUOTED => words[..WORDS_QUOTED].join(" ") + "…",
+        _ => text.to_owned(),
+    };
+    match (line.kind, &line.inner[..]) {
+        (LineKind::Choice, [case])
+            if let [step] = &case.inner[..]
+                && step.kind == LineKind::Step =>
+        {
+            format!("if {}, {}", start(&case.text), step.text)
+        }
+        (LineKind::Choice, _) => format!("if {}…", start(first_words(line)).trim_end_matches('…')),
+        _ => start(&line.text),
+    }
 }

@@ -27,7 +27,7 @@ pub fn folded(tests: Vec<Cond>, quantity: &str) -> Vec<Cond> {
     let runs = tests.chunk_by(|one, next| question(one).is_some_and(|one| Some(one) == question(next)));
     let fold = |run: &[Cond]| {
         let subjects = run.iter().filter_map(|test| Some(value(asked(test, Expr::number("0"))?.0)));
-        let names = subjects.map(|words| words.strip_prefix("the ").map_or_else(|| words.clone(), str::to_owned));
+        let names = subjects.map(|words| super::lists::bare(&words).to_owned());
         let list = Expr::name("", format!("{quantity} of ({})", joined(names, ", ")));
         asked(&run[0], list).map(|(_, question)| question)
     };

@@ -1,16 +1,19 @@
-//! What goes without saying within one program: the name of its only screen, and the codes of its own flags.
+//! What goes without saying within one program: the name of its only screen, its files' codes and those of its flags.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_model::{
-    Action, Cobol, Common, Cond, Expr, Field, Literal, Phrase, Repeat, ResourceKind, Role, Rule, State, StorageSet,
-    Text, Transfer,
+    Action, Cobol, Common, Cond, Expr, Field, Literal, Named, Phrase, Repeat, Resource, ResourceKind, Role, Rule, Text,
+    Transfer,
 };
 
+use super::emptiness::{self, Nulls};
+use super::flags::Flags;
+use super::pronouns::with_pronouns;
+use super::relays::Relays;
 use super::{alike, deeds, lists};
-use crate::action::to_tell;
+use crate::action::{sides, to_tell};
 use crate::condition::{in_brief, named_values};
 use crate::value::{definite, literal, value};
 
@@ -18,125 +21,46 @@ const THE_SCREEN: &str = "screen";
 
 #[derive(Default)]
 pub struct Context {
-    /// By id, the working fields that are only ever set and tested by their 88-levels, with those.
-    flags: FxHashMap<u32, Vec<Arc<State>>>,
+    pub flags: Flags,
+    relays: Relays,
+    nulls: Nulls,
     only_screen: Option<Text>,
+    /// By the name of a file, its words without that name, unless another file has those too.
+    files: FxHashMap<Text, Text>,
 }
 
-#[derive(Default)]
-struct Uses<'a> {
-    by_state: FxHashMap<u32, (&'a Field, Vec<Arc<State>>)>,
-    /// All that is used by its value.
-    plainly: StorageSet,
-}
-
-impl<'a> Uses<'a> {
-    fn value(&mut self, value: &Expr) {
-        value.visit(&mut |part| {
-            if let Expr::Field(field) = part {
-                self.plainly.insert(field.storage);
-            }
-        });
-    }
-
-    fn state(&mut self, subject: &'a Expr, state: &Arc<State>) {
-        let Expr::Field(field) = subject else { return self.value(subject) };
-        let states = &mut self.by_state.entry(field.id).or_insert((field, Vec::new())).1;
-        // Past this many it is a code, whose values matter.
-        if states.len() <= MOST_STATES && !states.contains(state) {
-            states.push(state.clone());
-        }
-    }
-
-    fn test(&mut self, test: &'a Cond) {
-        test.visit_tests(&mut |single| match single {
-            Cond::InState { subject, state, .. } => self.state(subject, state),
-            other => other.visit_values(&mut |value| self.value(value)),
-        });
-    }
-
-    fn action(&mut self, action: &'a Action) {
-        match action {
-            Action::Mark { target, state } => self.state(target, state),
-            Action::Clear(_) => {}
-            Action::Set { value: Expr::Literal(new), .. } if is_nothing(new) => {}
-            other => other.target().into_iter().chain(other.operands()).for_each(|value| self.value(value)),
-        }
-    }
-}
-
-const MOST_STATES: usize = 6;
-
-/// What a field may hold because it was cleared, or never set.
-fn is_nothing(value: &Literal) -> bool {
-    match value {
-        Literal::Number(digits) => digits.bytes().all(|digit| matches!(digit, b'0' | b'.')),
-        Literal::Text(text) => text.trim().is_empty(),
-        other => matches!(other, Literal::Spaces | Literal::LowValues),
-    }
-}
-
-/// A state that is named as its flag is says that the flag is true.
-fn own_words(state: &State) -> &str {
-    if state.words.is_empty() { "true" } else { &state.words }
-}
-
-/// Whether a code spells the words for it, as 'PFK03' does "PF key 03".
-fn is_mnemonic(code: &str, words: &str) -> bool {
-    const SHORTEST: usize = 3;
-    let (code, words) = (code.to_lowercase(), words.to_lowercase());
-    let mut rest = code.as_str();
-    let mut takes = |word: &str| {
-        let shared =
-            rest.chars().zip(word.chars()).take_while(|(one, other)| one == other).map(|(one, _)| one.len_utf8());
-        let taken: usize = shared.sum();
-        rest = &rest[taken..];
-        taken > 0
+fn short_words(resources: &FxHashSet<&Resource>) -> FxHashMap<Text, Text> {
+    let short = |resource: &Resource| {
+        let code = format!(" ({})", resource.name.trim_end_matches("-FILE"));
+        Text::from(resource.words.strip_suffix(&code).unwrap_or(&resource.words))
     };
-    let is_spelled = words.split(' ').all(&mut takes) && rest.is_empty();
-    is_spelled && code.len() >= SHORTEST && 3 * code.len() >= 2 * words.replace(' ', "").len()
-}
-
-/// Whether each has one value and a name of its own.
-fn are_distinct(states: &[Arc<State>]) -> bool {
-    let is_own = |(at, state): (usize, &Arc<State>)| {
-        matches!(state.values[..], [(_, None)])
-            && states[..at].iter().all(|other| own_words(other) != own_words(state) && other.values != state.values)
-    };
-    states.len() <= MOST_STATES && states.iter().enumerate().all(is_own)
+    let (mut by_words, mut by_name) = (FxHashMap::<Text, usize>::default(), FxHashMap::<&Text, usize>::default());
+    for resource in resources {
+        *by_words.entry(short(resource)).or_default() += 1;
+        *by_name.entry(&resource.name).or_default() += 1;
+    }
+    let is_own = |resource: &&&Resource| by_words[&short(resource)] == 1 && by_name[&resource.name] == 1;
+    resources.iter().filter(is_own).map(|resource| (resource.name.clone(), short(resource))).collect()
 }
 
 impl Context {
-    /// From all the rules of a program, plumbing too, and the tests that its steps show.
-    pub fn new<'a>(rules: impl Iterator<Item = &'a Rule>, tests: impl Iterator<Item = &'a Cond>) -> Self {
-        let (mut uses, mut screens) = (Uses::default(), FxHashSet::default());
-        tests.for_each(|test| uses.test(test));
-        for rule in rules {
-            rule.repeats.iter().filter_map(Repeat::end).chain([&rule.when]).for_each(|test| uses.test(test));
-            for action in &rule.actions {
-                uses.action(action);
-                if let Action::Transfer(transfer) = action {
-                    screens.extend((transfer.resource.kind == ResourceKind::Map).then_some(&transfer.resource.words));
-                }
-            }
+    /// From all the rules of a program, plumbing too, and the tests of its outlines.
+    pub fn new<'a>(rules: impl Iterator<Item = &'a Rule> + Clone, tests: &[&'a Cond]) -> Self {
+        let used = rules.clone().flat_map(|rule| &rule.actions).filter_map(|action| match action {
+            Action::Transfer(transfer) => Some(&transfer.resource),
+            _ => None,
+        });
+        let screens: FxHashSet<_> =
+            used.clone().filter(|it| it.kind == ResourceKind::Map).map(|it| &it.words).collect();
+        let files =
+            used.filter(|it| matches!(it.kind, ResourceKind::File | ResourceKind::CicsFile) && !it.name.is_empty());
+        Self {
+            relays: Relays::new(rules.clone(), tests.iter().copied()),
+            nulls: Nulls::new(rules.clone()),
+            flags: Flags::new(rules, tests.iter().copied()),
+            only_screen: screens.iter().next().filter(|_| screens.len() == 1).copied().cloned(),
+            files: short_words(&files.collect()),
         }
-        let mut candidates = Vec::from_iter(uses.by_state.into_values());
-        candidates.sort_unstable_by_key(|(field, _)| (field.storage, field.id));
-        let mut seen = StorageSet::default();
-        for (field, _) in &candidates {
-            if seen.overlaps(field.storage) {
-                uses.plainly.insert(field.storage);
-            }
-            seen.insert(field.storage);
-        }
-        let is_private = |(field, states): &(&Field, Vec<Arc<State>>)| {
-            matches!(field.role, Role::Working | Role::Scratch)
-                && !uses.plainly.overlaps(field.storage)
-                && are_distinct(states)
-        };
-        let only_screen = screens.iter().next().filter(|_| screens.len() == 1).copied().cloned();
-        let flags = candidates.into_iter().filter(is_private).map(|(field, states)| (field.id, states));
-        Self { flags: flags.collect(), only_screen }
     }
 
     /// A condition in lower case, with formulas in symbols and long lists of values by their names.
@@ -144,24 +68,50 @@ impl Context {
         in_brief(&self.test(condition))
     }
 
+    /// The same, right after a step that used a resource.
+    pub fn clause_after(&self, condition: &Cond, used: &Resource) -> String {
+        match condition {
+            Cond::Outcome { subject, outcome, holds } if subject.name == used.name && !used.name.is_empty() => {
+                crate::condition::outcome_of_that(*outcome, *holds).into()
+            }
+            other => self.clause(other),
+        }
+    }
+
     /// The one thing that a condition tests, and what it asks of it.
     pub fn subject_and_predicate(&self, condition: &Cond) -> Option<(String, String)> {
-        let mut subjects = Vec::new();
-        condition.visit_tests(&mut |test| {
-            subjects.push(match test {
-                Cond::Compare { left: subject, .. } | Cond::InState { subject, .. } => Some(subject),
-                _ => None,
-            })
-        });
-        subjects.dedup();
-        let [Some(subject)] = subjects[..] else { return None };
-        let subject = super::value(subject);
+        let subject = super::value(condition.subject()?);
         let predicate = self.clause(condition).strip_prefix(&format!("{subject} is "))?.to_owned();
         (!predicate.contains(&subject) && !predicate.contains(" is ")).then_some((subject, predicate))
     }
 
+    /// That of each part of an "and", if no two are about the same thing.
+    pub fn questions(&self, condition: &Cond) -> Option<Vec<(String, String)>> {
+        let parts = condition.clone().conjuncts();
+        let runs = parts.chunk_by(|one, next| one.subject() == next.subject());
+        let asked: Vec<_> =
+            runs.map(|run| self.subject_and_predicate(&Cond::all(run.to_vec()))).collect::<Option<_>>()?;
+        (asked.iter().map(|(subject, _)| subject).collect::<FxHashSet<_>>().len() == asked.len()).then_some(asked)
+    }
+
+    /// The targets and values of actions that only assign, and whose order does not matter.
+    pub fn assignments(&self, rule: &Rule, actions: Range<usize>) -> Option<Vec<(String, String)>> {
+        let (actions, mut written) = (self.actions(rule, actions), shallflow_model::StorageSet::default());
+        let mut are_apart = true;
+        for action in &actions {
+            action.visit_values(&mut |value| are_apart &= value.field().is_none_or(|it| !written.overlaps(it.storage)));
+            written.insert(action.target()?.field()?.storage);
+        }
+        actions.iter().map(sides).collect::<Option<_>>().filter(|_| are_apart)
+    }
+
     pub fn repetition(&self, repeat: &Repeat) -> String {
-        crate::repetition_with(repeat, |end| self.clause(end))
+        match repeat {
+            Repeat::Until { end: end @ Cond::Outcome { .. }, at_least_once } => {
+                crate::repetition(&Repeat::Until { end: self.test(end), at_least_once: *at_least_once })
+            }
+            other => crate::repetition_with(other, |end| self.clause(end)),
+        }
     }
 
     /// Some of a rule's actions, a clause for each.
@@ -183,32 +133,31 @@ impl Context {
             .then(|| format!("take {} values from the screen's fields, from {} to {}", targets.len(), ends[0], ends[1]))
     }
 
-    /// The first values that definitions give, as one clause.
-    pub fn starts(&self, starts: &[&(Expr, Literal)]) -> Option<String> {
+    /// The first values that definitions give, as one clause. `lasts` when the fields keep theirs from call to call.
+    pub fn starts(&self, starts: &[&(Expr, Literal)], lasts: bool) -> Option<String> {
         let start = |(field, first): &&(Expr, Literal)| {
-            let states = field.field().and_then(|field| self.flags.get(&field.id));
-            let state = states.into_iter().flatten().find(|state| state.values[0].0 == *first);
-            (value(field), state.map_or_else(|| literal(first), |state| named_values(own_words(state), "")))
+            (
+                value(field),
+                self.flags.name_of(field, first).map_or_else(|| literal(first), |name| named_values(name, "")),
+            )
         };
-        let told = Vec::from_iter(starts.iter().map(start).map(|(field, first)| lists::equation(&field, &first)));
-        (!told.is_empty()).then(|| format!("start, on first entry, with {}", told.join(", ")))
+        let starts = starts.iter().filter(|(field, _)| !self.flags.is_idle(field));
+        let told = Vec::from_iter(starts.map(start).map(|(field, first)| lists::equation(&field, &first)));
+        let when = if lasts { ", on the first call," } else { "" };
+        (!told.is_empty()).then(|| format!("start{when} with {}", told.join(", ")))
     }
 
     fn actions(&self, rule: &Rule, actions: Range<usize>) -> Vec<Action> {
-        to_tell(rule)[actions].iter().map(|action| self.action(action)).collect()
-    }
-
-    fn state(&self, subject: &Expr, state: &Arc<State>) -> Arc<State> {
-        let is_private = matches!(subject, Expr::Field(field) if self.flags.contains_key(&field.id));
-        match &state.values[..] {
-            [(Literal::Text(code), None)] if !is_private && is_mnemonic(code.trim(), &state.words) => {
-                State { words: Text::default(), ..(**state).clone() }.into()
-            }
-            [(only, None)] if is_private && !is_nothing(only) => {
-                State { values: Vec::new(), words: own_words(state).into(), ..(**state).clone() }.into()
-            }
-            _ => state.clone(),
-        }
+        let all = to_tell(rule);
+        let is_idle = |action: &Action| {
+            passes_message(action)
+                || self.relays.is_unread(action)
+                || action.target().is_some_and(|it| self.flags.is_idle(it))
+        };
+        // A business rule needs some words to stand beside.
+        let keeps_all = rule.plumbing.is_none() && all.iter().all(is_idle);
+        let direct = self.relays.bypass(&all[actions]);
+        direct.iter().filter(|action| keeps_all || !is_idle(action)).map(|action| self.action(action)).collect()
     }
 
     fn test(&self, test: &Cond) -> Cond {
@@ -217,20 +166,31 @@ impl Context {
             Cond::Any(parts) => Cond::Any(self.tests(parts, "any")),
             Cond::Earlier(inner) => Cond::Earlier(self.test(inner).into()),
             Cond::InState { subject, state, holds } => {
-                Cond::InState { subject: subject.clone(), state: self.state(subject, state), holds: *holds }
+                Cond::InState { subject: subject.clone(), state: self.flags.state(subject, state), holds: *holds }
             }
+            _ if let Some(plain) = self.nulls.test(test).or_else(|| emptiness::of_trimmed(test)) => plain,
             Cond::Compare { left, relation, right } => Cond::compare(left.clone(), *relation, unnamed(right, left)),
+            Cond::Outcome { subject, outcome, holds } if let Some(words) = self.files.get(&subject.name) => {
+                Cond::Outcome {
+                    subject: Named::new(subject.name.clone(), words.clone()),
+                    outcome: *outcome,
+                    holds: *holds,
+                }
+            }
             other => other.clone(),
         }
     }
 
     fn tests(&self, parts: &[Cond], quantity: &str) -> Vec<Cond> {
-        alike::folded(with_pronouns(parts.iter().map(|part| self.test(part)).collect()), quantity)
+        let tests = emptiness::with_lengths_joined(parts.iter().map(|part| self.test(part)).collect());
+        alike::folded(with_pronouns(tests), quantity)
     }
 
     fn action(&self, action: &Action) -> Action {
         match action {
-            Action::Mark { target, state } => Action::Mark { target: target.clone(), state: self.state(target, state) },
+            Action::Mark { target, state } => {
+                Action::Mark { target: target.clone(), state: self.flags.state(target, state) }
+            }
             Action::Set { target, value } if target.field().is_some_and(|field| field.role == Role::Message) => {
                 Action::Set { target: target.clone(), value: untrimmed(value) }
             }
@@ -242,12 +202,18 @@ impl Context {
                 transfer.resource.words = THE_SCREEN.into();
                 Action::Transfer(transfer.into())
             }
+            Action::Transfer(transfer) if let Some(words) = self.files.get(&transfer.resource.name) => {
+                let resource = Resource { words: words.clone(), ..transfer.resource.clone() };
+                Action::Transfer(Transfer { resource, ..Transfer::clone(transfer) }.into())
+            }
             Action::Transfer(transfer)
                 if let Some(content) = &transfer.content
-                    && content.is(Common::AllOf)
-                    && content.operands.len() >= lists::FEWEST =>
+                    && content.is(Common::AllOf) =>
             {
-                let content = Some(lists::columns(content, &transfer.resource.words));
+                let content = Some(match self.nulls.columns(content) {
+                    many if many.operands.len() > lists::FEWEST => lists::columns(&many, &transfer.resource.words),
+                    few => few,
+                });
                 Action::Transfer(Transfer { content, ..Transfer::clone(transfer) }.into())
             }
             other => other.clone(),
@@ -267,38 +233,18 @@ impl Context {
     }
 }
 
+/// What was reported is shown in the end, through whichever fields it goes.
+fn passes_message(action: &Action) -> bool {
+    let is_message =
+        |value: &Expr| matches!(value, Expr::Field(it) if it.role == Role::Message && it.constant.is_none());
+    matches!(action, Action::Set { target, value } if is_message(target) && is_message(value))
+}
+
 /// Says beside a rule's message that it may never be seen.
 fn with_reserve(rule: &Rule, mut clauses: Vec<String>) -> Vec<String> {
     let last = clauses.iter_mut().rfind(|clause| clause.starts_with("report "));
     last.into_iter().for_each(|clause| clause.push_str(crate::reserve(rule)));
     clauses
-}
-
-/// Tests in a row on pieces of one field name it once.
-fn with_pronouns(mut tests: Vec<Cond>) -> Vec<Cond> {
-    let mut last: Option<(Expr, Expr)> = None;
-    for test in &mut tests {
-        let subject = match test {
-            Cond::Compare { left, right, .. } if right.literal().is_some() => Some(left),
-            Cond::Phrase { test, .. } if test.operands.len() == 1 => Arc::make_mut(&mut test.operands).first_mut(),
-            _ => None,
-        };
-        let Some(subject) = subject.filter(|subject| matches!(subject, Expr::Slice(_))) else {
-            last = None;
-            continue;
-        };
-        let own = subject.clone();
-        match (&last, &own) {
-            // The same piece again is told together with the test before.
-            (Some((before, told)), _) if *before == own => *subject = told.clone(),
-            (Some((Expr::Slice(before), _)), Expr::Slice(piece)) if before.0 == piece.0 => {
-                *subject = Expr::Slice((Expr::name("", "it"), piece.1.clone(), piece.2.clone()).into());
-            }
-            _ => {}
-        }
-        last = Some((own, subject.clone()));
-    }
-    tests
 }
 
 /// A constant text needs no name where it is a code, or only repeats that of the field beside it as "this program" does.

@@ -1,6 +1,6 @@
 //! A run of actions as clauses, and clauses as one predicate.
 
-use shallflow_model::{Action, Cobol, Common, Expr, Operator, Phrase, Role, Transfer, Verb};
+use shallflow_model::{Action, Cobol, Common, Exposure, Expr, Literal, Operator, Phrase, Role, Transfer, Verb};
 
 use super::formula::{is_formula, losses_of, with_losses};
 use crate::action;
@@ -9,15 +9,7 @@ use crate::value::{message, value};
 
 /// Each in lower case and starting with a verb. `plain` words the actions that have no shorter form here.
 pub fn clauses(actions: &[Action], plain: fn(&[Action]) -> Vec<String>) -> Vec<String> {
-    let mut actions = without_buffers(actions);
-    // What was reported is on the screen that is then shown.
-    if actions.iter().any(|action| matches!(action, Action::Transfer(transfer) if transfer.verb == Verb::Show)) {
-        let is_message =
-            |value: &Expr| value.literal().is_none() && value.field().is_some_and(|field| field.role == Role::Message);
-        actions.retain(
-            |action| !matches!(action, Action::Set { target, value } if is_message(target) && is_message(value)),
-        );
-    }
+    let actions = without_buffers(actions);
     let mut told = Vec::new();
     for run in actions.chunk_by(|one, next| kind(one) == kind(next)) {
         match (kind(&run[0]), &run[0]) {
@@ -30,6 +22,10 @@ pub fn clauses(actions: &[Action], plain: fn(&[Action]) -> Vec<String>) -> Vec<S
             (Kind::Input, _) => {
                 let fields = run.iter().flat_map(Action::operands).map(value);
                 told.push(format!("take {} as input", joined(fields, " and ")));
+            }
+            (Kind::Blanking, _) if let [first, _, _, .., last] = run => {
+                let ends = [first, last].map(|action| action.target().map(value).unwrap_or_default());
+                told.push(format!("clear {} of the screen's fields, from {} to {}", run.len(), ends[0], ends[1]));
             }
             (Kind::Own, _) => told.extend(run.iter().filter_map(own_form)),
             _ => told.extend(plain(run)),
@@ -45,6 +41,7 @@ enum Kind<'a> {
     /// To the file with these words.
     Writing(&'a str),
     Input,
+    Blanking,
     /// It has words of its own in a chapter.
     Own,
     Other,
@@ -53,6 +50,11 @@ enum Kind<'a> {
 fn kind(action: &Action) -> Kind<'_> {
     match (action, written(action)) {
         (Action::Set { value, .. }, _) if is_formula(value) => Kind::Calculation,
+        (Action::Set { target, value: Expr::Literal(Literal::Spaces) } | Action::Clear(target), _)
+            if target.field().is_some_and(|field| (field.exposure, field.role) == (Exposure::Screen, Role::Data)) =>
+        {
+            Kind::Blanking
+        }
         (_, Some((transfer, _))) => Kind::Writing(&transfer.resource.words),
         (Action::Phrase(taking), _) if taking.is(Cobol::TakeInput) => Kind::Input,
         _ if own_form(action).is_some() => Kind::Own,

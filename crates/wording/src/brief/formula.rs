@@ -61,7 +61,7 @@ fn arithmetic(operator: Operator, (left, right): &(Expr, Expr)) -> String {
 fn operand(expr: &Expr, needs_no_brackets: impl Fn(Operator) -> bool) -> String {
     let told = as_told(expr);
     let words = value(told);
-    let bare = words.strip_prefix("the ").unwrap_or(&words).to_owned();
+    let bare = super::lists::bare(&words).to_owned();
     match told {
         Expr::Binary(inner, _) => bracketed_if(!needs_no_brackets(*inner), words),
         _ if is_formula(told) => words,

@@ -5,7 +5,7 @@ use shallflow_model::{Action, Expr, Phrase};
 use crate::action::{deeds, folded_copies, groups, shared_lead, sides, with_keys_folded, without_field};
 use crate::value::{definite, value};
 
-pub const FEWEST: usize = 3;
+pub const FEWEST: usize = 2;
 /// A longer list is cut in two.
 const MOST_WORDS: usize = 40;
 
@@ -45,7 +45,7 @@ fn items(group: &[Action]) -> Option<Vec<Item<'_>>> {
     Some(group.chunks(1).zip(all).map(alone).collect())
 }
 
-fn bare(words: &str) -> &str {
+pub fn bare(words: &str) -> &str {
     words.strip_prefix("the ").unwrap_or(words)
 }
 

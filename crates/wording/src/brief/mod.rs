@@ -4,8 +4,12 @@ mod alike;
 mod context;
 pub(crate) mod counterparts;
 mod deeds;
+mod emptiness;
+mod flags;
 mod formula;
 mod lists;
+mod pronouns;
+mod relays;
 
 use shallflow_model::State;
 

@@ -1,6 +1,6 @@
 //! The English of the forms of COBOL and CICS.
 
-use shallflow_model::{Cobol, Phrase};
+use shallflow_model::{Cobol, Expr, Literal, Phrase};
 
 use super::{Template, counted, listed, slots};
 
@@ -79,7 +79,7 @@ pub fn template(form: Cobol, phrase: &Phrase) -> Template {
         Cobol::Split => "split {}{} into {}{}",
         Cobol::Count => "add the count of {} in {} to {}",
         Cobol::Replace => "replace {} in {}",
-        Cobol::Convert => "convert the characters of {} to {}{} in {}",
+        Cobol::Convert => conversion(phrase),
         Cobol::Search => "search {}",
         Cobol::Sort => "sort {}{}",
         Cobol::Merge => "merge {}{}",
@@ -91,6 +91,7 @@ pub fn template(form: Cobol, phrase: &Phrase) -> Template {
         Cobol::Serve => "carry out {}",
         Cobol::NumberedRoutine => "call the run-time system's routine X'{}'",
         Cobol::CicsCommand => "carry out the CICS command {}",
+        Cobol::AskCics => "ask CICS for {} ({}), into {}",
         Cobol::Start => "start {}",
         Cobol::AwaitInput => "wait for the next input, to be handled by {}",
         Cobol::HandOver => "hand over at once to {}",
@@ -99,6 +100,9 @@ pub fn template(form: Cobol, phrase: &Phrase) -> Template {
         Cobol::Retrieve => "take {} from the task that started it",
         Cobol::TakeNextNumber => "set {} to the next number of {}",
         Cobol::TakeCurrentNumber => "set {} to the current number of {}",
+        Cobol::TakeTime if phrase.operands[0].field().is_some_and(|it| it.words.ends_with(" clock")) => "set {}, as {}",
+        Cobol::TakeTime => "set {} from the clock, as {}",
+        Cobol::RunFrom => "the {} characters that start with {}",
         Cobol::ToWhole => "a whole number",
         Cobol::ToDecimals => return counted(phrase, "{} decimal place", "{} decimal places"),
         Cobol::ToMultiple => "a multiple of {}",
@@ -132,6 +136,7 @@ pub fn template(form: Cobol, phrase: &Phrase) -> Template {
         Cobol::LengthIn => ", putting the length of the part for {} in {}",
         Cobol::TallyIn => ", adding the number of parts to {}",
         Cobol::EveryCharacter => "every character{}",
+        Cobol::EachMatch if !matches!(phrase.operands.first(), Some(Expr::Literal(_))) => "each occurrence of {}{}",
         Cobol::EachMatch => "each {}{}",
         Cobol::LeadingMatch => "each leading {}{}",
         Cobol::TrailingMatch => "each trailing {}{}",
@@ -140,6 +145,32 @@ pub fn template(form: Cobol, phrase: &Phrase) -> Template {
         Cobol::Before => " before the first {}",
         Cobol::After => " after the first {}",
     })
+}
+
+const CAPITALS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const SMALL_LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
+const DIGITS: &str = "0123456789";
+
+/// The usual sets of characters have names.
+fn conversion(phrase: &Phrase) -> &'static str {
+    let text = |at: usize| match phrase.operands.get(at).and_then(Expr::literal) {
+        Some(Literal::Text(text)) => Some(text.trim_end()),
+        Some(Literal::Spaces) => Some(""),
+        _ => None,
+    };
+    let is_made_of = |set: &str, parts: &[&str]| {
+        set.len() == parts.concat().len() && parts.iter().flat_map(|part| part.chars()).all(|it| set.contains(it))
+    };
+    match text(0).zip(text(1)) {
+        Some((SMALL_LETTERS, CAPITALS)) => "{-}{-}change each small letter{} in {} to a capital",
+        Some((CAPITALS, SMALL_LETTERS)) => "{-}{-}change each capital{} in {} to a small letter",
+        Some((set, "")) if is_made_of(set, &[CAPITALS, SMALL_LETTERS]) => "{-}{-}blank out each letter{} in {}",
+        Some((set, "")) if is_made_of(set, &[DIGITS]) => "{-}{-}blank out each digit{} in {}",
+        Some((set, "")) if is_made_of(set, &[CAPITALS, SMALL_LETTERS, DIGITS]) => {
+            "{-}{-}blank out each letter and digit{} in {}"
+        }
+        _ => "convert the characters of {} to {}{} in {}",
+    }
 }
 
 /// `{-}` passes over the function's name.
