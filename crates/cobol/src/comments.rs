@@ -160,7 +160,18 @@ impl FieldComments {
         let line = &source.lines[item.lines.start as usize];
         let inline = source.line_text(line).rsplit_once("*>").map(|(_, comment)| comment);
         let is_below = self.leanings.get(&(data.record(id), line.file)).is_some_and(|leaning| *leaning >= MIN_LEANING);
-        as_name(inline.or_else(|| neighbours(source, item)[usize::from(is_below)])?)
+        let beside = |item: &Item| neighbours(source, item)[usize::from(is_below)];
+        // A comment over the first of several fields is their heading if it is in the plural, and that field's name is not.
+        let next =
+            data.items.get(item.end as usize).filter(|next| !next.lines.is_empty() && next.parent == item.parent);
+        let is_own = |comment: &&str| {
+            let text = prose(comment).trim_end_matches(['.', ':']).to_lowercase();
+            let is_plural =
+                text.ends_with('s') && !text.ends_with("ss") && !text.ends_with("us") && !item.name.ends_with('S')
+                    || text.split(' ').any(|word| matches!(word, "fields" | "variables"));
+            is_below || !is_plural || next.is_none_or(|next| beside(next).is_some())
+        };
+        as_name(inline.or_else(|| beside(item).filter(is_own))?)
     }
 }
 

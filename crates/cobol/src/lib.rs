@@ -2,6 +2,7 @@
 //!
 //! Invariant: it parses no COBOL, and never fails. What it does not understand becomes a gap, with its file and line.
 
+mod affixes;
 mod bearing;
 mod chores;
 mod comments;
@@ -14,6 +15,7 @@ mod flows;
 mod headings;
 mod legends;
 mod literal;
+mod map_fields;
 mod messages;
 mod naming;
 mod nodes;

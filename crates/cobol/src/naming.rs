@@ -14,15 +14,11 @@ use super::usage::Uses;
 
 /// A message field is at least this long.
 const MIN_MESSAGE: u64 = 12;
-const MAX_PREFIX: usize = 5;
-/// So many items that start alike do so by design. No more than the second number are compared.
-const MIN_GROUP: usize = 3;
-const MAX_NEIGHBOURS: usize = 40;
+pub const MAX_PREFIX: usize = 5;
 /// For a copy of what CICS calls the attention identifier.
 const CHOSEN_KEY: &str = "chosen key";
 const NOW: [&str; 7] = ["current", "today", "todays", "system", "now", "run", "start"];
 pub const MAX_TIME_STAMP: u64 = 26;
-const TWIN_ENDINGS: [&str; 6] = ["-N", "-X", "-9", "-R", "-NUM", "-ALPHA"];
 /// A name is followed back through this many copies.
 const MAX_CARRIERS: usize = 4;
 const SCRATCH_WORDS: [&str; 12] = [
@@ -157,6 +153,21 @@ impl Namer<'_, '_> {
         (is_alone && !uses.counters.contains(&id) && sources.all(|other| other == first)).then_some(origin.id)
     }
 
+    /// Each name with an unexplained part, with the words for each field that it is copied to or from.
+    pub fn copies(&self) -> Vec<(&str, String)> {
+        let name = |id: u32| self.data.items[id as usize].name;
+        let words = |id: u32| match self.screen_field(id) {
+            Some(naming) => naming.words.to_string(),
+            None => self.read(name(id)).words.join(" "),
+        };
+        let moves = self.uses.sources.iter().flat_map(|(target, sources)| {
+            sources.iter().filter_map(Expr::field).flat_map(|source| [(*target, source.id), (source.id, *target)])
+        });
+        let moves = FxHashSet::from_iter(moves).into_iter();
+        let cryptic = moves.filter(|(own, _)| !self.read(name(*own)).unknown.is_empty());
+        cryptic.map(|(own, other)| (name(own), words(other))).collect()
+    }
+
     pub fn words(&self, id: u32) -> Words {
         self.renamed(id, self.data.items[id as usize].name, self.own_words(id))
     }
@@ -183,27 +194,14 @@ impl Namer<'_, '_> {
         if let Some((Some(words), _)) = register(item.name) {
             return Words { words: words.into(), ..Words::default() };
         }
-        // `-INT` on a binary copy of a field says how it is stored, and is no interest.
-        let plain = ["-INT", "-SINT"].iter().find_map(|suffix| item.name.strip_suffix(suffix));
-        let name = plain
-            .filter(|_| item.usage == Usage::Binary && item.shape.digits.is_some_and(|digits| digits.decimal == 0));
-        let name =
-            name.or_else(|| self.plain_twin(named)).filter(|_| !glossary.defines(item.name)).unwrap_or(item.name);
-        let name = self.spelling(named, name);
-        let mut reading = self.read(name);
-        if let Some(prefix) =
-            self.record_prefix(named).filter(|prefix| prefix.len() < name.len() && !glossary.defines(name))
-        {
-            let shorter = self.read(&name[prefix.len()..]);
-            if shorter.words.len() > 1 || shorter.words[0].len() > MAX_PREFIX {
-                reading = Reading { prefix: Some(prefix.to_owned()), ..shorter };
-            }
-        }
-        if let Some((codes, rest)) = self.without_group_codes(named, name).filter(|_| !glossary.defines(name)) {
-            let shorter = self.read(&rest);
-            if shorter.unknown.len() < reading.unknown.len() && !shorter.words.iter().all(|word| is_empty_word(word)) {
-                reading = Reading { prefix: Some(codes), ..shorter };
-            }
+        let plain = || self.form(named).map(|(stem, _)| stem).or_else(|| self.plain_twin(named));
+        let name = match glossary.defines(item.name) {
+            true => item.name.into(),
+            false => self.with_plain_ending(named, self.spelling(named, plain().unwrap_or(item.name))),
+        };
+        let mut reading = self.without_prefix(named, &name);
+        if item.usage == Usage::Index && reading.words.len() == 1 && !reading.unknown.is_empty() {
+            reading.words.push("index".into());
         }
         let comment = || self.comments.of(self.source, self.data, named);
         match (!reading.unknown.is_empty() && !item.is_group).then(comment).flatten() {
@@ -220,45 +218,6 @@ impl Namer<'_, '_> {
         } else {
             self.source.spelling(lines.start, name)
         }
-    }
-
-    /// A first part that means nothing and that the neighbours have too, so that it says nothing of the field.
-    fn record_prefix(&self, id: u32) -> Option<&str> {
-        let (items, item) = (&self.data.items, &self.data.items[id as usize]);
-        let prefix = item.name.split_once('-').map(|(prefix, _)| prefix).filter(|prefix| prefix.len() <= MAX_PREFIX)?;
-        let has_prefix = |other: u32| other != id && items[other as usize].name.split('-').next() == Some(prefix);
-        let is_shared = self.data.lineage(id).chain(self.data.children(item.parent?)).any(has_prefix);
-        (is_shared && self.context.glossary.is_meaningless(prefix)).then_some(prefix)
-    }
-
-    /// The unexplained parts with which the names of all the items of its group start, and its name without them.
-    fn without_group_codes(&self, id: u32, name: &str) -> Option<(String, String)> {
-        let items = &self.data.items;
-        let group = self.data.children(items[id as usize].parent?).map(|other| &items[other as usize]);
-        let others = group.filter(|other| !other.name.is_empty() && !other.is_condition()).take(MAX_NEIGHBOURS);
-        let parts = Vec::from_iter(name.split('-'));
-        let in_common = |other: &str| {
-            other.split('-').zip(&parts).take_while(|(theirs, own)| theirs.eq_ignore_ascii_case(own)).count()
-        };
-        let counts = Vec::from_iter(others.map(|other| in_common(other.name)));
-        let shared = counts.iter().copied().min().filter(|_| counts.len() >= MIN_GROUP)?.min(parts.len() - 1);
-        let is_code = |part: &&str| {
-            let reading = self.read(part);
-            reading.words.len() == 1 && !reading.unknown.is_empty() && reading.words[0] == part.to_uppercase()
-                || part.len() == 1 && self.context.glossary.is_meaningless(part)
-        };
-        let (codes, words): (Vec<&str>, Vec<&str>) = parts[..shared].iter().copied().partition(is_code);
-        (!codes.is_empty()).then(|| (codes.join(" "), [&words[..], &parts[shared..]].concat().join("-")))
-    }
-
-    /// `AGE-N` and `AGE-X` are the age, where one is the other's bytes as a number or as text.
-    fn plain_twin(&self, id: u32) -> Option<&str> {
-        let items = &self.data.items;
-        let item = &items[id as usize];
-        let stem = TWIN_ENDINGS.iter().find_map(|ending| item.name.strip_suffix(ending))?;
-        let names = TWIN_ENDINGS.iter().chain(&[""]).map(|ending| format!("{stem}{ending}"));
-        let is_twin = |other: u32| other != id && items[other as usize].storage == item.storage;
-        names.into_iter().any(|name| self.data.named(&name).any(is_twin)).then_some(stem)
     }
 
     /// For a name that is defined twice, the outermost group that tells this one from the other.
@@ -317,7 +276,7 @@ impl Namer<'_, '_> {
     }
 }
 
-fn is_empty_word(word: &str) -> bool {
+pub fn is_empty_word(word: &str) -> bool {
     SCRATCH_WORDS.contains(&word) || word.trim_end_matches(|last: char| last.is_ascii_digit()).len() <= 1
 }
 

@@ -65,20 +65,20 @@ impl<'a> Symbols<'a> {
     /// Takes in the first pass over the program on the lines of `span`.
     pub fn learn(&mut self, mut uses: Uses, span: Span, outline: &Outline, bodies: &[Vec<Statement>]) {
         uses.named = self.fields.drain().map(|(id, _)| id).collect();
-        self.vocabulary = self.own_vocabulary(&uses, span, outline);
         self.legends = super::legends::find(self.source, span, &self.data, &uses);
         self.clock = super::chores::clock_fields(&self.data, &uses);
-        self.states.clear();
         self.uses = Some(uses);
+        self.vocabulary = self.namer().map(|namer| self.own_vocabulary(&namer, span, outline)).unwrap_or_default();
+        self.states.clear();
         self.messages = self.namer().map(|namer| super::messages::find(&namer)).unwrap_or_default();
         let Some(namer) = self.namer() else { return };
         let mut namings = namer.uses.named.iter().map(|id| (*id, namer.name(*id))).collect();
-        tell_apart(&self.data, &mut namings);
+        tell_apart(&namer, &mut namings);
         (self.tables, self.namings) = (Tables::find(&namer, outline, bodies), namings);
     }
 
-    fn own_vocabulary(&self, uses: &Uses, span: Span, outline: &Outline) -> Vocabulary {
-        let (items, source) = (&self.data.items, self.source);
+    fn own_vocabulary(&self, namer: &Namer, span: Span, outline: &Outline) -> Vocabulary {
+        let (items, source, uses) = (&self.data.items, self.source, namer.uses);
         let headings = || outline.headings.iter().map(|heading| heading.name);
         let used = uses.named.iter().chain(self.states.keys()).map(|id| items[*id as usize].name);
         let before = source.lines[..span.first as usize].iter().rev().take_while(|line| line.is_comment);
@@ -90,7 +90,8 @@ impl<'a> Symbols<'a> {
         });
         let prose = comments.chain(values.chain(&uses.sayings).map(|text| &**text));
         let names = items.iter().map(|item| item.name).filter(|name| !name.is_empty());
-        Vocabulary::new(self.context.glossary, used.chain(headings()), names.chain(headings()), prose)
+        let (used, names) = (used.chain(headings()), names.chain(headings()));
+        Vocabulary::new(self.context.glossary, used, names, prose, namer.copies().into_iter())
     }
 
     /// A paragraph's name in words.

@@ -131,12 +131,12 @@ impl List<'_, '_, '_> {
             .chain((!parent.is_empty()).then(|| format!("in {parent}").into()))
             .chain(comment.map(|text| format!("*> {text}").into()))
             .chain(uses.map(|line| source.replaced_text(line).into()));
-        match item.name.char_indices().last() {
+        match self.namer.map_field(id) {
             _ if item.is_condition() => self.add(NameKind::Code, item.lines.start, item.name, words, parent, evidence),
-            // A screen field's input and output have one name, but for their last letter.
-            Some((end, _)) if self.namer.screen_field(id).is_some() => {
+            // A screen field's input and output have one name.
+            Some((_, field)) => {
                 let words = words.trim_end_matches(" field");
-                self.add(NameKind::Field, item.lines.start, &item.name[..end], words, "", evidence);
+                self.add(NameKind::Field, item.lines.start, &field.stem, words, "", evidence);
             }
             _ => self.add(NameKind::Field, item.lines.start, item.name, words, "", evidence),
         }

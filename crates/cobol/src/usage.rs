@@ -54,6 +54,8 @@ pub struct Uses {
     pub sayings: Vec<Text>,
     /// Where CICS puts the date and time.
     pub clock: StorageSet,
+    /// By the record from which a map is sent or into which it is received, the map's name if that is fixed.
+    pub maps: FxHashMap<u32, Option<Text>>,
     /// By item, the first field that it is copied to.
     pub copied_to: FxHashMap<u32, u32>,
     /// What files, screens, tables and other programs see.

@@ -249,8 +249,11 @@ impl<'a> Estate<'a> {
             let Start::Choice(choice) = &block.start else { continue };
             let (test, mut tour) = (&choice.test, Tour::new(self, home));
             tour.choice(main, index);
+            // A queue or a container mostly keeps a conversation, which is not what the choice is for.
+            let is_lasting =
+                |it: &Resource| is_stored(it) && !matches!(it.kind, ResourceKind::Queue | ResourceKind::Container);
             let changes =
-                tour.uses.iter().any(|(_, resource, operation)| is_stored(resource) && *operation != Operation::Read);
+                tour.uses.iter().any(|(_, resource, operation)| is_lasting(resource) && *operation != Operation::Read);
             let labelled = |label: &str| steps::choice_name(&whole.name, label);
             let names = [
                 screen.and_then(|screen| screen.option(&choice.values)).map(|label| labelled(label)),

@@ -4,7 +4,11 @@ use shallflow_wording::phrases::capitalised;
 
 const MAX_WORDS: usize = 10;
 /// Openings that say only that a program follows.
-const EMPTY_OPENINGS: [&str; 13] = [
+const EMPTY_OPENINGS: [&str; 17] = [
+    "this program is to ",
+    "this job is to ",
+    "this jcl is to ",
+    "batch program to ",
     "this is the ",
     "this is an ",
     "this jcl will ",
@@ -20,7 +24,8 @@ const EMPTY_OPENINGS: [&str; 13] = [
     "program to ",
 ];
 /// A comment that opens with one of these tells the history of the code, and not what it is for.
-const HISTORY: [&str; 12] = [
+const HISTORY: [&str; 13] = [
+    "effective",
     "change",
     "changed",
     "changes",
@@ -33,6 +38,20 @@ const HISTORY: [&str; 12] = [
     "history",
     "copyright",
     "licensed",
+];
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 const NO_NAME: [&str; 14] = [
     "by", "jcl", "takes", "receives", "this", "these", "it", "the", "note", "began", "made", "wrote", "rewrote", "used",
@@ -57,7 +76,10 @@ pub fn from_comment(comment: &str) -> Option<String> {
         .find(|opening| sentence.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening)));
     let mut words: Vec<&str> = sentence[opening.map_or(0, |opening| opening.len())..].split_whitespace().collect();
     let is_date = |word: &&str| word.split(['/', '-', '.']).filter(|part| part.parse::<u16>().is_ok()).count() > 1;
+    let is_month = |word: &str| MONTHS.iter().any(|month| word.eq_ignore_ascii_case(month));
+    let is_number = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
     if words.iter().any(is_date)
+        || words.windows(2).any(|pair| is_month(pair[0]) && is_number(pair[1]))
         || HISTORY.iter().any(|word| words.first().is_some_and(|first| first.eq_ignore_ascii_case(word)))
     {
         return None;
@@ -99,6 +121,9 @@ mod tests {
             ("This is the loan renewal program of the library suite", Some("Loan renewal")),
             ("Takes a book number and returns", None),
             ("12/03/1998 JB new rates", None),
+            ("EFFECTIVE DATE = THE NEXT TAX YEAR", None),
+            ("Rates from April 1, 2016", None),
+            ("THIS JOB IS TO LOAD THE RATES", Some("Load the rates")),
             ("Added the second address line", None),
             ("This routine is the property of the bank", None),
             ("Changed for the new tax year", None),

@@ -146,7 +146,11 @@ impl Glossary {
 
     /// The same, with what one program bears out.
     pub fn title_in(&self, name: &str, vocabulary: &Vocabulary) -> Text {
-        let all = parts(name);
+        let mut all = parts(name);
+        // The letter of `A-GAIN` numbers nothing.
+        if all.len() == 2 && all[0].len() == 1 && is_word(&all.concat()) {
+            all = vec![all.concat()];
+        }
         let is_numbering = |part: &&String| part.chars().all(|c| c.is_ascii_digit() || part.starts_with(c));
         // `AB100-` and `1500-A-` number a paragraph as `100-` does.
         let lettered = matches!(all.as_slice(), [letters, digits, _, ..] if letters.len() <= 2 && digits.len() > 1 && is_numbering(&digits));
@@ -203,6 +207,13 @@ impl Glossary {
             .count();
         let (prefix, named) = all.split_at(if skipped < all.len() { skipped } else { 0 });
         let mut reading = self.expand(named, vocabulary);
+        // In the name of a field, `A` is far more often a letter than an article.
+        for at in (0..reading.words.len()).filter(|_| !name.contains(' ')) {
+            let is_article = at > 0 && matches!(&*reading.words[at - 1], "not" | "is" | "as" | "has");
+            if reading.words[at] == "a" && !is_article {
+                reading.words[at] = "A".to_owned();
+            }
+        }
         reading.prefix = (!prefix.is_empty()).then(|| prefix.concat().to_uppercase());
         if reading.words.is_empty() {
             reading.words.push(name.to_owned());
@@ -214,7 +225,9 @@ impl Glossary {
     fn parts_or_code(&self, piece: &str) -> Vec<String> {
         let all = parts(piece);
         let is_explained = |part: &String| {
-            part.as_bytes()[0].is_ascii_digit() || self.meaning(part).is_some() || self.run_together(part).is_some()
+            part.as_bytes()[0].is_ascii_digit()
+                || part != "a" && self.meaning(part).is_some()
+                || self.run_together(part).is_some()
         };
         let is_words = all.len() < 2
             || piece.contains(char::is_lowercase)
@@ -255,7 +268,11 @@ impl Glossary {
             return None;
         }
         if part == "no" {
-            return (at + 1 == all.len() && NUMBERED.contains(&last?)).then_some("number");
+            let is_count = all.get(at + 1).is_some_and(|next| next == "of");
+            return (is_count || at + 1 == all.len() && NUMBERED.contains(&last?)).then_some("number");
+        }
+        if part == "comm" {
+            return (all.get(at + 1)? == "area").then_some("communication");
         }
         let previous: Vec<&str> = all[..at].last().map(String::as_str).into_iter().chain(last).collect();
         let next = all.get(at + 1).map(String::as_str);
@@ -348,6 +365,13 @@ mod tests {
             ("ZONE-MBAGE3", "zone MBAGE3"),
             ("CYC-CR", "cycle credit"),
             ("CR", "CR"),
+            ("PAPER-A4", "paper A4"),
+            ("PART-A-AMT", "part A amount"),
+            ("NOT-A-NUMBER", "not a number"),
+            ("NO-OF-LOANS", "number of loans"),
+            ("COMM-AREA", "communication area"),
+            ("TS-QUEUE", "TS queue"),
+            ("POSTED-TS", "posted timestamp"),
             ("T-GT-XYZ", "T GT XYZ"),
         ] {
             assert_eq!(&*glossary.words(name), words);
@@ -397,5 +421,6 @@ mod tests {
             assert_eq!(&*glossary.title(name), "check withdrawal");
         }
         assert_eq!(&*glossary.title("0100"), "0100");
+        assert_eq!(&*glossary.title("A-GAIN"), "again");
     }
 }

@@ -23,7 +23,9 @@ pub fn service(verb: &str) -> Named {
 
 /// A resource that is known by its name as it is spelled.
 pub fn resource(name: &str, kind: ResourceKind) -> Text {
-    format!("{name} {}", noun(kind)).into()
+    let noun = noun(kind);
+    let says_it = name.len() > noun.len() && name.contains(char::is_lowercase) && name.to_lowercase().ends_with(noun);
+    if says_it { name.into() } else { format!("{name} {noun}").into() }
 }
 
 /// A resource whose name is in a variable.

@@ -5,12 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::glossary::Glossary;
-use super::lists::{expansion, is_inflected, is_word, senses};
+use super::lists::{expansion, senses};
+use super::shortening::{MIN_LETTERS, initials, is_joint, is_known, is_within, run_together, stands_for};
 
 /// A longer definition would be said again in every rule, where the abbreviation serves better.
 const MAX_WORDS_DEFINED: usize = 2;
-/// A shorter abbreviation fits too many words to be found by its letters alone.
-const MIN_LETTERS: usize = 3;
+/// From this length an abbreviation fits few words by chance, and so needs no neighbour.
+const MIN_ALONE: usize = 5;
+/// Two initials fit by chance beside a common word, but seldom this often.
+const MIN_SIGHTINGS: usize = 3;
 /// The end of `MNLYSTMT` is an abbreviation from this length.
 const MIN_KNOWN_END: usize = 4;
 const DEFINING: [&str; 6] = [" = ", " is ", " means ", " stands for ", " - ", ": "];
@@ -30,17 +33,27 @@ struct Search {
     /// Each with a part, and how many of its letters are the abbreviation.
     wanted: FxHashMap<Neighbour, BTreeSet<(String, usize)>>,
     defined: BTreeMap<String, BTreeSet<String>>,
+    /// By part, what stands in its place in the name of a field with the same value.
+    copied: BTreeMap<String, BTreeSet<String>>,
+    /// By part, the words of which it is the initials, with how often they stood beside its neighbour.
+    spelled: BTreeMap<String, BTreeMap<String, usize>>,
+    /// The parts that need no neighbour, by their first letter.
+    long: FxHashMap<char, Vec<String>>,
+    /// By such a part, the words that it fits anywhere.
+    alone: BTreeMap<String, BTreeSet<String>>,
     /// The parts that a comment uses as they are, each with whether it does so in lower case.
     in_prose: FxHashMap<String, bool>,
 }
 
 impl Vocabulary {
     /// `used` are the names to explain, `names` all of the program's, and `prose` its comments and literals.
+    /// Each of `copies` is a name, and the words for a field that it is copied to or from.
     pub fn new<'a>(
         glossary: &Glossary,
         used: impl Iterator<Item = &'a str>,
         names: impl Iterator<Item = &'a str>,
         prose: impl Iterator<Item = &'a str>,
+        copies: impl Iterator<Item = (&'a str, String)>,
     ) -> Self {
         let mut search = Search::default();
         used.for_each(|name| search.want(glossary, name));
@@ -48,8 +61,10 @@ impl Vocabulary {
             return Self::default();
         }
         for name in names {
-            let words: Vec<String> = glossary.read(name).words.iter().map(|word| word.to_lowercase()).collect();
-            search.note_pairs(&words, true);
+            search.note(&lower_case(&glossary.read(name).words.join(" ")), true);
+        }
+        for (name, words) in copies {
+            search.note_copy(&lower_case(&glossary.read(name).words.join(" ")), &lower_case(&words));
         }
         prose.for_each(|line| search.read_prose(line));
         Self(search.found.keys().filter_map(|part| Some((part.clone(), search.meaning(part)?))).collect())
@@ -70,14 +85,72 @@ impl Search {
             }
             let initial = char::from(part.as_bytes()[0]);
             let mut want = |word: &str, follows, letters| {
-                self.wanted.entry((word.to_lowercase(), follows, initial)).or_default().insert((part.clone(), letters));
+                // Any word may have a number beside it.
+                if word.starts_with(char::is_alphabetic) {
+                    let key = (word.to_lowercase(), follows, initial);
+                    self.wanted.entry(key).or_default().insert((part.clone(), letters));
+                }
             };
             reading.words[..at].last().into_iter().for_each(|word| want(word, false, part.len()));
             reading.words.get(at + 1).into_iter().for_each(|word| want(word, true, part.len()));
             for start in MIN_LETTERS..=part.len().saturating_sub(MIN_KNOWN_END) {
                 expansion(&part[start..]).into_iter().for_each(|end| want(end, true, start));
             }
-            self.found.entry(part).or_default();
+            if self.found.insert(part.clone(), BTreeSet::new()).is_none() && part.len() >= MIN_ALONE {
+                self.long.entry(initial).or_default().push(part);
+            }
+        }
+    }
+
+    fn note(&mut self, words: &[String], is_name: bool) {
+        self.note_pairs(words, is_name);
+        for at in 0..words.len() {
+            self.note_initials(words, at);
+            self.note_alone(&words[at..], is_name);
+        }
+    }
+
+    /// "Short stay payment" bears out `SS-PAYMENT`.
+    fn note_initials(&mut self, words: &[String], at: usize) {
+        let initial = words[at].chars().next().unwrap_or_default();
+        let sides = [(at.wrapping_sub(1), false), (at + 2, true), (at + 3, true)];
+        for (place, follows) in sides {
+            let Some(neighbour) = words.get(place).filter(|word| !is_joint(word)) else { continue };
+            for (part, _) in self.wanted.get(&(neighbour.clone(), follows, initial)).into_iter().flatten() {
+                if let Some(run) = initials(part, &words[at..]).filter(|run| !follows || at + run.len() == place) {
+                    *self.spelled.entry(part.clone()).or_default().entry(run.join(" ")).or_default() += 1;
+                }
+            }
+        }
+    }
+
+    /// "Relative weight" bears out `RELWT`, and "threshold" `THRESH`, wherever they stand.
+    fn note_alone(&mut self, words: &[String], is_name: bool) {
+        for part in words[0].chars().next().and_then(|initial| self.long.get(&initial)).into_iter().flatten() {
+            let is_borne_out = |run: &&[String]| match run {
+                [word] => word.starts_with(part) && stands_for(part, word) && (!is_name || is_known(word)),
+                _ => run.iter().all(|word| is_known(word) && !is_joint(word)),
+            };
+            if let Some(run) = run_together(part, words, 2).map(|count| &words[..count]).filter(is_borne_out) {
+                self.alone.entry(part.clone()).or_default().insert(run.join(" "));
+            }
+        }
+    }
+
+    /// `SCODE` is the sort code when it is given that. A short part must also have the same neighbour in both names.
+    fn note_copy(&mut self, own: &[String], other: &[String]) {
+        for (at, part) in own.iter().enumerate().filter(|(_, part)| self.found.contains_key(*part)) {
+            let run = (0..other.len()).find_map(|start| {
+                let end = start + [2, 1].into_iter().find_map(|least| run_together(part, &other[start..], least))?;
+                let is_same =
+                    |mine: usize, theirs: usize| own.get(mine).is_some_and(|it| other.get(theirs) == Some(it));
+                let is_placed = is_same(at.wrapping_sub(1), start.wrapping_sub(1)) || is_same(at + 1, end);
+                let run = &other[start..end];
+                let is_new = run.iter().all(|word| is_known(word) && !own.contains(word));
+                let is_sense = senses(part).is_empty() || stands_for(part, &run.join(" "));
+                ((is_placed || part.len() >= MIN_ALONE) && is_new && is_sense).then_some(run)
+            });
+            run.into_iter().for_each(|run| _ = self.copied.entry(part.clone()).or_default().insert(run.join(" ")));
         }
     }
 
@@ -88,7 +161,7 @@ impl Search {
                 let key = (neighbour.clone(), follows, word.chars().next().unwrap_or_default());
                 for (part, letters) in self.wanted.get(&key).into_iter().flatten() {
                     // What no list has is a word in a comment, but in a name it may be one more abbreviation.
-                    if stands_for(&part[..*letters], word) && (!is_name || is_word(word) || is_inflected(word)) {
+                    if stands_for(&part[..*letters], word) && (!is_name || is_known(word)) {
                         let words = if *letters < part.len() { format!("{word} {neighbour}") } else { word.clone() };
                         self.found.entry(part.clone()).or_default().insert(words);
                     }
@@ -110,57 +183,43 @@ impl Search {
                     self.defined.entry(word.clone()).or_default().insert(words);
                 }
             }
-            words.push(word);
+            // Two words with a hyphen between them are still prose.
+            match word.split_once('-').filter(|(first, second)| is_known(first) && is_known(second)) {
+                Some((first, second)) => words.extend([first, second].map(str::to_owned)),
+                None => words.push(word),
+            }
         }
-        self.note_pairs(&words, false);
+        self.note(&words, false);
     }
 
     fn meaning(&self, part: &str) -> Option<String> {
-        if let Some(defined) = self.defined.get(part) {
-            return only(defined.iter().map(String::as_str));
+        if let Some(sure) = self.defined.get(part).or(self.copied.get(part)) {
+            return only(sure.iter());
         }
-        let (found, listed) = (self.found[part].iter().map(String::as_str), senses(part));
+        let found = &self.found[part];
+        let spelled = self.spelled.get(part).into_iter().flatten();
+        let spelled = spelled.filter(|(_, seen)| part.len() >= MIN_LETTERS || **seen >= MIN_SIGHTINGS);
+        let spelled = only(spelled.map(|(words, _)| words));
+        let alone = self.alone.get(part).into_iter().flatten();
         match self.in_prose.get(part) {
-            _ if !listed.is_empty() => only(found),
+            _ if !senses(part).is_empty() => only(found.iter().chain(&spelled)),
+            Some(true) if part.len() >= MIN_ALONE => Some(part.to_owned()),
             // What the comments use as it is, such as BMI, is a term of the trade.
-            Some(is_lower_case) => (*is_lower_case && part.len() > MIN_LETTERS + 1).then(|| part.to_owned()),
-            None => only(found),
+            Some(_) => spelled,
+            None if found.is_empty() => spelled.or_else(|| only(alone)),
+            None => only(found.iter()),
         }
     }
+}
+
+fn lower_case(words: &str) -> Vec<String> {
+    words.split(' ').map(str::to_lowercase).collect()
 }
 
 /// The one word, if the others are no more than its plural.
-fn only<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<String> {
+fn only<'a>(mut words: impl Iterator<Item = &'a String>) -> Option<String> {
     let first = words.next()?;
-    words.all(|other| other.strip_prefix(first) == Some("s")).then(|| first.to_owned())
-}
-
-/// Whether `short` is how one would shorten `word`: one of its listed senses, its start, or its bare bones.
-fn stands_for(short: &str, word: &str) -> bool {
-    if let listed @ [_, ..] = senses(short) {
-        return listed.iter().any(|sense| word.strip_prefix(sense.words).is_some_and(|end| matches!(end, "" | "s")));
-    }
-    // `NUMB` beside `NUMA` is a second number.
-    if short.len() > MIN_LETTERS && short.get(..short.len() - 1).and_then(expansion) == Some(word) {
-        return false;
-    }
-    let is_whole = is_word(word) || is_inflected(word) || word.len() >= 2 * short.len();
-    let has_vowel = short.bytes().skip(1).any(|letter| b"aeiou".contains(&letter));
-    let is_shortened = match word.strip_prefix(short) {
-        Some(rest) => rest.len() > 1,
-        None => is_within(short, word) && (!has_vowel || short.len() > MIN_LETTERS && short.ends_with(last(word))),
-    };
-    short.len() >= MIN_LETTERS && is_whole && is_shortened && word.bytes().all(|letter| letter.is_ascii_alphabetic())
-}
-
-fn last(word: &str) -> char {
-    word.chars().next_back().unwrap_or_default()
-}
-
-/// Whether `text` starts as `short` does, and has all its letters in order.
-fn is_within(short: &str, text: &str) -> bool {
-    let mut letters = text.chars();
-    short.chars().next() == text.chars().next() && short.chars().all(|wanted| letters.any(|letter| letter == wanted))
+    words.all(|other| other.strip_prefix(first.as_str()) == Some("s")).then(|| first.to_owned())
 }
 
 /// "SS is a short stay", "SS = short stay" or "short stay (SS)". The words must hold the abbreviation's letters.
@@ -201,9 +260,44 @@ mod tests {
     use super::*;
 
     fn words(name: &str, others: &[&str], prose: &[&str]) -> String {
-        let glossary = Glossary::default();
-        let vocabulary = Vocabulary::new(&glossary, [name].into_iter(), others.iter().copied(), prose.iter().copied());
+        borne_out(name, others, prose, &[])
+    }
+
+    fn borne_out(name: &str, others: &[&str], prose: &[&str], copies: &[&str]) -> String {
+        let (glossary, copies) = (Glossary::default(), copies.iter().map(|words| (name, (*words).to_owned())));
+        let (others, prose) = (others.iter().copied(), prose.iter().copied());
+        let vocabulary = Vocabulary::new(&glossary, [name].into_iter(), others, prose, copies);
         glossary.read_in(name, &vocabulary).words.join(" ")
+    }
+
+    #[test]
+    fn initials_need_their_neighbour_and_two_of_them_need_it_often() {
+        let line = "Works out the short-stay payment.";
+        assert_eq!(words("SX-PAYMENT", &[], &[line; 3]), "SX payment");
+        assert_eq!(words("SP-AMT", &[], &["a single premium amount"]), "SP amount");
+        assert_eq!(words("SP-AMT", &[], &["a single-premium amount"; 3]), "single premium amount");
+        assert_eq!(words("SP-AMT", &[], &["a single premium is due"; 3]), "SP amount");
+        assert_eq!(words("SS-PAYMENT", &[], &[line; 3]), "short stay payment");
+        assert_eq!(words("AVG-LOS", &[], &["the average length of service"]), "average length of service");
+    }
+
+    #[test]
+    fn a_long_abbreviation_is_borne_out_wherever_its_words_stand() {
+        assert_eq!(words("OLD-RELWT", &["RELATIVE-WEIGHT"], &[]), "old relative weight");
+        assert_eq!(words("OVERDR", &[], &["Checks the overdraft."]), "overdraft");
+        assert_eq!(words("RELWT", &["RELATIVE-WEIGHT", "RELEASED-WEIGHT"], &[]), "RELWT");
+        assert_eq!(words("PROP-TYPE", &[], &["In the proper order"]), "PROP type");
+    }
+
+    #[test]
+    fn a_field_with_the_same_value_bears_out_what_it_resembles() {
+        let copied = |name, others| borne_out(name, &[], &[], others);
+        assert_eq!(copied("FACCNO", &["from account number"]), "from account number");
+        assert_eq!(copied("AV-BAL", &["account available balance"]), "available balance");
+        assert_eq!(copied("AV-BAL", &["balance average"]), "AV balance");
+        assert_eq!(copied("INTRT", &["interest rate"]), "interest rate");
+        assert_eq!(copied("SCODE", &["branch number"]), "scode");
+        assert_eq!(copied("SCODE", &["sort code", "status code"]), "scode");
     }
 
     #[test]
@@ -222,6 +316,7 @@ mod tests {
         assert_eq!(words("SS-PAYMENT", &["SECOND-NAME"], &["The second step."]), "SS payment");
         assert_eq!(words("WARD-REV", &[], &["Revision 3 of the ward program"]), "ward REV");
         assert_eq!(words("WARD-REV", &["TOTAL-REVENUE"], &[]), "ward REV");
+        assert_eq!(words("HOURS-WK1", &["TEMP-WORK-1"], &[]), "hours WK 1");
         assert_eq!(words("PHONE-NUMB", &["PHONE-NUMBER"], &[]), "phone NUMB");
         assert_eq!(words("FAC-CODE", &[], &["the facility code", "the factor code"]), "FAC code");
         assert_eq!(words("PAYMENT-PPS", &[], &["For payment purposes, under PPS"]), "payment PPS");

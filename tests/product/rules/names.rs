@@ -1,5 +1,7 @@
 //! Where the words for a name come from.
 
+use serde_json::Value;
+
 use super::{extract, rules, working};
 use crate::support::Project;
 
@@ -135,10 +137,7 @@ fn a_field_loses_the_codes_of_its_group_and_the_ending_of_a_second_view() {
     let items = "01 DESK. 05 LOAN-QZ7-AMT PIC 99. 05 LOAN-QZ7-TERM PIC XX.
                  05 LOAN-QZ7-TERM-N REDEFINES LOAN-QZ7-TERM PIC 99. 05 LOAN-QZ7-FEE-N PIC 99.";
     let found = rules(&extract(&working(items), "IF LOAN-QZ7-TERM-N > 9 MOVE LOAN-QZ7-AMT TO LOAN-QZ7-FEE-N."));
-    assert_eq!(
-        found,
-        ["When the loan term is greater than 9, the system shall set the loan fee N to the loan amount."]
-    );
+    assert_eq!(found, ["When the loan term is greater than 9, the system shall set the loan fee to the loan amount."]);
 }
 
 #[test]
@@ -146,4 +145,121 @@ fn a_constant_that_is_named_for_its_value_is_that_value() {
     let items = "01 MINUS-ONE PIC S9 VALUE -1.\n01 TOP-FEE PIC 99 VALUE 20.\n01 FEE PIC S99.";
     let found = rules(&extract(&working(items), "ACCEPT FEE IF FEE = MINUS-ONE MOVE TOP-FEE TO FEE DISPLAY FEE."));
     assert!(found[1].starts_with("When the fee is -1, the system shall set the fee to the top fee (20)"), "{found:#?}");
+}
+
+/// The words for some names of a program.
+fn words(validation: &Value, names: &[&str]) -> Vec<String> {
+    let dictionary = validation["dictionary"].as_array().unwrap();
+    let entry = |name: &&str| dictionary.iter().find(|item| item["name"] == **name).expect(name);
+    names.iter().map(|name| entry(name)["words"].as_str().unwrap().to_owned()).collect()
+}
+
+fn words_of(items: &str, names: &[&str]) -> Vec<String> {
+    words(&extract(&working(items), &format!("DISPLAY {}.", names.join(" "))), names)
+}
+
+#[test]
+fn a_part_of_a_date_is_known_by_its_neighbours_and_its_group() {
+    let items = "01 DUE-DATE. 05 QZ-CC PIC 99. 05 QZ-YY PIC 99. 05 QZ-MM PIC 99. 05 QZ-DD PIC 99.
+                 01 START-TIME. 05 XQ-HH PIC 99. 05 XQ-MM PIC 99. 05 XQ-SS PIC 99.
+                 01 ENGINE. 05 ENGINE-CC PIC 9999. 05 WIDTH-MM PIC 99.";
+    assert_eq!(
+        words_of(items, &["QZ-CC", "QZ-MM", "QZ-DD", "XQ-MM", "ENGINE-CC", "WIDTH-MM"]),
+        ["due date century", "due date month", "due date day", "start time minute", "engine CC", "width MM"]
+    );
+}
+
+#[test]
+fn a_prefix_gives_way_to_the_group_that_it_stands_for() {
+    let items = "01 BOOK-MASTER-RECORD. 05 BM-UNIT-PRICE PIC 99. 05 BM-SHELF-MARK PIC XX.
+                 01 COMM-AREA. 03 CA-BOAT. 05 CA-B-VALUE PIC 99. 05 CA-B-STORAGE-FEE PIC 99.
+                 03 CA-VEHICLE. 05 CA-V-VALUE PIC 99. 05 CA-V-LOAD-LIMIT PIC 99.
+                 01 LOAN-REQUEST. 05 QX-DUE-DATE PIC 99. 05 QX-UNIT-PRICE PIC 99.
+                 01 LOAN-REPLY. 05 QY-DUE-DATE PIC 99. 05 QY-BADGE-NO PIC 9(6).";
+    let names = [
+        "BM-UNIT-PRICE",
+        "QX-UNIT-PRICE",
+        "CA-B-VALUE",
+        "CA-V-VALUE",
+        "CA-B-STORAGE-FEE",
+        "QX-DUE-DATE",
+        "QY-DUE-DATE",
+        "QY-BADGE-NO",
+    ];
+    assert_eq!(
+        words_of(items, &names),
+        [
+            "book master unit price",
+            "unit price",
+            "boat value",
+            "vehicle value",
+            "storage fee",
+            "request due date",
+            "reply due date",
+            "badge number"
+        ]
+    );
+}
+
+#[test]
+fn an_ending_that_the_picture_explains_is_said_only_to_tell_two_fields_apart() {
+    let items = "01 G. 05 FEE-X PIC XX. 05 FEE-N PIC 99. 05 TERM-N PIC 99. 05 RATE-8 PIC 99. 05 RATE-9 PIC 99.";
+    assert_eq!(words_of(items, &["FEE-X", "FEE-N", "TERM-N", "RATE-9"]), ["fee text", "numeric fee", "term", "rate 9"]);
+}
+
+#[test]
+fn a_heading_over_several_fields_is_not_the_name_of_the_first() {
+    let items = "01 G.\n*> Fields for the desk\n05 QZX-FLAG PIC X.\n05 OTHER-FLAG PIC X.";
+    assert_eq!(words_of(items, &["QZX-FLAG"]), ["QZX flag"]);
+}
+
+const LOAN_MAP: &str = "LOANSET  DFHMSD TYPE=MAP,LANG=COBOL
+LOANMAP  DFHMDI SIZE=(24,80)
+         DFHMDF POS=(1,10),LENGTH=11,INITIAL='Lend a book'
+QQ0      DFHMDF POS=(1,76),LENGTH=4
+         DFHMDF POS=(3,1),LENGTH=13,INITIAL='Late fee/Rate'
+QQ1      DFHMDF POS=(3,20),LENGTH=4
+QQ2      DFHMDF POS=(3,30),LENGTH=4
+         DFHMDF POS=(4,1),LENGTH=13,INITIAL='Reader D.O.B.'
+QQDD     DFHMDF POS=(4,20),LENGTH=2
+         DFHMDF POS=(4,23),LENGTH=1,INITIAL='/'
+QQMM     DFHMDF POS=(4,25),LENGTH=2
+         DFHMSD TYPE=FINAL
+";
+
+fn screen_program(items: &str, statements: &str) -> Value {
+    let program = format!(
+        ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. P.\n{}\nPROCEDURE DIVISION.\n{statements}\n",
+        working(items)
+    );
+    Project::new(&[("P.cbl", &program), ("LOANSET.asm", LOAN_MAP)]).extract(&[])
+}
+
+#[test]
+fn a_label_for_several_fields_is_shared_out_and_a_title_is_no_label() {
+    let names = ["QQ0I", "QQ1I", "QQ2I", "QQDDI", "QQMMI"];
+    let statements = format!("EXEC CICS RECEIVE MAP('LOANMAP') END-EXEC DISPLAY {}.", names.join(" "));
+    assert_eq!(
+        words(&screen_program("COPY LOANSET.", &statements), &names),
+        [
+            "QQ0 field",
+            "late fee field",
+            "late rate field",
+            "reader birth date day field",
+            "reader birth date month field"
+        ]
+    );
+}
+
+#[test]
+fn a_symbolic_map_that_was_written_by_hand_is_known_by_its_shape() {
+    let field = |name| format!("05 LM-L-{name} PIC S9(4) COMP. 05 LM-A-{name} PIC X. 05 LM-D-{name} PIC X(4).\n");
+    let validation = screen_program(
+        &format!("01 LEND-MAP. 05 FILLER PIC X(12).\n{}", ["QQ0", "QQ1", "QQ2"].map(field).concat()),
+        "EXEC CICS RECEIVE MAP('LOANMAP') INTO(LEND-MAP) END-EXEC MOVE 'Y' TO LM-A-QQ1 MOVE -1 TO LM-L-QQ1
+         IF LM-D-QQ1 = '0001' MOVE '0002' TO LM-D-QQ2 END-IF EXEC CICS SEND MAP('LOANMAP') FROM(LEND-MAP) END-EXEC.",
+    );
+    let told = rules(&validation).join("\n");
+    assert!(told.contains("When the late fee field is '0001', the system shall set the late rate field"), "{told}");
+    assert!(!told.contains("'Y'") && !told.contains("-1"), "{told}");
 }

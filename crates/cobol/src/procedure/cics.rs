@@ -60,7 +60,13 @@ impl<'a> Reader<'_, 'a> {
             }
             if operand.is_written { &mut writes } else { &mut reads }.extend(named);
         }
-        if let Some(map) = self.argument(&command, &["MAP"]).and_then(|map| self.names_of(&map).pop()) {
+        let map = self.argument(&command, &["MAP"]).map(|map| self.names_of(&map).pop());
+        if let Some(map) = &map
+            && let Some(Expr::Field(record)) = self.argument(&command, &["FROM", "INTO"])
+        {
+            self.found.uses.maps.insert(record.id, map.clone());
+        }
+        if let Some(map) = map.flatten() {
             let data = &self.symbols.data;
             let record = |suffix: char| data.find(&format!("{map}{suffix}")).map(|id| data.items[id as usize].storage);
             if verb == "SEND" { reads.extend(record('O')) } else { writes.extend(record('I')) }

@@ -9,6 +9,10 @@ use crate::Labels;
 const MAX_WORDS: usize = 4;
 /// How far above a list its heading may stand, in rows.
 const MAX_HEADING_ROWS: u32 = 3;
+/// A text that stands further to the left is a title.
+const MAX_GAP: u32 = 24;
+const DATE_PARTS: [(&str, &[&str]); 3] =
+    [("day", &["DD", "DAY"]), ("month", &["MM", "MON", "MTH", "MONTH"]), ("year", &["YY", "YR", "YEAR"])];
 /// No screen has room for more.
 const MAX_FIELDS: usize = 2_000;
 
@@ -43,6 +47,10 @@ impl<'a> Spot<'a> {
 
     fn label(&self) -> Option<String> {
         let text = self.text.split('(').next().filter(|_| !self.is_variable())?;
+        // "D.O.B." is one word.
+        let is_dotted = |word: &str| word.len() > 3 && word.split('.').all(|letter| letter.len() <= 1);
+        let undotted = |word: &str| if is_dotted(word) { word.replace('.', "") } else { word.to_owned() };
+        let text = Vec::from_iter(text.split(' ').map(undotted)).join(" ");
         let is_filler = |c: char| c.is_whitespace() || ":.=>_*".contains(c);
         let words: Vec<&str> = text.split(is_filler).filter(|word| word.contains(char::is_alphanumeric)).collect();
         let is_several = text.trim_end_matches(is_filler).contains("   ");
@@ -65,15 +73,37 @@ pub(super) fn labels(map: &Map) -> Labels {
 
 fn to_the_left(spots: &[Spot], index: usize) -> Option<String> {
     let is_beside = |other: &&Spot| other.row == spots[index].row;
-    // The label of `__/__/____` is that of the whole date, and of none of its parts.
-    if let [_, mark, next, ..] = &spots[index..]
-        && is_beside(&next)
-        && mark.is_punctuation()
-        && next.is_variable()
-    {
-        return None;
+    let is_text = |other: &Spot| !other.is_variable() && !other.is_punctuation();
+    let start = spots[..index].iter().rposition(is_text).filter(|start| is_beside(&&spots[*start]))?;
+    let after = Vec::from_iter(spots[start + 1..].iter().take_while(|other| is_beside(other) && !is_text(other)));
+    let mut fields = Vec::from_iter(after.iter().copied().filter(|other| other.is_variable()));
+    let label = spots[start].label().filter(|_| fields[0].column <= spots[start].end + MAX_GAP)?;
+    // The label of an amount is not that of the sign before it.
+    if fields.len() > 1 {
+        fields.retain(|field| !field.name.contains("SIGN"));
     }
-    spots[..index].iter().rev().take_while(is_beside).find(|spot| !spot.is_punctuation())?.label()
+    let position = fields.iter().position(|field| field.name == spots[index].name)?;
+    if fields.len() == 1 {
+        return Some(label);
+    }
+    let date_part =
+        |field: &&Spot| DATE_PARTS.iter().find(|(_, ends)| ends.iter().any(|end| field.name.ends_with(end)));
+    if let Some(parts) = fields.iter().map(date_part).collect::<Option<Vec<_>>>() {
+        return Some(format!("{label} {}", parts[position].0));
+    }
+    let choices = Vec::from_iter(label.split('/').map(str::trim));
+    if choices.len() == fields.len() {
+        // "Fire cover/premium" is the fire cover and the fire premium.
+        let shared = choices[0].rsplit_once(' ').filter(|_| position > 0 && !choices[position].contains(' '));
+        return Some(
+            shared.map_or(choices[position].to_owned(), |(start, _)| format!("{start} {}", choices[position])),
+        );
+    }
+    // The label of `___-__-____` is that of the whole number.
+    let stem = |field: &'_ Spot| field.name.strip_suffix(|_| true).map(str::to_owned);
+    let is_cut_up = after.windows(3).any(|run| run[0].is_variable() && run[1].is_punctuation() && run[2].is_variable())
+        || fields.iter().all(|field| stem(field) == stem(fields[0]));
+    if is_cut_up { Some(format!("{label} part {}", position + 1)) } else { (position == 0).then_some(label) }
 }
 
 /// The heading of the list in which a field stands, with the number of its row.
