@@ -97,13 +97,15 @@ impl Reuse {
         self.note(self.key(|| SPANS), spans);
     }
 
+    /// A file of the output folder, if its bytes have this xxh3.
+    pub fn published(&self, path: &str, checksum: u128) -> Option<Vec<u8>> {
+        let path = Some(self.out.as_ref()?.join(path)).filter(|path| path.is_file())?;
+        fs::read(path).ok().filter(|bytes| xxh3_128(bytes) == checksum)
+    }
+
     /// The bytes of a file of the output folder: those that it has, if they were made from the same inputs.
     pub fn page(&self, path: &str, key: Option<u128>, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
-        let present = self.recall(key).zip(self.out.as_ref()).and_then(|(checksum, out): (u128, _)| {
-            let path = Some(out.join(path)).filter(|path| path.is_file())?;
-            fs::read(path).ok().filter(|bytes| xxh3_128(bytes) == checksum)
-        });
-        let bytes = present.unwrap_or_else(make);
+        let bytes = self.recall(key).and_then(|checksum| self.published(path, checksum)).unwrap_or_else(make);
         self.note(key, &xxh3_128(&bytes));
         bytes
     }

@@ -120,8 +120,17 @@ pub fn compose<'a>(
 }
 
 fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = FxHashSet::default();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+    let items = Vec::from_iter(items);
+    let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), Default::default());
+    items.iter().filter(|item| seen.insert(*item)).cloned().collect()
+}
+
+/// Each is a requirement's own, so its address tells it, and its text need not be read.
+fn distinct_ids(ids: &[&Text]) -> Vec<Text> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(ids.len(), Default::default());
+    let mut distinct = Vec::from_iter(ids.iter().copied().filter(|id| seen.insert(std::ptr::from_ref(*id))).cloned());
+    distinct.shrink_to_fit();
+    distinct
 }
 
 impl<'a> Estate<'a> {
@@ -375,7 +384,7 @@ impl<'a> Estate<'a> {
             changes: stored(|operation| operation != Operation::Read),
             uses: distinct(tour.others.iter().map(|other| self.files[*other].id(""))),
             refusals: distinct(tour.refusals),
-            requirements: distinct(tour.requirements),
+            requirements: distinct_ids(&tour.requirements),
             ..Function::default()
         }
     }
@@ -387,5 +396,5 @@ fn is_stored(resource: &Resource) -> bool {
 
 /// A choice is known by its first requirement, whose id rests on the choice's test.
 fn choice_key(tour: &Tour) -> Text {
-    tour.requirements.first().cloned().unwrap_or_else(|| "choice".into())
+    tour.requirements.first().map_or_else(|| "choice".into(), |id| Text::clone(id))
 }

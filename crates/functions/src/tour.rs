@@ -31,7 +31,7 @@ pub struct Tour<'e, 'a> {
     /// In the order in which each is first met.
     pub files: Vec<usize>,
     /// These may repeat.
-    pub requirements: Vec<Text>,
+    pub requirements: Vec<&'a Text>,
     pub refusals: Vec<Text>,
     pub takes: Vec<&'a Text>,
     pub gives: Vec<&'a Text>,
@@ -128,7 +128,7 @@ impl<'e, 'a> Tour<'e, 'a> {
 
     fn line(&mut self, visit: &mut Visit, line: &'a Line, onwards: &mut VecDeque<u32>) {
         let own = &self.estate.files[visit.file];
-        let id = |rule: &u32| own.requirements[*rule as usize].id.clone();
+        let id = |rule: &u32| &own.requirements[*rule as usize].id;
         if line.kind == LineKind::Refusal {
             self.refusals.extend(own.first_rule(line));
             let has_code = line.reach.0.iter().any(|lead| matches!(lead, Lead::Signals(..)));

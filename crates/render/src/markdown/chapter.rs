@@ -22,11 +22,11 @@ const FEW_NAMES: usize = 3;
 /// A header that is longer than the name by fewer characters adds nothing to it.
 const LEAST_NEWS: usize = 20;
 
-pub fn write_subsystem<'a>(page: &mut Page<'a>, index: usize) {
+/// What stands before a subsystem's chapters.
+pub fn write_opening<'a>(page: &mut Page<'a>, index: usize) {
     let layout = page.layout;
     page.heading(2, &layout.subsystem_headings[index]);
     summaries::write(page, &summaries::written(&layout.outline.subsystems[index].reductions));
-    layout.chapters.of_subsystem[index].iter().for_each(|chapter| write(page, *chapter));
 }
 
 pub fn write<'a>(page: &mut Page<'a>, index: usize) {

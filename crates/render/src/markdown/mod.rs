@@ -19,6 +19,7 @@ mod refusals;
 mod schedule;
 mod series;
 mod steps;
+mod subsystem;
 mod summaries;
 mod summary;
 mod tables;
@@ -110,7 +111,8 @@ pub fn write(validation: &Validation, settings: &ReportSettings, reuse: &Reuse, 
 
 fn subsystem<'a>(layout: &'a Layout<'a>, index: usize) -> Page<'a> {
     let mut page = Page::new(layout, layout.is_split);
-    chapter::write_subsystem(&mut page, index);
+    chapter::write_opening(&mut page, index);
+    layout.chapters.of_subsystem[index].iter().for_each(|at| chapter::write(&mut page, *at));
     page
 }
 
@@ -141,16 +143,17 @@ fn render_whole<'a>(layout: &'a Layout<'a>) -> Vec<u8> {
     page.into_bytes()
 }
 
+fn finished(mut page: Page) -> Vec<u8> {
+    page.paragraph(format_args!("[Back to the overview](../{MAIN_FILE})"));
+    page.into_bytes()
+}
+
 fn write_split<'a>(layout: &'a Layout<'a>, reuse: &Reuse, sink: Sink) -> Result<()> {
     sink(MAIN_FILE, overview::page(layout).into_bytes())?;
-    let finished = |mut page: Page| {
-        page.paragraph(format_args!("[Back to the overview](../{MAIN_FILE})"));
-        page.into_bytes()
-    };
     let keys = Keys::new(layout, reuse);
     Vec::from_iter(layout.chapters.subsystems_told()).into_par_iter().try_for_each(|index| {
         let path = format!("{FOLDER}/{}", layout.subsystem_files[index]);
-        sink(&path, reuse.page(&path, keys.of_subsystem(layout, index), || finished(subsystem(layout, index))))
+        sink(&path, subsystem::page(layout, index, &path, &keys, reuse))
     })?;
     let (long, others): (Vec<_>, _) =
         parts(layout.outline).into_iter().partition(|part| part.heading == layouts::LAYOUTS.heading);

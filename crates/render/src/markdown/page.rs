@@ -213,6 +213,21 @@ impl<'a> Page<'a> {
             .map_or_else(|| Inert(name).to_string(), |chapter| self.link_into_chapter(name, *chapter))
     }
 
+    /// In bytes, so far.
+    pub fn length(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn citations(&self) -> &[(&'a str, u32, u32)] {
+        &self.citations
+    }
+
+    /// Text that was written earlier, with the citations that it made.
+    pub fn quote(&mut self, text: &str, citations: impl Iterator<Item = (&'a str, u32, u32)>) {
+        self.text.push_str(text);
+        self.citations.extend(citations);
+    }
+
     pub fn append(&mut self, other: Self) {
         self.text.push_str(&other.text);
         self.citations.extend(other.citations);
@@ -226,10 +241,17 @@ impl<'a> Page<'a> {
             let Some(address) = self.layout.address(run[0].0, run[0].1 > 0) else { break };
             let is_relative = !address.contains(':') && !address.starts_with('/');
             let up = if self.is_nested && is_relative { "../" } else { "" };
+            let pieces = Vec::from_iter(address.split("{start}").map(|piece| Vec::from_iter(piece.split("{end}"))));
             for &(path, start, end) in run {
-                let address =
-                    address.replace("{start}", &start.max(1).to_string()).replace("{end}", &end.max(1).to_string());
-                self.line(format_args!("{}: {up}{address}", self.layout.label(path, start, end)));
+                self.text.extend([&self.layout.label(path, start, end), ": ", up]);
+                for (at, piece) in pieces.iter().enumerate() {
+                    for (within, text) in piece.iter().enumerate() {
+                        let line = if within > 0 { Some(end) } else { (at > 0).then_some(start) };
+                        line.into_iter().for_each(|line| _ = write!(self.text, "{}", line.max(1)));
+                        self.text.push_str(text);
+                    }
+                }
+                self.blank();
             }
         }
         self.text.truncate(self.text.trim_end().len());

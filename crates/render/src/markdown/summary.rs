@@ -31,7 +31,8 @@ pub fn render(layout: &Layout) -> Vec<u8> {
     let mut data = BTreeMap::<&Text, Users>::new();
     for (chapter, function) in wholes(layout) {
         function.changes.iter().for_each(|name| data.entry(name).or_default().changers.push(chapter));
-        let read = function.reads.iter().filter(|name| !function.changes.contains(name));
+        let changed = FxHashSet::from_iter(&function.changes);
+        let read = function.reads.iter().filter(|name| !changed.contains(name));
         read.for_each(|name| data.entry(name).or_default().readers.push(chapter));
     }
     // What only utilities use, such as a load library, is no data of the business.
