@@ -9,8 +9,22 @@ use super::data::{Area, Item};
 use super::naming::{Namer, Naming};
 
 /// These say nothing of what a record is for.
-const CONTAINERS: [&str; 13] =
-    ["record", "area", "areas", "data", "table", "fields", "variables", "storage", "all", "the", "of", "to", "from"];
+const CONTAINERS: [&str; 14] = [
+    "details",
+    "record",
+    "area",
+    "areas",
+    "data",
+    "table",
+    "fields",
+    "variables",
+    "storage",
+    "all",
+    "the",
+    "of",
+    "to",
+    "from",
+];
 const MAX_KEYWORDS: usize = 2;
 const MAX_COMPARED: usize = 16;
 

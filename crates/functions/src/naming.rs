@@ -1,5 +1,6 @@
 //! What a function is called.
 
+use shallflow_wording::Glossary;
 use shallflow_wording::phrases::capitalised;
 
 const MAX_WORDS: usize = 10;
@@ -59,10 +60,23 @@ const NO_NAME: [&str; 14] = [
 /// A name does not end in one of these when it is cut short.
 const JOINTS: [&str; 12] = ["a", "an", "and", "by", "for", "from", "in", "of", "on", "the", "to", "with"];
 
+/// In lower case, but for what is plainly no word: a listed acronym, or letters with no vowel or with a digit.
+fn unshouted(text: &str) -> String {
+    let glossary = Glossary::default();
+    let spelled = |word: &str| {
+        let reading = glossary.read(word);
+        let is_listed = word.len() > 1 && reading.unknown.is_empty() && reading.words == [word];
+        let is_code = word.contains(|letter: char| letter.is_ascii_digit())
+            || word.len() > 1 && word.is_ascii() && !word.contains(['A', 'E', 'I', 'O', 'U', 'Y']);
+        if is_listed || is_code { word.to_owned() } else { word.to_lowercase() }
+    };
+    Vec::from_iter(text.split(' ').map(spelled)).join(" ")
+}
+
 /// A screen's title, not shouted.
 pub fn from_screen(title: &str) -> Option<String> {
     let is_shouted = !title.contains(char::is_lowercase);
-    title.contains(' ').then(|| capitalised(&if is_shouted { title.to_lowercase() } else { title.to_owned() }))
+    title.contains(' ').then(|| capitalised(&if is_shouted { unshouted(title) } else { title.to_owned() }))
 }
 
 /// The start of a header comment, unless that is a change log.
@@ -102,7 +116,7 @@ pub fn from_comment(comment: &str) -> Option<String> {
         while words.pop_if(|word| is_joint(word)).is_some() {}
     }
     let name = words.join(" ");
-    (words.len() > 1).then(|| capitalised(&if is_shouted { name.to_lowercase() } else { name }))
+    (words.len() > 1).then(|| capitalised(&if is_shouted { unshouted(&name) } else { name }))
 }
 
 #[cfg(test)]
@@ -122,6 +136,7 @@ mod tests {
             ("Takes a book number and returns", None),
             ("12/03/1998 JB new rates", None),
             ("EFFECTIVE DATE = THE NEXT TAX YEAR", None),
+            ("COPY A VSAM FILE TO THE GDG", Some("Copy a VSAM file to the GDG")),
             ("Rates from April 1, 2016", None),
             ("THIS JOB IS TO LOAD THE RATES", Some("Load the rates")),
             ("Added the second address line", None),

@@ -271,6 +271,11 @@ impl Glossary {
             let is_count = all.get(at + 1).is_some_and(|next| next == "of");
             return (is_count || at + 1 == all.len() && NUMBERED.contains(&last?)).then_some("number");
         }
+        if matches!(part, "num" | "nbr") && before.is_empty() {
+            let counted = self.meaning(all.get(at + 1)?).unwrap_or(&all[at + 1]);
+            let is_plural = counted.ends_with('s') && !counted.ends_with("ss") && is_inflected(counted);
+            return is_plural.then_some("number of");
+        }
         if part == "comm" {
             return (all.get(at + 1)? == "area").then_some("communication");
         }
@@ -369,6 +374,8 @@ mod tests {
             ("PART-A-AMT", "part A amount"),
             ("NOT-A-NUMBER", "not a number"),
             ("NO-OF-LOANS", "number of loans"),
+            ("WS-NUM-RECS-READ", "number of records read"),
+            ("NUM-STATUS", "number status"),
             ("COMM-AREA", "communication area"),
             ("TS-QUEUE", "TS queue"),
             ("POSTED-TS", "posted timestamp"),
