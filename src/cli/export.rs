@@ -8,7 +8,7 @@ use shallflow_artifacts::guard::{Guard, Obstacle};
 use shallflow_artifacts::validation::Validation;
 use shallflow_artifacts::{file, stored};
 use shallflow_model::{Error, ErrorKind, Result};
-use shallflow_render::export::{self, Format};
+use shallflow_render::export::{self, Format, View};
 use shallflow_render::outline::{Outline, is_rule};
 use shallflow_review::{self as review, Log, Status};
 use shallflow_settings::Settings;
@@ -34,6 +34,9 @@ pub struct Args {
     /// The file to write [default: stdout]
     #[arg(long, value_name = "FILE")]
     to: Option<PathBuf>,
+    /// What to arrange the business rules by
+    #[arg(long, value_enum, ignore_case = true, default_value = "function")]
+    by: View,
     /// Leave out plumbing and unsupported claims; Gherkin never holds them
     #[arg(long)]
     business_only: bool,
@@ -73,7 +76,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     records.extend(export::gone_records(&gone, &standings));
     records.retain(|record| !args.business_only || is_rule(record.rule));
     records.retain(|record| args.status.is_empty() || args.status.contains(&record.status()));
-    let (bytes, total) = export::render(format, &settings.report.title, &outline, &records)?;
+    let (bytes, total) = export::render(format, args.by, &settings.report.title, &outline, &records)?;
     let Some(path) = to else { return print(&bytes) };
     write(path, &bytes)?;
     eprintln!("Wrote {} to {}.", phrases::count(total, "requirement"), path.display());

@@ -25,10 +25,10 @@ def convert(path: Path, target: str, *flags: str) -> Path:
     return folder / f"{path.stem}.{target.split(':')[0]}"
 
 
-def test_the_workbook_has_four_sheets_with_filters_frozen_headers_and_no_formula(bank: Project) -> None:
+def test_the_workbook_has_five_sheets_with_filters_frozen_headers_and_no_formula(bank: Project) -> None:
     bank.run("export", "out", "--format", "xlsx", "--to", "rules.xlsx")
     workbook = openpyxl.load_workbook(bank.root / "rules.xlsx")
-    assert workbook.sheetnames == ["Requirements", "Traceability", "Dictionary", "CRUD"]
+    assert workbook.sheetnames == ["Requirements", "Traceability", "Dictionary", "CRUD", "Functions"]
     for sheet in workbook:
         assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", sheet.dimensions)
         assert all(cell.data_type != "f" for row in sheet for cell in row)

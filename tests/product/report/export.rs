@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use calamine::Reader;
+
 use super::{assert_holds, bank, id_of, leaves, refuse, succeed};
 use crate::support::Project;
 
@@ -125,4 +127,76 @@ fn an_unknown_format_or_an_unwritable_file_is_refused() {
     let project = bank();
     assert_holds(&refuse(&project, &["export", "out", "--to", "rules.txt"]), &["--format"]);
     assert_holds(&refuse(&project, &["export", "out", "--format", "csv", "--to", "src"]), &["src"]);
+}
+
+/// A menu whose two choices each call a program, the first choice the one that is last by name.
+fn menu() -> Project {
+    let program = |name: &str, items: &str, code: &str| {
+        format!(
+            ">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. {name}.\nDATA DIVISION.\n{items}\nPROCEDURE DIVISION{code}\n"
+        )
+    };
+    let fee = "LINKAGE SECTION.\n01 FEE PIC 99.";
+    let desk = program(
+        "DESK",
+        "LINKAGE SECTION.\n01 CHOICE PIC X.\n88 LEND VALUE 'L'.\n88 RENEW VALUE 'R'.\n01 FEE PIC 99.",
+        " USING CHOICE FEE.\nEVALUATE TRUE WHEN LEND CALL 'ZLEND' USING FEE WHEN RENEW CALL 'RENEW' USING FEE END-EVALUATE
+         IF FEE > 90 MOVE 90 TO FEE END-IF GOBACK.",
+    );
+    let lend = program("ZLEND", fee, " USING FEE.\nIF FEE < 5 MOVE 5 TO FEE END-IF GOBACK.");
+    let renew = program("RENEW", fee, " USING FEE.\nCOMPUTE FEE = FEE / 2 GOBACK.");
+    let project = Project::new(&[("DESK.cbl", &desk), ("ZLEND.cbl", &lend), ("RENEW.cbl", &renew)]);
+    project.extract(&[]);
+    project
+}
+
+#[test]
+fn rows_and_scenarios_go_by_function_unless_programs_are_asked_for() {
+    let project = menu();
+    let runs = |flags: &[&str], column: &str| {
+        let mut cells = Vec::from_iter(
+            csv(&project, &[flags, &["--business-only"]].concat()).iter().map(|row| row[column].clone()),
+        );
+        cells.dedup();
+        cells
+    };
+    assert_eq!(runs(&[], "Function"), ["DESK", "DESK: Lend", "DESK: Renew"]);
+    assert_eq!(runs(&[], "Program"), ["DESK", "ZLEND", "DESK", "RENEW"]);
+    assert_eq!(runs(&["--by", "program"], "Program").len(), 3);
+    let feature = |flags: &[&str]| succeed(&project, &[&["export", "out", "--format", "gherkin"], flags].concat());
+    let (by_function, by_program) = (feature(&[]), feature(&["--by", "program"]));
+    assert_holds(&by_function, &["  Rule: DESK: Lend\n    # ", "  Rule: DESK: Renew\n"]);
+    assert_holds(&by_program, &["  Rule: ZLEND: "]);
+    assert_eq!(by_function.matches("Scenario").count(), by_program.matches("Scenario").count());
+}
+
+#[test]
+fn the_workbook_lists_the_functions_and_is_replaced_by_the_next() {
+    let project = menu();
+    for name in ["rules.xlsx", "rules.xlsx", "rules.feature", "rules.feature"] {
+        succeed(&project, &["export", "out", "--to", name]);
+    }
+    let mut book = calamine::open_workbook_auto(project.root.path().join("rules.xlsx")).unwrap();
+    let sheet = book.worksheet_range("Functions").unwrap();
+    let lend = sheet.rows().find(|row| row[0] == "DESK: Lend").unwrap();
+    assert_eq!(lend[7], "DESK, ZLEND");
+    assert!(lend[10].to_string().ends_with(&id_of(&project, "fee to 5")), "{lend:?}");
+}
+
+#[test]
+fn reqif_has_a_document_by_function_beside_the_one_by_program() {
+    let project = menu();
+    let reqif = |by| succeed(&project, &["export", "out", "--format", "reqif", "--by", by]);
+    let (both, one) = (reqif("function"), reqif("program"));
+    let identifiers = |text: &str| {
+        let body = text.split_once("<CORE-CONTENT>").unwrap().1;
+        Vec::from_iter(body.split(" IDENTIFIER=\"").skip(1).map(|rest| rest.split('"').next().unwrap().to_owned()))
+    };
+    let all = std::collections::BTreeSet::from_iter(identifiers(&both));
+    assert_eq!(all.len(), identifiers(&both).len());
+    assert!(identifiers(&one).iter().all(|identifier| all.contains(identifier)));
+    assert_eq!([&both, &one].map(|text| text.matches("<SPECIFICATION ").count()), [2, 1]);
+    let places = both.split("<SPEC-OBJECT-REF>").skip(1).map(|rest| rest.split('<').next().unwrap());
+    assert!(places.into_iter().all(|object| all.contains(object)));
+    assert_holds(&both, &["<xhtml:div>DESK: Lend</xhtml:div>"]);
 }

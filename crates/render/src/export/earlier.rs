@@ -6,13 +6,14 @@ use std::path::Path;
 use shallflow_artifacts::guard;
 use shallflow_review::{Log, columns, sheet};
 
-use super::tables;
+use super::{View, tables};
 
 const COLUMNS_OF_THE_FIRST_RELEASE: usize = 19;
-const SHEETS: [&str; 5] = ["Requirements", "Traceability", "Dictionary", "CRUD", "Examples"];
+const SHEETS: [&str; 6] = ["Requirements", "Traceability", "Dictionary", "CRUD", "Functions", "Examples"];
 /// How the lines of a feature start, after its first, but for tags and scenarios.
-const FEATURE_LINES: [&str; 8] = [
+const FEATURE_LINES: [&str; 9] = [
     "  Rule: ",
+    "    # ",
     "      # ",
     "      Given ",
     "      When ",
@@ -26,7 +27,9 @@ const FEATURE_LINES: [&str; 8] = [
 pub fn is_replaceable(path: &Path, title: &str, log: &Log) -> bool {
     let is_reqif = |head: &str| head.starts_with("<?xml") && head.contains("<REQ-IF-TOOL-ID>shallflow ");
     if guard::holds(path, |head| head.starts_with("Feature:")) {
-        let is_ours = |text: String| is_feature(&text) || text.as_bytes() == super::gherkin::render(title, &[], &[]).0;
+        let is_ours = |text: String| {
+            is_feature(&text) || text.as_bytes() == super::gherkin::render(title, View::Program, &[], &[]).0
+        };
         return fs::read(path).is_ok_and(|bytes| is_ours(guard::text(&bytes)));
     }
     guard::holds(path, is_reqif) || fs::read(path).is_ok_and(|bytes| is_sheet(path, &bytes, log))

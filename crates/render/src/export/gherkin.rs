@@ -3,14 +3,14 @@
 
 use std::fmt::{Display, Write};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::examples::{Ending, Example, ProgramExamples};
 use shallflow_model::{Clause, Logic};
 use shallflow_review::Status;
 use shallflow_wording::phrases::{as_clause, printable, split_statement};
 
 use super::boundaries::{self, Quantity};
-use super::{Record, clauses};
+use super::{Record, View, clauses};
 use crate::outline::is_rule;
 
 const VALUE: &str = "<value>";
@@ -20,49 +20,54 @@ const OUTCOME: &str = "<outcome>";
 struct Feature(String);
 
 /// The file, and how many requirements it holds.
-pub fn render(title: &str, records: &[Record], programs: &[ProgramExamples]) -> (Vec<u8>, usize) {
+pub fn render(title: &str, view: View, records: &[Record], programs: &[ProgramExamples]) -> (Vec<u8>, usize) {
     let is_wanted = |record: &&Record| is_rule(record.rule) && record.status() != Status::Rejected;
     let records: Vec<&Record> = records.iter().filter(is_wanted).collect();
+    let (mut files, mut examples) =
+        (FxHashMap::<&str, Vec<&Record>>::default(), FxHashMap::<&str, Vec<&Example>>::default());
+    records.iter().for_each(|record| files.entry(&record.rule.file_path).or_default().push(record));
+    for program in programs {
+        let sound = program.examples.iter().filter(|one| one.ending != Ending::Fault);
+        examples.entry(&program.file_path).or_default().extend(sound);
+    }
+    let examples = |record: &Record| examples.get(&*record.rule.file_path).into_iter().flatten().copied();
+    // A limit that only ever stands in a precondition is tested with the first rule under it.
+    let (mut told, mut tested) = (FxHashSet::default(), FxHashSet::default());
+    for Record { rule, .. } in &records {
+        let limits = rule.logic.iter().flat_map(|logic| &logic.when).flat_map(boundaries::limits);
+        tested.extend(limits.map(|limit| (&rule.file_path, limit)));
+    }
+    let function = |record: &Record| record.home.filter(|_| view == View::Function).map(|home| home.rank);
+    let is_together = |left: &&Record, right: &&Record| match (function(left), function(right)) {
+        (None, None) => (&left.rule.file_path, &left.rule.symbol) == (&right.rule.file_path, &right.rule.symbol),
+        (left, right) => left == right,
+    };
     let mut feature = Feature::default();
     feature.line(0, format_args!("Feature: {title}"));
-    for file in records.chunk_by(|left, right| left.rule.file_path == right.rule.file_path) {
-        let own = programs.iter().filter(|program| program.file_path == file[0].rule.file_path);
-        let examples: Vec<&Example> =
-            own.flat_map(|program| &program.examples).filter(|one| one.ending != Ending::Fault).collect();
-        let mut told = FxHashSet::default();
-        let logics = file.iter().filter_map(|record| record.rule.logic.as_ref());
-        // A limit that only ever stands in a precondition is tested with the first rule under it.
-        let mut tested: FxHashSet<_> = logics.flat_map(|logic| &logic.when).flat_map(boundaries::limits).collect();
-        for procedure in file.chunk_by(|left, right| left.rule.symbol == right.rule.symbol) {
-            feature.line(0, "");
-            feature.line(1, format_args!("Rule: {}: {}", procedure[0].rule.program, procedure[0].heading()));
-            for record in procedure {
-                let showing = examples.iter().filter(|example| example.requirements.contains(&record.rule.id));
-                if let Some(example) = showing.min_by_key(|example| told.contains(&example.id)) {
-                    told.insert(&example.id);
-                    feature.example(&[record], record.wording(), example);
-                    continue;
-                }
-                feature.scenario(record);
-                let Some(logic) = &record.rule.logic else { continue };
-                let inherited = logic.given.iter().flat_map(boundaries::limits).filter(|&limit| tested.insert(limit));
-                let limits = logic.when.iter().flat_map(boundaries::limits).chain(inherited);
-                let mut seen = FxHashSet::default();
-                for (quantity, _) in limits.filter(|(quantity, _)| seen.insert(*quantity)) {
-                    feature.outline(record, logic, quantity);
-                }
+    for group in records.chunk_by(is_together) {
+        feature.heading(group[0], view);
+        for record in group {
+            let showing = examples(record).filter(|example| example.requirements.contains(&record.rule.id));
+            if let Some(example) = showing.min_by_key(|example| told.contains(&example.id)) {
+                told.insert(&example.id);
+                feature.example(&[record], record.wording(), example);
+                continue;
+            }
+            feature.scenario(record);
+            let Some(logic) = &record.rule.logic else { continue };
+            let inherited = logic.given.iter().flat_map(boundaries::limits);
+            let inherited = inherited.filter(|&limit| tested.insert((&record.rule.file_path, limit)));
+            let limits = logic.when.iter().flat_map(boundaries::limits).chain(inherited);
+            let mut seen = FxHashSet::default();
+            for (quantity, _) in limits.filter(|(quantity, _)| seen.insert(*quantity)) {
+                feature.outline(record, logic, quantity);
             }
         }
-        let mut is_first = true;
-        for example in examples.iter().filter(|example| !told.contains(&example.id)) {
-            let shown: Vec<&Record> =
-                file.iter().copied().filter(|record| example.requirements.contains(&record.rule.id)).collect();
-            let Some(first) = shown.first() else { continue };
-            if std::mem::take(&mut is_first) {
-                feature.line(0, "");
-                feature.line(1, format_args!("Rule: {}: Further branches and limits", first.rule.program));
+        for record in group {
+            let file = &files[&*record.rule.file_path];
+            if file.last().is_some_and(|last| last.rule.id == record.rule.id) {
+                feature.further(file, examples(record).filter(|example| !told.contains(&example.id)));
             }
-            feature.example(&shown, &example.id, example);
         }
     }
     (feature.0.into_bytes(), records.len())
@@ -81,6 +86,32 @@ impl Feature {
     fn line(&mut self, depth: usize, text: impl Display) {
         let line = printable(&format!("{}{text}", "  ".repeat(depth)));
         writeln!(self.0, "{}", line.trim_end()).expect("a string takes any text");
+    }
+
+    fn heading(&mut self, first: &Record, view: View) {
+        self.line(0, "");
+        match first.home.filter(|_| view == View::Function) {
+            Some(home) => {
+                self.line(1, format_args!("Rule: {}", home.function.name));
+                self.line(2, format_args!("# {}", home.function.trigger));
+            }
+            None => self.line(1, format_args!("Rule: {}: {}", first.rule.program, first.heading())),
+        }
+    }
+
+    /// The examples that are no scenario of one of a file's rules.
+    fn further<'e>(&mut self, file: &[&Record], examples: impl Iterator<Item = &'e Example>) {
+        let mut is_first = true;
+        for example in examples {
+            let shown: Vec<&Record> =
+                file.iter().copied().filter(|record| example.requirements.contains(&record.rule.id)).collect();
+            let Some(first) = shown.first() else { continue };
+            if std::mem::take(&mut is_first) {
+                self.line(0, "");
+                self.line(1, format_args!("Rule: {}: Further branches and limits", first.rule.program));
+            }
+            self.example(&shown, &example.id, example);
+        }
     }
 
     fn steps(&mut self, keyword: &str, steps: impl IntoIterator<Item = String>) {

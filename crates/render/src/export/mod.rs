@@ -10,6 +10,8 @@ mod reqif;
 mod tables;
 mod xlsx;
 
+use rustc_hash::FxHashMap;
+use shallflow_artifacts::functions::Function;
 use shallflow_artifacts::validation::Requirement;
 use shallflow_model::Result;
 use shallflow_review::{Standing, Standings, Status};
@@ -27,12 +29,32 @@ pub enum Format {
     Gherkin,
 }
 
+/// What the requirements are arranged by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum View {
+    Function,
+    Program,
+}
+
+/// A function with its place in the document.
+#[derive(Clone, Copy)]
+struct Home<'a> {
+    function: &'a Function,
+    /// The function that offers it as a choice, or else itself.
+    whole: &'a Function,
+    subsystem: &'a str,
+    rank: usize,
+}
+
 /// A requirement with its place in the document and its review.
+#[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub rule: &'a Requirement,
     subsystem: &'a str,
     /// The function in whose chapter it stands, or the first choice there that it serves.
-    function: &'a str,
+    home: Option<Home<'a>>,
+    /// Its place in the order in which that function's rules run.
+    step: usize,
     standing: Option<&'a Standing>,
 }
 
@@ -46,20 +68,45 @@ impl<'a> Record<'a> {
         self.standing.map(Standing::wording).filter(|words| !words.is_empty()).unwrap_or(&self.rule.statement)
     }
 
+    fn function(&self) -> &'a str {
+        self.home.map_or("", |home| &home.function.name)
+    }
+
     fn heading(&self) -> String {
         capitalised(if self.rule.title.is_empty() { &self.rule.symbol } else { &self.rule.title })
     }
 }
 
+/// By subsystem, and within it as the files in which they start are.
+fn functions<'a>(outline: &Outline<'a>) -> Vec<Home<'a>> {
+    let mut by_file = FxHashMap::<&str, Vec<&Function>>::default();
+    outline.validation.functions.iter().for_each(|one| by_file.entry(&one.file_path).or_default().push(one));
+    let files = outline.subsystems.iter().flat_map(|one| one.files.iter().map(|file| (one.name, *file)));
+    let mut homes = Vec::new();
+    for (subsystem, file) in files {
+        let own = by_file.remove(outline.files[file].path()).unwrap_or_default();
+        for &function in &own {
+            let whole = own.iter().find(|whole| function.part_of.as_ref() == Some(&whole.id)).unwrap_or(&function);
+            homes.push(Home { function, whole, subsystem, rank: homes.len() });
+        }
+    }
+    homes
+}
+
 /// The business rules by subsystem and program, then all that is set apart from them.
 pub fn records<'a>(outline: &Outline<'a>, standings: &'a Standings) -> Vec<Record<'a>> {
-    let (mut records, functions) = (Vec::new(), outline.homes());
+    let (mut records, mut places, homes) = (Vec::new(), FxHashMap::default(), outline.homes());
+    for home in functions(outline) {
+        let own = home.function.requirements.iter().enumerate().filter(|(_, id)| homes[&***id].id == home.function.id);
+        places.extend(own.map(|(step, id)| (id, (home, step))));
+    }
     for subsystem in &outline.subsystems {
         let rules = subsystem.files.iter().flat_map(|&file| &outline.files[file].requirements);
         records.extend(rules.map(|rule| Record {
             rule,
             subsystem: subsystem.name,
-            function: functions.get(&*rule.id).map_or("", |function| &function.name),
+            home: places.get(&rule.id).map(|(home, _)| *home),
+            step: places.get(&rule.id).map_or(0, |(_, step)| *step),
             standing: standings.get(&rule.id),
         }));
     }
@@ -68,15 +115,33 @@ pub fn records<'a>(outline: &Outline<'a>, standings: &'a Standings) -> Vec<Recor
 }
 
 pub fn gone_records<'a>(rules: &'a [Requirement], standings: &'a Standings) -> impl Iterator<Item = Record<'a>> {
-    rules.iter().map(|rule| Record { rule, subsystem: "", function: "", standing: standings.get(&rule.id) })
+    rules.iter().map(|rule| Record { rule, subsystem: "", home: None, step: 0, standing: standings.get(&rule.id) })
 }
 
-/// The file's bytes, and how many requirements it holds.
-pub fn render(format: Format, title: &str, outline: &Outline, records: &[Record]) -> Result<(Vec<u8>, usize)> {
+/// The business rules by function, each function's as they run. What has no function stays in its order, after them.
+fn by_function<'a>(records: &[Record<'a>]) -> Vec<Record<'a>> {
+    let mut records = records.to_vec();
+    records.sort_by_key(|record| match record.home.filter(|_| is_rule(record.rule)) {
+        Some(home) => (home.rank, record.step),
+        None => (usize::MAX, 0),
+    });
+    records
+}
+
+/// The file's bytes, and how many requirements it holds. `by_program` is in the order of [`records`].
+pub fn render(
+    format: Format,
+    view: View,
+    title: &str,
+    outline: &Outline,
+    by_program: &[Record],
+) -> Result<(Vec<u8>, usize)> {
+    let by_function = if view == View::Function { by_function(by_program) } else { Vec::new() };
+    let records = if view == View::Function { &by_function } else { by_program };
     Ok(match format {
         Format::Csv => (csv::render(&tables::requirements(records)), records.len()),
-        Format::Xlsx => (xlsx::render(title, outline.validation, records)?, records.len()),
-        Format::Reqif => (reqif::render(title, records), records.len()),
-        Format::Gherkin => gherkin::render(title, records, &outline.validation.examples),
+        Format::Xlsx => (xlsx::render(title, outline, records)?, records.len()),
+        Format::Reqif => (reqif::render(title, &by_function, by_program), records.len()),
+        Format::Gherkin => gherkin::render(title, view, records, &outline.validation.examples),
     })
 }

@@ -2,12 +2,13 @@
 
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
+use shallflow_artifacts::functions::Function;
 use shallflow_artifacts::validation::{Evidence, verdict_words};
 use shallflow_review::Standing;
 use shallflow_wording::phrases::{capitalised, printable};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Record;
+use super::{Home, Record};
 use crate::outline::is_rule;
 
 const TOOL: &str = concat!("shallflow ", env!("CARGO_PKG_VERSION"));
@@ -36,18 +37,19 @@ impl Kind {
 type Attribute = (&'static str, Kind, fn(&Record) -> Vec<String>);
 
 const CHAPTER: Attribute = ("ReqIF.ChapterName", Kind::Xhtml, |_| Vec::new());
+const TEXT: Attribute = ("ReqIF.Text", Kind::Xhtml, |record| one(record.wording()));
 const STATUSES: &[&str] = &["unreviewed", "accepted", "reworded", "rejected", "needs another look", "disputed", "gone"];
 const VERDICTS: &[&str] = &["entailed", "not supported", "contradicted"];
 const ATTRIBUTES: [Attribute; 14] = [
     ("ReqIF.ForeignID", Kind::String, |record| one(&record.rule.id)),
     CHAPTER,
-    ("ReqIF.Text", Kind::Xhtml, |record| one(record.wording())),
+    TEXT,
     ("Preconditions", Kind::Xhtml, |record| record.rule.preconditions.iter().map(ToString::to_string).collect()),
     ("Extracted statement", Kind::Xhtml, |record| {
         if record.wording() == &*record.rule.statement { Vec::new() } else { one(&record.rule.statement) }
     }),
     ("Rationale", Kind::Xhtml, |record| one(&record.rule.rationale)),
-    ("Function", Kind::String, |record| one(record.function)),
+    ("Function", Kind::String, |record| one(record.function())),
     ("Program", Kind::String, |record| one(&record.rule.program)),
     ("Source", Kind::String, |record| record.rule.evidence.iter().map(Evidence::place).collect()),
     ("Class", Kind::Enumeration(&["business", "plumbing"]), |record| one(record.rule.class.words())),
@@ -70,38 +72,61 @@ fn identifier(parts: &[&str]) -> String {
 struct Item<'a> {
     identifier: String,
     heading: String,
+    /// What starts the function that it heads.
+    trigger: &'a str,
     record: Option<&'a Record<'a>>,
     children: Vec<Item<'a>>,
 }
 
-/// Subsystem, program and procedure, each with a key that tells it from its namesakes.
-fn headings(record: &Record) -> [(String, String); 3] {
+/// A key that tells it from its namesakes, its words, and for a function its trigger.
+type Heading<'a> = (String, String, &'a str);
+
+/// Subsystem, program and procedure.
+fn program_headings<'a>(record: &Record<'a>) -> Vec<Heading<'a>> {
     let rule = record.rule;
     let top = if is_rule(rule) { capitalised(record.subsystem) } else { SET_APART.to_owned() };
     let program = format!("{}\0{}\0{}", is_rule(rule), rule.file_path, rule.program);
     let procedure = format!("{program}\0{}", rule.symbol);
-    [(top.clone(), top), (program, rule.program.to_string()), (procedure, record.heading())]
+    vec![(top.clone(), top, ""), (program, rule.program.to_string(), ""), (procedure, record.heading(), "")]
 }
 
-fn tree<'a>(records: &'a [Record<'a>]) -> Vec<Item<'a>> {
+/// Subsystem, function and any choice. There are none for what is in no function.
+fn function_headings<'a>(record: &Record<'a>) -> Vec<Heading<'a>> {
+    let Some(Home { function, whole, subsystem, .. }) = record.home.filter(|_| is_rule(record.rule)) else {
+        return Vec::new();
+    };
+    let heading =
+        |function: &'a Function| (format!("function\0{}", function.id), function.name.to_string(), &*function.trigger);
+    let top = (format!("functions\0{subsystem}"), capitalised(subsystem), "");
+    [top, heading(whole)].into_iter().chain((function.id != whole.id).then(|| heading(function))).collect()
+}
+
+fn tree<'a>(records: &'a [Record<'a>], headings: fn(&Record<'a>) -> Vec<Heading<'a>>) -> Vec<Item<'a>> {
     let mut roots: Vec<Item> = Vec::new();
-    for record in records {
+    for (record, headings) in records.iter().map(|record| (record, headings(record))).filter(|(_, it)| !it.is_empty()) {
         let mut level = &mut roots;
-        for (key, heading) in headings(record) {
+        for (key, heading, trigger) in headings {
             let identifier = identifier(&["heading", &key]);
             let index = level.iter().rposition(|item| item.identifier == identifier).unwrap_or_else(|| {
-                level.push(Item { identifier, heading, record: None, children: Vec::new() });
+                level.push(Item { identifier, heading, trigger, record: None, children: Vec::new() });
                 level.len() - 1
             });
             level = &mut level[index].children;
         }
         let identifier = identifier(&["requirement", &record.rule.id]);
-        level.push(Item { identifier, heading: String::new(), record: Some(record), children: Vec::new() });
+        level.push(Item {
+            identifier,
+            heading: String::new(),
+            trigger: "",
+            record: Some(record),
+            children: Vec::new(),
+        });
     }
     roots
 }
 
-pub fn render(title: &str, records: &[Record]) -> Vec<u8> {
+/// Two documents over the same requirements, or just the second if no function has any.
+pub fn render(title: &str, by_function: &[Record], by_program: &[Record]) -> Vec<u8> {
     let time = format!("{:.0}", jiff::Timestamp::now());
     let mut document = Document { writer: Writer::new_with_indent(Vec::new(), b' ', 1), time };
     document.event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
@@ -109,15 +134,23 @@ pub fn render(title: &str, records: &[Record]) -> Vec<u8> {
         ("xmlns", "http://www.omg.org/spec/ReqIF/20110401/reqif.xsd"),
         ("xmlns:xhtml", "http://www.w3.org/1999/xhtml"),
     ];
-    let items = tree(records);
+    let (functions, programs) = (tree(by_function, function_headings), tree(by_program, program_headings));
     document.element("REQ-IF", &namespaces, |document| {
         document.within("THE-HEADER", |document| document.header(title));
         document.within("CORE-CONTENT", |document| {
             document.within("REQ-IF-CONTENT", |document| {
                 document.within("DATATYPES", Document::datatypes);
                 document.within("SPEC-TYPES", Document::types);
-                document.within("SPEC-OBJECTS", |document| document.objects(&items));
-                document.within("SPECIFICATIONS", |document| document.specification(title, &items));
+                document.within("SPEC-OBJECTS", |document| {
+                    document.objects(&functions, false);
+                    document.objects(&programs, true);
+                });
+                document.within("SPECIFICATIONS", |document| {
+                    if !functions.is_empty() {
+                        document.specification(&format!("{title} by function"), "place in function", &functions);
+                    }
+                    document.specification(title, "place", &programs);
+                });
             });
         });
     });
@@ -217,16 +250,19 @@ impl Document {
         });
     }
 
-    fn objects(&mut self, items: &[Item]) {
-        for item in items {
+    fn objects(&mut self, items: &[Item], with_requirements: bool) {
+        for item in items.iter().filter(|item| with_requirements || item.record.is_none()) {
             self.identified("SPEC-OBJECT", &item.identifier, &[], |document| {
                 document.within("VALUES", |document| match item.record {
                     Some(record) => ATTRIBUTES.into_iter().for_each(|one| document.value(one, &one.2(record))),
-                    None => document.value(CHAPTER, &one(&item.heading)),
+                    None => {
+                        document.value(CHAPTER, &one(&item.heading));
+                        document.value(TEXT, &one(item.trigger));
+                    }
                 });
                 document.reference("TYPE", "SPEC-OBJECT-TYPE-REF", "shallflow-requirement");
             });
-            self.objects(&item.children);
+            self.objects(&item.children, with_requirements);
         }
     }
 
@@ -255,22 +291,23 @@ impl Document {
         });
     }
 
-    fn specification(&mut self, title: &str, items: &[Item]) {
+    /// `places` keeps the identifiers of its places apart from those of the other document.
+    fn specification(&mut self, title: &str, places: &str, items: &[Item]) {
         self.identified("SPECIFICATION", &identifier(&["document", title]), &[("LONG-NAME", title)], |document| {
             document.reference("TYPE", "SPECIFICATION-TYPE-REF", "shallflow-document");
-            document.hierarchy(items);
+            document.hierarchy(places, items);
         });
     }
 
-    fn hierarchy(&mut self, items: &[Item]) {
+    fn hierarchy(&mut self, places: &str, items: &[Item]) {
         if items.is_empty() {
             return;
         }
         self.within("CHILDREN", |document| {
             for item in items {
-                document.identified("SPEC-HIERARCHY", &identifier(&["place", &item.identifier]), &[], |document| {
+                document.identified("SPEC-HIERARCHY", &identifier(&[places, &item.identifier]), &[], |document| {
                     document.reference("OBJECT", "SPEC-OBJECT-REF", &item.identifier);
-                    document.hierarchy(&item.children);
+                    document.hierarchy(places, &item.children);
                 });
             }
         });

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use shallflow_artifacts::examples::Values;
 use shallflow_artifacts::validation::{CrudEntry, Validation, verdict_words};
+use shallflow_model::Text;
 use shallflow_review::{Entry, Standing, Status, columns, sheet};
 use shallflow_wording::phrases::{self, capitalised, printable};
 
-use super::Record;
+use super::{Home, Record};
+use crate::outline::Outline;
 
 /// Past this many files and tables a matrix is mostly empty, and too wide to read.
 const MATRIX_COLUMNS: usize = 200;
@@ -108,9 +110,48 @@ fn requirement(record: &Record) -> [String; 21] {
         rule.rationale.to_string(),
         basis.map(|entry| entry.at.clone()).unwrap_or_default(),
         decided_on,
-        record.function.to_owned(),
+        record.function().to_owned(),
         rule.meaning.as_ref().map(sheet::fingerprint).unwrap_or_default(),
     ]
+}
+
+/// Those that carry out one of the records, with these in the order in which they run.
+pub fn functions(outline: &Outline, records: &[Record]) -> Table {
+    let columns = [
+        ("Function", 36, Content::Text),
+        ("Subsystem", 22, Content::Text),
+        ("Trigger", 40, Content::Text),
+        ("Takes", 36, Content::Text),
+        ("Reads", 30, Content::Text),
+        ("Changes", 30, Content::Text),
+        ("Leads to", 36, Content::Text),
+        ("Programs", 20, Content::Text),
+        ("Rules", 9, Content::Number),
+        ("Refusals", 40, Content::Text),
+        ("Requirements", 60, Content::Text),
+        ("Function ID", 26, Content::Text),
+    ];
+    let ids: BTreeSet<&Text> = records.iter().map(|record| &record.rule.id).collect();
+    let names: BTreeMap<&Text, &str> = outline.validation.functions.iter().map(|one| (&one.id, &*one.name)).collect();
+    let exported = |all: &'_ [Text]| Vec::from_iter(all.iter().filter(|id| ids.contains(id)).cloned());
+    let rows = super::functions(outline).into_iter().filter_map(|Home { function, subsystem, .. }| {
+        let rules = Some(exported(&function.requirements)).filter(|rules| !rules.is_empty())?;
+        Some([
+            function.name.to_string(),
+            capitalised(subsystem),
+            function.trigger.to_string(),
+            function.takes.join(", "),
+            function.reads.join(", "),
+            function.changes.join(", "),
+            lines(function.uses.iter().filter_map(|id| names.get(id))),
+            function.programs.join(", "),
+            rules.len().to_string(),
+            exported(&function.refusals).join(", "),
+            rules.join(", "),
+            function.id.to_string(),
+        ])
+    });
+    Table::new("Functions", columns, rows)
 }
 
 /// One row for each stretch of lines that a requirement cites.

@@ -1,14 +1,14 @@
-//! A workbook to review in: requirements, traceability, dictionary, CRUD and examples.
+//! A workbook to review in: requirements, traceability, dictionary, CRUD, functions and examples.
 
 use rust_xlsxwriter::{
     Color, DataValidation, DocProperties, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError,
 };
-use shallflow_artifacts::validation::Validation;
 use shallflow_model::{Error, ErrorKind, Result};
 use shallflow_review::{Status, columns};
 
 use super::Record;
 use super::tables::{self, Column, Content};
+use crate::outline::Outline;
 
 /// Excel's limit, less the heading. A longer table goes on in further sheets.
 const MOST_ROWS: usize = 1_048_575;
@@ -18,18 +18,18 @@ const HEADING_COLOUR: Color = Color::RGB(0x1F_3A5F);
 const ANSWER_COLOUR: Color = Color::RGB(0xFF_F8E1);
 const LINE_COLOUR: Color = Color::RGB(0xD9_D9D9);
 
-pub fn render(title: &str, validation: &Validation, records: &[Record]) -> Result<Vec<u8>> {
-    workbook(title, validation, records)
+pub fn render(title: &str, outline: &Outline, records: &[Record]) -> Result<Vec<u8>> {
+    workbook(title, outline, records)
         .map_err(|cause| Error::new(ErrorKind::Output, format!("cannot make the workbook: {cause}")))
 }
 
-fn workbook(title: &str, validation: &Validation, records: &[Record]) -> std::result::Result<Vec<u8>, XlsxError> {
-    let mut workbook = Workbook::new();
+fn workbook(title: &str, outline: &Outline, records: &[Record]) -> std::result::Result<Vec<u8>, XlsxError> {
+    let (mut workbook, validation) = (Workbook::new(), outline.validation);
     workbook.set_properties(&DocProperties::new().set_title(title));
     let (requirements, traceability) = (tables::requirements(records), tables::traceability(records));
-    let examples = Some(tables::examples(validation, records)).filter(|table| !table.rows.is_empty());
+    let further = [tables::functions(outline, records), tables::examples(validation, records)];
     let tables = [requirements, traceability, tables::dictionary(validation), tables::crud(validation)];
-    for table in tables.into_iter().chain(examples) {
+    for table in tables.into_iter().chain(further.into_iter().filter(|table| !table.rows.is_empty())) {
         let no_rows = table.rows.is_empty().then_some(&[][..]);
         for (number, rows) in (1..).zip(table.rows.chunks(MOST_ROWS).chain(no_rows)) {
             let name = if number == 1 { table.name.to_owned() } else { format!("{} {number}", table.name) };
