@@ -17,6 +17,8 @@ use crate::{Cache, Key, checked, decode, encode};
 /// The values that were last stowed or loaded stay in memory: so many bytes of their stored forms, and at least so many.
 const RECENT_BYTES: usize = 6 << 20;
 const RECENT_VALUES: usize = 8;
+/// Until there have been so many bytes, all stay. Loading them for each stage costs a small estate a tenth of its time.
+const FEW_BYTES: usize = 32 << 20;
 
 pub struct Stowage {
     pub cache: Cache,
@@ -28,6 +30,8 @@ pub struct Stowage {
 struct Recent {
     values: VecDeque<(usize, Arc<dyn Any + Send + Sync>)>,
     bytes: usize,
+    /// With those that have gone.
+    total_bytes: usize,
 }
 
 /// A value that has been written.
@@ -102,7 +106,9 @@ impl Stowage {
         let (mut recent, mut dropped) = (self.recent.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
         recent.values.push_back((bytes, value.clone()));
         recent.bytes += bytes;
-        while recent.bytes > RECENT_BYTES
+        recent.total_bytes = recent.total_bytes.saturating_add(bytes);
+        while recent.total_bytes > FEW_BYTES
+            && recent.bytes > RECENT_BYTES
             && recent.values.len() > RECENT_VALUES
             && let Some((bytes, oldest)) = recent.values.pop_front()
         {
@@ -125,7 +131,7 @@ mod tests {
     fn only_the_latest_values_stay_in_memory_and_a_lost_one_is_never_made_up() {
         let folder = tempfile::tempdir().unwrap();
         let stowage = Stowage::new(Cache::new(folder.path().to_owned()));
-        let text = |number: usize| number.to_string().repeat(RECENT_BYTES / 8);
+        let text = |number: usize| number.to_string().repeat(FEW_BYTES / 9);
         let stow = |number| {
             let value = Arc::new(text(number));
             let stowed = stowage.put(&*value).unwrap();
