@@ -110,6 +110,8 @@ impl Stowage {
         while recent.total_bytes > FEW_BYTES
             && recent.bytes > RECENT_BYTES
             && recent.values.len() > RECENT_VALUES
+            // A huge one that is wanted in turn with small ones is loaded no more than they are.
+            && recent.bytes >= 2 * recent.values[0].0
             && let Some((bytes, oldest)) = recent.values.pop_front()
         {
             recent.bytes -= bytes;

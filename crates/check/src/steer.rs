@@ -123,7 +123,12 @@ impl<'a> Steer<'_, 'a> {
             (Value::Number(number), _) => {
                 layout.encoded(&format!("{:0>1$}", number.to_string(), place.size.min(9))).ok()
             }
-            (Value::Text(text), _) => Some(text.clone()),
+            (Value::Text(text), _) => {
+                let (filled, rest) = self.state.memory[place.range()].split_at_mut(text.len().min(place.size));
+                filled.copy_from_slice(&text[..filled.len()]);
+                rest.fill(layout.space());
+                return true;
+            }
             (Value::Filling(pattern), _) => Some(pattern.iter().copied().cycle().take(place.size).collect()),
         };
         let Some(mut bytes) = bytes else { return false };

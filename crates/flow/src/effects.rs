@@ -5,6 +5,7 @@ use shallflow_exact::{ItemId, Span};
 use shallflow_model::flow::{Crossing, Effect, End, Flow, Medium, NONE, Origin, Port};
 
 use crate::Analysis;
+use crate::spreading::{Marks, Spreading, Way};
 
 /// A way in which a value leaves a program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +55,11 @@ pub struct Reach {
 }
 
 impl Reach {
+    fn of(marks: Marks) -> Self {
+        let [flows_into, decides] = marks.to_le_bytes().map(Outputs);
+        Self { flows_into, decides }
+    }
+
     fn with(self, other: Self) -> Self {
         Self {
             flows_into: Outputs(self.flows_into.0 | other.flows_into.0),
@@ -76,15 +82,8 @@ impl Effects {
     /// `is_technical` tells a statement by its first line. What only such statements use reaches nothing else.
     pub fn apart_from(analysis: &Analysis, is_technical: impl Fn(u32) -> bool) -> Self {
         let flow = &analysis.flow;
-        let (mut reach, mut pending) = (vec![Reach::default(); flow.values.len()], Vec::new());
-        for port in flow.ports.iter().filter(|port| port.is_outward) {
-            let flows_into = Outputs(1 << output_of(flow, port) as u8);
-            pending.push((
-                port.value,
-                flow.values[port.value as usize].bytes,
-                Reach { flows_into, ..Reach::default() },
-            ));
-        }
+        let outward = flow.ports.iter().filter(|port| port.is_outward);
+        let seeds = Vec::from_iter(outward.map(|port| (port.value, 1 << output_of(flow, port) as u8)));
         // What a callee leaves in an argument may come from any of the arguments.
         let mut arguments: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
         for port in flow.ports.iter().filter(|port| port.is_outward) {
@@ -93,36 +92,29 @@ impl Effects {
             }
         }
         let is_callable = flow.ports.iter().any(|port| matches!(port.end, End::Parameter(_, 0)));
-        let mut seen = FxHashMap::default();
-        while let Some((value, bytes, new)) = pending.pop() {
-            let known: &mut Reach = seen.entry((value, bytes)).or_default();
-            if std::mem::replace(known, known.with(new)) == *known {
-                continue;
-            }
-            let (mut all, made) = (*known, flow.values[value as usize]);
-            reach[value as usize] = reach[value as usize].with(all);
+        let mut spreading = Spreading::new(flow, Way::Backwards, &seeds);
+        while let Some(value) = spreading.next_due() {
+            let made = flow.values[value as usize];
             let line = analysis.spans.get(made.site as usize).map(|span| span.first);
-            if made.origin != Origin::Decision && line.is_some_and(&is_technical) {
-                all = Reach { flows_into: Outputs(1 << Output::Technical as u8), ..Reach::default() };
-            }
-            if let Origin::Port(port) = flow.values[value as usize].origin
+            let is_technical = made.origin != Origin::Decision && line.is_some_and(&is_technical);
+            let passed = |marks| if is_technical { 1 << Output::Technical as u8 } else { marks };
+            if let Origin::Port(port) = made.origin
                 && let Port { end: End::Argument(call, _), is_outward: false, .. } = flow.ports[port as usize]
             {
-                pending.extend(
-                    arguments.get(&call).into_iter().flatten().map(|it| (*it, flow.values[*it as usize].bytes, all)),
-                );
-            }
-            let deciding = Reach { decides: Outputs(all.flows_into.0 | all.decides.0), ..Reach::default() };
-            let first = flow.arrows.partition_point(|arrow| arrow.to < value);
-            for arrow in flow.arrows[first..].iter().take_while(|arrow| arrow.to == value) {
-                let is_next_call = arrow.crossing == Crossing::Lasts;
-                if let Some(source) = arrow.backwards(bytes).filter(|_| !is_next_call || is_callable) {
-                    // A part that moves along its own field would give a new range at each turn.
-                    let source = if seen.len() > 8 * flow.arrows.len() { arrow.source } else { source };
-                    pending.push((arrow.from, source, if arrow.effect == Effect::Decides { deciding } else { all }));
+                let marks = passed(spreading.parts[value as usize].all);
+                for &argument in arguments.get(&call).into_iter().flatten() {
+                    spreading.mark(argument, flow.values[argument as usize].bytes, marks);
                 }
             }
+            spreading.pass_on(value, |arrow, marks| match Reach::of(passed(marks)) {
+                _ if arrow.crossing == Crossing::Lasts && !is_callable => 0,
+                Reach { flows_into, decides } if arrow.effect == Effect::Decides => {
+                    Marks::from_le_bytes([0, flows_into.0 | decides.0])
+                }
+                _ => passed(marks),
+            });
         }
+        let reach = spreading.parts.iter().map(|parts| Reach::of(parts.all));
         let mut by_line: FxHashMap<u32, Vec<(u32, Reach)>> = FxHashMap::default();
         for (value, reach) in flow.values.iter().zip(reach).filter(|(value, _)| value.site != NONE) {
             let field = if value.origin == Origin::Stored { value.field } else { NONE };

@@ -16,6 +16,7 @@ mod lower;
 mod names;
 mod reaching;
 mod sharing;
+mod spreading;
 mod starts;
 mod storage;
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! The reads that can see what a field holds before any statement has set it, and the values that nothing reads.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shallflow_exact::ItemId;
 use shallflow_model::flow::{Arrow, Crossing, Flow, NONE, Origin};
 
 use crate::Analysis;
+use crate::spreading::{Spreading, Way};
 
 /// A statement names an item whose bytes may still be as they were at the start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,33 +28,22 @@ impl Analysis {
     pub fn early_reads(&self) -> Vec<EarlyRead> {
         let flow = &self.flow;
         let is_merged = |value: u32| flow.values[value as usize].origin == Origin::Merged;
-        let mut onwards: Vec<&Arrow> = flow.arrows.iter().collect();
-        onwards.sort_by_key(|arrow| arrow.from);
         let starts = flow.values.iter().zip(0..).filter(|(value, _)| value.origin == Origin::Initial);
-        let mut pending: Vec<_> = starts.map(|(value, index)| (index, value.bytes)).collect();
-        let (mut seen, mut found) = (FxHashSet::default(), FxHashSet::default());
-        while let Some((value, bytes)) = pending.pop() {
-            let arrows = &onwards[onwards.partition_point(|arrow| arrow.from < value)..];
-            for arrow in arrows.iter().take_while(|arrow| arrow.from == value) {
-                let Some(bytes) = arrow.forwards(bytes) else { continue };
-                if is_merged(arrow.to) {
-                    // Whole arrows are followed once there are many parts, which keeps the work linear.
-                    let next = (arrow.to, if seen.len() > 8 * onwards.len() { arrow.target } else { bytes });
-                    pending.extend(seen.insert(next).then_some(next));
-                } else {
-                    found.extend(self.read_by(arrow));
-                }
-            }
+        let mut spreading = Spreading::new(flow, Way::Forwards, &Vec::from_iter(starts.map(|(_, index)| (index, 1))));
+        while let Some(value) = spreading.next_due() {
+            spreading.pass_on(value, |arrow, marks| if is_merged(arrow.to) { marks } else { 0 });
         }
-        let mut is_certain: FxHashMap<_, bool> = found.into_iter().map(|read| (read, true)).collect();
+        let is_early = |arrow: &&Arrow| {
+            !is_merged(arrow.to) && spreading.parts[arrow.from as usize].within(arrow.source).next().is_some()
+        };
+        let found = flow.arrows.iter().filter(is_early).filter_map(|arrow| self.read_by(arrow));
+        let mut is_certain: FxHashMap<_, bool> = found.map(|read| (read, true)).collect();
         // What an earlier call of the program left there does not help the first call.
         let mut is_made: Vec<bool> =
             flow.values.iter().map(|value| !matches!(value.origin, Origin::Initial | Origin::Merged)).collect();
         let mut pending: Vec<u32> = (0..is_made.len() as u32).filter(|value| is_made[*value as usize]).collect();
         while let Some(value) = pending.pop() {
-            let arrows = onwards[onwards.partition_point(|arrow| arrow.from < value)..].iter();
-            let arrows =
-                arrows.take_while(|arrow| arrow.from == value).filter(|arrow| arrow.crossing != Crossing::Lasts);
+            let arrows = spreading.arrows_of(value).iter().filter(|arrow| arrow.crossing != Crossing::Lasts);
             pending
                 .extend(arrows.map(|arrow| arrow.to).filter(|to| !std::mem::replace(&mut is_made[*to as usize], true)));
         }

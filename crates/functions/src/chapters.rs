@@ -36,6 +36,8 @@ pub struct File<'a> {
     pub rule_count: usize,
     pub is_cobol: bool,
     pub calls: Vec<usize>,
+    /// The same by each of their names, in capitals.
+    calls_by_name: FxHashMap<String, Vec<usize>>,
     callers: Vec<usize>,
     /// Its own entry points, and the transactions that start it.
     started_by: Vec<&'a EntryPoint>,
@@ -44,9 +46,19 @@ pub struct File<'a> {
 }
 
 impl File<'_> {
-    pub fn defines(&self, program: &str) -> bool {
+    /// Those by which it can be called.
+    fn names(&self) -> impl Iterator<Item = &str> {
         let member = self.summary.file_path.rsplit('/').next().and_then(|name| name.split('.').next());
-        self.summary.programs.iter().map(|name| &**name).chain(member).any(|name| name.eq_ignore_ascii_case(program))
+        self.summary.programs.iter().map(|name| &**name).chain(member)
+    }
+
+    fn defines(&self, program: &str) -> bool {
+        self.names().any(|name| name.eq_ignore_ascii_case(program))
+    }
+
+    /// Those of the files that it calls that define a program.
+    pub fn callees(&self, program: &str) -> &[usize] {
+        self.calls_by_name.get(&program.to_ascii_uppercase()).map_or(&[], |files| files)
     }
 
     pub fn is_online(&self) -> bool {
@@ -150,6 +162,7 @@ impl<'a> Estate<'a> {
                 rule_count: requirements.iter().filter(|rule| rule.class == Class::Business).count(),
                 is_cobol: summary.language == Language::Cobol,
                 calls: summary.calls.iter().filter_map(|path| index.get(path).copied()).collect(),
+                calls_by_name: FxHashMap::default(),
                 callers: Vec::new(),
                 started_by: Vec::new(),
                 home,
@@ -169,7 +182,12 @@ impl<'a> Estate<'a> {
                 false => !files[*callee].is_job(),
             };
             files[caller].calls = files[caller].calls.iter().copied().filter(is_called).collect();
-            files[caller].calls.clone().into_iter().for_each(|callee| files[callee].callers.push(caller));
+            for callee in files[caller].calls.clone() {
+                files[callee].callers.push(caller);
+                for name in distinct(files[callee].names().map(str::to_ascii_uppercase)) {
+                    files[caller].calls_by_name.entry(name).or_default().push(callee);
+                }
+            }
         }
         for entry in &validation.entry_points {
             let started: Vec<usize> = match (entry.kind, summaries.get(&entry.file_path)) {
@@ -304,7 +322,7 @@ impl<'a> Estate<'a> {
 
     fn last_purpose(&self, file: usize, block: u32) -> Option<String> {
         let (own, name) = (&self.files[file], self.last_call(file, block)?);
-        own.calls.iter().map(|callee| &self.files[*callee]).find(|callee| callee.defines(name))?.purpose()
+        self.files[*own.callees(name).first()?].purpose()
     }
 
     /// What it does to the data that its subsystem is named for; or else its first change, or its first reading.

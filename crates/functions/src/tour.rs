@@ -165,7 +165,7 @@ impl<'e, 'a> Tour<'e, 'a> {
         let passed_on = given.iter().filter(|(name, _)| own.story.assigned.binary_search(name).is_err());
         let mut bound: Bound = passed_on.chain(&call.bound).cloned().collect();
         tidy(&mut bound);
-        for callee in own.calls.iter().filter(|callee| estate.files[**callee].defines(&call.program)) {
+        for callee in own.callees(&call.program) {
             self.call(file, *callee, call.returns, bound.clone());
         }
     }

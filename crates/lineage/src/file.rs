@@ -1,5 +1,6 @@
 //! One file's flow, with the indexes that a walk needs and the keys by which the dataflow knows its parts.
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
@@ -21,8 +22,8 @@ pub struct File {
     passes: OnceLock<Vec<Pass>>,
     records: OnceLock<Vec<Record>>,
     digest: OnceLock<u128>,
-    /// The indexes of the arrows, in the order of their sources.
-    by_source: OnceLock<Vec<u32>>,
+    /// The indexes of the arrows, in the order of their sources, and where each value's own start.
+    by_source: OnceLock<(Vec<u32>, Vec<u32>)>,
     ports_by_value: Vec<Port>,
     ports_by_end: Vec<Port>,
     /// The key of each name for a store, and a channel that has it.
@@ -31,6 +32,10 @@ pub struct File {
     calls: Vec<(u64, u32)>,
     /// The key of each name by which it is called, and its door.
     pub(crate) doors: Vec<(u64, u32)>,
+    /// The names by which only its own programs call one another.
+    inner_names: BTreeSet<Text>,
+    /// One of its programs has a parameter.
+    pub(crate) has_parameters: bool,
 }
 
 impl PartialEq for File {
@@ -106,7 +111,10 @@ impl File {
         ports_by_value.sort_by_key(|port| port.value);
         ports_by_end.sort_by_key(|port| (port.end, port.is_outward));
         let (facts, channels, calls, doors) = Default::default();
+        let inner = flow.doors.iter().filter(|door| door.is_inner && flow.doors.len() > 1);
         let mut file = Self {
+            inner_names: inner.map(|door| door.name.clone()).collect(),
+            has_parameters: flow.ports.iter().any(|port| matches!(port.end, End::Parameter(_, ..End::RETURNING))),
             key: file_key(path),
             path: path.clone(),
             flow,
@@ -221,9 +229,7 @@ impl File {
     }
 
     fn door_key(&self, name: &str) -> u64 {
-        let is_inner =
-            self.flow.doors.len() > 1 && self.flow.doors.iter().any(|door| door.is_inner && *door.name == *name);
-        if is_inner { hash64(&(self.key, name)) } else { program_key(name) }
+        if self.inner_names.contains(name) { hash64(&(self.key, name)) } else { program_key(name) }
     }
 
     pub(crate) fn callee_keys<'a>(&'a self, call: &'a Call) -> impl Iterator<Item = u64> + 'a {
@@ -241,13 +247,18 @@ impl File {
 
     pub(crate) fn arrows_from(&self, value: u32) -> impl Iterator<Item = &Arrow> {
         let arrows = &self.flow.arrows;
-        let by_source = self.by_source.get_or_init(|| {
-            let mut both = Vec::from_iter(arrows.iter().zip(0..).map(|(it, index)| u64::from(it.from) << 32 | index));
-            both.sort_unstable();
-            both.into_iter().map(|both| both as u32).collect()
+        let (by_source, starts) = self.by_source.get_or_init(|| {
+            let (mut by_source, mut starts) = (vec![0; arrows.len()], vec![0; self.flow.values.len() + 1]);
+            arrows.iter().for_each(|arrow| starts[arrow.from as usize] += 1);
+            (1..starts.len()).for_each(|value| starts[value] += starts[value - 1]);
+            for (index, arrow) in arrows.iter().enumerate().rev() {
+                starts[arrow.from as usize] -= 1;
+                by_source[starts[arrow.from as usize] as usize] = index as u32;
+            }
+            (by_source, starts)
         });
-        let arrow = |index: &u32| &arrows[*index as usize];
-        having(by_source, value, |index| arrow(index).from).iter().map(arrow)
+        let own = starts[value as usize] as usize..starts[value as usize + 1] as usize;
+        by_source[own].iter().map(|index| &arrows[*index as usize])
     }
 
     pub(crate) fn ports_of(&self, value: u32) -> &[Port] {

@@ -168,8 +168,8 @@ impl Atlas {
                         .iter()
                         .flatten()
                         .flat_map(|test| (test.bytes.start..test.bytes.end).map(|byte| (test.position, byte)));
-                    let inner =
-                        if depth < MOST_HANDINGS { self.selectors(target, depth + 1, known) } else { Vec::new() };
+                    let may_hand_on = depth < MOST_HANDINGS && target.has_parameters;
+                    let inner = if may_hand_on { self.selectors(target, depth + 1, known) } else { Vec::new() };
                     let handed = inner.into_iter().filter_map(|(_, it)| {
                         if let Content::Parameter(position, byte) = it { Some((position, byte)) } else { None }
                     });

@@ -30,7 +30,10 @@ pub fn listed_source(text: &str) -> Option<String> {
             r"(?m-u)^[ 01\x0c]{0,4}(?:LineID +PL +SL |PP +(?:NO\. +)?5\d{3}-\w{3} .*COBOL|GnuCOBOL \d.* Page \d+|CB545 V\d|\* Micro Focus .* Page +\d+)",
         ).expect("a valid pattern")
     });
-    if !SIGN.is_match(&text.as_bytes()[..text.len().min(SAMPLE)]) {
+    // Every sign has one of these, which are found far more quickly. Each run asks this of every file.
+    let sample = &text.as_bytes()[..text.len().min(SAMPLE)];
+    let has = |word: &&str| memchr::memmem::find(sample, word.as_bytes()).is_some();
+    if !["LineID", "COBOL", "CB545", "Micro Focus"].iter().any(has) || !SIGN.is_match(sample) {
         return None;
     }
     let lines: Vec<&str> = text.lines().map(|line| line.trim_start_matches('\x0c')).collect();

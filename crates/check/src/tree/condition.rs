@@ -58,8 +58,10 @@ impl State<'_, '_> {
             _ => this.len().max(that.len()),
         };
         for (text, value) in [(&mut this, left), (&mut that, right)] {
-            if self.fills(value) {
-                *text = text.iter().copied().cycle().take(size).collect();
+            match (self.fills(value), &text[..]) {
+                (true, &[only]) => text.resize(size, only),
+                (true, _) => *text = text.iter().copied().cycle().take(size).collect(),
+                _ => {}
             }
             text.resize(size, self.layout.space());
         }
@@ -72,8 +74,8 @@ impl State<'_, '_> {
             // A tree names a key of a terminal as its cap does.
             Expr::Literal(Literal::Text(key))
                 if key.len() > 1
-                    && let Ok(item) = self.layout.supplied(&format!("DFH{key}"))
-                    && self.locate(other).is_ok_and(|place| place.size == 1) =>
+                    && self.locate(other).is_ok_and(|place| place.size == 1)
+                    && let Ok(item) = self.layout.supplied(&format!("DFH{key}")) =>
             {
                 Ok(self.bytes(self.layout.place(item, &[])?).to_vec())
             }

@@ -3,6 +3,7 @@
 use shallflow_exact::{Category, Dialect, Item, Picture, Sign, Symbol, Usage};
 use shallflow_interpret::Page;
 
+use super::number::ten;
 use super::{Known, Mode, Number, Unknown};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -93,8 +94,20 @@ impl<'a> Kind<'a> {
 }
 
 fn whole_of(mut digits: impl Iterator<Item = u8>) -> Known<i128> {
-    let push = |whole: i128, digit: u8| whole.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into());
-    digits.try_fold(0, push).ok_or(Unknown::BadData)
+    let value = |digit: u8| digit.is_ascii_digit().then(|| digit - b'0');
+    // The first 19 digits cannot overflow a word, whose arithmetic is far quicker.
+    let first = digits.by_ref().take(19).try_fold(0, |whole: u64, digit| Some(whole * 10 + u64::from(value(digit)?)));
+    let push = |whole: i128, digit: u8| whole.checked_mul(10)?.checked_add(value(digit)?.into());
+    first.and_then(|first| digits.try_fold(first.into(), push)).ok_or(Unknown::BadData)
+}
+
+/// With zeros in front, if it has fewer than `count` digits.
+fn digits_of(whole: u128, count: usize) -> Vec<u8> {
+    let fits = |small: &u64| small.checked_ilog10().unwrap_or(0) < count as u32;
+    let Some(mut rest) = u64::try_from(whole).ok().filter(fits) else { return format!("{whole:0count$}").into_bytes() };
+    let mut digits = vec![0; count];
+    digits.iter_mut().rev().for_each(|digit| (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10));
+    digits
 }
 
 /// An edited number is held to the value that it shows. A tree says nothing of how it is shown.
@@ -128,7 +141,7 @@ impl Numeric {
 
     pub fn holds(self, units: i128, size: usize) -> bool {
         if !self.fills_bytes() {
-            return 10u128.checked_pow(self.digits).is_none_or(|limit| units.unsigned_abs() < limit);
+            return ten(self.digits).is_none_or(|limit| units.unsigned_abs() < limit.unsigned_abs());
         }
         let count = 1i128 << (8 * size.clamp(1, 8));
         if self.is_signed { (-count / 2..count / 2).contains(&units) } else { units.abs() < count }
@@ -190,7 +203,7 @@ impl Numeric {
     pub fn bytes(self, number: Number, size: usize, page: Page) -> Option<Vec<u8>> {
         let units = number.units(self.scale, Mode::Cut).ok()?;
         (self.holds(units, size) && (self.is_signed || units >= 0) && size > 0).then_some(())?;
-        let digits = |count: usize| format!("{:0count$}", units.unsigned_abs()).into_bytes();
+        let digits = |count: usize| digits_of(units.unsigned_abs(), count);
         Some(match self.usage {
             Usage::Display => {
                 let (is_apart, at) = (self.is_signed && self.sign.is_separate, self.sign_at(size));

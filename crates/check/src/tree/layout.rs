@@ -1,6 +1,6 @@
 //! From a tree's fields to their bytes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_cobol::Derivation;
 use shallflow_exact::{Alphabet, Dialect, ItemId, Unit};
 use shallflow_interpret::Page;
@@ -18,6 +18,8 @@ pub struct Layout<'a> {
     pub variable_tables: Vec<(ItemId, ItemId)>,
     /// By the id of a field.
     items: &'a [Option<ItemId>],
+    /// The same, where the field is in no table and no table's length bears on it.
+    fixed_places: Vec<Option<Place<'a>>>,
     addresses: Vec<Option<usize>>,
     /// What CICS supplies, by name.
     supplied: FxHashMap<&'a str, ItemId>,
@@ -36,8 +38,9 @@ impl<'a> Layout<'a> {
         let (unit, program) = (&**derivation.unit, &derivation.unit[derivation.program]);
         let own = || derivation.items.iter().flatten().map(|id| (*id, &unit[*id]));
         let named = own().filter_map(|(id, item)| Some((item.name.as_deref()?, id)));
-        Self {
+        let mut layout = Self {
             unit,
+            fixed_places: Vec::new(),
             page: Page(unit.dialect),
             has_own_order: program.collation != Alphabet::Native,
             decimal_comma: program.decimal_comma,
@@ -45,7 +48,11 @@ impl<'a> Layout<'a> {
             items: &derivation.items,
             addresses,
             supplied: named.filter(|(name, _)| name.starts_with("DFH") || name.starts_with("EIB")).collect(),
-        }
+        };
+        let varying: FxHashSet<_> = layout.variable_tables.iter().map(|(table, _)| unit[*table].area).collect();
+        let fixed = |item: &Option<ItemId>| layout.place(item.filter(|it| !varying.contains(&unit[*it].area))?, &[]).ok();
+        layout.fixed_places = layout.items.iter().map(fixed).collect();
+        layout
     }
 
     pub fn is_ibm(&self) -> bool {
@@ -124,6 +131,9 @@ impl<'a> State<'_, 'a> {
 
     fn find(&self, reference: &Expr, receives: bool) -> Known<Place<'a>> {
         let (field, subscripts) = match reference {
+            Expr::Field(field) if let Some(Some(place)) = self.layout.fixed_places.get(field.id as usize) => {
+                return Ok(*place);
+            }
             Expr::Field(field) => (field, Vec::new()),
             Expr::Entry(table, subscripts) if let Expr::Field(field) = &**table => {
                 (field, subscripts.iter().map(|one| self.number(one)?.integer()).collect::<Known<_>>()?)

@@ -31,8 +31,15 @@ pub enum Mode {
     Down,
 }
 
-fn ten(power: u32) -> Option<i128> {
-    10i128.checked_pow(power)
+pub fn ten(power: u32) -> Option<i128> {
+    const POWERS: [i128; 39] = {
+        let (mut powers, mut at) = ([1; 39], 1);
+        while at < powers.len() {
+            (powers[at], at) = (10 * powers[at - 1], at + 1);
+        }
+        powers
+    };
+    POWERS.get(power as usize).copied()
 }
 
 fn common_divisor(one: i128, other: i128) -> i128 {
@@ -64,6 +71,9 @@ impl Number {
     }
 
     pub fn parse(text: &str) -> Known<Self> {
+        if let Ok(whole) = text.parse::<i64>() {
+            return Ok(Self::whole(whole.into()));
+        }
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
         let units = [whole, fraction].concat().parse().map_err(|_| Unknown::Open)?;
         Ok(Self::scaled(units, fraction.len() as i32))
@@ -170,6 +180,11 @@ impl Number {
     }
 
     pub fn order(self, other: Self) -> Known<Ordering> {
+        if let (Self::Exact(top, bottom), Self::Exact(other_top, other_bottom)) = (self, other)
+            && bottom == other_bottom
+        {
+            return Ok(top.cmp(&other_top));
+        }
         match self.with(Operator::Subtract, other)? {
             Self::Exact(top, _) => Ok(top.cmp(&0)),
             Self::About { value, error } if value.abs() > error => Ok(value.total_cmp(&0.0)),
@@ -180,6 +195,11 @@ impl Number {
     /// How many times it holds 10^−`scale`.
     pub fn units(self, scale: i32, mode: Mode) -> Known<i128> {
         const FINE: f64 = (1u64 << 40) as f64;
+        if let Self::Exact(top, bottom) = self
+            && u32::try_from(scale).ok().and_then(ten) == Some(bottom)
+        {
+            return Ok(top);
+        }
         match self.with(Operator::Multiply, Self::scaled(1, -scale))? {
             Self::Exact(top, bottom) => Ok(to_whole(top, bottom, mode)),
             Self::About { value, error } => {
