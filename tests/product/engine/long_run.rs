@@ -49,8 +49,8 @@ fn ten_thousand_edits_at_three_workers() {
 }
 
 /// `watch` takes the edits. A third of the time it is killed, at any moment, and a new process has what it left behind.
-fn run_with_restarts(edits: usize) {
-    let (mut editor, mut random) = (editor::Editor::new(23), fastrand::Rng::with_seed(23));
+fn run_with_restarts(edits: usize, seed: u64) {
+    let (mut editor, mut random) = (editor::Editor::new(seed), fastrand::Rng::with_seed(seed));
     let (warm, fresh) = (Project::new(&[]), Project::new(&[]));
     let write = |files: Vec<(String, Option<Vec<u8>>)>| {
         for (project, (path, bytes)) in
@@ -67,40 +67,45 @@ fn run_with_restarts(edits: usize) {
     // Nothing reads what it prints, so that must not fill a pipe.
     let watch = || Running::start_quietly(&mut command("watch", &warm));
     let (mut watching, mut reused) = (None, 0);
+    let mut kills = 0;
     (0..10).for_each(|_| drop(editor.edit()));
     write(editor.files());
     for edit in 1..=edits {
         write(editor.edit());
         if random.u8(..3) == 0 {
             std::thread::sleep(Duration::from_millis(random.u64(..150)));
-            watching = None;
+            kills += usize::from(watching.take().is_some());
         }
         let _ = fs::remove_dir_all(fresh.out());
-        if fresh.try_extract(&[]).status.code() == Some(2) {
+        if fresh.try_extract(&["--workers=1"]).status.code() == Some(2) {
             // No source is left.
             watching = None;
             continue;
         }
         if watching.is_none() && random.bool() {
             warm.try_extract(&[]);
-            assert!(read(&warm) == read(&fresh), "after edit {edit}");
+            assert!(read(&warm) == read(&fresh), "after edit {edit} of seed {seed}");
             reused += warm.json("run-metadata.json")["programs"]["reused"].as_u64().unwrap();
         }
         watching.get_or_insert_with(watch);
         let expected = read(&fresh);
-        wait_until(&format!("the result of edit {edit}"), || read(&warm) == expected);
+        wait_until(&format!("the result of edit {edit} of seed {seed}"), || read(&warm) == expected);
+        if edit.is_multiple_of(250) {
+            println!("seed {seed}: {edit} edits, {kills} kills, {reused} programs reused");
+        }
     }
     assert!(reused > 0, "no new process had anything from an earlier one");
 }
 
 #[test]
 fn a_process_that_is_killed_between_edits_leaves_nothing_that_changes_a_result() {
-    run_with_restarts(12);
+    run_with_restarts(12, 23);
 }
 
-/// `EDITS` chooses another number.
+/// Much of the time goes on waiting, so four estates share the edits. `EDITS` chooses another number.
 #[test]
 #[ignore = "takes half an hour"]
 fn ten_thousand_edits_with_restarts() {
-    run_with_restarts(std::env::var("EDITS").map_or(EDITS, |count| count.parse().unwrap()));
+    let edits = std::env::var("EDITS").map_or(EDITS, |count| count.parse().unwrap());
+    std::thread::scope(|threads| (23..27).for_each(|seed| _ = threads.spawn(move || run_with_restarts(edits / 4, seed))));
 }
