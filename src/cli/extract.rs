@@ -10,6 +10,7 @@ use shallflow_estate::Estate;
 use shallflow_llm as llm;
 use shallflow_model::{Error, ErrorKind, Result};
 use shallflow_settings::{ExtractorKind, Needs, Settings};
+use shallflow_wording::phrases::count;
 
 use super::console::{self, Bar};
 use super::print;
@@ -36,10 +37,10 @@ pub struct Args {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Cluster")]
 struct ClusterArgs {
-    /// Spread the dataflow over this many processes, each started with the same --workers
+    /// Spread the reading and the dataflow over this many processes, each started with the same --workers
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     processes: Option<u16>,
-    /// Which of them this is; process 0 reads the source and writes the artifacts
+    /// Which of them this is; process 0 opens the source and writes the artifacts
     #[arg(long, value_name = "INDEX", requires = "processes", default_value_t = 0)]
     process: u16,
     /// A file with one host:port for each process [default: 127.0.0.1, from port 2101]
@@ -53,7 +54,10 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     }
     let start = Instant::now();
     let cluster = match args.cluster.connect(&settings)? {
-        Some(cluster) if args.cluster.process > 0 => return cluster.serve().map(|()| ExitCode::SUCCESS),
+        Some(cluster) if args.cluster.process > 0 => {
+            eprintln!("Read {} for process 0.", count(cluster.serve()?, "program"));
+            return Ok(ExitCode::SUCCESS);
+        }
         cluster => cluster,
     };
     let mut job = Job::open(&args.path, &args.out, &settings, args.overwrite)?;
@@ -74,7 +78,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
 pub fn extract(job: &mut Job, cluster: Option<Cluster>) -> Result<Outcome> {
     let mut bar = Bar::new(job.session.is_model());
     match cluster {
-        Some(cluster) => job.session.lead(cluster),
+        Some(cluster) => job.lead(cluster),
         None => {
             if let Some(outcome) = job.confirm()? {
                 return Ok(outcome);

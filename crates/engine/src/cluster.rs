@@ -1,19 +1,23 @@
-//! Timely's cluster mode. Process 0 reads, asks and publishes; the dataflow's state is spread over all processes.
+//! Timely's cluster mode. All processes read programs and hold a share of the dataflow. Process 0 asks and publishes.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use shallflow_cache::build_id;
 use shallflow_dataflows::Config;
+use shallflow_estate::Peers;
 use shallflow_model::{Error, ErrorKind, Result};
 use timely::communication::Hooks;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 use timely::communication::allocator::{AllocatorBuilder, ProcessBuilder};
 
+use super::errands::Errands;
 use super::workers::{Network, Workers};
 
 /// As in timely, for a cluster on one machine.
@@ -21,18 +25,28 @@ const FIRST_PORT: usize = 2101;
 const PATIENCE: Duration = Duration::from_secs(120);
 const PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_MESSAGE: u64 = 4096;
+/// Of what the processes say to one another. The first release has none.
+const PROTOCOL: u32 = 1;
 
 /// The connections of one process to all the others.
 pub struct Cluster {
     process: usize,
     threads: usize,
-    sockets: Vec<Option<TcpStream>>,
+    sockets: Sockets,
+    errands: Arc<Errands>,
+    /// The processes of another build, whose readings could differ from this one's.
+    strangers: Vec<usize>,
 }
+
+/// By process, with none for this one.
+type Sockets = Vec<Option<TcpStream>>;
 
 /// Processes that differ in any of these would exchange records wrongly, or wait for ever.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Terms {
     version: String,
+    #[serde(default)]
+    protocol: u32,
     processes: usize,
     workers: usize,
 }
@@ -62,14 +76,17 @@ impl Cluster {
 
     /// Waits for the other processes. Timely's own connector would wait for ever, print to stdout, and check nothing.
     pub fn connect(addresses: &[String], process: usize, threads: usize) -> Result<Self> {
-        let terms = Terms { version: env!("CARGO_PKG_VERSION").into(), processes: addresses.len(), workers: threads };
+        let version = env!("CARGO_PKG_VERSION").into();
+        let terms = Terms { version, protocol: PROTOCOL, processes: addresses.len(), workers: threads };
         let deadline = Instant::now() + PATIENCE;
         let own = &addresses[process];
         let listener = TcpListener::bind(own).and_then(|listener| listener.set_nonblocking(true).map(|()| listener));
         let listener =
             listener.map_err(|cause| Error::new(ErrorKind::Service, format!("cannot listen on {own}: {cause}")))?;
-        let mut sockets: Vec<Option<TcpStream>> = addresses.iter().map(|_| None).collect();
-        for other in (0..addresses.len()).filter(|&other| other != process) {
+        // Timely keeps a socket to itself, so each of the two dataflows has its own.
+        let mut lanes: [Sockets; 2] = [(); 2].map(|()| addresses.iter().map(|_| None).collect());
+        let (others, mut strangers) = ((0..addresses.len()).filter(|&other| other != process), Vec::new());
+        for other in others.clone().flat_map(|other| [other; 2]) {
             let fault = |cause| {
                 Error::new(ErrorKind::Service, format!("no connection with every process of the cluster: {cause}"))
                     .with_hint("start them all within two minutes, with the same --processes and --hostfile")
@@ -87,7 +104,12 @@ impl Cluster {
                 )
                 .with_hint("give every process the same version, --processes and --workers"));
             }
-            match sockets.get_mut(peer).filter(|slot| slot.is_none() && peer != process) {
+            let build = send(&socket, &build_id().to_string()).and_then(|()| receive::<String>(&socket));
+            if build.map_err(fault)? != build_id().to_string() && !strangers.contains(&peer) {
+                strangers.push(peer);
+            }
+            let mut slots = lanes.iter_mut().filter_map(|lane| lane.get_mut(peer));
+            match slots.find(|slot| slot.is_none() && peer != process) {
                 Some(slot) => *slot = Some(socket),
                 None => {
                     return Err(Error::new(
@@ -97,31 +119,46 @@ impl Cluster {
                 }
             }
         }
-        Ok(Self { process, threads, sockets })
+        let ([for_errands, sockets], readers) = (lanes, Vec::from_iter(others.filter(|it| !strangers.contains(it))));
+        let errands = Arc::new(Errands::start(network(for_errands, process, 1)?, &readers, threads)?);
+        Ok(Self { process, threads, sockets, errands, strangers })
     }
 
-    /// For process 0: tells the others how to build the dataflow.
+    /// For process 0, until it leads the dataflow.
+    pub(super) fn peers(&self) -> Arc<dyn Peers> {
+        self.errands.clone()
+    }
+
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        let warning = |process| format!("process {process} is another build of shallflow, so it reads no programs");
+        self.strangers.iter().map(warning)
+    }
+
+    /// For process 0: ends the reading, and tells the others how to build the dataflow.
     pub(super) fn lead(self, config: Config) -> Result<Workers> {
+        self.errands.finish()?;
         self.sockets.iter().flatten().try_for_each(|socket| send(socket, &config)).map_err(lost)?;
-        Workers::start(self.network()?, config)
+        Workers::start(network(self.sockets, self.process, self.threads)?, config)
     }
 
-    /// For the others: runs a share of the dataflow until process 0 has finished.
-    pub fn serve(self) -> Result<()> {
+    /// For the others: reads programs, then runs a share of the dataflow until process 0 has finished.
+    /// Returns the number of programs.
+    pub fn serve(self) -> Result<usize> {
         let leader =
             self.sockets[0].as_ref().ok_or_else(|| Error::new(ErrorKind::Internal, "process 0 leads the cluster"))?;
+        let programs = self.errands.serve(self.threads)?;
         let config = receive(leader).map_err(lost)?;
-        Workers::start(self.network()?, config)?.finish()
+        Workers::start(network(self.sockets, self.process, self.threads)?, config)?.finish().map(|()| programs)
     }
+}
 
-    fn network(self) -> Result<Network> {
-        let hooks = Hooks::default();
-        let local = ProcessBuilder::new_typed_vector(self.threads, hooks.refill.clone(), hooks.spill.clone());
-        let (builders, guard) =
-            initialize_networking_from_sockets(local, self.sockets, self.process, self.threads, hooks).map_err(lost)?;
-        let allocators = builders.into_iter().map(AllocatorBuilder::Tcp).collect();
-        Ok(Network { allocators, guard: Box::new(guard), is_cluster: true })
-    }
+fn network(sockets: Sockets, process: usize, threads: usize) -> Result<Network> {
+    let hooks = Hooks::default();
+    let local = ProcessBuilder::new_typed_vector(threads, hooks.refill.clone(), hooks.spill.clone());
+    let (builders, guard) =
+        initialize_networking_from_sockets(local, sockets, process, threads, hooks).map_err(lost)?;
+    let allocators = builders.into_iter().map(AllocatorBuilder::Tcp).collect();
+    Ok(Network { allocators, guard: Box::new(guard), is_cluster: true })
 }
 
 fn lost(cause: io::Error) -> Error {

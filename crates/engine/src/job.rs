@@ -24,7 +24,7 @@ use super::glossary::{self, ModelGlossary};
 use super::memo::Memo;
 use super::pieces::Pieces;
 use super::receipt::Receipt;
-use super::{Observer, Session, check_folder, publish};
+use super::{Cluster, Observer, Session, check_folder, publish};
 
 const MEMO_FILE: &str = "rules.bin";
 const PIECES_FOLDER: &str = "pieces";
@@ -96,6 +96,13 @@ impl Job {
                 .with_hint("give another folder with --out; it may lie inside the source folder"));
         }
         Ok(estate)
+    }
+
+    /// Spreads the reading and the dataflow over these processes. Call it before the first scan.
+    pub fn lead(&mut self, cluster: Cluster) {
+        self.warnings.extend(cluster.warnings());
+        self.estate.share_with(cluster.peers());
+        self.session.lead(cluster);
     }
 
     /// Where a model's answers are kept.

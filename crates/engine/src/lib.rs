@@ -9,6 +9,7 @@ mod brief;
 mod catalog;
 mod cluster;
 mod document;
+mod errands;
 mod file;
 mod fingerprint;
 mod glossary;

@@ -137,11 +137,7 @@ impl Workers {
         // Its drop would wait for sockets that are broken, and then panic.
         std::mem::forget(self.threads.take());
         if self.is_cluster {
-            Error::new(
-                ErrorKind::Service,
-                "lost the connection to another process of the cluster; nothing was published",
-            )
-            .with_hint("see that process's output, then start all of them again")
+            lost_process()
         } else {
             Error::new(ErrorKind::Internal, "the dataflow stopped on the internal fault above; nothing was published")
         }
@@ -152,6 +148,11 @@ impl Drop for Workers {
     fn drop(&mut self) {
         let _ = self.finish();
     }
+}
+
+pub fn lost_process() -> Error {
+    Error::new(ErrorKind::Service, "lost the connection to another process of the cluster; nothing was published")
+        .with_hint("see that process's output, then start all of them again")
 }
 
 fn shared_out<T>(all: Vec<T>, count: usize) -> Vec<Vec<T>> {

@@ -8,7 +8,7 @@ use shallflow_model::ims::Ims;
 
 use super::lookup::Lookup;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Catalogue(FxHashMap<Text, BTreeMap<Text, Vec<Ims>>>);
 
 impl Catalogue {

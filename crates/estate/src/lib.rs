@@ -17,6 +17,7 @@ mod members;
 mod programs;
 mod read;
 mod schedule;
+mod share;
 mod state;
 mod summary;
 #[cfg(test)]
@@ -44,6 +45,7 @@ pub use programs::Programs;
 pub use read::Gate;
 #[cfg(feature = "languages")]
 pub use shallflow_languages as languages;
+pub use share::{Peer, Peers};
 
 pub struct Estate {
     folder: Option<Folder>,
@@ -63,6 +65,7 @@ impl Estate {
     pub fn use_glossary(&mut self, glossary: Glossary, settings: &Settings) -> Result<()> {
         let earlier = std::mem::replace(&mut self.state, Self::with_glossary(settings, glossary)?.state);
         self.state.archive = earlier.archive.map(|archive| archive.with_readers(&self.state.readers));
+        self.state.peers = earlier.peers;
         Ok(())
     }
 
@@ -125,6 +128,11 @@ impl Estate {
     /// So that the next estate in this folder reads their programs again.
     pub fn drop_damaged_bodies(&self) {
         self.state.archive.iter().for_each(|archive| archive.bodies.drop_damaged());
+    }
+
+    /// Lets other processes read some of the programs.
+    pub fn share_with(&mut self, peers: Arc<dyn Peers>) {
+        self.state.peers = Some(peers);
     }
 
     pub fn save(&mut self) -> Result<()> {

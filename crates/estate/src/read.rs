@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use shallflow_cobol::{self as cobol, Context};
 use shallflow_cobol_syntax::text::{self, Expanded, Found, Library, Options, Request};
 use shallflow_jobs::{self as jobs, Labels, Wiring};
@@ -26,14 +27,25 @@ pub type Screens = FxHashMap<Text, BTreeMap<Text, Labels>>;
 /// Gate 2, as [`shallflow_cobol::Gate`].
 pub type Gate = dyn Fn(&cobol::Derivation) -> Vec<Vec<shallflow_model::Check>> + Send + Sync;
 
+#[derive(Serialize, Deserialize)]
 pub struct Readers {
     pub glossary: Arc<Glossary>,
     pub format: Format,
     pub dialect: Dialect,
+    #[serde(serialize_with = "write_gate", deserialize_with = "read_gate")]
     pub gate: Option<Arc<Gate>>,
     pub defines: Vec<String>,
     pub max_node_tokens: u32,
     pub max_analysis_steps: usize,
+}
+
+/// Another process is told only whether to run Gate 2.
+fn write_gate<S: Serializer>(gate: &Option<Arc<Gate>>, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bool(gate.is_some())
+}
+
+fn read_gate<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Arc<Gate>>, D::Error> {
+    Ok(bool::deserialize(input)?.then(|| Arc::new(shallflow_check::check) as Arc<Gate>))
 }
 
 /// What was found in one member.

@@ -17,6 +17,7 @@ use super::load::Loaded;
 use super::lookup::{Dependents, Lookup};
 use super::members::{Member, Members};
 use super::read::{Readers, Screens, Unit};
+use super::share::{Peers, Scene};
 use super::summary::Summaries;
 use super::{entry_points, schedule};
 use crate::languages::Workspace;
@@ -25,6 +26,7 @@ pub struct State {
     pub readers: Readers,
     pub workspace: Workspace,
     pub archive: Option<Archive>,
+    pub peers: Option<Arc<dyn Peers>>,
     /// How many programs the last update had to read.
     pub programs_read: usize,
     /// The texts that the workspace was given.
@@ -73,6 +75,7 @@ impl State {
             readers,
             workspace,
             archive: None,
+            peers: None,
             programs_read: 0,
             modern: BTreeMap::new(),
             skipped: BTreeMap::new(),
@@ -246,13 +249,18 @@ impl State {
         self.programs_read += members.iter().filter(|member| archive::is_kept(member)).count();
         // The largest go first, so that none is left to run alone at the end.
         members.sort_by_key(|member| std::cmp::Reverse(member.line_count));
-        let read = |member: &Arc<Member>| {
+        let scene = Scene { readers: &self.readers, members: &self.members, screens: &self.screens, ims: &self.ims };
+        let read = |member: &Arc<Member>, elsewhere: Option<Unit>| {
             shallflow_model::Halt::checkpoint();
-            let mut unit = self.readers.read(member, self.is_included(member), &self.members, &self.screens, &self.ims);
+            let here = || self.readers.read(member, self.is_included(member), &self.members, &self.screens, &self.ims);
+            let mut unit = elsewhere.unwrap_or_else(here);
             self.archive.iter().for_each(|archive| archive.stream(member, &mut unit));
             (member.path.clone(), unit)
         };
-        units.par_extend(members.iter().par_bridge().map(read));
+        match self.peers.as_deref().filter(|_| has_programs) {
+            Some(peers) => units.extend(scene.share(&members, peers, read)),
+            None => units.par_extend(members.iter().par_bridge().map(|member| read(member, None))),
+        }
         shallflow_model::Halt::checkpoint();
         for (path, unit) in units {
             self.set_unit(path, Some(unit), changes);

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Text;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ims {
     Database(Arc<Hierarchy>),
     View(Arc<View>),
@@ -16,7 +18,7 @@ pub enum Ims {
 }
 
 /// A DBD.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hierarchy {
     pub name: Text,
     /// The DD names of its first data set: that for input, then any other for output.
@@ -25,14 +27,14 @@ pub struct Hierarchy {
     pub segments: Vec<Segment>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Segment {
     pub name: Text,
     pub parent: Option<Text>,
     pub fields: Vec<SearchField>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SearchField {
     pub name: Text,
     pub offset: u32,
@@ -40,7 +42,7 @@ pub struct SearchField {
 }
 
 /// A PSB.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct View {
     /// `CMPAT=YES`: the terminal's PCB comes first in batch too.
     pub is_compatible: bool,
@@ -48,7 +50,7 @@ pub struct View {
     pub pcbs: Vec<Pcb>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pcb {
     pub name: Text,
     pub kind: PcbKind,
@@ -57,7 +59,7 @@ pub struct Pcb {
     pub segments: Vec<Text>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum PcbKind {
     #[default]
     Terminal,

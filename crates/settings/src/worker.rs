@@ -22,6 +22,7 @@ pub struct WorkerSettings {
     pub shutdown_grace_seconds: f64,
     pub warm_memory_mb: usize,
     pub warm_projects: usize,
+    pub state_folder: String,
     pub answer_days: u32,
     pub page_size: usize,
     pub read_partial_graphs: bool,

@@ -53,13 +53,14 @@ const NUMBERED: [&str; 22] = [
 ];
 
 /// Turns names into words.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Glossary {
     /// By the name's parts in lower case, joined with hyphens. The words of a dropped term are empty.
     terms: FxHashMap<String, String>,
     whole_names: WholeNames,
     /// A model's names, when it has been asked for them.
     proposals: Option<WholeNames>,
+    #[serde(skip)]
     recent: Recent<Reading>,
 }
 

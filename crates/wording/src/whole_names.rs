@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use shallflow_model::{NameKind, Nameable};
 
 /// By kind, then by the file and the name in capitals. The file is empty in a row that holds for every file.
-#[derive(Debug, Default, Hash)]
+#[derive(Debug, Default, Hash, serde::Serialize, serde::Deserialize)]
 pub struct WholeNames(BTreeMap<(NameKind, String, String), String>);
 
 impl WholeNames {

@@ -35,11 +35,14 @@ fn two_processes_write_the_same_bytes_as_one() {
             .success()
     );
     let hosts = hostfile(&together, 2);
-    let processes =
-        [1, 0].map(|process| start(&example_estate(), &together, &hosts, process, &["--processes=2", "--workers=2"]));
-    for output in processes.map(Running::output) {
-        assert!(output.status.success() && output.stdout.is_empty(), "{}", stderr(&output));
+    let sources = [(1, together.root.path().join("absent")), (0, example_estate())];
+    let flags = ["--processes=2", "--workers=2"];
+    let outputs =
+        sources.map(|(process, source)| start(&source, &together, &hosts, process, &flags)).map(Running::output);
+    for output in &outputs {
+        assert!(output.status.success() && output.stdout.is_empty(), "{}", stderr(output));
     }
+    assert_eq!(stderr(&outputs[0]), "Read 3 programs for process 0.\n");
     assert!(artifacts(&alone) == artifacts(&together));
 }
 
@@ -67,6 +70,19 @@ fn when_a_process_dies_the_others_say_so_and_publish_nothing() {
             assert!(output.status.code() == Some(2) && message.starts_with("error: lost the connection"), "{message}");
         }
         assert!(!project.out().join("validation.json").exists());
+    }
+}
+
+#[test]
+fn when_process_0_finds_no_source_the_others_end_too() {
+    let project = Project::new(&[]);
+    let hosts = hostfile(&project, 3);
+    let run = |process| start(&project.source(), &project, &hosts, process, &["--processes=3", "--workers=1"]);
+    for (process, cause) in
+        [0, 1, 2].map(run).into_iter().zip(["is empty", "lost the connection", "lost the connection"])
+    {
+        let output = process.output();
+        assert!(output.status.code() == Some(2) && stderr(&output).contains(cause), "{}", stderr(&output));
     }
 }
 

@@ -107,5 +107,7 @@ fn a_process_that_is_killed_between_edits_leaves_nothing_that_changes_a_result()
 #[ignore = "takes half an hour"]
 fn ten_thousand_edits_with_restarts() {
     let edits = std::env::var("EDITS").map_or(EDITS, |count| count.parse().unwrap());
-    std::thread::scope(|threads| (23..27).for_each(|seed| _ = threads.spawn(move || run_with_restarts(edits / 4, seed))));
+    std::thread::scope(|threads| {
+        (23..27).for_each(|seed| _ = threads.spawn(move || run_with_restarts(edits / 4, seed)))
+    });
 }

@@ -107,6 +107,22 @@ def test_a_project_over_the_memory_limit_is_not_kept_warm(platform: Platform) ->
     assert platform.artifact(scope, "run-metadata.json")["graph"]["was_warm"] is False
 
 
+def test_a_new_worker_analyses_only_what_the_state_folder_lacks(platform: Platform, tmp_path: Path) -> None:
+    scope, results = platform.ingest(), []
+    for _ in range(2):
+        worker = platform.worker(f"--set=worker.state_folder={tmp_path / 'state'}")
+        platform.finish(scope)
+        results.append((platform.artifact(scope, "run-metadata.json"), platform.artifacts(scope)["validation.json"]))
+        platform.wait_until_drained()
+        worker.process.kill()
+        worker.process.wait()
+    assert [metadata["programs"] for metadata, _ in results] == [
+        {"computed": 3, "reused": 0},
+        {"computed": 0, "reused": 3},
+    ]
+    assert results[0][1] == results[1][1]
+
+
 def test_ingest_makes_the_tables_repeats_itself_and_can_send_the_task(platform: Platform) -> None:
     platform.sql("DROP TABLE projects, project_repo_indexes")
     folder = platform.estate()

@@ -50,7 +50,8 @@ impl<'a> Layout<'a> {
             supplied: named.filter(|(name, _)| name.starts_with("DFH") || name.starts_with("EIB")).collect(),
         };
         let varying: FxHashSet<_> = layout.variable_tables.iter().map(|(table, _)| unit[*table].area).collect();
-        let fixed = |item: &Option<ItemId>| layout.place(item.filter(|it| !varying.contains(&unit[*it].area))?, &[]).ok();
+        let fixed =
+            |item: &Option<ItemId>| layout.place(item.filter(|it| !varying.contains(&unit[*it].area))?, &[]).ok();
         layout.fixed_places = layout.items.iter().map(fixed).collect();
         layout
     }

@@ -6,6 +6,7 @@ mod copybooks;
 mod definitions;
 mod fuzz;
 mod jobs;
+mod share;
 mod sorts;
 mod updates;
 mod utilities;

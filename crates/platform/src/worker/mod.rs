@@ -6,6 +6,7 @@ mod health;
 mod lease;
 mod progress;
 mod project;
+mod shelf;
 mod task;
 mod warm;
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 use shallflow_artifacts::Metadata;
 use shallflow_artifacts::validation::Validation;
-use shallflow_engine::{Observer, Plugs, Session};
+use shallflow_engine::{Job, Observer, Plugs, Session};
 use shallflow_estate::Estate;
 use shallflow_llm::Store;
 use shallflow_model::{Error, ErrorKind, Halt, Place, Result, Snapshot, Text};
@@ -16,6 +16,7 @@ use shallflow_settings::Settings;
 use shallflow_wording::Glossary;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::shelf;
 use crate::graph::{RepoIndex, StoredGraph, Synonyms, missing_links};
 
 /// An estimate of a warm project's memory: its threads, and what is derived from each byte of source.
@@ -39,8 +40,12 @@ pub struct Project {
 impl Project {
     pub fn new(settings: &Settings, project_id: &str, store: Store) -> Result<Self> {
         let settings = Settings { project_id: project_id.to_owned(), ..settings.clone() };
+        let mut estate = Estate::in_memory(&settings)?;
+        if let Some(folder) = shelf::folder(&settings.worker, project_id) {
+            estate = estate.kept_in(folder.join("programs"));
+        }
         Ok(Self {
-            estate: Estate::in_memory(&settings)?,
+            estate,
             session: Session::new(&settings, store.clone())?,
             settings,
             halt: Halt::heeded(),
@@ -83,12 +88,22 @@ impl Project {
             return Err(Error::new(ErrorKind::Interrupted, "the run was interrupted"));
         }
         let mut metadata = self.session.metadata()?;
+        metadata.programs = Job::programs(&self.estate);
+        self.keep_readings();
         metadata.extra.insert("repo_index".into(), origins);
         let account = json!({"was_warm": was_warm, "files_changed": files_changed, "links_added": links_added});
         metadata.extra.insert("graph".into(), account);
         let mut validation = self.session.validation()?.clone();
         cite_platform_nodes(&mut validation, self.session.snapshot(), graph);
         Ok(Some((validation, metadata)))
+    }
+
+    /// A fault here costs the next worker time, and this task nothing.
+    fn keep_readings(&mut self) {
+        for fault in self.estate.take_fault().into_iter().chain(self.estate.save().err()) {
+            tracing::warn!(cause = %fault, "the state folder was not used in full");
+        }
+        shelf::tidy(&self.settings.worker, &self.settings.project_id);
     }
 
     /// Every statement's hash depends on them, so other synonyms need a new dataflow.
