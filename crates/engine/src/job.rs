@@ -28,6 +28,7 @@ use super::{Cluster, Observer, Session, check_folder, publish};
 
 const MEMO_FILE: &str = "rules.bin";
 const PIECES_FOLDER: &str = "pieces";
+const MOST_LOSSES: usize = 2;
 const MOST_ROUNDS_OF_NAMING: usize = 3;
 
 pub struct Job {
@@ -48,6 +49,8 @@ pub struct Job {
     examples: (Option<(u64, SystemTime)>, Option<Examples>),
     /// The size and time of the `validation.json` that this process last wrote, and what the next publication can use.
     handover: Option<((u64, SystemTime), (Notes, Findings))>,
+    /// How often it has started over for want of a body, since it last published.
+    losses: usize,
     has_failed_to_publish: bool,
     /// The last publication went without its report, which was to show these changes.
     unreported: Option<Option<Diff>>,
@@ -79,6 +82,7 @@ impl Job {
             inputs: None,
             examples: (None, None),
             handover: None,
+            losses: 0,
             has_failed_to_publish: false,
             unreported: None,
         })
@@ -146,7 +150,7 @@ impl Job {
 
     /// Reads every file, and runs until the dataflow has settled or the observer interrupts.
     pub fn scan(&mut self, observer: Observer) -> Result<ControlFlow<()>> {
-        self.unless_lost(|job| job.read_all(observer))?.map_or_else(|| self.read_all(observer), Ok)
+        self.despite_losses(|job| job.read_all(observer))
     }
 
     fn read_all(&mut self, observer: Observer) -> Result<ControlFlow<()>> {
@@ -170,6 +174,14 @@ impl Job {
         self.unless_lost(|job| job.run(read, observer))?.map_or_else(|| self.scan(observer), Ok)
     }
 
+    fn despite_losses<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        loop {
+            if let Some(done) = self.unless_lost(&mut work)? {
+                return Ok(done);
+            }
+        }
+    }
+
     /// `None` if the work came upon a body that was gone or damaged. The job is then as if it had just been opened,
     /// and every such body will be read again.
     fn unless_lost<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
@@ -179,7 +191,10 @@ impl Job {
         }
         self.usable(self.estate.take_fault().map_or(Ok(()), Err));
         self.estate.drop_damaged_bodies();
-        self.estate = Self::estate(&self.source, &self.out, &self.settings)?.streamed();
+        self.losses += 1;
+        let estate = Self::estate(&self.source, &self.out, &self.settings)?;
+        // Where the store cannot be mended, or another run keeps emptying it, the bodies stay in memory.
+        self.estate = if self.losses < MOST_LOSSES { estate.streamed() } else { estate };
         self.glossary = self.glossary.take().map(|_| ModelGlossary::new(&self.out));
         self.session.reset();
         Ok(None)
@@ -187,11 +202,13 @@ impl Job {
 
     /// Replaces the artifacts and the report by those of the last snapshot.
     pub fn publish(&mut self) -> Result<Outcome> {
-        if let Some(outcome) = self.unless_lost(Self::replace_artifacts)? {
-            return Ok(outcome);
+        loop {
+            if let Some(outcome) = self.unless_lost(Self::replace_artifacts)? {
+                self.losses = 0;
+                return Ok(outcome);
+            }
+            let _ = self.scan(&mut |_| ControlFlow::Continue(()))?;
         }
-        let _ = self.scan(&mut |_| ControlFlow::Continue(()))?;
-        self.replace_artifacts()
     }
 
     fn replace_artifacts(&mut self) -> Result<Outcome> {
@@ -277,11 +294,11 @@ impl Job {
 
     /// Asks a model for the names that its glossary lacks, and for nothing else. Returns every name of the estate.
     pub fn name(&mut self, observer: Observer) -> Result<Vec<Nameable>> {
-        let mut name = |job: &mut Self| {
+        let name = |job: &mut Self| {
             job.session.begin();
             Ok(job.read_named(Estate::scan, observer)?.as_ref().map(glossary::terms).unwrap_or_default())
         };
-        let terms = self.unless_lost(&mut name)?.map_or_else(|| name(self), Ok)?;
+        let terms = self.despite_losses(name)?;
         let saved = self.estate.save();
         self.keep(saved);
         Ok(terms)

@@ -169,3 +169,15 @@ fn no_flow_is_opened_to_tell_again_which_kinds_of_record_a_program_writes() {
     project.write("MAKE.cbl", batch("MAKE", "    OPEN OUTPUT ORDERS\n    MOVE 'D' TO KIND\n    WRITE ORDER-RECORD"));
     assert_every_file_is_as_fresh(&project, "with another kind of record");
 }
+
+#[test]
+fn bodies_that_can_be_neither_read_nor_replaced_cost_only_time() {
+    let project = two_programs();
+    damage(&project, "pieces");
+    for body in files_under(&project.out().join(".shallflow/programs.bodies")) {
+        fs::remove_file(&body).and_then(|()| fs::create_dir(&body)).unwrap();
+    }
+    project.write("LOAN.cbl", loan(750));
+    let printed = assert_every_file_is_as_fresh(&project, "with folders in their places");
+    assert!(printed.contains("1 changed") && printed.contains("the next run will have more to do"), "{printed}");
+}
