@@ -103,6 +103,10 @@ def test_reqif_is_valid_by_its_schema_and_loads_in_another_reader(bank: Project)
         if place.level == 4:
             found[values["ReqIF.ForeignID"]] = values["ReqIF.Text"]
     assert found.keys() == {leaf["id"] for leaf in bank.leaves()}
+    places = bundle.iterate_specification_hierarchy(content.specifications[1])
+    objects = [bundle.get_spec_object_by_ref(place.spec_object) for place in places]
+    ids = [it.value for one in objects for it in one.attributes if names[it.definition_ref] == "ReqIF.ForeignID"]
+    assert sorted(ids) == sorted(rule["id"] for rule in bank.rules())
     assert "Only &lt;adults&gt; &amp;" in found[bank.id_of("code to 21")]
     assert "&lt;script&gt;alert(2)" in found[bank.id_of("alert(2)")]
 

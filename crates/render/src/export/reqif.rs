@@ -125,7 +125,7 @@ fn tree<'a>(records: &'a [Record<'a>], headings: fn(&Record<'a>) -> Vec<Heading<
     roots
 }
 
-/// Two documents over the same requirements, or just the second if no function has any.
+/// Two documents over the same requirements, or just that by program if no function has any.
 pub fn render(title: &str, by_function: &[Record], by_program: &[Record]) -> Vec<u8> {
     let time = format!("{:.0}", jiff::Timestamp::now());
     let mut document = Document { writer: Writer::new_with_indent(Vec::new(), b' ', 1), time };
@@ -146,10 +146,11 @@ pub fn render(title: &str, by_function: &[Record], by_program: &[Record]) -> Vec
                     document.objects(&programs, true);
                 });
                 document.within("SPECIFICATIONS", |document| {
+                    // A tool that takes only the first document must find every requirement there.
+                    document.specification(title, "place", &programs);
                     if !functions.is_empty() {
                         document.specification(&format!("{title} by function"), "place in function", &functions);
                     }
-                    document.specification(title, "place", &programs);
                 });
             });
         });
