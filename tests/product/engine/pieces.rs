@@ -76,9 +76,7 @@ fn what_one_file_shows_of_another_follows_an_edit_of_that() {
 }
 
 fn two_programs() -> Project {
-    let card = padded(".cbl", program("CARD", "", "900").into_bytes());
-    let project = Project::new(&[("LOAN.cbl", &loan(500))]);
-    project.write("CARD.cbl", card);
+    let project = Project::new(&[("LOAN.cbl", &loan(500)), ("CARD.cbl", &program("CARD", "", "900"))]);
     project.extract(&SPLIT);
     project
 }
@@ -152,7 +150,7 @@ fn no_flow_is_opened_to_tell_again_which_kinds_of_record_a_program_writes() {
              FILE-CONTROL.\n    SELECT ORDERS ASSIGN TO ORDERS.\nDATA DIVISION.\nFILE SECTION.\nFD ORDERS.\n\
              01 ORDER-RECORD.\n    05 KIND PIC X.\n    05 AMOUNT PIC 9(5).\nPROCEDURE DIVISION.\n{code}\n    GOBACK."
         );
-        padded(".cbl", fixed_format(&text).into_bytes())
+        fixed_format(&text)
     };
     let step = |name| format!("//{name} EXEC PGM={name}\n//ORDERS DD DSN=SHOP.ORDERS,DISP=OLD\n");
     let job = format!("//NIGHT JOB (1)\n{}{}", step("MAKE"), step("TAKE"));
@@ -160,10 +158,10 @@ fn no_flow_is_opened_to_tell_again_which_kinds_of_record_a_program_writes() {
     project.write("MAKE.cbl", batch("MAKE", "    OPEN OUTPUT ORDERS\n    MOVE 'H' TO KIND\n    WRITE ORDER-RECORD"));
     let take = "    OPEN INPUT ORDERS\n    READ ORDERS\n    IF KIND = 'D' DISPLAY AMOUNT END-IF";
     project.write("TAKE.cbl", batch("TAKE", take));
-    project.write("LOAN.cbl", padded(".cbl", loan(500).into_bytes()));
+    project.write("LOAN.cbl", loan(500));
     project.extract(&SPLIT);
     damage(&project, "programs.bodies");
-    project.write("LOAN.cbl", padded(".cbl", loan(750).into_bytes()));
+    project.write("LOAN.cbl", loan(750));
     let printed = assert_every_file_is_as_fresh(&project, "with every earlier body damaged");
     assert!(!printed.contains("warning"), "{printed}");
     project.write("MAKE.cbl", batch("MAKE", "    OPEN OUTPUT ORDERS\n    MOVE 'D' TO KIND\n    WRITE ORDER-RECORD"));
@@ -180,4 +178,16 @@ fn bodies_that_can_be_neither_read_nor_replaced_cost_only_time() {
     project.write("LOAN.cbl", loan(750));
     let printed = assert_every_file_is_as_fresh(&project, "with folders in their places");
     assert!(printed.contains("1 changed") && printed.contains("the next run will have more to do"), "{printed}");
+}
+
+#[test]
+fn nothing_is_copied_from_a_data_file_that_was_altered() {
+    let project = two_programs();
+    for path in files_under(&project.out().join("report/data")) {
+        if path.file_name().unwrap().to_str().unwrap().starts_with("rules-") {
+            fs::write(&path, fs::read_to_string(&path).unwrap().replace("900", "901")).unwrap();
+        }
+    }
+    project.write("LOAN.cbl", loan(750));
+    assert_every_file_is_as_fresh(&project, "after an edit of the report");
 }

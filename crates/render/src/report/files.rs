@@ -3,18 +3,20 @@
 use std::fs::{self, File};
 use std::hash::Hash;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
-use serde::Serialize;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use shallflow_artifacts::Reuse;
 use shallflow_artifacts::file::{PARTIAL, remove, replace};
 use shallflow_artifacts::guard::{self, Guard};
 use shallflow_cache::digest;
 use shallflow_model::{Error, ErrorKind, Result};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::layout::Picture;
 
@@ -28,6 +30,14 @@ const SCRIPT_END: &[u8; 3] = b");\n";
 
 /// By their names.
 type Files = Vec<(String, Vec<u8>)>;
+
+/// Where an item stands in the JSON of a data file.
+#[derive(Serialize, Deserialize)]
+struct Item {
+    name: String,
+    bytes: Range<usize>,
+    checksum: u128,
+}
 
 #[derive(Default)]
 pub struct Folder {
@@ -95,6 +105,46 @@ impl Folder {
         let name = reuse.recall(key).filter(is_there).map_or_else(put, Ok)?;
         reuse.note(key, &name);
         Ok(name)
+    }
+
+    /// Stores a list from the JSON of its items. `keys` has a hash of all that each depends on, unless nothing is reused.
+    /// An item with the same key as in the last publication is copied from the file that it stood in.
+    pub fn put_items(
+        &self,
+        reuse: &Reuse,
+        kind: &str,
+        keys: &[Option<u128>],
+        item: impl Fn(usize) -> Vec<u8> + Sync,
+    ) -> Result<String> {
+        let keys = Vec::from_iter(keys.iter().map(|key| key.map(|key| digest(&(kind, "item", key)))));
+        let name = self.remembered(reuse, kind, reuse.key(|| digest(&keys)), || {
+            let items = self.earlier_items(reuse, &keys).into_par_iter().enumerate();
+            let items: Vec<Vec<u8>> = items.map(|(at, kept)| kept.unwrap_or_else(|| inert(&item(at)))).collect();
+            let json = [b"[", &items.join(&b',')[..], b"]"].concat();
+            let name = self.put_keyed(kind, xxh3_64(&json), || json)?;
+            let mut start = 1;
+            for (key, item) in keys.iter().zip(&items) {
+                reuse.note(
+                    *key,
+                    &Item { name: name.clone(), bytes: start..start + item.len(), checksum: xxh3_128(item) },
+                );
+                start += item.len() + 1;
+            }
+            Ok(name)
+        })?;
+        keys.into_iter().flatten().for_each(|key| reuse.carry_over(key));
+        Ok(name)
+    }
+
+    fn earlier_items(&self, reuse: &Reuse, keys: &[Option<u128>]) -> Vec<Option<Vec<u8>>> {
+        let mut scripts = FxHashMap::<String, Vec<u8>>::default();
+        let mut earlier = |key: Option<u128>| {
+            let Item { name, bytes, checksum } = reuse.recall(key)?;
+            let read = || fs::read(self.root.join(DATA).join(format!("{name}.js"))).unwrap_or_default();
+            let item = json_of(&name, scripts.entry(name.clone()).or_insert_with(read))?.get(bytes)?;
+            (xxh3_128(item) == checksum).then(|| item.to_vec())
+        };
+        keys.iter().map(|key| earlier(*key)).collect()
     }
 
     /// Like [`Self::put`], for a value that is so large that a hash of it costs much less than its JSON.
@@ -202,15 +252,26 @@ pub fn json(value: &impl Serialize) -> Vec<u8> {
 pub fn script(name: &str, json: &[u8]) -> Vec<u8> {
     let mut script = Vec::with_capacity(json.len() + 128);
     script.extend_from_slice(format!("receive(\"{name}\",").as_bytes());
-    let mut copied = 0;
-    for index in memchr::memchr_iter(b'<', json) {
-        script.extend_from_slice(&json[copied..index]);
-        script.extend_from_slice(b"\\u003c");
-        copied = index + 1;
-    }
-    script.extend_from_slice(&json[copied..]);
+    append_inert(json, &mut script);
     script.extend_from_slice(SCRIPT_END);
     script
+}
+
+/// As it stands in a script.
+fn inert(json: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(json.len());
+    append_inert(json, &mut bytes);
+    bytes
+}
+
+fn append_inert(json: &[u8], bytes: &mut Vec<u8>) {
+    let mut copied = 0;
+    for index in memchr::memchr_iter(b'<', json) {
+        bytes.extend_from_slice(&json[copied..index]);
+        bytes.extend_from_slice(b"\\u003c");
+        copied = index + 1;
+    }
+    bytes.extend_from_slice(&json[copied..]);
 }
 
 /// The reverse of [`script`].

@@ -76,21 +76,22 @@ pub fn write<'a>(
     let shards = ranges(&outline.files).into_par_iter().map(|range| {
         let files = &outline.files[range.clone()];
         // `rest` hashes what a file's part depends on, apart from the file itself.
-        let put = |kind, rest: &dyn Fn(usize) -> u128, put: &dyn Fn() -> Result<String>| {
-            let parts = range.clone().map(|index| (reuse.file(outline.files[index].path()), rest(index)));
-            folder.remembered(reuse, kind, reuse.key(|| digest(&Vec::from_iter(parts))), put)
+        let keys = |rest: &dyn Fn(usize) -> u128| {
+            let key = |index: usize| digest(&(reuse.file(outline.files[index].path()), rest(index)));
+            Vec::from_iter(range.clone().map(|index| reuse.key(|| key(index))))
         };
-        let rules = || folder.put("rules", &range.clone().map(|index| context.file_data(index)).collect::<Vec<_>>());
-        let edges = || folder.put("edges", &files.iter().map(|file| atlas.packed(file.path())).collect::<Vec<_>>());
+        let words = reuse.key(|| digest(&keys(&|index| context.homes(index))));
+        let rules = |at: usize| files::json(&context.file_data(range.start + at));
+        let edges = |at: usize| files::json(&atlas.packed(files[at].path()));
+        let flow = |at: usize| context.flow(folder, range.start + at);
+        let surrounding = |index: usize| digest(&surroundings.get(outline.files[index].path()));
         Ok(Shard {
             end: range.end,
-            words: put("words", &|index| context.homes(index), &|| words::write_rules(folder, subjects, files))?,
-            rules: put("rules", &|index| context.ties(index), &rules)?,
+            words: folder.remembered(reuse, "words", words, || words::write_rules(folder, subjects, files))?,
+            rules: folder.put_items(reuse, "rules", &keys(&|index| context.ties(index)), rules)?,
             entries: context.write_entries(folder, range.clone())?,
-            edges: put("edges", &|index| digest(&surroundings.get(outline.files[index].path())), &edges)?,
-            flows: put("flows", &|index| context.has_picture[index].into(), &|| {
-                context.write_flows(folder, range.clone())
-            })?,
+            edges: folder.put_items(reuse, "edges", &keys(&surrounding), edges)?,
+            flows: folder.put_items(reuse, "flows", &keys(&|index| context.has_picture[index].into()), flow)?,
             source: settings.include_source.then(|| context.write_source(folder, files)).transpose()?,
         })
     });
@@ -274,17 +275,13 @@ impl<'a> Context<'a> {
         )
     }
 
-    fn write_flows(&self, folder: &Folder, range: Range<usize>) -> Result<String> {
-        let (files, has_picture) = (&self.outline.files[range.clone()], &self.has_picture[range]);
-        let reading = |file: &File| self.snapshot.files.get(file.path()).filter(|_| file.is_program());
-        let readings = Vec::from_iter(files.iter().map(|file| reading(file).map(|it| it.reading.whole.load())));
-        let flows = files.iter().zip(&readings).map(|(file, reading)| Flow::new(file, reading.as_deref()));
-        let flows: Vec<(Flow, bool)> = flows.zip(has_picture.iter().copied()).collect();
-        folder.put_keyed("flows", hash(&flows), || {
-            let drawn =
-                flows.par_iter().map(|(flow, has_picture)| (flow, has_picture.then(|| folder.draw(|| flow.picture()))));
-            files::json(&drawn.collect::<Vec<_>>())
-        })
+    /// The JSON of a file's flow and its picture.
+    fn flow(&self, folder: &Folder, index: usize) -> Vec<u8> {
+        let file = &self.outline.files[index];
+        let source = self.snapshot.files.get(file.path()).filter(|_| file.is_program());
+        let reading = source.map(|source| source.reading.whole.load());
+        let flow = Flow::new(file, reading.as_deref());
+        files::json(&(&flow, self.has_picture[index].then(|| folder.draw(|| flow.picture()))))
     }
 
     fn write_entries(&self, folder: &Folder, range: Range<usize>) -> Result<String> {
