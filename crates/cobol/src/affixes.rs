@@ -12,6 +12,8 @@ use super::shape::Usage;
 /// So many items that start alike do so by design. No more than the second number are compared.
 const MIN_GROUP: usize = 3;
 const MAX_NEIGHBOURS: usize = 40;
+/// A field that stands more items away is no neighbour.
+const MAX_DISTANCE: u32 = 300;
 pub const HOST_PREFIXES: [&str; 3] = ["DB2", "DCL", "HV"];
 const AREA_PREFIXES: [&str; 2] = ["CA", "COMM"];
 const AREA_NAMES: [&str; 3] = ["COMMAREA", "COMM-AREA", "COMMUNICATION-AREA"];
@@ -154,9 +156,9 @@ impl Namer<'_, '_> {
     /// Whether a group around it, or a field beside it, starts with these parts too.
     fn is_shared(&self, id: u32, start: &[&str]) -> bool {
         let has_start = |other: u32| other != id && in_common(self.item(other).name, start) == start.len();
-        self.item(id)
-            .parent
-            .is_some_and(|parent| self.data.lineage(id).chain(self.data.children(parent)).any(has_start))
+        let Some(parent) = self.item(id).parent else { return false };
+        let near = id.saturating_sub(MAX_DISTANCE)..self.item(parent).end.min(self.item(id).end + MAX_DISTANCE);
+        self.data.lineage(id).chain(near.filter(|other| self.item(*other).parent == Some(parent))).any(has_start)
     }
 
     /// How many first parts say where it is kept: `WS-CA-`, `DB2-`, or a record's code and a letter for its layout.

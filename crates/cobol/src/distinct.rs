@@ -34,6 +34,7 @@ struct Namesake<'s, 'n, 'a> {
     id: u32,
     item: &'s Item<'a>,
     naming: &'s Naming,
+    /// In order.
     all: &'s [u32],
     /// The words for the record of each.
     records: &'s [&'s str],
@@ -97,7 +98,8 @@ fn by_form(Namesake { namer, id, naming: Naming { words, .. }, .. }: &Namesake) 
 }
 
 fn as_whole(Namesake { id, item, naming, all, .. }: &Namesake) -> Option<String> {
-    all.iter().any(|other| (id + 1..item.end).contains(other)).then(|| format!("whole {}", naming.words))
+    let next = all.get(all.partition_point(|other| other <= id))?;
+    (*next < item.end).then(|| format!("whole {}", naming.words))
 }
 
 /// `INV-PRICE` in the invoice record is the invoice price.

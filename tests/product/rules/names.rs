@@ -263,3 +263,9 @@ fn a_symbolic_map_that_was_written_by_hand_is_known_by_its_shape() {
     assert!(told.contains("When the late fee field is '0001', the system shall set the late rate field"), "{told}");
     assert!(!told.contains("'Y'") && !told.contains("-1"), "{told}");
 }
+
+#[test]
+fn a_group_is_told_from_a_part_with_the_same_words() {
+    let items = "01 DESK-NOTE. 05 DESK-NOTE-NOTE PIC XX. 05 DESK-NOTE-DATE PIC XX.";
+    assert_eq!(words_of(items, &["DESK-NOTE", "DESK-NOTE-NOTE"]), ["whole desk note", "desk note"]);
+}
