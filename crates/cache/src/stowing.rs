@@ -81,6 +81,11 @@ impl Stowage {
         self.has_lost.load(Ordering::Relaxed)
     }
 
+    /// Whether values have begun to leave memory.
+    pub fn is_crowded(&self) -> bool {
+        self.recent.lock().unwrap_or_else(PoisonError::into_inner).total_bytes > FEW_BYTES
+    }
+
     /// The entries that are there, whole or not.
     pub fn keys(&self) -> FxHashSet<Key> {
         self.cache.entries().filter_map(|(key, _)| key).collect()

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use shallflow_dataflows::linking::Fact;
 use shallflow_dataflows::{Home, Input};
 use shallflow_lineage::{self as lineage, Atlas};
-use shallflow_model::{Snapshot, SourceFile, Text};
+use shallflow_model::{Body, Snapshot, SourceFile, Text};
 use shallflow_operators::{Key, Partition};
 use shallflow_settings::EdgeWeights;
 
@@ -44,9 +44,7 @@ impl Catalog {
         let old: Vec<Arc<File>> =
             gone.iter().filter_map(|source| self.files.remove(&partition(&source.path))).collect();
         old.iter().flat_map(|file| &file.brief.nodes).for_each(|node| _ = self.partitions.remove(&node.key.0));
-        let unlinked = |source: &Arc<SourceFile>| {
-            self.pieces.get_or_make(brief_key(source), || Unlinked::new(&source.path, &source.reading.whole.load()))
-        };
+        let unlinked = |source: &Arc<SourceFile>| unlinked(&self.pieces, &source.path, &source.reading);
         let unlinked: Vec<Unlinked> = come.par_iter().map(unlinked).collect();
         for (source, Unlinked { brief, .. }) in come.iter().zip(&unlinked) {
             let partition = partition(&source.path);
@@ -94,12 +92,9 @@ impl Catalog {
         };
         let index = |source: &Arc<SourceFile>| {
             let (path, flow) = (&source.path, source.reading.flow.clone());
-            let file = match flow_key(source) {
+            let file = match abstracted(&self.pieces, path, &source.reading) {
                 None => lineage::File::new(path, flow),
-                key => {
-                    let stored = self.pieces.get_or_make(key, || lineage::File::abstracted(path, &flow));
-                    lineage::File::restored(path, flow, stored)
-                }
+                Some(stored) => lineage::File::restored(path, flow, stored),
             };
             (path.clone(), (!file.is_empty()).then(|| Arc::new(file)))
         };
@@ -121,7 +116,11 @@ impl Catalog {
 
     /// Those of the pieces that it uses.
     pub fn keys(&self) -> impl Iterator<Item = shallflow_cache::Key> {
-        self.snapshot.files.values().flat_map(|source| [brief_key(source), flow_key(source)]).flatten()
+        self.snapshot
+            .files
+            .values()
+            .flat_map(|it| [brief_key, flow_key].map(|key| key(&it.path, &it.reading)))
+            .flatten()
     }
 
     pub fn file(&self, path: &str) -> Option<&Arc<File>> {
@@ -149,12 +148,29 @@ impl Catalog {
     }
 }
 
-fn brief_key(source: &SourceFile) -> Option<shallflow_cache::Key> {
-    Pieces::key(&source.reading.whole, ("brief", &source.path))
+fn brief_key(path: &Text, body: &Body) -> Option<shallflow_cache::Key> {
+    Pieces::key(&body.whole, ("brief", path))
 }
 
-fn flow_key(source: &SourceFile) -> Option<shallflow_cache::Key> {
-    Pieces::key(&source.reading.flow, ("flow", &source.path))
+fn flow_key(path: &Text, body: &Body) -> Option<shallflow_cache::Key> {
+    Pieces::key(&body.flow, ("flow", path))
+}
+
+fn unlinked(pieces: &Pieces, path: &Text, body: &Body) -> Unlinked {
+    pieces.get_or_make(brief_key(path, body), || Unlinked::new(path, &body.whole.load()))
+}
+
+/// `None` for a flow that stays in memory.
+fn abstracted(pieces: &Pieces, path: &Text, body: &Body) -> Option<lineage::Abstract> {
+    let key = flow_key(path, body)?;
+    Some(pieces.get_or_make(Some(key), || lineage::File::abstracted(path, &body.flow)))
+}
+
+/// Stores what a catalog will want of a body. A piece that cannot be written is made again then, and reported.
+pub fn store_pieces(pieces: &Pieces, path: &Text, body: &Body) {
+    if body.whole.digest().is_some() {
+        drop((unlinked(pieces, path, body), abstracted(pieces, path, body)));
+    }
 }
 
 /// The files of `one` that `other` lacks, or holds in another state.

@@ -20,6 +20,7 @@ use shallflow_render::report;
 use shallflow_review::diff::{self, Diff};
 use shallflow_settings::Settings;
 
+use super::catalog::store_pieces;
 use super::glossary::{self, ModelGlossary};
 use super::memo::Memo;
 use super::pieces::Pieces;
@@ -66,10 +67,10 @@ pub struct Outcome {
 impl Job {
     /// Reads and writes nothing yet, but for opening a model's answer store.
     pub fn open(source: &Path, out: &Path, settings: &Settings, overwrite: bool) -> Result<Self> {
-        let estate = Self::estate(source, out, settings)?.streamed();
+        let estate = Self::streamed(Self::estate(source, out, settings)?, out);
         check_folder(out, &settings.report, overwrite)?;
         let mut session = Session::new(settings, Self::store(out))?;
-        session.catalog.pieces = Pieces::kept_in(state_folder(out).join(PIECES_FOLDER));
+        session.catalog.pieces = Self::pieces(out);
         Ok(Self {
             estate,
             glossary: session.takes_names().then(|| ModelGlossary::new(out)),
@@ -107,6 +108,15 @@ impl Job {
         self.warnings.extend(cluster.warnings());
         self.estate.share_with(cluster.peers());
         self.session.lead(cluster);
+    }
+
+    fn pieces(out: &Path) -> Pieces {
+        Pieces::kept_in(state_folder(out).join(PIECES_FOLDER))
+    }
+
+    fn streamed(estate: Estate, out: &Path) -> Estate {
+        let pieces = Self::pieces(out);
+        estate.streamed(Box::new(move |path, body| store_pieces(&pieces, path, body)))
     }
 
     /// Where a model's answers are kept.
@@ -194,7 +204,7 @@ impl Job {
         self.losses += 1;
         let estate = Self::estate(&self.source, &self.out, &self.settings)?;
         // Where the store cannot be mended, or another run keeps emptying it, the bodies stay in memory.
-        self.estate = if self.losses < MOST_LOSSES { estate.streamed() } else { estate };
+        self.estate = if self.losses < MOST_LOSSES { Self::streamed(estate, &self.out) } else { estate };
         self.glossary = self.glossary.take().map(|_| ModelGlossary::new(&self.out));
         self.session.reset();
         Ok(None)

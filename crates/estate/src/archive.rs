@@ -21,10 +21,14 @@ use super::members::{Member, Members};
 use super::read::{Readers, Screens, Unit};
 use super::summary::Summary;
 
+/// Is shown a program's path and its body before that leaves memory, so that it need not be loaded again at once.
+pub type Farewell = Box<dyn Fn(&Text, &Body) + Send + Sync>;
+
 pub struct Archive {
     summaries: Cache,
     pub bodies: Arc<Stowage>,
-    pub is_streamed: bool,
+    /// Only with one do bodies leave memory.
+    pub farewell: Option<Farewell>,
     settings: u128,
     /// The entries that are known to be whole, each with its `found`.
     held: FxHashMap<Key, (u128, Parts)>,
@@ -92,7 +96,7 @@ impl Archive {
         Self {
             bodies: Stowage::new(Cache::new(folder.with_extension("bodies"))),
             summaries: Cache::new(folder),
-            is_streamed: false,
+            farewell: None,
             settings: settings(readers),
             held: FxHashMap::default(),
         }
@@ -120,7 +124,7 @@ impl Archive {
                 self.summaries.get(key)?;
             let is_there = [parts.reading, parts.flow].iter().all(|part| present.contains(&Key::of(part)));
             (is_there && found == surroundings.found(&lookups)).then_some(())?;
-            let body = if self.is_streamed {
+            let body = if self.farewell.is_some() {
                 self.lazy(parts, references, None)
             } else {
                 let ((_, reading), flow): (StoredReading, Flow) =
@@ -137,7 +141,7 @@ impl Archive {
     /// Lets the body of a program that was just read leave memory. One that cannot be written stays, and
     /// [`Archive::save`] reports that.
     pub fn stream(&self, member: &Member, unit: &mut Unit) {
-        if self.is_streamed && is_kept(member) {
+        if let Some(farewell) = self.farewell.as_ref().filter(|_| is_kept(member)) {
             let Body { whole, references, .. } = std::mem::take(&mut unit.body);
             let reading = whole.load();
             drop(whole);
@@ -146,6 +150,9 @@ impl Archive {
                 Ok(stowed) => self.lazy(stowed.into(), references, Some((stowed, reading))),
                 Err(_) => reading.into(),
             };
+            if self.bodies.is_crowded() {
+                farewell(&member.path, &unit.body);
+            }
         }
     }
 

@@ -41,6 +41,7 @@ use load::Loaded;
 use read::Readers;
 use state::State;
 
+pub use archive::Farewell;
 pub use programs::Programs;
 pub use read::Gate;
 #[cfg(feature = "languages")]
@@ -115,8 +116,10 @@ impl Estate {
     /// With [`Estate::kept_in`]: a program's body is written as soon as it is read, and is loaded only when it is
     /// wanted. The caller must be ready for [`Estate::has_lost_a_body`].
     #[must_use]
-    pub fn streamed(mut self) -> Self {
-        self.state.archive.iter_mut().for_each(|archive| archive.is_streamed = true);
+    pub fn streamed(mut self, farewell: Farewell) -> Self {
+        if let Some(archive) = &mut self.state.archive {
+            archive.farewell = Some(farewell);
+        }
         self
     }
 
