@@ -1,7 +1,8 @@
 //! Rules in the making, and the choice between business rule and plumbing.
 
 use shallflow_model::{
-    Action, Cobol, Cond, Expr, Field, FieldType, Lines, Literal, Outcome, Plumbing, Role, Rule, StorageSet, Verb,
+    Action, Cobol, Cond, Expr, Field, FieldType, Lines, Literal, Outcome, Plumbing, ResourceKind, Role, Rule,
+    StorageSet, Verb,
 };
 
 use super::conditions::Origin;
@@ -311,6 +312,8 @@ pub fn weigh(action: &Action, echoes: &Echoes) -> Weight {
             }
         }
         Action::Transfer(transfer) => match transfer.verb {
+            // A queue is named only as it is opened.
+            Verb::Open if transfer.resource.kind == ResourceKind::Queue => Weight::Minor(Plumbing::OpenClose),
             Verb::Open | Verb::Close => Weight::Hidden(Plumbing::OpenClose),
             Verb::Position if transfer.selection.is_none() => Weight::Minor(Plumbing::OpenClose),
             _ => Weight::Business,

@@ -39,7 +39,12 @@ impl<'a> Teller<'a> {
             };
             let heeded = if kind == LineKind::Refusal { own.clone() } else { test.clone() };
             let shown = before.named_in(&match kind {
-                LineKind::Refusal => within(place.holder, self.own_condition(place.routine, test, body).unwrap_or(own)),
+                LineKind::Refusal => {
+                    let own = self.own_condition(place.routine, test, body).unwrap_or(own);
+                    // A case that does nothing is there only to keep the next from applying.
+                    let excused = cases[..index].last().filter(|(_, body)| body.is_empty() && !test.is_always());
+                    within(place.holder, within(excused.map(|(test, _)| test.negated()).as_ref(), own))
+                }
                 _ => test.clone(),
             });
             let mut line = self.case(kind, &shown, test, inner);

@@ -143,3 +143,9 @@ fn a_function_reads_the_tables_that_it_joins_and_those_of_its_subqueries() {
     let validation = Project::new(&[("P.cbl", &source)]).extract(&[]);
     assert_eq!(validation["functions"][0]["reads"], serde_json::json!(["FEES", "BANDS", "MEMBERS"]));
 }
+
+#[test]
+fn a_record_whose_numbers_start_at_zero_says_so() {
+    let told = steps(LOAN, "IF AGE > 64 INITIALIZE LOAN REPLACING NUMERIC DATA BY ZERO MOVE 7 TO FEE END-IF GOBACK.");
+    assert_in_order(&told, &["numeric", "the loan", "fee to 7"]);
+}

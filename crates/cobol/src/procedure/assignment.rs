@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use shallflow_analysis::ir::Act;
+use shallflow_analysis::ir::{Act, Weight};
 use shallflow_exact::{self as exact, AcceptSource, Category, ConditionId, Reference, Rounding};
-use shallflow_model::{Action, Cobol, Expr, FieldType, Literal, Plumbing};
+use shallflow_model::{Action, Cobol, Exposure, Expr, FieldType, Literal, Plumbing, Role};
 
 use super::{Body, Reader, storages};
 use crate::data::Level;
@@ -190,13 +190,16 @@ impl<'a> Reader<'_, 'a> {
             for (category, value) in &initialize.replacing {
                 let value = self.value(value);
                 let is_blank = matches!(value, Expr::Literal(Literal::Spaces | Literal::LowValues));
-                let plumbing = (is_blank || value == Expr::number("0")).then_some(Plumbing::Initialisation);
+                let clears = (is_blank || value == Expr::number("0")).then_some(Plumbing::Initialisation);
+                // What a record starts with is part of what is stored.
+                let is_kept = target.field().is_some_and(|it| it.role == Role::Data && it.exposure != Exposure::Screen);
+                let (plumbing, weight) = (clears.filter(|_| !is_kept), clears.map(Weight::IfSelected));
                 match &self.unit[reference.item].field {
                     Some(field) if field.category() == Some(*category) => self.assign(target.clone(), value, body),
                     Some(_) => {}
                     None => {
                         let action = Action::phrase(Cobol::FillFields, [fields_of(*category), target.clone(), value]);
-                        self.act(Act { writes: storages([&target]), plumbing, ..Act::new(action) }, body);
+                        self.act(Act { writes: storages([&target]), plumbing, weight, ..Act::new(action) }, body);
                     }
                 }
             }
