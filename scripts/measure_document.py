@@ -63,12 +63,12 @@ def measure(out: Path) -> None:
 
 
 def draw(outs: list[Path], wanted: str, count: int, seed: int) -> None:
-    rules = [
-        (out, rule)
-        for out in outs
-        for rule in json.loads((out / "validation.json").read_text(encoding="utf-8"))["requirements"]
-        if rule["class"] == wanted and rule["file_path"].lower().endswith((".cbl", ".cob", ".cobol"))
-    ]
+    rules = []
+    for out in outs:
+        validation = json.loads((out / "validation.json").read_text(encoding="utf-8"))
+        cobol = {file["file_path"] for file in validation["files"] if file["language"] == "cobol"}
+        own = (rule for rule in validation["requirements"] if rule["class"] == wanted and rule["file_path"] in cobol)
+        rules += [(out, rule) for rule in own]
     for out, rule in random.Random(seed).sample(rules, min(count, len(rules))):
         lines = rule["evidence"][0]
         print(f"{out}\t{rule['id']}\t{lines['file_path']}:{lines['start_line']}-{lines['end_line']}")
