@@ -16,6 +16,7 @@ use super::provenance::Trace;
 use super::ranges::{Analysis, Walked};
 use super::remainder::remainder;
 use super::sketch::Sketch;
+use super::sources::Read;
 use super::walk::unreached_decisions;
 
 /// A routine that always ends abnormally is an abend routine, unless it does more than this first.
@@ -26,7 +27,7 @@ pub fn procedure(
     analysis: &Analysis,
     index: usize,
     found: Option<(Walked, Inheritance)>,
-    read: &FxHashSet<u32>,
+    read: &Read,
     mut traces: Option<&mut Vec<Trace>>,
 ) -> (Procedure, Sketch) {
     let (program, routine) = (analysis.program, &analysis.program.routines[index]);
@@ -70,7 +71,7 @@ pub fn procedure(
             draft.demote_settings();
         }
         draft.keep_resets(&tested);
-        draft.reveal_sources(read);
+        draft.reveal_sources(read, is_entry && at == 0);
         let mut origins = std::mem::take(&mut draft.origins);
         let log = std::mem::take(&mut draft.log);
         let (mut rule, detail) = draft.finish(is_entry && at == 0);

@@ -89,6 +89,10 @@ impl Draft {
             (Weight::IfSelected(_), _) => {
                 self.is_selected() && !at_end && !self.only_loops() && self.opens_arm && !self.only_routes(action)
             }
+            // Of several messages, such a test decides which is seen.
+            (Weight::Minor(Plumbing::ScreenHandling), _) => {
+                self.rule.when.subject().is_some_and(|tested| action.target() == Some(tested))
+            }
             (Weight::Minor(_) | Weight::Hidden(_), _) => false,
         };
         self.context.is_none() && self.steps.iter().any(makes_rule) && !self.only_aborts()
@@ -340,6 +344,8 @@ fn weigh_assignment(action: &Action, target: &Expr, value: Option<&Expr>, echoes
     let (role, source) = (role_of(target), value.map(role_of));
     let literal = literal_given(action);
     match role {
+        // Code that gives a status a value of its own steers by it.
+        Role::Status if literal.is_some() && !is_clearing(action) => Weight::IfSelected(Plumbing::StatusCheck),
         _ if echoes.is_status(target) || value.is_some_and(|value| echoes.is_status(value)) => {
             Weight::Hidden(Plumbing::StatusCheck)
         }

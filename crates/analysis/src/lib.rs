@@ -73,7 +73,7 @@ pub fn analyse_with(
     }
     let ordinary =
         analysis.walked.iter().zip(&inherited).filter(|(_, it)| it.as_ref().is_some_and(|it| !it.handles_fault));
-    let read = sources::read_by_business(ordinary.flat_map(|(walked, _)| walked).flat_map(|walked| &walked.drafts));
+    let read = sources::Read::by_business(ordinary.flat_map(|(walked, _)| walked).flat_map(|walked| &walked.drafts));
     let walked = std::mem::take(&mut analysis.walked).into_iter().map(|walked| walked.and_then(Rc::into_inner));
     let found = walked.zip(inherited).map(|(walked, inheritance)| walked.zip(inheritance));
     let procedure = |(index, found)| {

@@ -1,7 +1,7 @@
 //! The plumbing without which the business rules, told in their order, would mislead: it sets what they read.
 
 use rustc_hash::FxHashSet;
-use shallflow_model::{Action, Expr, Field, FieldType, Plumbing, Role, Rule, StorageSet};
+use shallflow_model::{Action, Expr, Field, FieldType, Plumbing, ResourceKind, Role, Rule, StorageSet, Verb};
 
 use super::draft::is_clearing;
 use super::sketch::{Here, Trace, visit};
@@ -95,14 +95,14 @@ impl Needs {
             | Some(
                 Abend | Clock | Conversation | Logging | NoEffect | PageHeadings | RunTime | ScreenHandling | Test,
             ) => false,
-            _ if matches!(action, Action::Transfer(_)) => false,
+            _ if let Action::Transfer(it) = action => (it.verb, it.resource.kind) == (Verb::Open, ResourceKind::Queue),
             Some(StatusCheck) if !rule.when.is_always() && !is_fixed && !tests_own_target(rule, action) => false,
-            // That a field starts empty goes without saying.
-            _ if is_start && is_clearing(action) && rule.when.is_always() && rule.repeats.is_empty() => false,
-            Some(Plumbing::Blanking) => true,
             Some(Plumbing::WorkCopy) => {
                 filled(action).iter().any(|it| self.read.ids.contains(&it.id) || self.reads(it))
             }
+            // That a field starts empty goes without saying.
+            _ if is_start && is_clearing(action) && rule.when.is_always() && rule.repeats.is_empty() => false,
+            Some(Plumbing::Blanking) => true,
             _ => field.is_some_and(|field| self.reads(field)),
         }
     }

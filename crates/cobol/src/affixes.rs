@@ -146,7 +146,14 @@ impl Namer<'_, '_> {
     pub fn record_prefix(&self, id: u32) -> Option<&str> {
         let (prefix, _) = self.item(id).name.split_once('-')?;
         let is_short = prefix.len() <= MAX_PREFIX || self.is_in_passed_area(id);
-        (is_short && self.is_shared(id, &[prefix]) && self.context.glossary.is_meaningless(prefix)).then_some(prefix)
+        // Among fields that mostly start otherwise, it says which of them belong together.
+        let has_it = |item: &Item| in_common(item.name, &[prefix]) == 1;
+        let is_usual = || {
+            self.data.lineage(id).skip(1).any(|group| has_it(self.item(group)))
+                || 2 * self.siblings(id).filter(|other| has_it(other)).count() >= self.siblings(id).count()
+        };
+        (is_short && self.is_shared(id, &[prefix]) && is_usual() && self.context.glossary.is_meaningless(prefix))
+            .then_some(prefix)
     }
 
     fn is_in_passed_area(&self, id: u32) -> bool {

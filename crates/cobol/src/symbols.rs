@@ -128,6 +128,11 @@ impl<'a> Symbols<'a> {
         if let Some(naming) = self.namings.remove(&id).or_else(|| Some(self.namer()?.name(id))) {
             (field.constant, field.table) = (self.constant(id), self.tables.lookup(&self.data, id));
             (field.words, field.record, field.role) = (naming.words.clone(), naming.record.clone(), naming.role);
+            // A message on a screen that the program never sends is not seen.
+            let is_unsent = |uses: &Uses| uses.has_map && !uses.exchanged.overlaps(item.storage);
+            if naming.is_on_screen && field.role == Role::Message && self.uses.as_ref().is_some_and(is_unsent) {
+                (field.role, field.words) = (Role::Data, format!("message field of the {}", field.record).into());
+            }
             field.legend = self.legends.get(&id).cloned();
             self.on_screen.extend(naming.is_on_screen.then_some(id));
             let record = &self.data.items[self.data.record(id) as usize];

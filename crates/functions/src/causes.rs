@@ -16,10 +16,13 @@ const MOST_LINES: usize = 200;
 /// A refusal that leaves a code, with its file.
 type Signal<'a> = (usize, &'a Line);
 
+/// A program, with the texts that it is passed.
+type Callee<'a> = (&'a Text, &'a [(Text, Text)]);
+
 struct Search<'e, 'a> {
     estate: &'e Estate<'a>,
     file: usize,
-    by_call: FxHashMap<(&'a Text, &'a [(Text, Text)]), Vec<Signal<'a>>>,
+    by_call: FxHashMap<Callee<'a>, Vec<Signal<'a>>>,
     found: Vec<Cause>,
 }
 

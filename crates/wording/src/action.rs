@@ -372,6 +372,7 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
     // What all the names open with is said once, before them.
     let stem = lead.is_none().then(|| shared_stem(&own_words)).flatten();
     let lead = lead.or(stem);
+    let usual = usual_label(pairs);
     let name = |((copy, (target, source)), words): ((&Action, &(&Field, &Field)), &str)| {
         let words = lead.and_then(|lead| words.strip_prefix(lead)).unwrap_or(words);
         // The record is named once, after the list.
@@ -385,7 +386,9 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
         // A source goes unnamed only where it is the target's namesake.
         let own = || name.split(' ');
         let shared = source.words.split(' ').filter(|word| own().any(|other| other == *word)).count();
-        let from = (2 * shared < own().count()).then(|| format!("from the {}", without_field(&source.words)));
+        let is_unusual = usual.is_some() && label(target, source).is_some_and(|own| Some(own) != usual);
+        let from =
+            (2 * shared < own().count() || is_unusual).then(|| format!("from the {}", without_field(&source.words)));
         match joined(from.into_iter().chain(lost), ", ") {
             remarks if remarks.is_empty() => name.to_owned(),
             remarks => format!("{name} ({remarks})"),
@@ -398,7 +401,26 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
         Some(stem) => format!("{stem}fields ({})", joined(names, ", ")),
         None => joined(names, " and "),
     };
-    format!("fill the {names} of {} from {}", definite(into), definite(from))
+    let which = usual.map(|label| format!("the \"{label}\" fields of ")).unwrap_or_default();
+    format!("fill the {names} of {} from {which}{}", definite(into), definite(from))
+}
+
+/// The word, such as "old", that a source has before those of its target.
+fn label<'f>(target: &Field, source: &'f Field) -> Option<&'f str> {
+    let has = |words: &str, word: &str| words.split(' ').any(|other| other == word);
+    source
+        .words
+        .split_once(' ')
+        .map(|(first, _)| first)
+        .filter(|first| !has(&target.words, first) && !has(&source.record, first))
+}
+
+fn usual_label<'f>(pairs: &[(&Field, &'f Field)]) -> Option<&'f str> {
+    let labels = || pairs.iter().map(|(target, source)| label(target, source));
+    labels()
+        .flatten()
+        .take(MIN_FOLDED_COPIES)
+        .find(|own| 2 * labels().filter(|other| *other == Some(own)).count() > pairs.len())
 }
 
 /// The words, with their last space, with which all of some names start.

@@ -149,3 +149,70 @@ fn a_record_whose_numbers_start_at_zero_says_so() {
     let told = steps(LOAN, "IF AGE > 64 INITIALIZE LOAN REPLACING NUMERIC DATA BY ZERO MOVE 7 TO FEE END-IF GOBACK.");
     assert_in_order(&told, &["numeric", "the loan", "fee to 7"]);
 }
+
+#[test]
+fn a_called_program_says_that_it_clears_the_flags_of_the_call_before() {
+    let told = steps_with(
+        "01 WS-TRACKS. 05 SENIOR-TRACK PIC X. 05 SPARE-TRACK PIC X.",
+        LOAN,
+        "MAIN. INITIALIZE WS-TRACKS PERFORM NOTE-AGE PERFORM CHARGE PERFORM CHARGE GOBACK.
+         NOTE-AGE. IF AGE > 64 MOVE 'Y' TO SENIOR-TRACK END-IF.\nCHARGE. IF SENIOR-TRACK = 'Y' ADD 1 TO FEE END-IF.",
+    );
+    assert_holds(&told, &["Clear the tracks (with its senior track)"]);
+}
+
+#[test]
+fn a_status_that_the_code_sets_to_end_a_loop_is_told() {
+    let told = steps(
+        LOAN,
+        "EXEC SQL DECLARE C CURSOR FOR SELECT FEE FROM FEES END-EXEC
+         PERFORM WITH TEST AFTER UNTIL SQLCODE > 0 EXEC SQL FETCH C INTO :FEE END-EXEC ADD 1 TO TERM
+         IF TERM > 20 MOVE 17 TO SQLCODE END-IF END-PERFORM GOBACK.",
+    );
+    assert_holds(&told, &["If the term is greater than 20, set the SQL code to 17."]);
+}
+
+#[test]
+fn a_date_that_a_formula_uses_comes_from_the_clock() {
+    let told = steps_with(
+        "01 WS-ABS PIC S9(15) COMP-3.\n01 WS-YYDDD PIC 9(5).",
+        &format!("{LOAN} 05 SORT-KEY PIC 9(5)."),
+        "EXEC CICS ASKTIME ABSTIME(WS-ABS) END-EXEC EXEC CICS FORMATTIME ABSTIME(WS-ABS) YYDDD(WS-YYDDD) END-EXEC
+         COMPUTE SORT-KEY = 99999 - WS-YYDDD GOBACK.",
+    );
+    assert_in_order(&told, &["to the present date or time, as YYDDD", "99999 −"]);
+}
+
+#[test]
+fn a_message_on_a_screen_that_is_never_sent_is_not_reported() {
+    let map = |name: &str, field: &str| format!("{name}  DFHMDI SIZE=(24,80)\n{field}   DFHMDF POS=(23,1),LENGTH=60\n");
+    let maps = format!(
+        "LOANS    DFHMSD TYPE=MAP\n{}{}         DFHMSD TYPE=FINAL\n",
+        map("LENDMAP", "ERRMSG"),
+        map("BACKMAP", "ERRMS2")
+    );
+    let source = program(
+        "P",
+        &format!("WORKING-STORAGE SECTION.\nCOPY LOANS.\nLINKAGE SECTION.\n01 DFHCOMMAREA. {LOAN}"),
+        "IF AGE < 18 MOVE 'No loans to minors' TO ERRMSGO END-IF IF AGE > 80 MOVE 'No loans after eighty' TO ERRMS2O END-IF
+         IF AGE > 90 MOVE 'No loans after ninety' TO ERRMS2O END-IF
+         EXEC CICS SEND MAP('LENDMAP') MAPSET('LOANS') END-EXEC GOBACK.",
+    );
+    let project = Project::new(&[("LOANS.bms", &maps), ("P.cbl", &source)]);
+    project.extract(&[]);
+    let document = project.artifact("requirements.md");
+    assert_holds(&document, &["report \"No loans to minors\"", "of the BACKMAP screen to \"No loans after eighty\""]);
+}
+
+#[test]
+fn a_copy_of_new_values_names_the_one_that_is_old() {
+    let fields =
+        |start: &str| ["AGE", "TERM", "FEE", "RATE", "LEVEL"].map(|name| format!("05 {start}{name} PIC 99. ")).concat();
+    let told = steps_with(
+        &format!("01 KEPT. {}{}", fields("NEW-"), fields("OLD-")),
+        LOAN,
+        "ACCEPT KEPT MOVE NEW-AGE TO AGE MOVE NEW-TERM TO TERM MOVE OLD-FEE TO FEE MOVE NEW-RATE TO RATE
+         MOVE NEW-LEVEL TO LEVEL GOBACK.",
+    );
+    assert_holds(&told, &["fee (from the old fee)", "from the \"new\" fields of"]);
+}

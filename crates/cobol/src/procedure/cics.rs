@@ -3,7 +3,7 @@
 use shallflow_analysis::ir::{Act, Arm, Kind, Statement, Weight, change_all};
 use shallflow_exact::{self as exact, Exec};
 use shallflow_model::{
-    Action, Cobol, Common, Database, EdgeType, Exposure, Expr, Namespace, Operation, Outcome, Phrase, Plumbing,
+    Action, Cobol, Common, Database, EdgeType, Exposure, Expr, Field, Namespace, Operation, Outcome, Phrase, Plumbing,
     Resource, ResourceKind, Role, Transfer, Verb,
 };
 use shallflow_wording::names::{self, Unnamed};
@@ -74,6 +74,7 @@ impl<'a> Reader<'_, 'a> {
         self.work_on(names::cics_command(&exec.command));
         let (action, plumbing) = match self.cics_action(&command) {
             Some(action) if is_for_the_log(&action) => (action, Some(Plumbing::Logging)),
+            Some(action) if only_notes_time(&action) => (action, Some(Plumbing::Clock)),
             Some(action) => (action, None),
             None if let Some(exchange) = self.exchange(&command) => (exchange, None),
             None if let Some(question) = self.question(&command) => (question, Some(Plumbing::RunTime)),
@@ -197,13 +198,20 @@ impl<'a> Reader<'_, 'a> {
                 Action::Report(self.as_sentence(shown))
             }
             "FORMATTIME" => {
-                let mut given = command.0.operands.iter().filter(|operand| operand.is_written);
-                let (field, format) = given.find_map(|operand| {
-                    let field = self.value(operand.value.as_ref()?);
-                    field.field().filter(|field| field.role == Role::Data && field.exposure != Exposure::Screen)?;
-                    Some((field, &operand.name)).filter(|_| !operand.name.contains("RESP"))
-                })?;
-                Action::phrase(Cobol::TakeTime, [field, Expr::spelled(&**format)])
+                let given =
+                    command.0.operands.iter().filter(|operand| operand.is_written && !operand.name.contains("RESP"));
+                let taken = given.filter_map(|operand| {
+                    let value = self.value(operand.value.as_ref()?);
+                    // A name may say already that a working field holds the time.
+                    let is_plain = |it: &Field| {
+                        it.role != Role::Data && (it.words.contains("clock") || it.words.contains("current"))
+                    };
+                    value.field().filter(|field| field.exposure != Exposure::Screen && !is_plain(field))?;
+                    Some((value, Expr::spelled(&*operand.name)))
+                });
+                let (fields, formats): (Vec<_>, Vec<_>) = taken.unzip();
+                (!fields.is_empty()).then_some(())?;
+                Action::phrase(Cobol::TakeTime, [Expr::all_of(fields), Expr::all_of(formats)])
             }
             "RECEIVE" if !command.has("MAP") => Action::phrase(Cobol::TakeInput, [self.argument(command, &["INTO"])?]),
             "BIF" if command.has("DEEDIT") => Action::phrase(Cobol::DeEdit, [self.argument(command, &["FIELD"])?]),
@@ -292,4 +300,10 @@ impl<'a> Reader<'_, 'a> {
 fn is_for_the_log(action: &Action) -> bool {
     const LOGS: [&str; 8] = ["CSMT", "CSSL", "CSML", "CSCS", "CSTL", "CESE", "CESO", "CPLI"];
     matches!(action, Action::Transfer(it) if it.resource.kind == ResourceKind::Queue && LOGS.contains(&&*it.resource.name))
+}
+
+fn only_notes_time(action: &Action) -> bool {
+    let mut is_kept = false;
+    action.visit_values(&mut |value| is_kept |= value.field().is_some_and(|field| field.role == Role::Data));
+    matches!(action, Action::Phrase(taking) if taking.is(Cobol::TakeTime)) && !is_kept
 }

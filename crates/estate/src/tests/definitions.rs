@@ -81,7 +81,7 @@ AGE  DFHMDF POS=339,LENGTH=3",
 }
 
 #[test]
-fn a_list_is_called_by_its_heading_and_the_parts_of_a_date_by_nothing() {
+fn a_list_is_called_by_its_heading_and_the_parts_of_a_date_by_their_label() {
     let fields = "     DFHMDF POS=(1,1),LENGTH=7,INITIAL='Opened:'
 YEAR DFHMDF POS=(1,10),LENGTH=4
      DFHMDF POS=(1,15),LENGTH=1,INITIAL='-'
@@ -90,5 +90,5 @@ MON  DFHMDF POS=(1,17),LENGTH=2
      DFHMDF POS=(4,1),LENGTH=6,INITIAL='------'
 AM1  DFHMDF POS=(5,1),LENGTH=8
 AM2  DFHMDF POS=(6,1),LENGTH=8";
-    assert_eq!(labels(fields), ["AM1=Amount 1", "AM2=Amount 2"]);
+    assert_eq!(labels(fields), ["AM1=Amount 1", "AM2=Amount 2", "MON=Opened month", "YEAR=Opened year"]);
 }

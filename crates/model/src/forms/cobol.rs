@@ -150,7 +150,7 @@ forms! {
         TakeNextNumber,
         /// A field and a counter.
         TakeCurrentNumber,
-        /// A field, and the name of a format.
+        /// Fields, and the names of their formats.
         TakeTime,
         /// A length that is more than that of a field, and that field.
         RunFrom,

@@ -168,7 +168,7 @@ fn write_data(page: &mut Page, chapter: &Chapter, function: &Function) {
         });
         inert(list_of_at_most(MOST_NAMES, named))
     };
-    let names = |names: &[Text]| inert(list_of_at_most(3 * MOST_NAMES, names));
+    let names = |names: &[Text]| inert(list_of_at_most(6 * MOST_NAMES, names));
     let takes = Vec::from_iter(
         function.takes.iter().take(MOST_NAMES * MOST_NAMES).map(|words| words.strip_suffix(" field").unwrap_or(words)),
     );

@@ -18,16 +18,17 @@ pub struct Cells {
 
 /// A heading and its cells.
 type Column = (String, Vec<String>);
+type Pairs = [(Text, Text)];
 
-fn asks(case: &Line) -> Option<&[(Text, Text)]> {
+fn asks(case: &Line) -> Option<&Pairs> {
     case.reach.0.iter().find_map(|lead| if let Lead::Asks(asked) = lead { Some(&asked[..]) } else { None })
 }
 
-fn sets(case: &Line) -> Option<&[(Text, Text)]> {
+fn sets(case: &Line) -> Option<&Pairs> {
     case.reach.0.iter().find_map(|lead| if let Lead::Sets(set) = lead { Some(&set[..]) } else { None })
 }
 
-fn have_same_heads(one: Option<&[(Text, Text)]>, other: Option<&[(Text, Text)]>) -> bool {
+fn have_same_heads(one: Option<&Pairs>, other: Option<&Pairs>) -> bool {
     one.zip(other).is_some_and(|(one, other)| one.iter().map(|pair| &pair.0).eq(other.iter().map(|pair| &pair.0)))
 }
 
@@ -43,7 +44,7 @@ pub fn decisions(lines: &[Line]) -> Option<Vec<&Line>> {
         _ => None,
     });
     let first = cases.clone().next()?;
-    let alike = |part: fn(&Line) -> Option<&[(Text, Text)]>| {
+    let alike = |part: fn(&Line) -> Option<&Pairs>| {
         Vec::from_iter(cases.clone().take_while(|case| have_same_heads(part(first), part(case))))
     };
     [alike(asks), alike(sets)].into_iter().max_by_key(Vec::len).filter(|cases| cases.len() >= LEAST_DECISIONS)

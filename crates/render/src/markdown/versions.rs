@@ -107,17 +107,18 @@ impl<'a> Likeness<'a> {
         }
         let outline = page.layout.outline;
         let later = Vec::from_iter(later.iter().map(|chapter| {
-            let places = places(&chapter.stories[0]).into_iter().rev().map(|(place, rule, _)| (place, rule));
+            let places =
+                places(&chapter.stories[0]).into_iter().rev().flat_map(|(keys, rule, _)| keys.map(|key| (key, rule)));
             (Told::new(outline, &chapter.stories[0]), places.collect::<FxHashMap<_, _>>())
         }));
         let mut pairs = Vec::new();
         for own in told {
-            let is_pointed = |(_, rule, is_own): &(u64, u32, bool)| {
-                *is_own && pointed.contains(&(own.story.file_path.clone(), *rule))
-            };
-            for (place, rule, _) in places(own.story).into_iter().filter(is_pointed) {
-                let theirs =
-                    later.iter().map_while(|(told, places)| Some(told.requirements[*places.get(&place)? as usize]));
+            let is_pointed =
+                |(_, rule, is_own): &Place| *is_own && pointed.contains(&(own.story.file_path.clone(), *rule));
+            for (keys, rule, _) in places(own.story).into_iter().filter(is_pointed) {
+                let theirs = later.iter().map_while(|(told, places)| {
+                    Some(told.requirements[*keys.iter().find_map(|key| places.get(key))? as usize])
+                });
                 let ids = std::iter::once(own.requirements[rule as usize]).chain(theirs.last());
                 pairs.push(Vec::from_iter(ids.map(|rule| inert(&rule.id))).join("="));
             }
@@ -129,16 +130,19 @@ impl<'a> Likeness<'a> {
     }
 }
 
-/// Each rule of a story, with a hash of its line and the line above that, and whether the line bears its id.
-fn places(story: &Story) -> Vec<(u64, u32, bool)> {
-    fn add(lines: &[Line], above: &str, found: &mut Vec<(u64, u32, bool)>) {
+/// Hashes of a line with the line above it and alone, one of its rules, and whether the line bears that rule's id.
+type Place = ([u64; 2], u32, bool);
+
+fn places(story: &Story) -> Vec<Place> {
+    fn add(lines: &[Line], above: &str, found: &mut Vec<Place>) {
         for line in lines {
             let again =
                 line.reach.0.iter().filter_map(|lead| if let Lead::Again(rule) = lead { Some(*rule) } else { None });
             let rules = line.rules.iter().map(|rule| (*rule, true)).chain(again.map(|rule| (rule, false)));
             let mut hasher = Xxh3Default::new();
-            (above, first_words(line)).hash(&mut hasher);
-            found.extend(rules.map(|(rule, is_own)| (hasher.finish(), rule, is_own)));
+            let own = digest(line);
+            (above, own).hash(&mut hasher);
+            found.extend(rules.map(|(rule, is_own)| ([hasher.finish(), own], rule, is_own)));
             // "Otherwise" is known by the first case of its decision.
             add(
                 &line.inner,

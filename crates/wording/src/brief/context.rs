@@ -10,6 +10,7 @@ use shallflow_model::{
 
 use super::emptiness::{self, Nulls};
 use super::flags::Flags;
+use super::members::Members;
 use super::pronouns::with_pronouns;
 use super::relays::Relays;
 use super::{alike, deeds, lists};
@@ -23,6 +24,7 @@ const THE_SCREEN: &str = "screen";
 pub struct Context {
     pub flags: Flags,
     relays: Relays,
+    members: Members,
     nulls: Nulls,
     only_screen: Option<Text>,
     /// By the name of a file, its words without that name, unless another file has those too.
@@ -57,6 +59,7 @@ impl Context {
         Self {
             relays: Relays::new(rules.clone(), tests.iter().copied()),
             nulls: Nulls::new(rules.clone()),
+            members: Members::new(rules.clone()),
             flags: Flags::new(rules, tests.iter().copied()),
             only_screen: screens.iter().next().filter(|_| screens.len() == 1).copied().cloned(),
             files: short_words(&files.collect()),
@@ -150,7 +153,7 @@ impl Context {
     fn actions(&self, rule: &Rule, actions: Range<usize>) -> Vec<Action> {
         let all = to_tell(rule);
         let is_idle = |action: &Action| {
-            passes_message(action)
+            passes_message(action) && action.target() != rule.when.subject()
                 || self.relays.is_unread(action)
                 || action.target().is_some_and(|it| self.flags.is_idle(it))
         };
@@ -191,6 +194,7 @@ impl Context {
             Action::Mark { target, state } => {
                 Action::Mark { target: target.clone(), state: self.flags.state(target, state) }
             }
+            Action::Clear(group) if let Some(listed) = self.members.named_with(group) => Action::Clear(listed),
             Action::Set { target, value } if target.field().is_some_and(|field| field.role == Role::Message) => {
                 Action::Set { target: target.clone(), value: untrimmed(value) }
             }

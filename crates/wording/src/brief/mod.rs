@@ -8,6 +8,7 @@ mod emptiness;
 mod flags;
 mod formula;
 mod lists;
+mod members;
 mod pronouns;
 mod relays;
 
