@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::thread::Thread;
+use std::time::Instant;
 
 use serde_bytes::ByteBuf;
 use shallflow_estate::{Peer, Peers};
@@ -41,7 +42,9 @@ impl Errands {
         let ends = Mutex::new(Some((posted, arrivals)));
         let guards = initialize_from(network.allocators, network.guard, move |allocator: Allocator| {
             let (posted, arrivals) = ends.lock().ok().and_then(|mut ends| ends.take()).expect("there is one worker");
-            let work = || route(&mut Worker::new(WorkerConfig::default(), allocator, None), &posted, &arrivals);
+            // A worker without a clock never parks.
+            let worker = || Worker::new(WorkerConfig::default(), allocator, Some(Instant::now()));
+            let work = || route(&mut worker(), &posted, &arrivals);
             _ = end.send(catch_unwind(AssertUnwindSafe(work)).is_ok());
         });
         let guards =
