@@ -89,6 +89,16 @@ pub fn from_comment(comment: &str) -> Option<String> {
         .iter()
         .find(|opening| sentence.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening)));
     let mut words: Vec<&str> = sentence[opening.map_or(0, |opening| opening.len())..].split_whitespace().collect();
+    // "Program LOAN01 is the renewal screen which shows" names the renewal screen.
+    let is_one_of = |word: &str, known: &[&str]| known.iter().any(|known| word.eq_ignore_ascii_case(known));
+    if let [first, _, verb, article, ..] = words[..]
+        && is_one_of(first, &["program"])
+        && is_one_of(verb, &["is"])
+    {
+        is_one_of(article, &["the", "a", "an"]).then_some(())?;
+        words.drain(..4);
+        words.truncate(words.iter().position(|word| is_one_of(word, &["which", "that"])).unwrap_or(words.len()));
+    }
     let is_date = |word: &&str| word.split(['/', '-', '.']).filter(|part| part.parse::<u16>().is_ok()).count() > 1;
     let is_month = |word: &str| MONTHS.iter().any(|month| word.eq_ignore_ascii_case(month));
     let is_number = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
@@ -133,6 +143,8 @@ mod tests {
                 Some("Copy the members of the old register"),
             ),
             ("This is the loan renewal program of the library suite", Some("Loan renewal")),
+            ("PROGRAM LOAN01 IS THE RENEWAL SCREEN WHICH SHOWS A LOAN", Some("Renewal screen")),
+            ("Program LOAN01 is part of the library suite", None),
             ("Takes a book number and returns", None),
             ("12/03/1998 JB new rates", None),
             ("EFFECTIVE DATE = THE NEXT TAX YEAR", None),

@@ -408,11 +408,12 @@ fn copies(group: &[Action], pairs: &[(&Field, &Field)]) -> String {
 /// The word, such as "old", that a source has before those of its target.
 fn label<'f>(target: &Field, source: &'f Field) -> Option<&'f str> {
     let has = |words: &str, word: &str| words.split(' ').any(|other| other == word);
-    source
-        .words
-        .split_once(' ')
-        .map(|(first, _)| first)
-        .filter(|first| !has(&target.words, first) && !has(&source.record, first))
+    // These only say how or where a value is held.
+    let (first, _) = ["numeric ", "edited ", "working ", "database "]
+        .iter()
+        .fold(&*source.words, |words, form| words.trim_start_matches(form))
+        .split_once(' ')?;
+    (!has(&target.words, first) && !has(&source.record, first)).then_some(first)
 }
 
 fn usual_label<'f>(pairs: &[(&Field, &'f Field)]) -> Option<&'f str> {

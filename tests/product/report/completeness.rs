@@ -216,3 +216,15 @@ fn a_copy_of_new_values_names_the_one_that_is_old() {
     );
     assert_holds(&told, &["fee (from the old fee)", "from the \"new\" fields of"]);
 }
+
+#[test]
+fn a_length_below_zero_contradicts_no_rule() {
+    let source = program(
+        "P",
+        &format!("LINKAGE SECTION.\n01 DFHCOMMAREA. {LOAN} 05 SIZE-SENT PIC S9(4) COMP."),
+        "IF EIBCALEN > 0 IF EIBCALEN NOT = SIZE-SENT MOVE 1 TO FEE END-IF ELSE MOVE 2 TO RATE END-IF GOBACK.",
+    );
+    let project = Project::new(&[("P.cbl", &source)]);
+    project.extract(&[]);
+    assert_holds(&project.artifact("requirements.md"), &["no unsupported claims", "their code: 2 of 2 business rules"]);
+}

@@ -100,7 +100,11 @@ impl State<'_, '_> {
             (Form::Cobol(Cobol::IsLowerCase), [text]) => is_all(text, u8::is_ascii_lowercase),
             (Form::Cobol(Cobol::IsUpperCase), [text]) => is_all(text, u8::is_ascii_uppercase),
             (Form::Cobol(Cobol::IsValidNumber), [text]) => self.written_number(text).map(|number| number.is_some()),
-            (Form::Cobol(Cobol::NoDataPassed), []) => Ok(self.read_item(self.layout.supplied("EIBCALEN")?)? == 0),
+            (Form::Cobol(Cobol::NoDataPassed), []) => {
+                // CICS gives no length below 0, so such a sample shows nothing.
+                let length = self.read_item(self.layout.supplied("EIBCALEN")?)?;
+                if length < 0 { Err(Unknown::BadData) } else { Ok(length == 0) }
+            }
             (Form::Cobol(Cobol::TooLarge), [value, target]) => self.is_too_large(value, target),
             (Form::Cobol(Cobol::UndefinedOrTooLarge), [value, target]) => match self.is_too_large(value, target) {
                 Err(Unknown::Undefined) => Ok(true),
