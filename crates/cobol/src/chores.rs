@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 use shallflow_analysis::ir::{Act, Arm, Kind, Routine, Statement, Weight, change_all};
 use shallflow_analysis::{StorageSet, answer_for, is_calculation};
-use shallflow_model::{Action, Cond, Exposure, Expr, Literal, Outcome, Plumbing, Relation, ResourceKind, Role, Verb};
+use shallflow_model::{
+    Action, Cobol, Cond, Exposure, Expr, Literal, Outcome, Plumbing, Relation, ResourceKind, Role, Verb,
+};
 
 use super::data::{Area, Data};
 use super::naming::MAX_TIME_STAMP;
@@ -24,6 +26,7 @@ pub fn mark(routines: &mut [Routine], symbols: &Symbols) {
             Chores { symbols, uses, clock: symbols.clock.clone(), does_more: does_more_than_display(routine) };
         mark_logged_misses(&mut routine.body);
         routine.plumbing = routine.plumbing.or(chores.prints_headings(routine).then_some(Plumbing::PageHeadings));
+        routine.plumbing = routine.plumbing.or(dumps_and_ends(routine).then_some(Plumbing::Abend));
         change_all(&mut routine.body, false, &mut |kind, in_arm| match kind {
             // SEND TEXT has its weight already.
             Kind::Act(act @ Act { action: Action::Report(_), weight: None, .. }) if uses.has_map => {
@@ -274,6 +277,13 @@ fn is_key_table(arms: &[Arm]) -> bool {
         act.action.target().filter(|_| &*key.name == "EIBAID")
     }
     arms.len() >= MIN_KEYS && arms.iter().all(|arm| target(arm).is_some() && target(arm) == target(&arms[0]))
+}
+
+/// To take a dump and end, whatever the data, is an abend in all but name.
+fn dumps_and_ends(routine: &Routine) -> bool {
+    let is_dump = |statement: &Statement| matches!(&statement.kind, Kind::Act(Act { action: Action::Phrase(command), .. }) if command.is(Cobol::CicsCommand) && command.name(0) == Some("DUMP"));
+    let mut rest = routine.body.iter().skip_while(|statement| !is_dump(statement));
+    rest.any(|statement| matches!(statement.kind, Kind::Halt(Action::End)))
 }
 
 fn does_more_than_display(routine: &Routine) -> bool {

@@ -135,3 +135,20 @@ fn the_jump_that_is_left_after_the_cases_is_a_rule() {
         "{found:#?}"
     );
 }
+
+#[test]
+fn a_routine_that_takes_a_dump_and_ends_is_an_abend() {
+    let with = |command: &str| {
+        rules(&extract(
+            &working("01 KIND PIC X.\n01 NOTICE PIC X(20)."),
+            &format!(
+                "A. ACCEPT KIND IF KIND > 'K' PERFORM GIVE-UP END-IF GOBACK.
+                 GIVE-UP. IF KIND = 'X' MOVE 'BAD KIND OF LOAN' TO NOTICE END-IF EXEC CICS {command} END-EXEC
+                 EXEC CICS SEND TEXT FROM(NOTICE) END-EXEC EXEC CICS RETURN END-EXEC."
+            ),
+        ))
+        .concat()
+    };
+    assert!(!with("DUMP TRANSACTION DUMPCODE('LOAN')").contains("BAD KIND"));
+    assert!(with("ASKTIME").contains("BAD KIND"));
+}
