@@ -40,6 +40,7 @@ pub use ends::{EndFlag, name_file_ends};
 pub use faults::faultless_actions;
 pub use provenance::{Callee, Provenance, Trace};
 pub use simplify::{answer_for, subject_of};
+pub use sources::keeps_values;
 
 /// The facts of each routine, in the order of `program.routines`, and whether control ever falls from it into the next.
 pub fn analyse(program: &ir::Program) -> (Vec<Procedure>, Vec<bool>) {

@@ -20,7 +20,7 @@ pub struct Read {
     ids: FxHashSet<u32>,
     /// Of the single fields alone.
     storage: StorageSet,
-    /// The program is called, and outside a transaction, so its fields keep their values from call to call.
+    /// The program [`keeps_values`].
     lasts: bool,
 }
 
@@ -46,18 +46,23 @@ impl Read {
                 action.operands().into_iter().chain(subscripts).for_each(|value| value.visit(&mut note));
             }
         }
-        let (mut has_parameters, mut is_online) = (false, false);
-        for (action, _) in drafts.flat_map(|draft| &draft.steps) {
-            is_online |= matches!(action, Action::Phrase(it) if it.is(Cobol::AwaitInput));
-            action.visit_values(&mut |value| {
-                if let Expr::Field(field) = value {
-                    has_parameters |= matches!(field.exposure, Exposure::Parameter(_));
-                    is_online |= field.name.starts_with("EIB") || &*field.name == "DFHCOMMAREA";
-                }
-            });
-        }
-        Self { lasts: has_parameters && !is_online, ..read }
+        Self { lasts: keeps_values(drafts.flat_map(|draft| &draft.steps).map(|(action, _)| action)), ..read }
     }
+}
+
+/// Whether the program with these actions is called, and outside a transaction, so that its fields outlast a call.
+pub fn keeps_values<'a>(actions: impl Iterator<Item = &'a Action>) -> bool {
+    let (mut has_parameters, mut is_online) = (false, false);
+    for action in actions {
+        is_online |= matches!(action, Action::Phrase(it) if it.is(Cobol::AwaitInput));
+        action.visit_values(&mut |value| {
+            if let Expr::Field(field) = value {
+                has_parameters |= matches!(field.exposure, Exposure::Parameter(_));
+                is_online |= field.name.starts_with("EIB") || &*field.name == "DFHCOMMAREA";
+            }
+        });
+    }
+    has_parameters && !is_online
 }
 
 fn may_be_told(action: &Action, reason: Plumbing) -> bool {

@@ -1,9 +1,10 @@
 //! A program's outlines as lines.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shallflow_analysis::keeps_values;
 use shallflow_artifacts::functions::{Lead, Line, LineKind, Reach};
 use shallflow_artifacts::validation::Requirement;
-use shallflow_model::{Action, Cond, Exposure, Expr, Field, Literal, Passage, Repeat, Storage, StorageSet, Text, Verb};
+use shallflow_model::{Action, Cond, Field, Literal, Passage, Repeat, Storage, StorageSet, Text, Verb};
 use shallflow_wording::{brief, constraints, steps};
 
 use super::recent::Recent;
@@ -233,23 +234,11 @@ impl<'a> Teller<'a> {
     /// Says which first values the rules that are told as steps rest on.
     pub fn starts(&self) -> Option<Line> {
         let rules = self.routines.iter().filter(|routine| routine.outline.is_some()).flat_map(|routine| &routine.rules);
+        let lasts =
+            keeps_values(self.routines.iter().flat_map(|routine| &routine.rules).flat_map(|(rule, _)| &rule.actions));
         let mut seen = FxHashSet::default();
         let starts = rules.flat_map(|(rule, _)| &rule.sequence.starts).filter(|start| seen.insert(*start));
-        Some(Line::new(LineKind::Deed, self.words.starts(&Vec::from_iter(starts), self.is_called_again())?, Vec::new()))
-    }
-
-    /// Whether it takes parameters and is no part of a transaction, each of which starts afresh.
-    fn is_called_again(&self) -> bool {
-        let (mut has_parameters, mut is_online) = (false, !self.screens.is_empty());
-        for (rule, _) in self.routines.iter().flat_map(|routine| &routine.rules) {
-            rule.visit_values(&mut |value| {
-                if let Expr::Field(field) = value {
-                    has_parameters |= matches!(field.exposure, Exposure::Parameter(_));
-                    is_online |= matches!(&*field.name, "EIBCALEN" | "DFHCOMMAREA");
-                }
-            });
-        }
-        has_parameters && !is_online
+        Some(Line::new(LineKind::Deed, self.words.starts(&Vec::from_iter(starts), lasts)?, Vec::new()))
     }
 
     pub fn lines(&mut self, passages: &'a [Passage], place: Place) -> Vec<Line> {
