@@ -253,12 +253,13 @@ impl<'a> Estate<'a> {
         // The words of its own programs come last, and so prevail.
         let mut own = Vec::from_iter(tour.uses.iter().rev().filter(|(_, resource, _)| is_stored(resource)));
         own.sort_by_key(|(file, ..)| self.files[*file].home == home);
-        let store_words = own
+        let store_words: FxHashMap<&Text, &Text> = own
             .into_iter()
             .flat_map(|(file, resource, _)| {
-                self.stores_of(home, *file, resource).into_iter().map(|name| (name, resource.words.clone()))
+                self.stores_of(home, *file, resource).into_iter().map(|name| (name, &resource.words))
             })
             .collect();
+        let store_words = store_words.into_iter().map(|(name, words)| (name.clone(), words.clone())).collect();
         let whole = Function {
             id: first.id(""),
             version_of: newer.filter(|newer| self.files[*newer].rule_count > 0).map(|newer| self.files[newer].id("")),
@@ -341,12 +342,12 @@ impl<'a> Estate<'a> {
     }
 
     /// A program that several jobs run may have several stores under one name. In a job's chapter it has that job's.
-    fn stores_of(&self, home: usize, file: usize, resource: &Resource) -> Vec<Text> {
+    fn stores_of(&self, home: usize, file: usize, resource: &'a Resource) -> Vec<&'a Text> {
         let mut names = self.stores.named_by_a_program(&self.files[file].summary.file_path, &resource.name);
         if names.len() > 1 && self.files[home].is_job() {
             let named = self.files[home].started_by.iter().flat_map(|entry| &entry.data);
             let named: FxHashSet<Text> = named.filter_map(|(name, _)| self.stores.named_by_a_job(name)).collect();
-            names.retain(|name| named.contains(name));
+            names.retain(|name| named.contains(*name));
         }
         names
     }
@@ -374,7 +375,7 @@ impl<'a> Estate<'a> {
     }
 
     /// A job's data is what its steps name, and a program's is what its lines use.
-    fn function(&self, home: usize, tour: Tour, is_job: bool) -> Function {
+    fn function(&self, home: usize, tour: Tour<'_, 'a>, is_job: bool) -> Function {
         let first = &self.files[home];
         let stored = |is_wanted: fn(Operation) -> bool| -> Vec<Text> {
             if is_job {
@@ -390,6 +391,9 @@ impl<'a> Estate<'a> {
             }
             let used = tour.uses.iter().filter(|(_, resource, operation)| is_stored(resource) && is_wanted(*operation));
             distinct(used.flat_map(|(file, resource, _)| self.stores_of(home, *file, resource)))
+                .into_iter()
+                .cloned()
+                .collect()
         };
         let programs =
             tour.files.iter().filter(|file| !self.files[**file].is_job()).map(|file| self.files[*file].name());

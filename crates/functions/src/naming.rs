@@ -1,5 +1,7 @@
 //! What a function is called.
 
+use std::sync::LazyLock;
+
 use shallflow_wording::Glossary;
 use shallflow_wording::phrases::capitalised;
 
@@ -62,9 +64,9 @@ const JOINTS: [&str; 12] = ["a", "an", "and", "by", "for", "from", "in", "of", "
 
 /// In lower case, but for what is plainly no word: a listed acronym, or letters with no vowel or with a digit.
 fn unshouted(text: &str) -> String {
-    let glossary = Glossary::default();
+    static GLOSSARY: LazyLock<Glossary> = LazyLock::new(Glossary::default);
     let spelled = |word: &str| {
-        let reading = glossary.read(word);
+        let reading = GLOSSARY.read(word);
         let is_listed = word.len() > 1 && reading.unknown.is_empty() && reading.words == [word];
         let is_code = word.contains(|letter: char| letter.is_ascii_digit())
             || word.len() > 1 && word.is_ascii() && !word.contains(['A', 'E', 'I', 'O', 'U', 'Y']);

@@ -27,10 +27,8 @@ impl<'a> Stores<'a> {
         Self { of_programs, of_jobs: aliases.chain(own).collect() }
     }
 
-    pub fn named_by_a_program(&self, path: &Text, name: &Text) -> Vec<Text> {
-        self.of_programs
-            .get(&(path, name))
-            .map_or_else(|| vec![name.clone()], |names| names.iter().copied().cloned().collect())
+    pub fn named_by_a_program(&self, path: &'a Text, name: &'a Text) -> Vec<&'a Text> {
+        self.of_programs.get(&(path, name)).map_or_else(|| vec![name], Vec::clone)
     }
 
     /// `None` for a DD name that leads to no store, such as that of a utility's log.

@@ -26,6 +26,8 @@ mod tables;
 mod versions;
 mod volumes;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
 use shallflow_artifacts::validation::Validation;
 use shallflow_artifacts::{Reuse, SUMMARY, Sink};
@@ -99,7 +101,7 @@ pub fn write(validation: &Validation, settings: &ReportSettings, reuse: &Reuse, 
     let least: usize = validation.requirements.iter().filter(|leaf| is_rule(leaf)).map(|rule| 4 * rule.id.len()).sum();
     let mut layout = Layout::new(&outline, settings, false);
     let whole = (least <= settings.max_markdown_bytes).then(|| render_whole(&layout));
-    match whole.filter(|whole| whole.len() <= settings.max_markdown_bytes) {
+    match whole.flatten() {
         Some(whole) => sink(MAIN_FILE, whole)?,
         None => {
             layout.is_split = true;
@@ -134,13 +136,19 @@ fn later_parts<'a>(
     })
 }
 
-fn render_whole<'a>(layout: &'a Layout<'a>) -> Vec<u8> {
-    let mut page = overview::page(layout);
+/// `None` as soon as it is known to be too long.
+fn render_whole<'a>(layout: &'a Layout<'a>) -> Option<Vec<u8>> {
+    let (most, length) = (layout.settings.max_markdown_bytes, AtomicUsize::new(0));
+    let fitting = |page: Page<'a>| {
+        let own = page.length();
+        (length.fetch_add(own, Ordering::Relaxed) + own <= most).then_some(page)
+    };
     let subsystems = Vec::from_iter(layout.chapters.subsystems_told()).into_par_iter();
-    let subsystems = subsystems.map(|index| subsystem(layout, index));
-    let chapters: Vec<_> = subsystems.chain(later_parts(layout, parts(layout.outline)).map(|(_, part)| part)).collect();
-    chapters.into_iter().for_each(|chapter| page.append(chapter));
-    page.into_bytes()
+    let subsystems: Vec<Page> = subsystems.map(|index| fitting(subsystem(layout, index))).collect::<Option<_>>()?;
+    let later: Vec<Page> = later_parts(layout, parts(layout.outline)).map(|(_, part)| part).collect();
+    let mut page = overview::page(layout);
+    subsystems.into_iter().chain(later).for_each(|part| page.append(part));
+    Some(page.into_bytes()).filter(|bytes| bytes.len() <= most)
 }
 
 fn finished(mut page: Page) -> Vec<u8> {

@@ -25,6 +25,8 @@ const MOST_CHANGERS: usize = 2;
 struct Users {
     changers: Vec<usize>,
     readers: Vec<usize>,
+    /// By any of them.
+    is_read: bool,
 }
 
 pub fn render(layout: &Layout) -> Vec<u8> {
@@ -32,8 +34,11 @@ pub fn render(layout: &Layout) -> Vec<u8> {
     for (chapter, function) in wholes(layout) {
         function.changes.iter().for_each(|name| data.entry(name).or_default().changers.push(chapter));
         let changed = FxHashSet::from_iter(&function.changes);
-        let read = function.reads.iter().filter(|name| !changed.contains(name));
-        read.for_each(|name| data.entry(name).or_default().readers.push(chapter));
+        for name in &function.reads {
+            let users = data.entry(name).or_default();
+            users.is_read = true;
+            users.readers.extend((!changed.contains(name)).then_some(chapter));
+        }
     }
     // What only utilities use, such as a load library, is no data of the business.
     let used: FxHashSet<&Text> = layout.outline.validation.crud.iter().map(|entry| &entry.resource).collect();
@@ -205,16 +210,11 @@ fn write_batch(page: &mut Page, rows: usize) {
 
 fn write_outside(page: &mut Page, data: &[(&Text, Users)], rows: usize) {
     let (layout, limit) = (page.layout, rows.max(1));
-    let is_read = |name: &Text, chapter: &usize| {
-        layout.outline.validation.functions[layout.outline.validation.chapters[*chapter].function].reads.contains(name)
-    };
     // A function names only the first table of a join.
     let crud = layout.outline.validation.crud.iter();
     let read = FxHashSet::from_iter(crud.filter(|it| it.operations.contains(&Operation::Read)).map(|it| &it.resource));
     let incoming = data.iter().filter(|(_, users)| users.changers.is_empty());
-    let outgoing = data.iter().filter(|(name, users)| {
-        users.readers.is_empty() && !read.contains(name) && !users.changers.iter().any(|chapter| is_read(name, chapter))
-    });
+    let outgoing = data.iter().filter(|(name, users)| !users.is_read && !read.contains(name));
     let lists = [
         ("Read here, and written by no code that was read", list_of_at_most(limit, incoming.map(|(name, _)| name))),
         ("Written here, and read by no code that was read", list_of_at_most(limit, outgoing.map(|(name, _)| name))),
