@@ -11,6 +11,8 @@ from pathlib import Path
 from commands import executable
 
 NO_GATE = ("--set", "cobol.run_rules=false")
+# With 1 a gate has failed, or `cobc` has refused a program. With 97 it has found too many errors in one.
+DONE = 0, 1, 97
 MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -27,8 +29,6 @@ class Cost:
 
 
 class Process:
-    """Status 1 counts as done: a gate has failed, or `cobc` has refused a program."""
-
     def __init__(self, *command: object) -> None:
         self.said = tempfile.TemporaryFile()  # noqa: SIM115
         self.start = time.perf_counter()
@@ -39,7 +39,7 @@ class Process:
         wall = time.perf_counter() - self.start
         self.child.returncode = os.waitstatus_to_exitcode(status)
         with self.said:
-            if self.child.returncode not in (0, 1):
+            if self.child.returncode not in DONE:
                 self.said.seek(0)
                 sys.exit(f"{self.child.args!r} ended with {self.child.returncode}:\n{self.said.read().decode()}")
         return Cost(wall, usage.ru_utime, usage.ru_stime, usage.ru_maxrss * MEMORY_UNIT)
