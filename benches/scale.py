@@ -1,6 +1,6 @@
 """Measures whole runs against size, and on one worker and two.
 
-    python benches/scale.py sizes --plot docs/cost.svg [LINES ...]
+    python benches/scale.py sizes [--plot FILE] [LINES ...]
     python benches/scale.py workers [LINES]
 
 Each prints a Markdown table. A ratio compares runs made one after the other, on one estate.
