@@ -228,3 +228,13 @@ fn a_length_below_zero_contradicts_no_rule() {
     project.extract(&[]);
     assert_holds(&project.artifact("requirements.md"), &["no unsupported claims", "their code: 2 of 2 business rules"]);
 }
+
+#[test]
+fn a_group_is_shown_as_a_sentence_only_if_its_numbers_can_be_read() {
+    let shown = |picture: &str| {
+        let line = format!("01 WS-LINE. 05 FILLER PIC X(11) VALUE 'The fee is '. 05 SHOWN-FEE PIC {picture}.");
+        steps_with(&line, LOAN, "IF AGE > 64 MOVE FEE TO SHOWN-FEE DISPLAY WS-LINE END-IF GOBACK.")
+    };
+    assert_holds(&shown("Z9"), &["\"The fee is {shown fee}\""]);
+    assert!(!shown("99V9 COMP-3").contains("The fee is"));
+}

@@ -1,9 +1,10 @@
 //! What an area holds, where its name alone would say too little.
 
-use shallflow_model::{Cobol, Expr, Literal};
+use shallflow_model::{Cobol, Expr, FieldType, Literal};
 
 use super::Reader;
-use crate::data::Area;
+use crate::data::{Area, Item};
+use crate::shape::Usage;
 
 /// A group with more parts is a record, and no sentence.
 const MOST_PARTS: usize = 12;
@@ -25,7 +26,10 @@ impl Reader<'_, '_> {
         let whole =
             Some(&items[group.id as usize]).filter(|it| it.is_group && it.area == Area::Working && !it.is_shared)?;
         let inside = (group.id + 1..whole.end).map(|id| (id, &items[id as usize])).filter(|(_, it)| it.takes_space());
-        inside.clone().all(|(_, item)| item.occurs.is_none() && !item.is_redefinition).then_some(())?;
+        inside
+            .clone()
+            .all(|(_, item)| item.occurs.is_none() && !item.is_redefinition && is_legible(item))
+            .then_some(())?;
         let mut parts: Vec<Result<String, u32>> = Vec::new();
         for (id, item) in inside.filter(|(_, item)| !item.is_group) {
             let size = item.characters().filter(|_| !uses.written.overlaps(item.storage)).map(|size| size as usize);
@@ -51,6 +55,12 @@ impl Reader<'_, '_> {
                 .collect(),
         )
     }
+}
+
+/// Within a group a number shows as its bytes, with no point and no sign that a person would read.
+fn is_legible(item: &Item) -> bool {
+    let is_coded = matches!(item.shape.data_type, FieldType::Number(digits) if digits.signed || digits.decimal > 0);
+    item.usage == Usage::Display && !is_coded && item.shape.zeros == 0
 }
 
 /// A command that is given a length greater than its field's takes what follows the field too.
