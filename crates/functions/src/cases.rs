@@ -37,7 +37,7 @@ impl<'a> Teller<'a> {
             } else {
                 (LineKind::Case, self.lines(body, inside))
             };
-            let heeded = if kind == LineKind::Refusal { own.clone() } else { test.clone() };
+            let heeded = self.heeded(if kind == LineKind::Refusal { &own } else { test });
             let shown = before.named_in(&match kind {
                 LineKind::Refusal => {
                     let own = self.own_condition(place.routine, test, body).unwrap_or(own);
@@ -48,7 +48,7 @@ impl<'a> Teller<'a> {
                 _ => test.clone(),
             });
             let mut line = self.case(kind, &shown, test, inner);
-            line.reach.0.extend(self.heeded(&heeded));
+            line.reach.0.extend(heeded);
             match (kind, before.used) {
                 (LineKind::Refusal, _) => line.reach.0.extend(self.signals(place.routine, body)),
                 (_, Some(used)) if matches!(shown, Cond::Outcome { .. }) => {
@@ -56,7 +56,7 @@ impl<'a> Teller<'a> {
                 }
                 _ => {}
             }
-            let sets = self.assignments(place.routine, body).filter(|_| kind == LineKind::Case);
+            let sets = if kind == LineKind::Case { self.assignments(place.routine, body) } else { None };
             line.reach.0.extend(sets.clone());
             if let (LineKind::Refusal, Cond::All(parts)) = (kind, &shown)
                 && let [first, rest @ ..] = &parts[..]

@@ -30,7 +30,7 @@ impl Teller<'_> {
         let (mut leads, mut message) = (Vec::new(), None);
         visit(body, &mut |passage| match passage {
             Passage::Do { rule, actions } => {
-                let actions = &self.routines[routine].rules[*rule as usize].0.actions[actions.clone()];
+                let actions = self.actions_of(routine, *rule, actions);
                 leads.extend(actions.iter().filter_map(signal));
                 message = message.or(actions.iter().flat_map(Action::operands).find(|value| is_speech(value)));
             }

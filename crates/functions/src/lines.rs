@@ -185,7 +185,7 @@ impl<'a> Teller<'a> {
     pub fn only_shows(&self, routine: usize, cases: &[(Cond, Vec<Passage>)]) -> bool {
         let shown = |(_, body): &(Cond, Vec<Passage>)| {
             let [Passage::Do { rule, actions }] = &body[..] else { return None };
-            let [only] = &self.routines[routine].rules[*rule as usize].0.actions[actions.clone()] else { return None };
+            let [only] = self.actions_of(routine, *rule, actions) else { return None };
             is_show(only).then_some(only)
         };
         let first = cases.first().and_then(shown);
@@ -197,6 +197,11 @@ impl<'a> Teller<'a> {
 
     pub fn routine_at(&self, step: u32) -> Option<usize> {
         self.by_step.get(&step).copied()
+    }
+
+    /// Some actions of one of a routine's rules.
+    pub fn actions_of(&self, routine: usize, rule: u32, actions: &std::ops::Range<usize>) -> &'a [Action] {
+        &self.routines[routine].rules[rule as usize].0.actions[actions.clone()]
     }
 
     pub fn passages_of(&self, routine: usize) -> &'a [Passage] {

@@ -75,6 +75,10 @@ fn unshouted(text: &str) -> String {
     Vec::from_iter(text.split(' ').map(spelled)).join(" ")
 }
 
+fn is_one_of(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
 /// A screen's title, not shouted.
 pub fn from_screen(title: &str) -> Option<String> {
     let is_shouted = !title.contains(char::is_lowercase);
@@ -92,7 +96,6 @@ pub fn from_comment(comment: &str) -> Option<String> {
         .find(|opening| sentence.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening)));
     let mut words: Vec<&str> = sentence[opening.map_or(0, |opening| opening.len())..].split_whitespace().collect();
     // "Program LOAN01 is the renewal screen which shows" names the renewal screen.
-    let is_one_of = |word: &str, known: &[&str]| known.iter().any(|known| word.eq_ignore_ascii_case(known));
     if let [first, _, verb, article, ..] = words[..]
         && is_one_of(first, &["program"])
         && is_one_of(verb, &["is"])
@@ -102,11 +105,10 @@ pub fn from_comment(comment: &str) -> Option<String> {
         words.truncate(words.iter().position(|word| is_one_of(word, &["which", "that"])).unwrap_or(words.len()));
     }
     let is_date = |word: &&str| word.split(['/', '-', '.']).filter(|part| part.parse::<u16>().is_ok()).count() > 1;
-    let is_month = |word: &str| MONTHS.iter().any(|month| word.eq_ignore_ascii_case(month));
     let is_number = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
     if words.iter().any(is_date)
-        || words.windows(2).any(|pair| is_month(pair[0]) && is_number(pair[1]))
-        || HISTORY.iter().any(|word| words.first().is_some_and(|first| first.eq_ignore_ascii_case(word)))
+        || words.windows(2).any(|pair| is_one_of(pair[0], &MONTHS) && is_number(pair[1]))
+        || words.first().is_some_and(|first| is_one_of(first, &HISTORY))
     {
         return None;
     }
@@ -123,7 +125,7 @@ pub fn from_comment(comment: &str) -> Option<String> {
         words.iter().position(|word| word.eq_ignore_ascii_case("program")).filter(|at| *at > 1).unwrap_or(words.len()),
     );
     if words.len() > MAX_WORDS {
-        let is_joint = |word: &&str| JOINTS.iter().any(|joint| word.eq_ignore_ascii_case(joint));
+        let is_joint = |word: &&str| is_one_of(word, &JOINTS);
         words.truncate(words[..=MAX_WORDS].iter().rposition(is_joint).filter(|at| *at > 2).unwrap_or(MAX_WORDS));
         while words.pop_if(|word| is_joint(word)).is_some() {}
     }

@@ -63,7 +63,7 @@ pub fn usual_flag<'a>(teller: &Teller, rules: impl Iterator<Item = &'a Rule>) ->
 
 pub fn sets_usual_flag(teller: &Teller, routine: usize, body: &[Passage]) -> bool {
     let actions = body.iter().flat_map(|passage| match passage {
-        Passage::Do { rule, actions } => &teller.routines[routine].rules[*rule as usize].0.actions[actions.clone()],
+        Passage::Do { rule, actions } => teller.actions_of(routine, *rule, actions),
         _ => &[],
     });
     let mut set = actions.filter_map(fixed_value).filter_map(|(flag, value)| Some((flag.field()?.id, value)));
@@ -74,8 +74,7 @@ pub fn sets_usual_flag(teller: &Teller, routine: usize, body: &[Passage]) -> boo
 pub fn pick_next_state(teller: &Teller, routine: usize, cases: &[(Cond, Vec<Passage>)]) -> bool {
     let state = |(_, body): &(Cond, Vec<Passage>)| {
         let Passage::Do { rule, actions } = body.first()? else { return None };
-        teller.routines[routine].rules[*rule as usize].0.actions[actions.clone()].iter().find_map(|action| match action
-        {
+        teller.actions_of(routine, *rule, actions).iter().find_map(|action| match action {
             Action::Mark { target: Expr::Field(field), state } if field.role == Role::Data => {
                 (!is_named_as_result(field)).then_some((field.id, state.id))
             }
@@ -126,9 +125,7 @@ pub fn is_refusal(teller: &Teller, place: Place, body: &[Passage], has_flagged: 
             for first in teller.passages_of(next).iter().take(if is_jump { 1 } else { MAX_PASSAGES }) {
                 if let Passage::Do { rule, actions } = first {
                     let mut theirs = Signs::default();
-                    teller.routines[next].rules[*rule as usize].0.actions[actions.clone()]
-                        .iter()
-                        .for_each(|action| theirs.note(action));
+                    teller.actions_of(next, *rule, actions).iter().for_each(|action| theirs.note(action));
                     signs.has_message |= is_jump && theirs.has_message;
                     signs.leaves |= theirs.leaves;
                     signs.does_work |= theirs.does_work && !is_jump;
@@ -158,14 +155,14 @@ pub fn is_refusal(teller: &Teller, place: Place, body: &[Passage], has_flagged: 
         || !signs.passes_value && signs.codes.iter().any(gives_result);
     // Where a record must be new, to find it is the refusal, and not to find it is none.
     let is_flagged = sets_usual_flag(teller, place.routine, body);
-    let goes_on = if is_flagged { false } else { went_well || found_none && has_flagged && !signs.leaves };
+    let goes_on = !is_flagged && (went_well || found_none && has_flagged && !signs.leaves);
     refuses && has_rule && !signs.does_work && !goes_on && !is_wrapper && !only_informs && count <= MAX_PASSAGES
 }
 
 /// The message that a routine gives before anything else.
 pub fn opening_message<'a>(teller: &Teller<'a>, routine: usize) -> Option<&'a Expr> {
     let Passage::Do { rule, actions } = teller.passages_of(routine).first()? else { return None };
-    let actions = &teller.routines[routine].rules[*rule as usize].0.actions[actions.clone()];
+    let actions = teller.actions_of(routine, *rule, actions);
     actions.iter().flat_map(Action::operands).find(|value| is_speech(value))
 }
 

@@ -22,6 +22,12 @@ impl<'a> Command<'a> {
         self.0.command.split(' ').any(|word| word == option) || self.0.operands.iter().any(|one| &*one.name == option)
     }
 
+    /// The options that it fills, but for its response, each with its field.
+    fn answers(&self) -> impl Iterator<Item = (&'a str, &'a exact::Expr)> {
+        let filled = self.0.operands.iter().filter(|operand| operand.is_written && !operand.name.contains("RESP"));
+        filled.filter_map(|operand| Some((&*operand.name, operand.value.as_ref()?)))
+    }
+
     /// That of the first of these options that it has.
     fn value(&self, options: &[&str]) -> Option<&'a exact::Expr> {
         options.iter().find_map(|option| self.0.operands.iter().find(|one| &*one.name == *option)?.value.as_ref())
@@ -127,10 +133,8 @@ impl<'a> Reader<'_, 'a> {
     /// A command that asks CICS about the task, its user or a resource.
     fn question(&mut self, command: &Command<'a>) -> Option<Action> {
         matches!(command.verb(), "ASSIGN" | "INQUIRE").then_some(())?;
-        let asked = command.0.operands.iter().filter(|operand| operand.is_written && !operand.name.contains("RESP"));
-        let (names, fields): (Vec<_>, Vec<_>) = asked
-            .filter_map(|operand| Some((Expr::spelled(&*operand.name), self.value(operand.value.as_ref()?))))
-            .unzip();
+        let (names, fields): (Vec<_>, Vec<_>) =
+            command.answers().map(|(option, field)| (Expr::spelled(option), self.value(field))).unzip();
         (!fields.is_empty()).then_some(())?;
         Some(Action::phrase(
             Cobol::AskCics,
@@ -198,16 +202,14 @@ impl<'a> Reader<'_, 'a> {
                 Action::Report(self.as_sentence(shown))
             }
             "FORMATTIME" => {
-                let given =
-                    command.0.operands.iter().filter(|operand| operand.is_written && !operand.name.contains("RESP"));
-                let taken = given.filter_map(|operand| {
-                    let value = self.value(operand.value.as_ref()?);
+                let taken = command.answers().filter_map(|(format, field)| {
+                    let value = self.value(field);
                     // A name may say already that a working field holds the time.
                     let is_plain = |it: &Field| {
                         it.role != Role::Data && (it.words.contains("clock") || it.words.contains("current"))
                     };
                     value.field().filter(|field| field.exposure != Exposure::Screen && !is_plain(field))?;
-                    Some((value, Expr::spelled(&*operand.name)))
+                    Some((value, Expr::spelled(format)))
                 });
                 let (fields, formats): (Vec<_>, Vec<_>) = taken.unzip();
                 (!fields.is_empty()).then_some(())?;
