@@ -14,17 +14,12 @@ use super::validation::Validation;
 #[derive(Clone, Default)]
 pub struct ListDigests {
     pub functions: Vec<u128>,
-    pub dictionary: Vec<u128>,
     pub stores: Vec<u128>,
 }
 
 impl ListDigests {
     pub fn new(validation: &Validation) -> Self {
-        Self {
-            functions: each(&validation.functions),
-            dictionary: each(&validation.dictionary),
-            stores: of_stores(&validation.stores),
-        }
+        Self { functions: each(&validation.functions), stores: of_stores(&validation.stores) }
     }
 }
 

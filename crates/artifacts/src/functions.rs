@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use shallflow_model::store::Constraint;
-use shallflow_model::{Cond, Literal, Operation, Resource, State, Text};
+use shallflow_model::{Cond, Lazy, Literal, Operation, Resource, ResourceKind, State, Text, tidy};
+
+use super::paged::List;
 
 /// What one trigger makes the system do.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -21,6 +23,9 @@ pub struct Function {
     /// For a near copy of a program, the function of the next such copy by name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version_of: Option<Text>,
+    /// Those whose rules its chapter tells. A choice has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<Text>,
     pub programs: Vec<Text>,
     /// Screen fields and parameters, in words.
     pub takes: Vec<Text>,
@@ -30,8 +35,8 @@ pub struct Function {
     pub reads: Vec<Text>,
     pub changes: Vec<Text>,
     /// The ids of the requirements that refuse, and of all of them, in the order in which they run.
-    pub refusals: Vec<Text>,
-    pub requirements: Vec<Text>,
+    pub refusals: List<Text>,
+    pub requirements: List<Text>,
     /// The ids of the other functions that it calls or hands over to.
     pub uses: Vec<Text>,
 }
@@ -42,7 +47,7 @@ pub struct Chapter {
     /// An index into the functions. Those of its choices follow it.
     pub function: usize,
     /// The file in which it starts, and then the others in the order of their first call.
-    pub stories: Vec<Arc<Story>>,
+    pub stories: Vec<Synopsis>,
     /// For each of its choices, the story and the block.
     pub choices: Vec<(usize, u32)>,
     /// What its steps call each store, by the store's name.
@@ -72,8 +77,49 @@ pub struct Story {
     pub has_screen: bool,
     /// The names of the fields that it assigns to, sorted.
     pub assigned: Vec<Text>,
-    /// By which near copies are found.
+    /// Those of the file's requirements, which its lines count.
+    pub ids: Vec<Text>,
+}
+
+/// What stays in memory of a story.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Synopsis {
+    pub file_path: Text,
+    /// A hash of the story.
+    pub digest: u128,
+    pub traits: Arc<Traits>,
+    pub story: Lazy<Story>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Traits {
+    pub has_screen: bool,
+    /// The names of the screens that it uses, in the order of its lines.
+    pub maps: Vec<Text>,
+    /// It has blocks, and each is one table's constraints.
+    pub is_constraints: bool,
+    /// A hash for each thing that it tests or does, sorted. By these near copies are found.
     pub signature: Vec<u64>,
+}
+
+impl Traits {
+    pub fn of(story: &Story) -> Self {
+        let (mut maps, mut signature) = (Vec::new(), Vec::new());
+        for line in story.blocks.iter().flat_map(|block| &block.lines) {
+            line.visit(&mut |inner| {
+                signature.extend((inner.kind != LineKind::Choice).then(|| shallflow_dataflows::hash64(&inner.text)));
+                maps.extend(inner.reach.0.iter().filter_map(|lead| match lead {
+                    Lead::Use(map, _) if map.kind == ResourceKind::Map => Some(map.name.clone()),
+                    _ => None,
+                }));
+            });
+        }
+        maps.dedup();
+        tidy(&mut signature);
+        signature.shrink_to_fit();
+        let is_constraints = !story.blocks.is_empty() && story.blocks.iter().all(Block::is_constraints);
+        Self { has_screen: story.has_screen, maps, is_constraints, signature }
+    }
 }
 
 /// What some code does when input or output fails for a technical reason.
@@ -92,6 +138,15 @@ pub struct Block {
     pub title: Text,
     pub start: Start,
     pub lines: Vec<Line>,
+}
+
+impl Block {
+    /// Whether it is one table's constraints.
+    pub fn is_constraints(&self) -> bool {
+        let has_conditions = matches!(&self.start, Start::Provided(conditions) if !conditions.is_empty());
+        let is_constraint = |line: &Line| line.reach.0.iter().any(|lead| matches!(lead, Lead::Constraint(..)));
+        !has_conditions && !self.lines.is_empty() && self.lines.iter().all(is_constraint)
+    }
 }
 
 /// How control gets to a block.

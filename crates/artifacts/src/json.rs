@@ -1,9 +1,10 @@
 //! Writes `validation.json` with one entry on each line, so that two runs can be compared by line.
 //!
-//! It is made of fragments: one for each file's requirements and for its ledger, and runs of entries for the other lists.
+//! It is made of fragments: one for each page of a paged list, and runs of entries for the other lists.
 
 use std::hash::Hash;
 use std::io::{self, Write};
+use std::ops::Deref;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -13,8 +14,9 @@ use shallflow_model::Text;
 
 use super::Reuse;
 use super::digests::{ListDigests, each, runs};
+use super::paged::{Filed, Page, Paged};
 use super::splice::{self, Fragment, Holds, Span};
-use super::validation::{Dedup, LedgerEntry, Requirement, Validation, ValueTable};
+use super::validation::{Dedup, Requirement, Validation, ValueTable};
 
 /// About so many bytes make a fragment.
 const FRAGMENT_BYTES: usize = 128 << 10;
@@ -61,10 +63,12 @@ pub(crate) fn write(validation: &Validation, reuse: &Reuse, file: &mut (impl Wri
         ($($list:ident),*) => { $(all.plain(stringify!($list), $list);)* };
     }
     all.text(format!("{{\"format_version\":{format_version}"));
-    all.requirements(requirements);
+    all.paged("requirements", requirements, REQUIREMENT, |page| {
+        reuse.key(|| reuse.file(&page.path)).map_or(Holds::Other, |file| Holds::Requirements(page.path.clone(), file))
+    });
     lists!(units);
     all.in_runs("functions", functions, &known.functions, LARGE);
-    all.ledger(ledger);
+    all.paged("ledger", ledger, SMALL, |_| Holds::Other);
     all.hashed("entry_points", entry_points, REQUIREMENT);
     lists!(schedule);
     all.hashed("gaps", gaps, SMALL);
@@ -73,7 +77,7 @@ pub(crate) fn write(validation: &Validation, reuse: &Reuse, file: &mut (impl Wri
     lists!(exact, similar);
     all.text(format!("}},\n\"gates\":{}", json(gates)?));
     lists!(reduction, subsystems, files, skipped);
-    all.in_runs("dictionary", dictionary, &known.dictionary, SMALL);
+    all.paged("dictionary", dictionary, SMALL, |_| Holds::Other);
     all.hashed("crud", crud, SMALL);
     all.in_runs("stores", stores, &known.stores, LARGE);
     lists!(unknown_abbreviations);
@@ -93,6 +97,14 @@ fn json(value: &impl Serialize) -> io::Result<String> {
     Ok(serde_json::to_string(value)?)
 }
 
+/// Some entries of a list, at least one, that make a [`Fragment`].
+struct Run<F> {
+    load: F,
+    size: usize,
+    key: Option<u128>,
+    holds: Holds,
+}
+
 struct Fragments<'a> {
     reuse: &'a Reuse,
     list: Vec<Fragment<'a>>,
@@ -104,26 +116,21 @@ impl<'a> Fragments<'a> {
         self.list.push(Fragment { key: None, holds: Holds::Other, size, write });
     }
 
-    fn requirements(&mut self, requirements: &'a [Requirement]) {
+    fn paged<T: Filed<Sums: Send + Sync> + Serialize + Send + Sync>(
+        &mut self,
+        name: &str,
+        entries: &'a Paged<T>,
+        size: usize,
+        holds: impl Fn(&Page<T>) -> Holds,
+    ) {
         let reuse = self.reuse;
-        let files = by_file(requirements).map(|own| {
-            let Some(file) = reuse.key(|| reuse.file(&own[0].file_path)) else { return (own, None, Holds::Other) };
-            let contracts = own.iter().enumerate().filter_map(|(at, rule)| Some((at, rule.io_contract.as_ref()?)));
-            (own, Some(digest(&(file, Vec::from_iter(contracts)))), Holds::Requirements(own[0].file_path.clone(), file))
+        let runs = entries.pages().map(|page| Run {
+            load: move || page.entries.load(),
+            size: size * page.entries.len(),
+            key: reuse.key(|| page.entries.digest),
+            holds: holds(page),
         });
-        self.list("requirements", REQUIREMENT, files);
-    }
-
-    fn ledger(&mut self, ledger: &'a [LedgerEntry]) {
-        let (reuse, owner) =
-            (self.reuse, |entry: &'a LedgerEntry| entry.included_by.as_ref().unwrap_or(&entry.file_path));
-        let (mut rest, mut files) = (ledger, Vec::new());
-        while let Some(path) = rest.first().map(owner) {
-            let own;
-            (own, rest) = rest.split_at(rest.iter().take_while(|entry| owner(entry) == path).count());
-            files.push((own, reuse.key(|| reuse.file(path)), Holds::Other));
-        }
-        self.list("ledger", SMALL, files.into_iter());
+        self.runs(name, runs);
     }
 
     /// For a list that is about as quickly written as hashed.
@@ -147,33 +154,36 @@ impl<'a> Fragments<'a> {
         }
     }
 
-    /// No run is empty.
     fn list<T: Serialize + Sync + 'a>(
         &mut self,
         name: &str,
         size: usize,
         runs: impl Iterator<Item = (&'a [T], Option<u128>, Holds)>,
     ) {
+        self.runs(name, runs.map(|(run, key, holds)| Run { load: move || run, size: size * run.len(), key, holds }));
+    }
+
+    fn runs<T: Serialize, Held: Deref<Target: AsRef<[T]>>>(
+        &mut self,
+        name: &str,
+        runs: impl Iterator<Item = Run<impl Fn() -> Held + Send + Sync + 'a>>,
+    ) {
         self.text(format!(",\n\"{name}\":["));
         let start = self.list.len();
-        for (entries, key, holds) in runs {
+        for Run { load, size, key, holds } in runs {
             let is_first = self.list.len() == start;
             let write = Box::new(move |bytes: &mut Vec<u8>| {
-                for (at, entry) in entries.iter().enumerate() {
+                for (at, entry) in load().as_ref().iter().enumerate() {
                     bytes.extend_from_slice(if is_first && at == 0 { b"\n" } else { b",\n" });
                     serde_json::to_writer(&mut *bytes, entry)?;
                 }
                 Ok(())
             });
             let key = key.map(|key| digest(&(name, is_first, key)));
-            self.list.push(Fragment { key, holds, size: size * entries.len(), write });
+            self.list.push(Fragment { key, holds, size, write });
         }
         self.text(if self.list.len() == start { "]" } else { "\n]" }.to_owned());
     }
-}
-
-fn by_file(requirements: &[Requirement]) -> impl Iterator<Item = &[Requirement]> {
-    requirements.chunk_by(|one, next| one.file_path == next.file_path)
 }
 
 /// The requirements of the files that are not as they were in the last `validation.json`: then, and now.
@@ -202,7 +212,7 @@ impl Differing {
                 Holds::Other => {}
             }
         }
-        let new = by_file(&validation.requirements).filter(|own| !same.contains(&own[0].file_path));
-        Some(Self { old, new: new.flatten().cloned().collect(), old_tables })
+        let new = validation.requirements.select(|page| !same.contains(&page.path), |_| true);
+        Some(Self { old, new, old_tables })
     }
 }

@@ -14,10 +14,12 @@ mod lazy_logic;
 mod meaning;
 mod metadata;
 mod output;
+pub mod paged;
 mod reuse;
 mod splice;
 pub mod starter;
 pub mod stored;
+pub mod sums;
 pub mod usage;
 pub mod validation;
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use shallflow_settings::Settings;
 
-use super::validation::{Class, Disposition, LedgerKind, Validation, Verdict};
+use super::validation::Validation;
 use crate::usage::Usage;
 
 const FORMAT_VERSION: u32 = 1;
@@ -232,19 +232,17 @@ fn count(validation: &Validation) -> (Counts, Verdicts) {
         contradictions: validation.gates.contradictions.findings.len(),
         ..Counts::default()
     };
-    for leaf in &validation.requirements {
-        *match leaf.verdict {
-            Verdict::Entailed => &mut verdicts.entailed,
-            Verdict::NotSupported => &mut verdicts.not_supported,
-            Verdict::Contradicted => &mut verdicts.contradicted,
-        } += 1;
-        counts.business_requirements += usize::from(leaf.class == Class::Business && leaf.verdict == Verdict::Entailed);
-        counts.plumbing_requirements += usize::from(leaf.class == Class::Plumbing);
+    for page in validation.requirements.pages() {
+        verdicts.entailed += page.entries.len() - page.sums.unsupported();
+        verdicts.not_supported += page.sums.not_supported;
+        verdicts.contradicted += page.sums.contradicted;
+        counts.business_requirements += page.sums.rules;
+        counts.plumbing_requirements += page.entries.len() - page.sums.business;
     }
-    for entry in validation.ledger.iter().filter(|entry| entry.kind == LedgerKind::Decision) {
-        counts.decisions += 1;
-        counts.plumbing_decisions += usize::from(entry.disposition == Disposition::Plumbing);
-        counts.unaccounted_decisions += usize::from(entry.disposition == Disposition::Unaccounted);
+    for decisions in validation.ledger.pages().map(|page| page.sums.decisions) {
+        counts.decisions += decisions.total();
+        counts.plumbing_decisions += decisions.plumbing;
+        counts.unaccounted_decisions += decisions.unaccounted;
     }
     (counts, verdicts)
 }

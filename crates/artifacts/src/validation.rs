@@ -6,10 +6,11 @@ use shallflow_model::{
     Column, Defect, EntryKind, Gap, IoContract, Language, Operation, Place, ResourceKind, Rows, ScheduledJob, Skipped,
     TableKind, Text,
 };
-use shallflow_wording::phrases::line_range;
+use shallflow_wording::phrases::{is_exit_label, line_range};
 
 use super::examples::{ProgramExamples, SourceDigest};
 use super::functions::{Chapter, Function};
+use super::paged::Paged;
 use super::{LazyLogic, Meaning};
 
 pub use shallflow_dataflows::{Tier, Verdict};
@@ -17,18 +18,20 @@ pub use shallflow_dataflows::{Tier, Verdict};
 pub const FORMAT_VERSION: u32 = 1;
 /// Goes up when ids are made in another way. A file that states none has the first release's.
 pub const ID_VERSION: u32 = 2;
+/// Its name, `EXIT` and a full stop.
+pub const LINES_OF_A_LABEL: u32 = 3;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Validation {
     pub format_version: u32,
     /// Every leaf: by file, then in the order in which the code runs.
-    pub requirements: Vec<Requirement>,
+    pub requirements: Paged<Requirement>,
     pub units: Vec<Unit>,
     #[serde(default)]
     pub functions: Vec<Function>,
     #[serde(skip)]
     pub chapters: Vec<Chapter>,
-    pub ledger: Vec<LedgerEntry>,
+    pub ledger: Paged<LedgerEntry>,
     pub entry_points: Vec<EntryPoint>,
     /// By flow, and within a flow in the order in which the jobs run.
     #[serde(default)]
@@ -42,7 +45,7 @@ pub struct Validation {
     pub subsystems: Vec<Subsystem>,
     pub files: Vec<FileSummary>,
     pub skipped: Vec<Skipped>,
-    pub dictionary: Vec<DictionaryEntry>,
+    pub dictionary: Paged<DictionaryEntry>,
     pub crud: Vec<CrudEntry>,
     #[serde(default)]
     pub stores: Vec<Store>,
@@ -150,6 +153,20 @@ pub struct Requirement {
     /// On the first requirement of an entry point's program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub io_contract: Option<Box<IoContract>>,
+    /// The data items that its own lines name. JSON has them in the dictionary; see [`Validation::restore_named`].
+    #[serde(skip)]
+    pub named: Vec<Text>,
+}
+
+impl Validation {
+    /// For one that was read from JSON.
+    pub fn restore_named(&mut self) {
+        let mut named = rustc_hash::FxHashMap::<&Text, Vec<Text>>::default();
+        for item in &self.dictionary {
+            item.requirements.iter().for_each(|id| named.entry(id).or_default().push(item.name.clone()));
+        }
+        self.requirements.change_each(|rule| rule.named = named.remove(&rule.id).unwrap_or_default());
+    }
 }
 
 /// A row of a decision table, in which the first match wins.
@@ -217,7 +234,7 @@ pub enum Disposition {
     Unaccounted,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct LedgerEntry {
     pub kind: LedgerKind,
     /// The paragraph or function; for a decision, the one that holds it.
@@ -236,6 +253,18 @@ pub struct LedgerEntry {
     pub requirements: Vec<Text>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<Text>,
+}
+
+impl LedgerEntry {
+    /// It can never run, and is more than a label.
+    pub fn is_dead_code(&self) -> bool {
+        let is_label = || {
+            self.kind == LedgerKind::Paragraph
+                && is_exit_label(&self.symbol)
+                && self.end_line < self.start_line + LINES_OF_A_LABEL
+        };
+        self.disposition == Disposition::Unreachable && !is_label()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
@@ -319,7 +348,7 @@ pub struct Subsystem {
     pub files: Vec<Text>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct FileSummary {
     pub file_path: Text,
     pub language: Language,
@@ -352,6 +381,13 @@ pub struct DictionaryEntry {
     /// The ids of the business rules whose own lines name it.
     #[serde(default)]
     pub requirements: Vec<Text>,
+}
+
+impl DictionaryEntry {
+    /// How many rules name it, and how many procedures set or use it.
+    pub fn use_counts(&self) -> (usize, usize) {
+        (self.requirements.len(), self.set_in.len() + self.used_in.len())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]

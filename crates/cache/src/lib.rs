@@ -22,7 +22,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub use build::build_id;
 pub use digest::{digest, digest_of_stored};
-pub use stowing::{Stowage, Stowed};
+pub use stowing::{Parcel, Stowage, Stowed};
 
 /// An entry is this, its key, its value in postcard's format, and a hash of all before it.
 /// Only the build that wrote an entry looks for it, so the value's own form needs no version.

@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use shallflow_model::{Lazy, Result};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -19,6 +20,8 @@ const RECENT_BYTES: usize = 6 << 20;
 const RECENT_VALUES: usize = 8;
 /// Until there have been so many bytes, all stay. Loading them for each stage costs a small estate a tenth of its time.
 const FEW_BYTES: usize = 32 << 20;
+/// A file takes a block of the disk however little it holds.
+const SMALL_BYTES: usize = 4 << 10;
 
 pub struct Stowage {
     pub cache: Cache,
@@ -35,10 +38,36 @@ struct Recent {
 }
 
 /// A value that has been written.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Stowed {
     pub digest: u128,
     bytes: usize,
+}
+
+/// Stands for a value inside another that is stored, so that each can be had without the other.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Parcel {
+    stowed: Stowed,
+    /// Those of a value that has no file.
+    bytes: Option<Arc<ByteBuf>>,
+}
+
+impl Parcel {
+    /// It is not yet in any stowage.
+    pub fn of(value: &impl Serialize) -> Self {
+        let mut bytes = encode(value);
+        bytes.shrink_to_fit();
+        Self { stowed: Stowed { digest: xxh3_128(&bytes), bytes: bytes.len() }, bytes: Some(Arc::new(bytes.into())) }
+    }
+
+    pub fn digest(&self) -> u128 {
+        self.stowed.digest
+    }
+
+    /// That of its file, if it has one.
+    pub fn key(&self) -> Option<Key> {
+        self.bytes.is_none().then(|| Key::of(&self.stowed.digest))
+    }
 }
 
 impl Stowage {
@@ -73,6 +102,38 @@ impl Stowage {
                 std::panic::resume_unwind(Box::new("a stored value is lost"))
             };
             stowage.hold(bytes, Arc::new(finish(stored)))
+        })
+    }
+
+    /// Moves a parcel's bytes to a file, unless they are few.
+    pub fn take_in(&self, parcel: &mut Parcel) -> Result<()> {
+        if let Some(bytes) = parcel.bytes.as_ref().filter(|bytes| bytes.len() > SMALL_BYTES) {
+            self.cache.put_bytes(Key::of(&parcel.digest()), bytes)?;
+            parcel.bytes = None;
+        }
+        Ok(())
+    }
+
+    /// Whole or not.
+    pub fn has(&self, parcel: &Parcel) -> bool {
+        parcel.key().is_none_or(|key| self.cache.folder.join(key.file_name()).is_file())
+    }
+
+    /// As [`Self::lazy`].
+    pub fn open<S: DeserializeOwned, T: Send + Sync + 'static>(
+        self: &Arc<Self>,
+        parcel: &Parcel,
+        present: Option<T>,
+        finish: impl Fn(S) -> T + Send + Sync + 'static,
+    ) -> Lazy<T> {
+        let (stowed, present) = (parcel.stowed, present.map(Arc::new));
+        let Some(bytes) = parcel.bytes.clone() else {
+            return self.lazy(stowed.digest, present.map(|value| (stowed, value)), finish);
+        };
+        let present = present.map_or_else(Weak::new, |value| Arc::downgrade(&self.hold(stowed.bytes, value)));
+        let stowage = self.clone();
+        Lazy::stored(stowed.digest, present, move || {
+            stowage.hold(bytes.len(), Arc::new(finish(decode(&bytes).expect("this build has encoded it"))))
         })
     }
 

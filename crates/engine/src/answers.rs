@@ -10,11 +10,10 @@ use shallflow_operators::Key;
 
 use super::catalog::Updates;
 use super::invariants::{self, Invariant};
-use super::leaves::{Extracted, Leaf};
+use super::leaves::{Extracted, Extraction};
 
 pub enum Answered {
-    /// For each node of the bundle, in its order.
-    Extracted(Vec<(Key, Arc<Extracted>)>),
+    Extracted(Extraction),
     /// The unit has no leaves, for this reason.
     Unextracted(String),
     Entailment(Judgement),
@@ -33,8 +32,8 @@ pub struct Reduced {
 impl Answered {
     fn inputs(&self, key: RequestKey) -> Vec<Input> {
         match self {
-            Self::Extracted(nodes) => {
-                let stating = nodes.iter().filter(|(_, extracted)| !extracted.leaves.is_empty());
+            Self::Extracted(Extraction { nodes, .. }) => {
+                let stating = nodes.iter().filter(|(_, extracted)| !extracted.record.claims.is_empty());
                 stating.map(|(node, extracted)| Input::Claims(*node, extracted.record.clone())).collect()
             }
             Self::Entailment(judgement) => vec![Input::Judged(key, judgement.verdict)],
@@ -55,11 +54,11 @@ pub struct Answers {
 
 impl Answers {
     pub fn insert(&mut self, key: RequestKey, answer: Answered, updates: &mut Updates) -> Result<()> {
-        if let Answered::Extracted(nodes) = &answer {
+        if let Answered::Extracted(Extraction { nodes, .. }) = &answer {
             for (node, extracted) in nodes {
                 for (index, claim) in (0..).zip(&extracted.record.claims) {
                     if self.by_leaf.insert(claim.id, (*node, index)).is_some() {
-                        let name = &extracted.leaves[index as usize].name;
+                        let name = extracted.name(claim.id);
                         return Err(invariants::violation(
                             Invariant::StableIdentity,
                             format_args!("two leaves are {name}"),
@@ -77,7 +76,7 @@ impl Answers {
     pub fn remove(&mut self, key: RequestKey, updates: &mut Updates) -> Option<Answered> {
         let answer = self.by_request.remove(&key)?;
         updates.extend(answer.inputs(key).into_iter().map(|input| (input, -1)));
-        if let Answered::Extracted(nodes) = &answer {
+        if let Answered::Extracted(Extraction { nodes, .. }) = &answer {
             for (node, extracted) in nodes {
                 self.by_node.remove(node);
                 extracted.record.claims.iter().for_each(|claim| _ = self.by_leaf.remove(&claim.id));
@@ -89,14 +88,15 @@ impl Answers {
     /// Puts other leaves in the place of those that a node has.
     pub fn amend(&mut self, node: Key, amended: Extracted, updates: &mut Updates) -> Result<()> {
         let key = self.by_node.get(&node).map(|(key, _)| *key);
-        let Some((key, Answered::Extracted(mut nodes))) = key.and_then(|key| Some((key, self.remove(key, updates)?)))
+        let Some((key, Answered::Extracted(Extraction { mut nodes, .. }))) =
+            key.and_then(|key| Some((key, self.remove(key, updates)?)))
         else {
             return Err(invariants::violation(Invariant::UnionAggregation, "leaves that no unit has were amended"));
         };
         if let Some((_, extracted)) = nodes.iter_mut().find(|(member, _)| *member == node) {
             *extracted = Arc::new(amended);
         }
-        self.insert(key, Answered::Extracted(nodes), updates)
+        self.insert(key, Answered::Extracted(Extraction { nodes, parcel: None }), updates)
     }
 
     pub fn get(&self, key: RequestKey) -> Option<&Answered> {
@@ -111,8 +111,12 @@ impl Answers {
         self.by_node.get(&node).map(|(_, extracted)| extracted)
     }
 
-    pub fn leaf_count(&self) -> usize {
-        self.by_leaf.len()
+    /// Those of the pieces that it uses.
+    pub fn keys(&self) -> impl Iterator<Item = shallflow_cache::Key> {
+        self.by_request.values().filter_map(|answer| match answer {
+            Answered::Extracted(extraction) => extraction.parcel.as_ref()?.key(),
+            _ => None,
+        })
     }
 
     /// A leaf's node, that node's leaves, and the leaf's index in them.
@@ -123,8 +127,13 @@ impl Answers {
         })
     }
 
-    pub fn leaf(&self, id: Id) -> Result<&Leaf> {
-        self.locate(id).map(|(_, extracted, index)| &extracted.leaves[index])
+    /// A leaf's id, as people read it.
+    pub fn name(&self, id: Id) -> Result<Text> {
+        self.locate(id).map(|(_, extracted, _)| extracted.name(id))
+    }
+
+    pub fn statement(&self, id: Id) -> Result<Text> {
+        self.locate(id).map(|(_, extracted, index)| extracted.leaves()[index].statement.clone())
     }
 
     pub fn reduced(&self, key: RequestKey) -> Result<&Arc<Reduced>> {

@@ -20,7 +20,7 @@ use super::answers::{Answered, Answers, Reduced};
 use super::catalog::Catalog;
 use super::file::File;
 use super::invariants::{self, Invariant};
-use super::leaves::Extracted;
+use super::leaves::{Extracted, Extraction};
 use super::memo::Memo;
 use super::results::Results;
 
@@ -174,7 +174,7 @@ impl Asker<'_> {
                     .embedder
                     .clone()
                     .ok_or_else(|| Error::new(ErrorKind::Internal, "no embedder is connected"))?;
-                let statement = self.statement(*id)?;
+                let statement = self.answers.statement(*id)?;
                 Ok(Box::pin(async move {
                     let embedded = |vector: Vec<f32>| Answered::Embedded(Arc::new(Embedding::new(&vector)));
                     Ok(Received::new(embedder.embed(statement).await?, |vector| embedded(vector.unwrap_or_default())))
@@ -187,7 +187,7 @@ impl Asker<'_> {
 
     /// What a request is about, for a message.
     pub fn subject(&self, request: &Request) -> String {
-        let leaf = |id: &Id| self.answers.leaf(*id).map(|leaf| leaf.name.to_string()).unwrap_or_default();
+        let leaf = |id: &Id| self.answers.name(*id).map(|name| name.to_string()).unwrap_or_default();
         match request {
             Request::Extract(unit) => {
                 let paths = unit
@@ -211,16 +211,14 @@ impl Asker<'_> {
         unit.members.iter().map(|(file, node)| (self.catalog.files[file].clone(), *node)).collect()
     }
 
-    fn statement(&self, id: Id) -> Result<Text> {
-        Ok(self.answers.leaf(id)?.statement.clone())
-    }
-
     fn extract(&self, key: RequestKey, unit: Arc<Unit>) -> Asked {
         let (plugs, memo) = (self.plugs.clone(), self.memo.clone());
         let (mut members, budget) = (self.members(&unit), self.budget);
+        // A model's leaves are amended as its judge answers, so they stay in memory.
+        let pieces = Some(self.catalog.pieces.clone()).filter(|pieces| pieces.are_kept() && !plugs.is_model());
         Box::pin(async move {
-            if let Some(nodes) = memo.get(key) {
-                return Ok(Received::reused(Answered::Extracted(nodes)));
+            if let Some(extraction) = pieces.as_ref().and_then(|pieces| Extraction::restore(memo.get(key)?, pieces)) {
+                return Ok(Received::reused(Answered::Extracted(extraction)));
             }
             let bundle = bundle(&mut members);
             // The budget is a model's context. `rules` reads a procedure of any size.
@@ -240,7 +238,9 @@ impl Asker<'_> {
                 ));
             }
             Ok(Received::new(reply, |claims| match claims {
-                Ok(claims) => Answered::Extracted(leaves(&members, unit.id, claims, &plugs)),
+                Ok(claims) => {
+                    Answered::Extracted(Extraction::new(leaves(&members, unit.id, claims, &plugs), pieces.as_deref()))
+                }
                 Err(reason) => Answered::Unextracted(reason.to_owned()),
             }))
         })
@@ -250,7 +250,7 @@ impl Asker<'_> {
         match request {
             Request::Entail(id) => {
                 let (node, extracted, index) = self.answers.locate(*id)?;
-                let (file, leaf) = (&self.catalog.files[&extracted.record.file], &extracted.leaves[index]);
+                let (file, leaf) = (&self.catalog.files[&extracted.record.file], &extracted.leaves()[index]);
                 Ok(Question::Entailment {
                     statement: leaf.statement.clone(),
                     remark: leaf.remark.clone(),
@@ -259,7 +259,9 @@ impl Asker<'_> {
                     rule: leaf.rules[0],
                 })
             }
-            Request::Compare(one, other) => Ok(Question::Contradiction(self.statement(*one)?, self.statement(*other)?)),
+            Request::Compare(one, other) => {
+                Ok(Question::Contradiction(self.answers.statement(*one)?, self.answers.statement(*other)?))
+            }
             _ => Err(Error::new(ErrorKind::Internal, "a batch for the judge holds another request")),
         }
     }
@@ -320,7 +322,7 @@ impl Item {
     fn text(&self) -> (Text, Themes, bool) {
         match self {
             Self::Leaf(extracted, index) => {
-                let leaf = &extracted.leaves[*index];
+                let leaf = &extracted.leaves()[*index];
                 (leaf.statement.clone(), Themes::clone(&leaf.themes), false)
             }
             Self::Summary(reduced, index) => reduced.texts[*index].clone(),
@@ -356,11 +358,11 @@ fn bundle(members: &mut [Member]) -> Bundle {
     bundle
 }
 
-fn leaves(members: &[Member], unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Vec<(Key, Arc<Extracted>)> {
+fn leaves(members: &[Member], unit: Id, claims: Vec<Claim>, plugs: &Plugs) -> Vec<(Key, Extracted)> {
     let mut by_node: Vec<Vec<Claim>> = vec![Vec::new(); members.len()];
     claims.into_iter().for_each(|claim| by_node[claim.node as usize].push(claim));
     let extracted = |((file, node), claims): (&Member, _)| {
-        (*node, Arc::new(Extracted::new(&file.open(), file.routine(*node), unit, claims, plugs)))
+        (*node, Extracted::new(&file.open(), file.routine(*node), unit, claims, plugs))
     };
     members.iter().zip(by_node).map(extracted).collect()
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shallflow_dataflows::{Encoding, Id, canonical_hash, hash128};
 use shallflow_model::{
-    Access, Check, Cond, DataItem, Defect, Edge, Gap, Node, NodeKey, NodeKind, Passing, Procedure, Reading, Screen,
-    Text, estimate_tokens,
+    Access, Check, Cond, Defect, Edge, Gap, Node, NodeKey, NodeKind, Passing, Procedure, Reading, Screen, Text,
+    estimate_tokens,
 };
 use shallflow_operators::{self as operators, Key};
 use shallflow_wording as wording;
@@ -29,8 +29,6 @@ pub struct Brief {
     pub accesses: Vec<Access>,
     /// The names of its programs' parameters.
     pub parameters: Vec<Text>,
-    /// Without their lines.
-    pub data_items: Vec<DataItem>,
     pub unknown_abbreviations: Vec<(Text, u32)>,
     pub title: Option<Text>,
     pub defects: Vec<Defect>,
@@ -97,7 +95,6 @@ impl Brief {
             screens: reading.screens.clone(),
             accesses: reading.accesses.clone(),
             parameters: parameters.map(|parameter| parameter.name.clone()).collect(),
-            data_items: reading.data_items.iter().map(|item| DataItem { lines: Vec::new(), ..item.clone() }).collect(),
             unknown_abbreviations: reading.unknown_abbreviations.clone(),
             title: reading.title.clone(),
             defects: reading.defects.clone(),

@@ -30,7 +30,7 @@ pub struct Catalog {
     /// The sum of the files' digests.
     pub digest: u128,
     pub atlas: Atlas,
-    pub pieces: Pieces,
+    pub pieces: Arc<Pieces>,
     /// What the dataflow has yet to be told of the files' flows.
     pub facts: Vec<(Fact, isize)>,
 }

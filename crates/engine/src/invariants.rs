@@ -75,12 +75,17 @@ pub fn check(source: &str, extracted: &[Locked], ledger: Tally, published: &[Req
             Some(Some(_)) => {}
         }
     }
+    check_history(source, extracted.iter().map(|leaf| leaf.id), ledger)
+}
+
+/// The part that needs no words, and so also holds for what was checked in an earlier run and stored.
+pub fn check_history(source: &str, extracted: impl Iterator<Item = Id>, ledger: Tally) -> Result<()> {
     let mut expected = Tally::default();
-    extracted.iter().for_each(|leaf| expected.add(leaf.id, 1));
+    extracted.for_each(|id| expected.add(id, 1));
     if ledger != expected {
         let detail =
             format_args!("its history left {} leaves that are not the {} extracted", ledger.count, expected.count);
-        return fault(Invariant::OrderIndependence, &detail);
+        return Err(violation(Invariant::OrderIndependence, format_args!("{source}: {detail}")));
     }
     Ok(())
 }

@@ -70,7 +70,7 @@ impl Job {
         let estate = Self::streamed(Self::estate(source, out, settings)?, out);
         check_folder(out, &settings.report, overwrite)?;
         let mut session = Session::new(settings, Self::store(out))?;
-        session.catalog.pieces = Self::pieces(out);
+        session.catalog.pieces = Arc::new(Self::pieces(out, true));
         Ok(Self {
             estate,
             glossary: session.takes_names().then(|| ModelGlossary::new(out)),
@@ -110,12 +110,12 @@ impl Job {
         self.session.lead(cluster);
     }
 
-    fn pieces(out: &Path) -> Pieces {
-        Pieces::kept_in(state_folder(out).join(PIECES_FOLDER))
+    fn pieces(out: &Path, stows: bool) -> Pieces {
+        Pieces::kept_in(state_folder(out).join(PIECES_FOLDER), stows)
     }
 
     fn streamed(estate: Estate, out: &Path) -> Estate {
-        let pieces = Self::pieces(out);
+        let pieces = Self::pieces(out, true);
         estate.streamed(Box::new(move |path, body| store_pieces(&pieces, path, body)))
     }
 
@@ -192,21 +192,25 @@ impl Job {
         }
     }
 
-    /// `None` if the work came upon a body that was gone or damaged. The job is then as if it had just been opened,
-    /// and every such body will be read again.
+    /// `None` if the work came upon a body or a parcel that was gone or damaged. The job is then as if it had just been opened,
+    /// and every such one will be made again.
     fn unless_lost<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
-        if !self.estate.has_lost_a_body() {
+        let pieces = self.session.catalog.pieces.clone();
+        if !self.estate.has_lost_a_body() && !pieces.has_lost() {
             return outcome.unwrap_or_else(|panic| resume_unwind(panic)).map(Some);
         }
-        self.usable(self.estate.take_fault().map_or(Ok(()), Err));
+        for fault in [self.estate.take_fault(), pieces.take_fault()] {
+            self.usable(fault.map_or(Ok(()), Err));
+        }
         self.estate.drop_damaged_bodies();
+        pieces.drop_damaged();
         self.losses += 1;
         let estate = Self::estate(&self.source, &self.out, &self.settings)?;
         // Where the store cannot be mended, or another run keeps emptying it, the bodies stay in memory.
         self.estate = if self.losses < MOST_LOSSES { Self::streamed(estate, &self.out) } else { estate };
         self.glossary = self.glossary.take().map(|_| ModelGlossary::new(&self.out));
-        self.session.reset();
+        self.session.reset(Self::pieces(&self.out, self.losses < MOST_LOSSES));
         Ok(None)
     }
 
@@ -240,7 +244,7 @@ impl Job {
         let settings = &self.settings.report;
         let reported =
             publish(&output, (validation, &reuse), &mut metadata, estate, changes.as_ref(), settings, self.overwrite)?;
-        let started = starter::publish(&output, validation);
+        let started = starter::publish(&output, validation, &reuse);
         self.unreported = reported.is_err().then(|| changes.clone());
         self.session.document.mark();
         self.has_failed_to_publish = false;
@@ -250,12 +254,13 @@ impl Job {
             (Ok(()), Some(inputs)) => self.keep(Receipt::write(&output, &self.out, inputs, metadata.clone())),
             (Ok(()), None) => {}
         }
-        let Session { catalog, document, .. } = &self.session;
+        let Session { catalog, document, answers, .. } = &self.session;
+        document.save(&catalog.pieces);
         let handover = (reuse.into_notes(), catalog.atlas.findings());
         catalog.pieces.put(notes_key, || &handover);
         self.handover = self.stamp_of_validation().map(|written| (written, handover));
         let (kept, fault) = (
-            catalog.pieces.retain(catalog.keys().chain(document.keys()).chain(notes_key)),
+            catalog.pieces.retain(catalog.keys().chain(document.keys()).chain(answers.keys()).chain(notes_key)),
             catalog.pieces.take_fault(),
         );
         self.usable(fault.map_or(Ok(()), Err));
@@ -283,10 +288,8 @@ impl Job {
     pub fn save(&mut self) {
         if !self.session.is_model() {
             let (path, answers) = (state_folder(&self.out).join(MEMO_FILE), &self.session.answers);
-            let saved = Output::lock(&self.out).and_then(|output| {
-                let earlier = Memo::read(&path, build_id()).unwrap_or_default();
-                output.replace(&path, |file| earlier.write(answers, build_id(), file))
-            });
+            let saved = Output::lock(&self.out)
+                .and_then(|output| output.replace(&path, |file| Memo::write(answers, build_id(), file)));
             self.keep(saved);
         }
     }
@@ -383,7 +386,10 @@ impl Job {
         let earlier = self.out.join(VALIDATION).exists().then(|| diff::Compared::read(&self.out))?;
         let earlier = self.usable(earlier)?;
         let now = &self.session.document.validation;
-        Some(diff::compare(&earlier.requirements, &now.requirements).with_values_of(&earlier.tables, &now.tables))
+        Some(
+            diff::compare(&earlier.requirements, &now.requirements.to_vec())
+                .with_values_of(&earlier.tables, &now.tables),
+        )
     }
 
     fn usable<T>(&mut self, stored: Result<T>) -> Option<T> {

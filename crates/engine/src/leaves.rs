@@ -6,12 +6,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shallflow_boundary::{Claim, Rules, Themes, Verdict};
+use shallflow_cache::Parcel;
 use shallflow_dataflows::{self as flow, CERTAIN, Encoding, Id, Wording, hash64, hash128};
-use shallflow_model::{Check, Code, Lines, Rule, Text, shared};
+use shallflow_model::{Check, Code, Lazy, Lines, Rule, Text, shared};
+use shallflow_operators::Key;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::brief::condition_hashes;
 use super::file::{Opened, Routine};
+use super::pieces::Pieces;
 use super::{Plugs, fingerprint, hex};
 
 const LONGEST_PREFIX: usize = 30;
@@ -19,13 +22,86 @@ const LONGEST_PREFIX: usize = 30;
 const RECENT_LEAVES: usize = 4;
 
 /// The leaves of one procedure.
-#[derive(Serialize, Deserialize)]
 pub struct Extracted {
+    head: Head,
+    /// Its own are at this index.
+    words: (Words, u32),
+}
+
+/// What stays in memory of them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Head {
     /// What the dataflow knows of them, in the same order.
     pub record: Arc<flow::Claims>,
-    pub leaves: Vec<Leaf>,
     /// A hash of all that the document takes from them.
     pub digest: u128,
+    /// Of their names.
+    #[serde(with = "shared")]
+    prefix: Text,
+}
+
+/// The leaves of some procedures.
+type Words = Lazy<Vec<Arc<[Leaf]>>>;
+
+/// The leaves of one unit.
+pub struct Extraction {
+    /// For each node of the bundle, in its order.
+    pub nodes: Vec<(Key, Arc<Extracted>)>,
+    /// Of their words, if those have left memory.
+    pub parcel: Option<Parcel>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredExtraction(Vec<(Key, Head)>, Parcel);
+
+impl Extraction {
+    pub fn new(nodes: Vec<(Key, Extracted)>, pieces: Option<&Pieces>) -> Self {
+        let Some(pieces) = pieces else {
+            return Self { nodes: nodes.into_iter().map(|(key, node)| (key, Arc::new(node))).collect(), parcel: None };
+        };
+        let (heads, words): (_, Vec<_>) =
+            nodes.into_iter().map(|(key, it)| ((key, it.head.clone()), it.leaves())).unzip();
+        Self::opened(StoredExtraction(heads, pieces.wrap(&words)), Some(words), pieces)
+    }
+
+    pub fn restore(stored: StoredExtraction, pieces: &Pieces) -> Option<Self> {
+        pieces.has(&stored.1).then(|| Self::opened(stored, None, pieces))
+    }
+
+    fn opened(
+        StoredExtraction(heads, parcel): StoredExtraction,
+        words: Option<Vec<Arc<[Leaf]>>>,
+        pieces: &Pieces,
+    ) -> Self {
+        let words: Words = pieces.open(&parcel, words, |words| words);
+        let nodes = heads.into_iter().zip(0..);
+        let nodes = nodes.map(|((key, head), at)| (key, Arc::new(Extracted { head, words: (words.clone(), at) })));
+        Self { nodes: nodes.collect(), parcel: Some(parcel) }
+    }
+
+    pub fn stored(&self) -> Option<StoredExtraction> {
+        let heads = self.nodes.iter().map(|(key, node)| (*key, node.head.clone()));
+        Some(StoredExtraction(heads.collect(), self.parcel.clone()?))
+    }
+}
+
+impl std::ops::Deref for Extracted {
+    type Target = Head;
+
+    fn deref(&self) -> &Head {
+        &self.head
+    }
+}
+
+impl Head {
+    /// The id of one of its leaves, as people read it.
+    pub fn name(&self, id: Id) -> Text {
+        name(&self.prefix, id)
+    }
+}
+
+fn name(prefix: &str, id: Id) -> Text {
+    [prefix, "-", &hex(id)].concat().into()
 }
 
 #[derive(Hash, Serialize, Deserialize)]
@@ -57,17 +133,22 @@ impl Extracted {
         Self::of(file, routine, unit, claims.into_iter().map(|claim| (claim, false)), plugs)
     }
 
+    pub fn leaves(&self) -> Arc<[Leaf]> {
+        self.words.0.load()[self.words.1 as usize].clone()
+    }
+
     /// Whether the leaf at this index stands only as long as the judge does not refuse it.
     pub fn is_on_trial(&self, index: usize) -> bool {
-        self.record.claims[index].question.is_some() && !self.leaves[index].is_overruled
+        self.record.claims[index].question.is_some() && !self.leaves()[index].is_overruled
     }
 
     /// The same leaves, with the words of `rules` for each rule that the refused ones leave unstated.
     pub fn overruled(&self, file: &Opened, routine: &Routine, is_refused: impl Fn(Id) -> bool, plugs: &Plugs) -> Self {
         let is_overruled = |index: usize| {
-            self.leaves[index].is_overruled || self.is_on_trial(index) && is_refused(self.record.claims[index].id)
+            self.leaves()[index].is_overruled || self.is_on_trial(index) && is_refused(self.record.claims[index].id)
         };
-        let mut claims: Vec<(Claim, bool)> = self.claims().zip((0..self.leaves.len()).map(is_overruled)).collect();
+        let mut claims: Vec<(Claim, bool)> =
+            self.claims().into_iter().zip((0..self.record.claims.len()).map(is_overruled)).collect();
         let mut unstated: BTreeSet<u32> = claims
             .iter()
             .filter(|(_, is_overruled)| *is_overruled)
@@ -97,7 +178,11 @@ impl Extracted {
         let code = &*procedure.code;
         let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
         let prefix: String = routine.program.chars().filter(is_plain).take(LONGEST_PREFIX).collect();
-        let prefix = if prefix.is_empty() { "R" } else { &prefix };
+        let prefix: Text = match &*prefix {
+            "" => "R".into(),
+            whole if *whole == *routine.program => routine.program.clone(),
+            part => part.into(),
+        };
         let mut ordinals: FxHashMap<Id, u32> = FxHashMap::default();
         let (mut records, mut leaves) = (Vec::with_capacity(claims.len()), Vec::<Leaf>::with_capacity(claims.len()));
         let mut last_given = (&[][..], Vec::new());
@@ -128,7 +213,7 @@ impl Extracted {
             let same_themes = leaves.iter().rev().take(RECENT_LEAVES).find(|earlier| *earlier.themes == themes);
             let leaf = Leaf {
                 themes: same_themes.map_or_else(|| Arc::new(themes), |earlier| earlier.themes.clone()),
-                name: [prefix, "-", &hex(id)].concat().into(),
+                name: name(&prefix, id),
                 statement: claim.statement.into(),
                 rationale: previous.cloned().unwrap_or_else(|| claim.rationale.into()),
                 remark: claim.remark.map(Text::from),
@@ -160,12 +245,12 @@ impl Extracted {
         let published = records.iter().map(|claim| (claim.id, claim.is_business, claim.confidence));
         let digest = hash128(&(&leaves, Vec::from_iter(published)));
         let record = flow::Claims { file: file.partition, unit, rank: flow::rank(&code.symbol), claims: records };
-        Self { record: Arc::new(record), leaves, digest }
+        Self { head: Head { record: Arc::new(record), digest, prefix }, words: (vec![leaves.into()].into(), 0) }
     }
 
     /// The claims that it was made from.
-    fn claims(&self) -> impl Iterator<Item = Claim> {
-        self.leaves.iter().zip(&self.record.claims).map(move |(leaf, record)| Claim {
+    fn claims(&self) -> Vec<Claim> {
+        let claim = |(leaf, record): (&Leaf, &Arc<flow::Claim>)| Claim {
             node: 0,
             lines: (leaf.lines.first, leaf.lines.last),
             rules: leaf.rules.to_vec(),
@@ -177,7 +262,8 @@ impl Extracted {
             is_filled: leaf.is_filled,
             verdict: record.verdict,
             objection: leaf.objection.as_deref().map(str::to_owned),
-        })
+        };
+        self.leaves().iter().zip(&self.record.claims).map(claim).collect()
     }
 }
 

@@ -37,7 +37,7 @@ pub fn publish(
     report::claim(&mut guard, output.root(), settings);
     // Before the earlier run is replaced, so that a kill in between loses nothing.
     if let Some(released) = artifacts::stored::with_former_ids(output.root()) {
-        FormerIds::record(output.root(), &released, &validation.requirements)?;
+        FormerIds::record(output.root(), &released, &validation.requirements.to_vec())?;
     }
     let mut draft = report::Draft::default();
     let companions =

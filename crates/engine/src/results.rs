@@ -16,7 +16,7 @@ pub struct Results {
     pub levels: FxHashMap<Partition, Arc<Vec<Placed>>>,
     pub units: FxHashMap<RequestKey, Arc<Unit>>,
     /// The leaves of each file that came through the dataflow.
-    pub tallies: FxHashMap<Partition, Tally>,
+    tallies: FxHashMap<Partition, Tally>,
     /// The leaves that are not entailed.
     pub doubted: FxHashMap<Id, Verdict>,
     pub exact: FxHashMap<u128, Arc<Cluster>>,
@@ -76,6 +76,10 @@ impl Results {
             }
         }
         requests
+    }
+
+    pub fn tally(&self, file: Partition) -> Tally {
+        self.tallies.get(&file).copied().unwrap_or_default()
     }
 
     pub fn placed(&self, file: Partition, node: Key) -> Option<&Placed> {

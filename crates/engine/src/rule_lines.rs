@@ -29,7 +29,7 @@ impl RuleLines {
             let (Some(extracted), procedure) = (answers.of_node(routine.key), file.procedure(routine)) else {
                 continue;
             };
-            for (leaf, record) in extracted.leaves.iter().zip(&extracted.record.claims) {
+            for (leaf, record) in extracted.leaves().iter().zip(&extracted.record.claims) {
                 spans.extend(procedure.line_map.places(leaf.lines).into_iter().map(|place| Span {
                     path: place.file_path,
                     first: place.start_line,

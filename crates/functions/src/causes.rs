@@ -7,7 +7,7 @@ use shallflow_analysis::answer_for;
 use shallflow_artifacts::functions::{Call, Cause, Lead, Line, LineKind, Slot};
 use shallflow_model::{Cond, Literal, Text};
 
-use super::chapters::Estate;
+use super::shelf::Shelf;
 use super::tour::Tour;
 
 /// A code is looked for through this many lines after its call.
@@ -19,20 +19,20 @@ type Signal<'a> = (usize, &'a Line);
 /// A program, with the texts that it is passed.
 type Callee<'a> = (&'a Text, &'a [(Text, Text)]);
 
-struct Search<'e, 'a> {
-    estate: &'e Estate<'a>,
+struct Search<'a> {
+    shelf: &'a Shelf<'a>,
     file: usize,
     by_call: FxHashMap<Callee<'a>, Vec<Signal<'a>>>,
     found: Vec<Cause>,
 }
 
 /// Those of the calls that one file makes.
-pub fn of(estate: &Estate, file: usize) -> Vec<Cause> {
-    let (blocks, mut heeds) = (&estate.files[file].story.blocks, false);
+pub fn of<'a>(shelf: &'a Shelf<'a>, file: usize) -> Vec<Cause> {
+    let (blocks, mut heeds) = (&shelf.story(file).blocks, false);
     for line in blocks.iter().flat_map(|block| &block.lines) {
         line.visit(&mut |inner| heeds |= inner.reach.0.iter().any(|lead| matches!(lead, Lead::Heeds(..))));
     }
-    let mut search = Search { estate, file, by_call: FxHashMap::default(), found: Vec::new() };
+    let mut search = Search { shelf, file, by_call: FxHashMap::default(), found: Vec::new() };
     blocks.iter().filter(|_| heeds).for_each(|block| search.lines(&block.lines, &mut Vec::new()));
     search.found
 }
@@ -54,7 +54,7 @@ fn takes(case: &Line, field: &Slot, code: &Literal) -> Option<bool> {
     heeded.or(case.text.is_empty().then_some(true))
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> Search<'a> {
     /// `after` are the lines that follow those around these, the nearest last.
     fn lines(&mut self, lines: &'a [Line], after: &mut Vec<&'a [Line]>) {
         for (at, line) in lines.iter().enumerate() {
@@ -69,9 +69,9 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn call(&mut self, call: &'a Call, after: &[&'a [Line]]) {
-        let (estate, file) = (self.estate, self.file);
+        let (shelf, estate, file) = (self.shelf, self.shelf.estate, self.file);
         let signals = self.by_call.entry((&call.program, &call.bound)).or_insert_with(|| {
-            let mut tour = Tour::new(estate, estate.files[file].home);
+            let mut tour = Tour::new(shelf, estate.files[file].home);
             tour.follow(file, &[], call);
             tour.signals
         });
@@ -84,10 +84,10 @@ impl<'a> Search<'_, 'a> {
             self.found.extend(answer.and_then(|answer| {
                 let says = |lead: &Lead| if let Lead::Says(text) = lead { Some(text.clone()) } else { None };
                 Some(Cause {
-                    refusal: estate.files[callee].first_rule(refusal)?,
+                    refusal: shelf.first_rule(callee, refusal)?.clone(),
                     program: estate.files[callee].name(),
                     test: refusal.text.clone(),
-                    answer: estate.files[file].first_rule(answer)?,
+                    answer: shelf.first_rule(file, answer)?.clone(),
                     message: answer.reach.0.iter().find_map(says),
                 })
             }));
@@ -102,7 +102,7 @@ impl<'a> Search<'_, 'a> {
         code: &Literal,
         left: &mut usize,
     ) -> ControlFlow<Option<&'a Line>> {
-        let blocks = &self.estate.files[self.file].story.blocks;
+        let blocks = &self.shelf.story(self.file).blocks;
         for line in lines {
             let Some(rest) = left.checked_sub(1) else { return ControlFlow::Break(None) };
             *left = rest;

@@ -1,11 +1,9 @@
 //! Near copies of a program, such as its yearly versions.
 
 use rustc_hash::FxHashMap;
-use shallflow_artifacts::functions::{Block, LineKind};
-use shallflow_dataflows::hash64;
-use shallflow_model::{Text, tidy};
+use shallflow_model::Text;
 
-use super::chapters::File;
+use super::estate::File;
 
 /// Smaller programs resemble one another by chance.
 const MIN_LINES: usize = 20;
@@ -16,26 +14,16 @@ const LIKENESS_OF_SCREENS: usize = 90;
 /// Each line is looked for in this many of the next programs that have it.
 const MAX_COMPARED: usize = 8;
 
-/// A hash for each thing that some blocks test or do, sorted.
-pub fn signature(blocks: &[Block]) -> Vec<u64> {
-    let mut hashes = Vec::new();
-    for line in blocks.iter().flat_map(|block| &block.lines) {
-        line.visit(&mut |inner| hashes.extend((inner.kind != LineKind::Choice).then(|| hash64(&inner.text))));
-    }
-    tidy(&mut hashes);
-    hashes
-}
-
 /// For each file, the next one by name that is a near copy of it. Names count up with the years.
 pub fn successors<'t>(files: &[File], title: &dyn Fn(&File) -> Option<&'t Text>) -> Vec<Option<usize>> {
-    let is_candidate = |(_, file): &(usize, &File)| file.is_cobol && file.story.signature.len() >= MIN_LINES;
+    let is_candidate = |(_, file): &(usize, &File)| file.is_cobol && file.story.traits.signature.len() >= MIN_LINES;
     let mut by_name: Vec<(usize, &File)> = files.iter().enumerate().filter(is_candidate).collect();
     by_name.sort_by_cached_key(|(index, file)| (file.name(), *index));
     let (mut holders, mut found) = (FxHashMap::<u64, Vec<usize>>::default(), vec![None; files.len()]);
     let titles = Vec::from_iter(by_name.iter().map(|(_, file)| title(file)));
     for (rank, (index, file)) in by_name.iter().enumerate().rev() {
         let mut shared = FxHashMap::<usize, usize>::default();
-        for hash in &file.story.signature {
+        for hash in &file.story.traits.signature {
             let later = holders.entry(*hash).or_default();
             later.iter().rev().take(MAX_COMPARED).for_each(|other| *shared.entry(*other).or_default() += 1);
             later.push(rank);
@@ -44,7 +32,7 @@ pub fn successors<'t>(files: &[File], title: &dyn Fn(&File) -> Option<&'t Text>)
             let (has_its_title, other) = (titles[rank].is_some() && titles[rank] == titles[*other], by_name[*other].1);
             let likeness =
                 if (file.is_online() || other.is_online()) && !has_its_title { LIKENESS_OF_SCREENS } else { LIKENESS };
-            100 * shared >= likeness * file.story.signature.len().max(other.story.signature.len())
+            100 * shared >= likeness * file.story.traits.signature.len().max(other.story.traits.signature.len())
         };
         found[*index] = shared.into_iter().filter(is_copy).min().map(|(other, _)| by_name[other].0);
     }

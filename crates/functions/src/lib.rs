@@ -8,14 +8,17 @@ mod causes;
 mod chapters;
 mod choices;
 mod codes;
+mod estate;
 mod families;
 mod faults;
+mod keys;
 mod lines;
 mod naming;
 mod placing;
 mod reach;
 mod recent;
 mod refusals;
+mod shelf;
 mod stores;
 mod story;
 mod tidying;
@@ -23,7 +26,8 @@ mod tour;
 
 use shallflow_model::{Cond, Outline, Rule, Text};
 
-pub use chapters::compose;
+pub use chapters::Told;
+pub use estate::Estate;
 pub use story::tell;
 
 /// A paragraph, a function or a job step, whole.

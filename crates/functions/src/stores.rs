@@ -5,7 +5,7 @@ use shallflow_artifacts::validation::Validation;
 use shallflow_model::Text;
 
 pub struct Stores<'a> {
-    /// By the path of a program and its name for them.
+    /// By the path of a program and its name for them. Each list is sorted.
     of_programs: FxHashMap<(&'a Text, &'a Text), Vec<&'a Text>>,
     /// By a store's own name, and by those of its indexes and paths.
     of_jobs: FxHashMap<&'a Text, &'a Text>,
@@ -19,6 +19,7 @@ impl<'a> Stores<'a> {
                 of_programs.entry((&entry.file_path, name)).or_default().push(&entry.resource);
             }
         }
+        of_programs.values_mut().for_each(shallflow_model::tidy);
         // Unlike a DD name, the name of a data set has qualifiers, and means the same everywhere.
         let aliases = validation.stores.iter().flat_map(|store| {
             store.aliases.iter().filter(|alias| alias.contains('.')).map(|alias| (alias, &store.name))
@@ -27,12 +28,12 @@ impl<'a> Stores<'a> {
         Self { of_programs, of_jobs: aliases.chain(own).collect() }
     }
 
-    pub fn named_by_a_program(&self, path: &'a Text, name: &'a Text) -> Vec<&'a Text> {
-        self.of_programs.get(&(path, name)).map_or_else(|| vec![name], Vec::clone)
+    pub fn named_by_a_program(&self, path: &'a Text, name: &'a Text) -> &[&'a Text] {
+        self.of_programs.get(&(path, name)).map_or(&[], Vec::as_slice)
     }
 
     /// `None` for a DD name that leads to no store, such as that of a utility's log.
-    pub fn named_by_a_job(&self, name: &Text) -> Option<Text> {
-        self.of_jobs.get(name).copied().or(Some(name).filter(|name| name.contains('.'))).cloned()
+    pub fn named_by_a_job(&self, name: &'a Text) -> Option<&'a Text> {
+        self.of_jobs.get(name).copied().or(Some(name).filter(|name| name.contains('.')))
     }
 }

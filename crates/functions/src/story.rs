@@ -7,7 +7,7 @@ use shallflow_wording as wording;
 
 use super::lines::{Place, Teller, Wanted};
 use super::recent::Recent;
-use super::{Routine, Stated, choices, families, faults};
+use super::{Routine, Stated, choices, faults};
 
 /// `routines` are in the order in which they run, and `requirements` are all those of the file.
 pub fn tell(file_path: &Text, language: Language, routines: &[Routine], requirements: &[Requirement]) -> Story {
@@ -54,7 +54,7 @@ pub fn tell(file_path: &Text, language: Language, routines: &[Routine], requirem
         has_screen,
         assigned,
         file_path: file_path.clone(),
-        signature: families::signature(&blocks),
+        ids: requirements.iter().map(|requirement| requirement.id.clone()).collect(),
         blocks,
         faults: faults::of(routines),
     }

@@ -5,10 +5,11 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_artifacts::functions::{Call, Lead, Line, LineKind, Start};
+use shallflow_artifacts::functions::{Call, Lead, Line, LineKind, Start, Story};
 use shallflow_model::{Operation, Resource, Text, tidy};
 
-use super::chapters::Estate;
+use super::estate::Estate;
+use super::shelf::Shelf;
 
 /// A function lists this many requirements of other chapters, and for the rest names their functions.
 const MAX_BORROWED: usize = 500;
@@ -20,19 +21,21 @@ const MAX_VISITS: usize = 8;
 /// Fields by name, each with its text.
 type Bound = Vec<(Text, Text)>;
 
-pub struct Tour<'e, 'a> {
-    estate: &'e Estate<'a>,
+pub struct Tour<'a> {
+    estate: &'a Estate<'a>,
+    shelf: &'a Shelf<'a>,
     home: usize,
     borrowed: usize,
     depth: usize,
     /// How many calls deep it is. What a called routine takes, its caller gives it.
     calls: usize,
     visits: FxHashMap<usize, Vec<Bound>>,
+    met: FxHashSet<usize>,
     /// In the order in which each is first met.
     pub files: Vec<usize>,
     /// These may repeat.
     pub requirements: Vec<&'a Text>,
-    pub refusals: Vec<Text>,
+    pub refusals: Vec<&'a Text>,
     pub takes: Vec<&'a Text>,
     pub gives: Vec<&'a Text>,
     /// The refusals that leave a code, each with its file.
@@ -44,13 +47,14 @@ pub struct Tour<'e, 'a> {
 }
 
 /// One call of one file.
-struct Visit {
+struct Visit<'a> {
     file: usize,
+    story: &'a Story,
     bound: Bound,
     seen: FxHashSet<u32>,
 }
 
-impl Visit {
+impl Visit<'_> {
     /// Whether a case holds, if the caller's values settle that.
     fn answer(&self, case: &Line) -> Option<bool> {
         case.reach.0.iter().find_map(|lead| match lead {
@@ -62,16 +66,18 @@ impl Visit {
     }
 }
 
-impl<'e, 'a> Tour<'e, 'a> {
-    pub fn new(estate: &'e Estate<'a>, home: usize) -> Self {
+impl<'a> Tour<'a> {
+    pub fn new(shelf: &'a Shelf<'a>, home: usize) -> Self {
         let (visits, files, requirements, refusals, takes, gives, signals, uses, others) = Default::default();
         Self {
-            estate,
+            estate: shelf.estate,
+            shelf,
             home,
             borrowed: 0,
             depth: 0,
             calls: 0,
             visits,
+            met: FxHashSet::default(),
             files,
             requirements,
             refusals,
@@ -95,7 +101,7 @@ impl<'e, 'a> Tour<'e, 'a> {
         }
         visits.push(bound.clone());
         let mut visit = self.visit(file, bound);
-        let blocks = (0..).zip(&estate.files[file].story.blocks);
+        let blocks = (0..).zip(&visit.story.blocks);
         for (index, _) in blocks.filter(|(_, block)| matches!(block.start, Start::Entry | Start::Provided(_))) {
             self.block(&mut visit, index);
         }
@@ -109,14 +115,14 @@ impl<'e, 'a> Tour<'e, 'a> {
         self.block(&mut visit, block);
     }
 
-    fn visit(&mut self, file: usize, bound: Bound) -> Visit {
-        self.files.extend((!self.files.contains(&file)).then_some(file));
-        Visit { file, bound, seen: FxHashSet::default() }
+    fn visit(&mut self, file: usize, bound: Bound) -> Visit<'a> {
+        self.files.extend(self.met.insert(file).then_some(file));
+        Visit { file, story: self.shelf.story(file), bound, seen: FxHashSet::default() }
     }
 
     /// A block, and then those that it goes on with.
-    fn block(&mut self, visit: &mut Visit, block: u32) {
-        let (story, mut onwards) = (self.estate.files[visit.file].story, VecDeque::from([block]));
+    fn block(&mut self, visit: &mut Visit<'a>, block: u32) {
+        let (story, mut onwards) = (visit.story, VecDeque::from([block]));
         self.depth += 1;
         while let Some(block) = onwards.pop_front().filter(|_| self.depth < MAX_DEPTH) {
             if visit.seen.insert(block) {
@@ -126,11 +132,11 @@ impl<'e, 'a> Tour<'e, 'a> {
         self.depth -= 1;
     }
 
-    fn line(&mut self, visit: &mut Visit, line: &'a Line, onwards: &mut VecDeque<u32>) {
-        let own = &self.estate.files[visit.file];
-        let id = |rule: &u32| &own.requirements[*rule as usize].id;
+    fn line(&mut self, visit: &mut Visit<'a>, line: &'a Line, onwards: &mut VecDeque<u32>) {
+        let story = visit.story;
+        let id = |rule: &u32| &story.ids[*rule as usize];
         if line.kind == LineKind::Refusal {
-            self.refusals.extend(own.first_rule(line));
+            self.refusals.extend(self.shelf.first_rule(visit.file, line));
             let has_code = line.reach.0.iter().any(|lead| matches!(lead, Lead::Signals(..)));
             self.signals.extend(has_code.then_some((visit.file, line)));
         }
@@ -162,7 +168,7 @@ impl<'e, 'a> Tour<'e, 'a> {
     pub fn follow(&mut self, file: usize, given: &[(Text, Text)], call: &Call) {
         let estate = self.estate;
         let own = &estate.files[file];
-        let passed_on = given.iter().filter(|(name, _)| own.story.assigned.binary_search(name).is_err());
+        let passed_on = given.iter().filter(|(name, _)| self.shelf.story(file).assigned.binary_search(name).is_err());
         let mut bound: Bound = passed_on.chain(&call.bound).cloned().collect();
         tidy(&mut bound);
         for callee in own.callees(&call.program) {

@@ -16,7 +16,7 @@ impl Run {
         let (validation, Subject { kind, at }) = (&self.validation, self.subject(name, &self.reviews()?)?.0);
         let (rules, file): (&[Text], _) = match kind {
             Kind::Rule => (std::slice::from_ref(&validation.requirements[at].id), None),
-            Kind::Function => (&validation.functions[at].requirements, None),
+            Kind::Function => (&*validation.functions[at].requirements, None),
             Kind::Program => (&[], Some(&validation.files[at].file_path)),
             _ => {
                 return Err(Error::new(

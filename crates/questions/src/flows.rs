@@ -53,8 +53,8 @@ impl Flows {
 }
 
 /// The narrowest rules around a line and those that start on it, business rules first.
-fn rules_at(rules: &[&Requirement], path: &str, line: u32) -> Vec<Text> {
-    let own = rules.iter().filter_map(|rule| Some((rule.evidence.first()?, *rule)));
+fn rules_at(rules: &[Requirement], path: &str, line: u32) -> Vec<Text> {
+    let own = rules.iter().filter_map(|rule| Some((rule.evidence.first()?, rule)));
     let around = own.filter(|(own, _)| *own.file_path == *path && (own.start_line..=own.end_line).contains(&line));
     let mut around = Vec::from_iter(around.map(|(own, rule)| (own.end_line - own.start_line, own.start_line, rule)));
     let narrowest = around.iter().map(|(length, ..)| *length).min();
@@ -74,7 +74,7 @@ impl Run {
         let rules = |file: &str, path: &str, line: u32| {
             outline
                 .file_index(file)
-                .map_or_else(Vec::new, |file| rules_at(&outline.files[file].requirements, path, line))
+                .map_or_else(Vec::new, |file| rules_at(outline.files[file].requirements(), path, line))
         };
         session.estate().1.answer(question, &rules)
     }

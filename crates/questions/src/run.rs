@@ -55,7 +55,8 @@ impl Run {
             let read = stored::read(dir).and_then(|validation| Ok((validation, Published::open(dir)?)));
             // Otherwise the two may be of different runs.
             if stamp(dir) == before {
-                let ((validation, report), (catalogue, flows)) = (read?, Default::default());
+                let ((mut validation, report), (catalogue, flows)): ((Validation, _), _) = (read?, Default::default());
+                validation.restore_named();
                 let (dir, settings) = (dir.to_owned(), settings.clone());
                 return Ok(Self { dir, validation, report, settings, catalogue, flows, stamp: before });
             }

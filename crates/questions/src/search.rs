@@ -41,13 +41,15 @@ impl Catalogue {
         let places: rustc_hash::FxHashMap<&str, usize> =
             run.validation.requirements.iter().zip(0..).map(|(rule, at)| (&*rule.id, at)).collect();
         let mut entries = subjects.things();
-        entries.extend(outline.files.iter().flat_map(|file| subjects.rules(file)));
+        entries.extend(outline.files.iter().flat_map(|file| subjects.rules(file.requirements())));
         let listed = entries.iter().map(|entry| {
             let rule = entry.id.filter(|_| entry.kind == Kind::Rule);
             let file = (entry.kind == Kind::Program).then(|| &outline.files[entry.at]);
             Listed {
                 subject: Subject { kind: entry.kind, at: rule.map_or(entry.at, |id| places[id]) },
-                home: rule.and_then(|id| subjects.home(id)).map(|home| (home.id.to_string(), home.name.to_string())),
+                home: rule
+                    .and_then(|id| subjects.homes.of(&run.validation.requirements[places[id]]))
+                    .map(|home| (home.id.to_string(), home.name.to_string())),
                 program: file.map(|file| (file.name().to_owned(), file.role() == Some(Role::Job))),
             }
         });

@@ -10,6 +10,7 @@ use shallflow_artifacts::validation::{
 };
 use shallflow_model::store::Store;
 use shallflow_model::{Error, ErrorKind, Result, Text, given_file};
+use shallflow_render::homes::Homes;
 use shallflow_render::outline::{Outline, is_rule};
 use shallflow_render::search::Kind;
 use shallflow_review::{Recorder, Status};
@@ -125,7 +126,9 @@ impl<'a> Sheet<'a> {
     }
 
     fn with_ids(&self, ids: &[Text]) -> Vec<&'a Requirement> {
-        let found = self.outline.find(ids.iter().map(|id| &**id));
+        let wanted: rustc_hash::FxHashSet<&Text> = ids.iter().collect();
+        let found = self.run.validation.requirements.iter().filter(|rule| wanted.contains(&rule.id));
+        let found: rustc_hash::FxHashMap<&str, _> = found.map(|rule| (&*rule.id, rule)).collect();
         ids.iter().filter_map(|id| found.get(&**id).copied()).collect()
     }
 
@@ -162,7 +165,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn rule(&mut self, rule: &Requirement) -> Result<()> {
-        let (home, standing) = (self.outline.homes().get(&*rule.id).copied(), self.reviews.standings.get(&rule.id));
+        let (home, standing) = (Homes::new(&self.run.validation).of(rule), self.reviews.standings.get(&rule.id));
         self.entry(json!(rule));
         (self.json["function"], self.json["status"]) = (json!(home.map(|home| &home.id)), json!(self.status(rule)));
         self.line(format!("Rule {}, in {}.{}\n\n{}", rule.id, rule.program, rule.symbol, rule.statement));
@@ -216,13 +219,12 @@ impl<'a> Sheet<'a> {
 
     fn program(&mut self, at: usize) {
         let (outline, validation) = (self.outline, &self.run.validation);
-        let (file, homes) = (&outline.files[at], outline.homes());
+        let (file, homes) = (&outline.files[at], Homes::new(validation));
         self.entry(json!(file.summary));
         self.json["name"] = file.name().into();
         self.line(format!("{}, in {} ({})", file.name(), file.path(), count(file.totals.lines, "line")));
         self.fact("Its header says", &file.summary.description);
-        let own: BTreeSet<&Text> =
-            file.requirements.iter().filter_map(|rule| Some(&homes.get(&*rule.id)?.id)).collect();
+        let own: BTreeSet<&Text> = file.requirements().iter().filter_map(|rule| Some(&homes.of(rule)?.id)).collect();
         let functions = validation.functions.iter().filter(|it| own.contains(&it.id) || *it.file_path == *file.path());
         self.json["functions"] = functions.clone().map(|function| &*function.id).collect();
         self.fact("Functions", functions.map(named));
@@ -235,7 +237,7 @@ impl<'a> Sheet<'a> {
         );
         let gaps = validation.gaps.iter().filter(|gap| *gap.file_path == *file.path());
         self.list("Gaps", gaps.map(|gap| format!("line {}: {}", gap.line, gap.message)));
-        let rules = Vec::from_iter(file.requirements.iter().copied().filter(|rule| is_rule(rule)));
+        let rules = Vec::from_iter(file.requirements().iter().filter(|rule| is_rule(rule)));
         self.rules(Some("Business rules"), &rules);
     }
 

@@ -4,6 +4,7 @@
 
 pub mod changes;
 pub mod export;
+pub mod homes;
 pub mod markdown;
 pub mod outline;
 mod purpose;

@@ -1,12 +1,13 @@
 //! A validation arranged for reading: subsystems, their files, and what is known of each file.
 
 use std::ops::AddAssign;
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_artifacts::functions::Function;
+use rustc_hash::FxHashMap;
+use shallflow_artifacts::paged::Page;
+use shallflow_artifacts::sums::Tally;
 use shallflow_artifacts::validation::{
-    Checked, Class, CrudEntry, Disposition, EntryPoint, FileSummary, LedgerEntry, LedgerKind, Reduction, Requirement,
-    Tier, Validation, Verdict,
+    Class, CrudEntry, EntryPoint, FileSummary, LedgerEntry, Reduction, Requirement, Tier, Validation, Verdict,
 };
 use shallflow_model::{EntryKind, Language, Text};
 use shallflow_wording::phrases;
@@ -19,34 +20,6 @@ pub fn is_rule(requirement: &Requirement) -> bool {
 /// Each entry point that is not a step, with its steps, which follow it.
 pub fn with_steps(entries: &[EntryPoint]) -> impl Iterator<Item = (&EntryPoint, &[EntryPoint])> {
     entries.chunk_by(|_, next| next.kind == EntryKind::JobStep).filter_map(<[_]>::split_first)
-}
-
-/// How many ledger entries have each disposition.
-#[derive(Debug, Clone, Copy, Default, serde::Serialize)]
-pub struct Tally {
-    pub captured: usize,
-    pub plumbing: usize,
-    pub unreachable: usize,
-    pub unaccounted: usize,
-}
-
-impl Tally {
-    fn add(&mut self, disposition: Disposition) {
-        *match disposition {
-            Disposition::Captured => &mut self.captured,
-            Disposition::Plumbing => &mut self.plumbing,
-            Disposition::Unreachable => &mut self.unreachable,
-            Disposition::Unaccounted => &mut self.unaccounted,
-        } += 1;
-    }
-
-    pub fn accounted(&self) -> usize {
-        self.captured + self.plumbing + self.unreachable
-    }
-
-    pub fn total(&self) -> usize {
-        self.accounted() + self.unaccounted
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, serde::Serialize)]
@@ -63,15 +36,6 @@ pub struct Totals {
     pub unsupported: usize,
     pub decisions: Tally,
     pub procedures: Tally,
-}
-
-impl AddAssign for Tally {
-    fn add_assign(&mut self, other: Self) {
-        self.captured += other.captured;
-        self.plumbing += other.plumbing;
-        self.unreachable += other.unreachable;
-        self.unaccounted += other.unaccounted;
-    }
 }
 
 impl AddAssign for Totals {
@@ -100,10 +64,9 @@ pub enum Role {
 
 pub struct File<'a> {
     pub summary: &'a FileSummary,
-    /// In the order in which they run.
-    pub requirements: Vec<&'a Requirement>,
+    pub rules: Option<&'a Page<Requirement>>,
     /// Its own entries, and those of the lines that it copies in.
-    pub ledger: Vec<&'a LedgerEntry>,
+    pub ledger: Option<&'a Page<LedgerEntry>>,
     pub started_by: Vec<&'a EntryPoint>,
     /// Those that it defines, each with its steps.
     pub entry_points: Vec<(&'a EntryPoint, &'a [EntryPoint])>,
@@ -121,8 +84,8 @@ impl<'a> File<'a> {
     fn new(summary: &'a FileSummary) -> Self {
         Self {
             summary,
-            requirements: Vec::new(),
-            ledger: Vec::new(),
+            rules: None,
+            ledger: None,
             started_by: Vec::new(),
             entry_points: Vec::new(),
             data: Vec::new(),
@@ -148,8 +111,23 @@ impl<'a> File<'a> {
         }
     }
 
+    /// Its requirements, in the order in which they run.
+    pub fn load(&self) -> Arc<Vec<Requirement>> {
+        self.rules.map(|page| page.entries.load()).unwrap_or_default()
+    }
+
+    /// The same, and they stay in memory.
+    pub fn requirements(&self) -> &'a [Requirement] {
+        self.rules.map_or(&[], |page| &page.entries)
+    }
+
+    /// Those of its requirements.
+    pub fn marks(&self) -> &'a [u64] {
+        self.rules.map_or(&[], |page| &page.sums.marks)
+    }
+
     pub fn has_procedures(&self) -> bool {
-        !self.requirements.is_empty() || !self.ledger.is_empty()
+        self.rules.is_some() || self.ledger.is_some()
     }
 
     pub fn role(&self) -> Option<Role> {
@@ -169,24 +147,16 @@ impl<'a> File<'a> {
         self.is_program() || self.totals.rules > 0
     }
 
-    fn add_requirement(&mut self, requirement: &'a Requirement) {
-        *match (requirement.verdict, requirement.class) {
-            (Verdict::Entailed, Class::Business) => &mut self.totals.rules,
-            (Verdict::Entailed, Class::Plumbing) => &mut self.totals.plumbing,
-            _ => &mut self.totals.unsupported,
-        } += 1;
-        let how = (requirement.verdict, requirement.class, requirement.checked);
-        self.totals.run += usize::from(how == (Verdict::Entailed, Class::Business, Checked::Run));
-        self.requirements.push(requirement);
+    fn take_rules(&mut self, page: &'a Page<Requirement>) {
+        let (totals, sums) = (&mut self.totals, &page.sums);
+        (totals.rules, totals.run, totals.unsupported) = (sums.rules, sums.run, sums.unsupported());
+        totals.plumbing = sums.plumbing.iter().map(|(_, count)| count).sum();
+        self.rules = Some(page);
     }
 
-    fn add_ledger_entry(&mut self, entry: &'a LedgerEntry) {
-        match entry.kind {
-            LedgerKind::Decision => self.totals.decisions.add(entry.disposition),
-            LedgerKind::Paragraph | LedgerKind::Function => self.totals.procedures.add(entry.disposition),
-            LedgerKind::Statement => {}
-        }
-        self.ledger.push(entry);
+    fn take_ledger(&mut self, page: &'a Page<LedgerEntry>) {
+        (self.totals.decisions, self.totals.procedures) = (page.sums.decisions, page.sums.procedures);
+        self.ledger = Some(page);
     }
 }
 
@@ -225,8 +195,7 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// Whether a setting kept Gate 2 from running any rule.
     pub fn was_gate_off(&self) -> bool {
-        let reason = Some(shallflow_model::Unrun::SwitchedOff.reason());
-        self.validation.requirements.iter().any(|rule| rule.read_because == reason)
+        self.validation.requirements.pages().any(|page| page.sums.was_gate_off)
     }
 
     pub fn new(validation: &'a Validation) -> Self {
@@ -240,13 +209,10 @@ impl<'a> Outline<'a> {
             totals: Totals::default(),
             by_path,
         };
-        outline.distribute(&validation.requirements, |leaf| &leaf.file_path, File::add_requirement);
-        outline.distribute(
-            &validation.ledger,
-            |entry| entry.included_by.as_ref().unwrap_or(&entry.file_path),
-            File::add_ledger_entry,
-        );
-        outline.distribute(&validation.crud, |entry| &entry.file_path, |file, entry| file.data.push(entry));
+        outline.distribute(validation.requirements.pages().map(|page| (&page.path, page)), File::take_rules);
+        outline.distribute(validation.ledger.pages().map(|page| (&page.path, page)), File::take_ledger);
+        let crud = validation.crud.chunk_by(|one, next| one.file_path == next.file_path);
+        outline.distribute(crud.map(|own| (&own[0].file_path, own)), |file, own| file.data.extend(own));
         for file in &mut outline.files {
             file.totals.programs = usize::from(file.is_program());
             file.totals.jobs = usize::from(file.role() == Some(Role::Job));
@@ -263,33 +229,10 @@ impl<'a> Outline<'a> {
         self.by_path.get(path).copied()
     }
 
-    /// By a rule's id: the function in whose chapter it stands, or the first choice there that it serves.
-    pub fn homes(&self) -> FxHashMap<&'a str, &'a Function> {
-        let mut homes = FxHashMap::<&str, &Function>::default();
-        for function in &self.validation.functions {
-            for id in &function.requirements {
-                let known = homes.entry(id).or_insert(function);
-                let is_nearer = function.part_of.as_ref() == Some(&known.id) || known.uses.contains(&function.id);
-                *known = if is_nearer { function } else { known };
-            }
-        }
-        homes
-    }
-
-    /// The requirements with these ids.
-    pub fn find<'i>(&self, ids: impl Iterator<Item = &'i str>) -> FxHashMap<&'a str, &'a Requirement> {
-        let wanted: FxHashSet<&str> = ids.collect();
-        if wanted.is_empty() {
-            return FxHashMap::default();
-        }
-        let found = self.validation.requirements.iter().filter(|leaf| wanted.contains(&*leaf.id));
-        found.map(|leaf| (&*leaf.id, leaf)).collect()
-    }
-
-    fn distribute<T>(&mut self, items: &'a [T], path: impl Fn(&T) -> &str, add: impl Fn(&mut File<'a>, &'a T)) {
-        for run in items.chunk_by(|left, right| path(left) == path(right)) {
-            if let Some(index) = self.file_index(path(&run[0])) {
-                run.iter().for_each(|item| add(&mut self.files[index], item));
+    fn distribute<T>(&mut self, items: impl Iterator<Item = (&'a Text, T)>, add: impl Fn(&mut File<'a>, T)) {
+        for (path, item) in items {
+            if let Some(index) = self.file_index(path) {
+                add(&mut self.files[index], item);
             }
         }
     }

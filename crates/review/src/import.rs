@@ -164,7 +164,7 @@ impl Imported {
     fn add_rows(&mut self, rows: &[Row], former: &FormerIds, recorder: &Recorder, reviewer: &str) {
         let mut decided = FxHashMap::<&str, (&Row, Action)>::default();
         let by_lower_id: FxHashMap<String, &Requirement> =
-            recorder.requirements.iter().map(|leaf| (leaf.id.to_lowercase(), leaf)).collect();
+            recorder.requirements.iter().copied().map(|leaf| (leaf.id.to_lowercase(), leaf)).collect();
         let shown: FxHashSet<&str> = rows.iter().map(|row| &*row.id).collect();
         for row in rows {
             let rule = recorder.get(former.current(&row.id));
@@ -286,8 +286,10 @@ fn changed_row(
         preconditions: lines_of(row.preconditions.as_deref().unwrap_or_default()),
         meaning: Some(row.meaning().unwrap_or_else(unknown_meaning)),
         follows: None,
-        lookalikes: Vec::from_iter(recorder.requirements.iter().filter(is_beside).map(|leaf| id_tail(&leaf.id)))
-            .join(" "),
+        lookalikes: Vec::from_iter(
+            recorder.requirements.iter().copied().filter(is_beside).map(|leaf| id_tail(&leaf.id)),
+        )
+        .join(" "),
         seen: Some(row.decided_at.clone()),
         from_sheet: true,
         ..recorder.entry(neighbour, Decision { action, wording: row.wording.clone(), comment: row.comment.clone(), by })

@@ -205,18 +205,26 @@ impl Standing {
     }
 }
 
+impl Log {
+    /// The files and programs in which a rule that was decided on is looked for.
+    pub fn homes(&self) -> FxHashSet<&str> {
+        self.entries.iter().flat_map(|entry| [&*entry.file_path, &*entry.program]).collect()
+    }
+}
+
 /// By the requirement's current id, or by its last one when it is gone.
 pub type Standings = BTreeMap<Text, Standing>;
 
-pub fn standings(Log { entries, former, .. }: &Log, requirements: &[Requirement]) -> Standings {
+pub fn standings<'a>(log: &Log, requirements: impl IntoIterator<Item = &'a Requirement>) -> Standings {
+    let Log { entries, former, .. } = log;
     let mut threads = BTreeMap::<&str, Vec<&Entry>>::new();
     entries.iter().for_each(|entry| threads.entry(former.current(&entry.id)).or_default().push(entry));
     if threads.is_empty() {
         return Standings::new();
     }
-    let homes: FxHashSet<&str> = entries.iter().flat_map(|entry| [&*entry.file_path, &*entry.program]).collect();
+    let homes = log.homes();
     let is_near = |leaf: &&Requirement| homes.contains(&*leaf.file_path) || homes.contains(&*leaf.program);
-    let current: Vec<Stated> = requirements.iter().filter(is_near).map(Stated::new).collect();
+    let current: Vec<Stated> = requirements.into_iter().filter(is_near).map(Stated::new).collect();
     let present: FxHashSet<&str> = current.iter().map(|rule| &*rule.id).collect();
     let followed: FxHashSet<&str> = entries.iter().filter_map(|entry| earlier_thread(entry, former)).collect();
 
@@ -304,7 +312,7 @@ pub fn gone_rules(standings: &Standings) -> Vec<Requirement> {
 
 /// Makes entries about the requirements of one run.
 pub struct Recorder<'a> {
-    requirements: &'a [Requirement],
+    requirements: Vec<&'a Requirement>,
     by_id: FxHashMap<&'a str, usize>,
     pub standings: Standings,
     /// Ids that rules once had, in lower case, with those that they have now.
@@ -312,9 +320,10 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(log: &Log, requirements: &'a [Requirement]) -> Self {
+    pub fn new(log: &Log, requirements: impl IntoIterator<Item = &'a Requirement>) -> Self {
+        let requirements = Vec::from_iter(requirements);
         let by_id = requirements.iter().enumerate().map(|(index, leaf)| (&*leaf.id, index)).collect();
-        let standings = standings(log, requirements);
+        let standings = standings(log, requirements.iter().copied());
         let decided =
             standings.iter().flat_map(|(id, standing)| standing.history.iter().map(move |entry| (&entry.id, id)));
         let moved = log.former.moved().chain(decided.filter(|(old, new)| old != new));
@@ -330,7 +339,7 @@ impl<'a> Recorder<'a> {
         }
         let starts_so =
             |leaf: &&Requirement| leaf.id.get(..id.len()).is_some_and(|start| start.eq_ignore_ascii_case(id));
-        match self.requirements.iter().filter(starts_so).take(2).collect::<Vec<_>>()[..] {
+        match self.requirements.iter().copied().filter(starts_so).take(2).collect::<Vec<_>>()[..] {
             [only] if !id.is_empty() => Ok(only),
             [first, second] => Err(Error::new(
                 ErrorKind::Usage,
@@ -348,7 +357,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn get(&self, id: &str) -> Option<&'a Requirement> {
-        self.by_id.get(id).map(|&index| &self.requirements[index])
+        self.by_id.get(id).map(|&index| self.requirements[index])
     }
 
     fn successor(&self, id: &str) -> Option<&'a Requirement> {
@@ -392,6 +401,7 @@ impl<'a> Recorder<'a> {
         let own = self
             .requirements
             .iter()
+            .copied()
             .filter(|leaf| leaf.id.len() == program.len() + 1 + hash.len() && leaf.id.starts_with(program));
         own.min_by_key(|leaf| !(leaf.title.eq_ignore_ascii_case(title) || leaf.symbol.eq_ignore_ascii_case(title)))
     }
@@ -399,7 +409,8 @@ impl<'a> Recorder<'a> {
     fn lookalikes(&self, rule: &Requirement) -> String {
         let (before, after) = self.requirements.split_at(self.by_id[&*rule.id]);
         let in_file = |other: &&Requirement| other.file_path == rule.file_path;
-        let others = before.iter().rev().take_while(in_file).chain(after[1..].iter().take_while(in_file));
+        let others =
+            before.iter().copied().rev().take_while(in_file).chain(after[1..].iter().copied().take_while(in_file));
         let is_alike = |other: &&Requirement| {
             let is_near = other.symbol == rule.symbol;
             other.statement == rule.statement

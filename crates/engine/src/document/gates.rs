@@ -2,6 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::Function;
+use shallflow_artifacts::paged::Paged;
+use shallflow_artifacts::sums::mark;
 use shallflow_artifacts::validation::{CoverageGate, Finding, Gate, Gates, Requirement, Unit, Validation};
 use shallflow_boundary::Verdict;
 use shallflow_dataflows::{Id, Issue};
@@ -10,16 +12,14 @@ use shallflow_model::{Result, Text};
 use super::Sources;
 use crate::answers::Answered;
 
-pub fn gates(sources: &Sources, units: &[Unit], requirements: &[Requirement]) -> Result<Gates> {
-    let doubted =
-        requirements.iter().filter(|leaf| leaf.verdict != Verdict::Entailed).take(sources.results.doubted.len());
+pub fn gates(sources: &Sources, units: &[Unit], requirements: &Paged<Requirement>) -> Result<Gates> {
     let objection = |leaf: &Requirement| Finding {
         requirements: vec![leaf.id.clone()],
         reason: leaf.reason.as_deref().unwrap_or("the cited lines do not bear it out").to_owned(),
     };
     Ok(Gates {
         coverage: coverage(units, sources.settings.coverage_threshold),
-        entailment: gate(doubted.map(objection).collect()),
+        entailment: gate(requirements.doubted().iter().map(objection).collect()),
         contradictions: gate(contradictions(sources)?),
     })
 }
@@ -37,11 +37,10 @@ pub fn excuse_versions(validation: &mut Validation) {
         .filter_map(|function| Some((&function.file_path, &latest(function)?.file_path)))
         .collect();
     let mut findings = std::mem::take(&mut validation.gates.contradictions.findings);
-    let named: FxHashSet<Text> = findings.iter().flat_map(|finding| &finding.requirements).cloned().collect();
-    let files = validation.requirements.iter().filter(|rule| named.contains(&rule.id));
-    let files: FxHashMap<&Text, &Text> = files.map(|rule| (&rule.id, &rule.file_path)).collect();
+    let pages = validation.requirements.pages_of(findings.iter().flat_map(|finding| &finding.requirements));
     findings.retain(|finding| {
-        let paths: FxHashSet<&Text> = finding.requirements.iter().filter_map(|id| files.get(id).copied()).collect();
+        let paths: FxHashSet<&Text> =
+            finding.requirements.iter().filter_map(|id| Some(&pages.get(&mark(id))?.path)).collect();
         let families: FxHashSet<&Text> = paths.iter().map(|path| families.get(path).copied().unwrap_or(path)).collect();
         paths.len() == 1 || families.len() > 1
     });
@@ -60,7 +59,7 @@ fn coverage(units: &[Unit], threshold: f64) -> CoverageGate {
 
 fn contradictions(sources: &Sources) -> Result<Vec<Finding>> {
     let finding = |leaves: &[Id], reason: &str| {
-        let names = leaves.iter().map(|&id| sources.answers.leaf(id).map(|leaf| leaf.name.clone()));
+        let names = leaves.iter().map(|&id| sources.answers.name(id));
         let mut requirements = names.collect::<Result<Vec<_>>>()?;
         requirements.sort_unstable();
         Ok(Finding { requirements, reason: reason.to_owned() })

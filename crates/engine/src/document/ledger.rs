@@ -98,21 +98,22 @@ pub fn entries(file: &Opened, sources: &Sources) -> (Vec<LedgerEntry>, Vec<Key>,
 }
 
 /// The entailed business leaves of one procedure.
-struct Stated<'a> {
+struct Stated {
     is_extracted: bool,
-    names: Vec<&'a Text>,
+    names: Vec<Text>,
     /// A rule, and the index in `names` of a leaf that states it. Sorted.
     by_rule: Vec<(u32, usize)>,
 }
 
-impl<'a> Stated<'a> {
-    fn new(routine: &Routine, sources: &Sources<'a>) -> Self {
+impl Stated {
+    fn new(routine: &Routine, sources: &Sources) -> Self {
         let extracted = sources.answers.of_node(routine.key);
         let mut stated = Self { is_extracted: extracted.is_some(), names: Vec::new(), by_rule: Vec::new() };
-        for (leaf, record) in extracted.iter().flat_map(|node| node.leaves.iter().zip(&node.record.claims)) {
+        let Some(extracted) = extracted else { return stated };
+        for (leaf, record) in extracted.leaves().iter().zip(&extracted.record.claims) {
             if record.is_business && !sources.results.doubted.contains_key(&record.id) {
                 stated.by_rule.extend(leaf.rules.iter().map(|&rule| (rule, stated.names.len())));
-                stated.names.push(&leaf.name);
+                stated.names.push(leaf.name.clone());
             }
         }
         stated.by_rule.sort_unstable();
@@ -157,7 +158,7 @@ fn procedure_outcome(file: &Opened, chunks: &[Routine], stated: &[Stated]) -> Ou
     {
         return silent.captured(Vec::new());
     }
-    let names: Vec<Text> = stated.iter().flat_map(|stated| &stated.names).map(|&name| name.clone()).collect();
+    let names: Vec<Text> = stated.iter().flat_map(|stated| &stated.names).cloned().collect();
     if !names.is_empty() {
         return (Disposition::Captured, names, None);
     }

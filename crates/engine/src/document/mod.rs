@@ -1,6 +1,10 @@
 //! Puts the results together as a [`Validation`]. What belongs to one file is made again only when that file changed.
 
+mod chapters;
+mod contents;
+mod contracts;
 mod defects;
+mod dictionary;
 mod evidence;
 mod gates;
 mod ledger;
@@ -12,14 +16,15 @@ mod story;
 mod tables;
 mod titles;
 mod trace;
+mod twins;
 mod unread;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_artifacts::functions::Story;
+use shallflow_artifacts::paged::{Page, Paged};
 use shallflow_artifacts::validation::{FORMAT_VERSION, ID_VERSION, Requirement, Validation, ValueTable};
 use shallflow_model::{Result, Text};
 use shallflow_operators::{Key, Partition};
@@ -29,12 +34,13 @@ use shallflow_settings::Settings;
 use super::answers::Answers;
 use super::asking::Plugs;
 use super::catalog::Catalog;
-use super::file::partition;
+use super::file::File;
+use super::pieces::Pieces;
 use super::results::Results;
-use section::{Notes, Origin, Section};
-
-/// Sections are made this many at a time, so that they never all stand beside the lists that they go into.
-const SECTIONS_AT_ONCE: usize = 256;
+use chapters::Chapters;
+use contracts::Entrances;
+use dictionary::Dictionary;
+use section::Section;
 
 pub struct Sources<'a> {
     pub settings: &'a Settings,
@@ -44,31 +50,21 @@ pub struct Sources<'a> {
     pub results: &'a Results,
 }
 
-/// What is remembered of a file's section once it stands in the validation's lists.
-struct Extent {
-    requirements: usize,
-    ledger: usize,
-    notes: Notes,
-    origin: Origin,
-    /// The files in which its data items are defined.
-    definers: Vec<Text>,
-}
-
 #[derive(Default)]
 pub struct Document {
     pub validation: Validation,
-    extents: BTreeMap<Text, Extent>,
+    sections: BTreeMap<Text, Section>,
+    dictionary: Dictionary,
+    chapters: Chapters,
     /// The files whose leaves have changed.
     pub stale: FxHashSet<Partition>,
     /// The files whose text has changed.
     changed: FxHashSet<Text>,
-    /// The files that define a data item of a section that was made again, until the dictionary has followed.
-    stale_definers: FxHashSet<Text>,
     /// The digest of the atlas from which the stores and the CRUD matrix were made.
     atlas: Option<u128>,
     is_current: bool,
     /// The requirements, as they were at the last mark, of each file whose section has been made again since.
-    superseded: Option<BTreeMap<Text, Vec<Requirement>>>,
+    superseded: Option<BTreeMap<Text, Option<Arc<Page<Requirement>>>>>,
     marked_tables: Vec<ValueTable>,
 }
 
@@ -91,29 +87,39 @@ impl Document {
     /// Since the last mark.
     pub fn changes(&self) -> Option<Diff> {
         let superseded = self.superseded.as_ref()?;
-        let old: Vec<Requirement> = superseded.values().flatten().cloned().collect();
-        let new: Vec<Requirement> = superseded.keys().flat_map(|path| self.requirements_of(path)).cloned().collect();
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        for (path, earlier) in superseded {
+            old.extend(earlier.iter().flat_map(|page| Vec::clone(&page.entries.load())));
+            new.extend(self.sections.get(path).iter().flat_map(|it| Vec::clone(&it.requirements.entries.load())));
+        }
         Some(diff::compare(&old, &new).with_values_of(&self.marked_tables, &self.validation.tables))
     }
 
     /// Those of the pieces that it uses.
     pub fn keys(&self) -> impl Iterator<Item = shallflow_cache::Key> {
-        self.extents.values().filter_map(|extent| extent.origin.key).chain(self.atlas.map(feeders_key))
+        let sections = self.sections.values().flat_map(|section| section.keys.iter().copied());
+        let others = self.atlas.map(feeders_key).into_iter().chain([carried_key()]);
+        sections.chain(self.dictionary.keys()).chain(self.chapters.keys()).chain(others)
+    }
+
+    /// Leaves the dictionary and the functions for the next process.
+    pub fn save(&self, pieces: &Pieces) {
+        pieces.put(Some(carried_key()), || (self.dictionary.stored(), self.chapters.stored()));
     }
 
     /// By path, a hash of a file's text, its reading and its section. It holds only where pieces are kept.
     pub fn digests(&self) -> FxHashMap<Text, u128> {
-        self.extents.iter().map(|(path, extent)| (path.clone(), extent.origin.digest)).collect()
-    }
-
-    fn requirements_of(&self, path: &str) -> &[Requirement] {
-        let all = &self.validation.requirements;
-        &all[all.partition_point(|leaf| *leaf.file_path < *path)..all.partition_point(|leaf| *leaf.file_path <= *path)]
+        self.sections.iter().map(|(path, section)| (path.clone(), section.digest)).collect()
     }
 
     pub fn update(&mut self, sources: &Sources) -> Result<()> {
         if self.is_current() {
             return Ok(());
+        }
+        let pieces = &sources.catalog.pieces;
+        if let Some((dictionary, chapters)) = pieces.get(self.sections.is_empty().then(carried_key)) {
+            (self.dictionary, self.chapters) =
+                rayon::join(|| Dictionary::restore(dictionary, pieces), || Chapters::restore(chapters, pieces));
         }
         let outcome = self.update_sections(sources).and_then(|()| self.update_the_rest(sources));
         match outcome {
@@ -123,72 +129,46 @@ impl Document {
         outcome
     }
 
-    fn is_stale(&self, path: &Text) -> bool {
-        let is_touched = |extent: &Extent| extent.notes.cited.iter().any(|(cited, _)| self.changed.contains(cited));
-        self.changed.contains(path)
-            || self.stale.contains(&partition(path))
-            || self.extents.get(path).is_none_or(is_touched)
+    fn is_stale(&self, file: &File, section: &Section) -> bool {
+        self.changed.contains(&file.source.path)
+            || self.stale.contains(&file.partition)
+            || section.notes.cited.iter().any(|(cited, _)| self.changed.contains(cited))
     }
 
     fn update_sections(&mut self, sources: &Sources) -> Result<()> {
-        let files = &sources.catalog.snapshot.files;
-        let paths: BTreeSet<&Text> = self.extents.keys().chain(files.keys()).collect();
-        let paths: Vec<(Text, bool)> = paths.into_iter().map(|path| (path.clone(), self.is_stale(path))).collect();
-        let Validation { requirements, ledger, .. } = &mut self.validation;
-        let mut old_requirements =
-            std::mem::replace(requirements, Vec::with_capacity(sources.answers.leaf_count())).into_iter();
-        let mut old_ledger = std::mem::replace(ledger, Vec::with_capacity(ledger.len())).into_iter();
-        for paths in paths.chunks(SECTIONS_AT_ONCE) {
-            let section = |(path, is_stale): &(Text, bool)| {
-                shallflow_model::Halt::checkpoint();
-                sources.catalog.file(path).filter(|_| *is_stale).map(|file| Section::of(file, sources)).transpose()
+        let (catalog, entrances) = (sources.catalog, Entrances::new(&sources.catalog.snapshot));
+        let renewed = |file: &File| {
+            shallflow_model::Halt::checkpoint();
+            let (path, contracts) = (&file.source.path, entrances.of(file));
+            let holds = |section: &Section| section.contracts == contracts && !self.is_stale(file, section);
+            (!self.sections.get(path).is_some_and(holds))
+                .then(|| Section::of(file, contracts, sources).map(|section| (path.clone(), Some(section))))
+        };
+        let renewed: Vec<Result<_>> = Vec::from_iter(catalog.in_order()).into_par_iter().filter_map(renewed).collect();
+        let gone = self.changed.iter().filter(|path| catalog.file(path).is_none());
+        for change in renewed.into_iter().chain(gone.map(|path| Ok((path.clone(), None)))) {
+            let (path, section) = change?;
+            let old = match section {
+                Some(section) => self.sections.insert(path.clone(), section),
+                None => self.sections.remove(&path),
             };
-            let sections: Vec<Result<Option<(Section, Origin)>>> = paths.par_iter().map(section).collect();
-            for ((path, is_stale), section) in paths.iter().zip(sections) {
-                let counts = self.extents.get(path).map_or((0, 0), |extent| (extent.requirements, extent.ledger));
-                let (old_leaves, old_entries) =
-                    (old_requirements.by_ref().take(counts.0), old_ledger.by_ref().take(counts.1));
-                if !is_stale {
-                    requirements.extend(old_leaves);
-                    ledger.extend(old_entries);
-                    continue;
-                }
-                let old_leaves = old_leaves.collect();
-                old_entries.for_each(drop);
-                if let Some(superseded) = &mut self.superseded {
-                    superseded.entry(path.clone()).or_insert(old_leaves);
-                }
-                self.stale_definers.extend(self.extents.remove(path).into_iter().flat_map(|extent| extent.definers));
-                if let Some((Section { requirements: leaves, ledger: entries, notes }, origin)) = section? {
-                    let definers = sources.catalog.file(path).map(|file| reference::definers(file)).unwrap_or_default();
-                    self.stale_definers.extend(definers.iter().cloned());
-                    let extent = Extent { requirements: leaves.len(), ledger: entries.len(), notes, origin, definers };
-                    self.extents.insert(path.clone(), extent);
-                    requirements.extend(leaves);
-                    ledger.extend(entries);
-                }
+            if let Some(superseded) = &mut self.superseded {
+                superseded.entry(path).or_insert(old.map(|old| old.requirements));
             }
         }
         Ok(())
     }
 
     fn update_the_rest(&mut self, sources: &Sources) -> Result<()> {
-        let uncovered: FxHashSet<Key> =
-            self.extents.values().flat_map(|extent| &extent.notes.uncovered).copied().collect();
-        let mut requirements = std::mem::take(&mut self.validation.requirements);
-        let Validation { ledger, mut dictionary, mut crud, mut stores, .. } = std::mem::take(&mut self.validation);
-        let definers = std::mem::take(&mut self.stale_definers);
-        let snapshot = &sources.catalog.snapshot;
-        let ((mut units, dedup, reduction), files) = rayon::join(
+        let (sections, snapshot) = (Vec::from_iter(self.sections.values()), &sources.catalog.snapshot);
+        let uncovered: FxHashSet<Key> = sections.iter().flat_map(|section| &section.notes.uncovered).copied().collect();
+        let requirements = Paged::of_pages(sections.iter().map(|section| section.requirements.clone()));
+        let Validation { mut crud, mut stores, .. } = std::mem::take(&mut self.validation);
+        let ((mut units, dedup, reduction), (dictionary, files, defects)) = rayon::join(
             || (trace::units(sources, &uncovered), trace::dedup(sources), trace::reductions(sources)),
             || {
-                reference::attach_contracts(&mut requirements, snapshot);
-                let users =
-                    self.extents.iter().filter(|(_, it)| it.definers.iter().any(|path| definers.contains(path)));
-                let users =
-                    users.filter_map(|(path, it)| Some((&**sources.catalog.file(path)?, &it.notes.item_rules[..])));
-                reference::update_dictionary(&mut dictionary, &definers, &Vec::from_iter(users));
-                reference::files(sources.catalog)
+                let dictionary = self.dictionary.update(&sections, &sources.catalog.pieces);
+                (dictionary, reference::files(sources.catalog), defects::all(sources.catalog))
             },
         );
         let Catalog { atlas, pieces, .. } = sources.catalog;
@@ -198,7 +178,7 @@ impl Document {
             stores = atlas.stores_with(&pieces.get_or_make(Some(feeders_key(digest)), || atlas.feeders()));
         }
         reference::update_crud(&mut crud, sources.catalog, |path| is_rewired || self.changed.contains(path));
-        let partly_read = self.extents.iter().filter(|(_, extent)| extent.notes.has_unread_rest);
+        let partly_read = self.sections.iter().filter(|(_, section)| section.notes.has_unread_rest);
         units.extend(unread::units(sources, partly_read.map(|(path, _)| path)));
         self.validation = Validation {
             format_version: FORMAT_VERSION,
@@ -210,7 +190,7 @@ impl Document {
             units,
             functions: Vec::new(),
             chapters: Vec::new(),
-            ledger,
+            ledger: Paged::of_pages(sections.iter().map(|section| section.ledger.clone())),
             entry_points: reference::entry_points(snapshot),
             schedule: snapshot.schedule.to_vec(),
             gaps: reference::gaps(sources.catalog),
@@ -224,17 +204,20 @@ impl Document {
             crud,
             stores,
             unknown_abbreviations: reference::abbreviations(sources.catalog),
-            tables: tables::merged(self.extents.values().flat_map(|extent| &extent.notes.tables)),
-            defects: defects::all(sources.catalog),
+            tables: tables::merged(sections.iter().flat_map(|section| &section.tables)),
+            defects,
         };
-        let stories: Vec<Arc<Story>> = self.extents.values().filter_map(|extent| extent.notes.story.clone()).collect();
-        let screens = sources.catalog.in_order().flat_map(|file| &file.brief.screens);
+        let stories = Vec::from_iter(sections.iter().filter_map(|section| section.story.as_ref()));
         (self.validation.functions, self.validation.chapters) =
-            shallflow_functions::compose(&self.validation, &stories, screens);
+            self.chapters.update(&self.validation, &stories, sources.catalog);
         titles::apply(&mut self.validation, sources.catalog);
         gates::excuse_versions(&mut self.validation);
         Ok(())
     }
+}
+
+fn carried_key() -> shallflow_cache::Key {
+    shallflow_cache::Key::of(&"dictionary and functions")
 }
 
 fn feeders_key(atlas: u128) -> shallflow_cache::Key {

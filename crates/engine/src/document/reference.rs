@@ -4,14 +4,9 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use shallflow_artifacts::validation::{
-    Abbreviation, Class, CrudEntry, DictionaryEntry, EntryPoint, FileSummary, Requirement, Subsystem,
-};
-use shallflow_model::{
-    DataItem, EdgeType, EntryKind, Gap, IoContract, MEMBER_MARK, NodeKey, NodeKind, Operation, Resource, ResourceKind,
-    Snapshot, Text, tidy,
-};
+use rustc_hash::FxHashMap;
+use shallflow_artifacts::validation::{Abbreviation, CrudEntry, EntryPoint, FileSummary, Subsystem};
+use shallflow_model::{EdgeType, Gap, MEMBER_MARK, NodeKind, Operation, Resource, ResourceKind, Snapshot, Text, tidy};
 
 use super::Sources;
 use crate::catalog::Catalog;
@@ -27,29 +22,6 @@ pub fn entry_points(snapshot: &Snapshot) -> Vec<EntryPoint> {
         data: entry.data.clone(),
     });
     entries.collect()
-}
-
-/// Gives the contract of each entry point to the first business requirement of its program or function.
-pub fn attach_contracts(requirements: &mut [Requirement], snapshot: &Snapshot) {
-    let mut own: FxHashMap<(&str, &str), &IoContract> = FxHashMap::default();
-    let mut started: FxHashMap<&str, &IoContract> = FxHashMap::default();
-    for entry in snapshot.entry_points.iter().filter(|entry| entry.kind != EntryKind::Job) {
-        own.entry((&entry.file_path, &entry.symbol)).or_insert(&entry.io_contract);
-        if matches!(entry.kind, EntryKind::JobStep | EntryKind::Transaction) {
-            entry.runs.iter().for_each(|program| _ = started.entry(program).or_insert(&entry.io_contract));
-        }
-    }
-    for program in requirements.chunk_by_mut(|a, b| a.program == b.program && a.file_path == b.file_path) {
-        let (path, name) = (program[0].file_path.clone(), program[0].program.clone());
-        let mut whole = own.get(&(&*path, &*name)).or_else(|| started.get(&*name)).copied();
-        for procedure in program.chunk_by_mut(|a, b| a.symbol == b.symbol) {
-            procedure.iter_mut().for_each(|leaf| leaf.io_contract = None);
-            if let Some(first) = procedure.iter_mut().find(|leaf| leaf.class == Class::Business) {
-                let contract = own.get(&(&*path, &*first.symbol)).copied().cloned();
-                first.io_contract = contract.or(whole.take().cloned()).map(Box::new);
-            }
-        }
-    }
 }
 
 pub fn gaps(catalog: &Catalog) -> Vec<Gap> {
@@ -115,26 +87,6 @@ pub fn subsystems(sources: &Sources) -> Vec<Subsystem> {
     members.into_iter().map(subsystem).collect()
 }
 
-/// The files in which its data items are defined.
-pub fn definers(file: &File) -> Vec<Text> {
-    let mut paths = Vec::from_iter(file.brief.data_items.iter().map(|item| &item.definition.file_path));
-    paths.dedup();
-    tidy(&mut paths);
-    paths.into_iter().cloned().collect()
-}
-
-/// Makes again the entries of the items that are defined in `stale`. `users` are the files that have such an item, each
-/// with the rules that name each of its items.
-pub fn update_dictionary(
-    dictionary: &mut Vec<DictionaryEntry>,
-    stale: &FxHashSet<Text>,
-    users: &[(&File, &[Vec<Text>])],
-) {
-    dictionary.retain(|entry| !stale.contains(&entry.definition.file_path));
-    let new = dictionary_entries(stale, users);
-    merge(dictionary, new, |one, other| one.definition.cmp(&other.definition));
-}
-
 /// Both are in order.
 fn merge<T>(kept: &mut Vec<T>, new: Vec<T>, order: impl Fn(&T, &T) -> Ordering) {
     if kept.is_empty() {
@@ -143,55 +95,6 @@ fn merge<T>(kept: &mut Vec<T>, new: Vec<T>, order: impl Fn(&T, &T) -> Ordering) 
         kept.extend(new);
         kept.sort_by(order);
     }
-}
-
-/// An item that several programs copy in stands once, with the uses of all.
-fn dictionary_entries(definers: &FxHashSet<Text>, users: &[(&File, &[Vec<Text>])]) -> Vec<DictionaryEntry> {
-    let names: Vec<Names> = users.par_iter().map(|(file, _)| procedure_names(file)).collect();
-    let mut uses: Vec<(&DataItem, &Text, &Names, &Vec<Text>)> = Vec::new();
-    for ((file, rules), names) in users.iter().zip(&names) {
-        let items = file.brief.data_items.iter().zip(*rules);
-        let items = items.filter(|(item, _)| definers.contains(&item.definition.file_path));
-        uses.extend(items.map(|(item, rules)| (item, &file.source.path, names, rules)));
-    }
-    uses.par_sort_by_key(|&(item, path, ..)| (&item.definition, &item.name, path));
-    let entry = |uses: &[(&DataItem, &Text, &Names, &Vec<Text>)]| {
-        let named = |nodes: fn(&DataItem) -> &Vec<NodeKey>| {
-            let all =
-                uses.iter().flat_map(|(item, _, names, _)| nodes(item).iter().filter_map(|node| names.get(&node.0)));
-            let mut all: Vec<&Text> = all.collect();
-            all.sort_unstable();
-            all.dedup();
-            all.into_iter().cloned().collect()
-        };
-        let item = uses[0].0;
-        DictionaryEntry {
-            name: item.name.clone(),
-            words: item.words.clone(),
-            guess: item.guess.clone(),
-            record: item.record.clone(),
-            data_type: item.data_type.clone(),
-            size: item.size,
-            valid_values: item.valid_values.clone(),
-            definition: item.definition.clone(),
-            set_in: named(|item| &item.set_in),
-            used_in: named(|item| &item.used_in),
-            requirements: uses.iter().flat_map(|(.., rules)| *rules).cloned().collect(),
-        }
-    };
-    uses.par_chunk_by(|(a, ..), (b, ..)| (&a.definition, &a.name) == (&b.definition, &b.name)).map(entry).collect()
-}
-
-/// `PROGRAM.PARAGRAPH`, by the key of its node.
-type Names = FxHashMap<u64, Text>;
-
-fn procedure_names(file: &File) -> Names {
-    let routines = file.routines.iter();
-    routines
-        .map(|routine| {
-            (file.owner(routine).key.0, [&routine.program, ".", &file.owner(routine).symbol].concat().into())
-        })
-        .collect()
 }
 
 /// One entry for each program and store, whatever the program calls it. Only those of the stale files are made again.

@@ -15,7 +15,8 @@ pub fn of(file: &Opened, requirements: &[Requirement], sources: &Sources) -> Sto
         let rules = &file.procedure(routine).code.rules;
         let mut stated: Vec<Stated> =
             rules.iter().map(|rule| rule.plumbing.map_or(Stated::Doubted, |_| Stated::Plumbing)).collect();
-        for leaf in sources.answers.of_node(routine.key).iter().flat_map(|extracted| &extracted.leaves) {
+        let leaves = sources.answers.of_node(routine.key).map(|extracted| extracted.leaves());
+        for leaf in leaves.iter().flat_map(|leaves| leaves.iter()) {
             let number = numbers[&leaf.name];
             let requirement = &requirements[number as usize];
             for &rule in leaf.rules.iter().filter(|_| requirement.verdict == Verdict::Entailed) {

@@ -73,14 +73,21 @@ pub fn dedup(sources: &Sources) -> Result<Dedup> {
 
 /// The least statement stands for the group, with the highest confidence of any member.
 fn group(sources: &Sources, cluster: &Cluster) -> Result<DedupGroup> {
-    let mut leaves =
-        cluster.members.iter().map(|member| sources.answers.leaf(member.id)).collect::<Result<Vec<_>>>()?;
-    leaves.sort_unstable_by_key(|leaf| &leaf.name);
-    let representative = leaves.iter().min_by_key(|leaf| &leaf.statement).map(|leaf| leaf.name.clone());
+    let named = cluster.members.iter().map(|member| Ok((sources.answers.name(member.id)?, member)));
+    let mut named = named.collect::<Result<Vec<_>>>()?;
+    named.sort_unstable();
+    let mut seen = FxHashSet::default();
+    let representative = match &Vec::from_iter(named.iter().filter(|(_, member)| seen.insert(member.text)))[..] {
+        [(only, _)] => Some(only),
+        several => {
+            let stated = several.iter().map(|(name, member)| Ok((sources.answers.statement(member.id)?, name)));
+            stated.collect::<Result<Vec<_>>>()?.into_iter().min().map(|(_, name)| name)
+        }
+    };
     Ok(DedupGroup {
         statement_hash: format!("{:032x}", cluster.hash).into(),
-        representative: representative.unwrap_or_default(),
-        members: leaves.iter().map(|leaf| leaf.name.clone()).collect(),
+        representative: representative.cloned().unwrap_or_default(),
+        members: named.into_iter().map(|(name, _)| name).collect(),
         confidence: share(cluster.members.iter().map(|member| member.confidence).max().unwrap_or(0)),
     })
 }
@@ -90,7 +97,7 @@ pub fn reductions(sources: &Sources) -> Result<Vec<Reduction>> {
     let reduction = |(_, summary): (&Id, &Arc<Summary>)| {
         let (tier, reduced) = (summary.scope.tier(), sources.answers.reduced(summary.request)?);
         let source = |&id: &Id| match tier {
-            Tier::Unit => sources.answers.leaf(id).map(|leaf| leaf.name.clone()),
+            Tier::Unit => sources.answers.name(id),
             _ => Ok(summary_name(id)),
         };
         let reduction = Reduction {

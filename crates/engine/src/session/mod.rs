@@ -27,6 +27,7 @@ use super::board::{Board, Stage};
 use super::catalog::{Catalog, Updates};
 use super::document::{Document, Sources};
 use super::memo::Memo;
+use super::pieces::Pieces;
 use super::results::Results;
 use super::workers::{Network, Workers};
 
@@ -131,13 +132,12 @@ impl Session {
     }
 
     /// Forgets every snapshot, whatever state it was left in.
-    pub(super) fn reset(&mut self) {
+    pub(super) fn reset(&mut self, pieces: Pieces) {
         self.board.recall();
-        let pieces = std::mem::take(&mut self.catalog.pieces);
         (self.workers, self.replies, self.run.is_settled) = (None, channel(), true);
         (self.catalog, self.updates, self.board, self.answers, self.orphans) = Default::default();
         (self.declined, self.dropped, self.results, self.document) = Default::default();
-        self.catalog.pieces = pieces;
+        self.catalog.pieces = Arc::new(pieces);
     }
 
     /// Takes the dataflow to this snapshot, and waits until every request is answered.

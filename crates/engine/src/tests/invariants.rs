@@ -12,7 +12,7 @@ use crate::invariants::{Locked, Tally, check};
 fn fault(damage: impl FnOnce(&mut Vec<Requirement>, &mut Tally)) -> String {
     let mut bench = Bench::rules();
     bench.write(&[("A.cbl", &steps("A", "", &fees(3)))]);
-    let extracted = bench.validation().requirements.clone();
+    let extracted = bench.validation().requirements.to_vec();
     let locked: Vec<Locked> = (1..)
         .zip(&extracted)
         .map(|(id, leaf)| Locked { id, name: &leaf.id, text: xxh3_64(leaf.statement.as_bytes()) })
@@ -54,7 +54,7 @@ fn a_source_has_the_same_leaves_alone_and_among_its_clones_in_any_order() {
     let leaves_of_b = |order: &[&str]| {
         let mut bench = Bench::rules();
         order.iter().for_each(|path| _ = bench.write(&[(path, &text)]));
-        let all = bench.validation().requirements.clone();
+        let all = bench.validation().requirements.to_vec();
         let identities: std::collections::BTreeSet<_> = all.iter().map(|leaf| &leaf.id).collect();
         assert_eq!(identities.len(), all.len());
         all.into_iter()

@@ -159,12 +159,14 @@ fn amend(snapshot: &mut Snapshot, graph: &StoredGraph) -> usize {
 /// Puts the platform's ids and hashes in place of the engine's.
 fn cite_platform_nodes(validation: &mut Validation, snapshot: &Snapshot, graph: &StoredGraph) {
     let mut cited = FxHashMap::default();
-    for evidence in validation.requirements.iter_mut().flat_map(|leaf| &mut leaf.evidence) {
-        let place = Place::new(&evidence.file_path, evidence.start_line, evidence.end_line);
-        if let Some(node) = cited.entry(place).or_insert_with_key(|place| graph.node_at(place)) {
-            (evidence.node_id, evidence.snippet_hash) = (node.node_id.clone(), node.snippet_hash.clone());
+    validation.requirements.change_each(|leaf| {
+        for evidence in &mut leaf.evidence {
+            let place = Place::new(&evidence.file_path, evidence.start_line, evidence.end_line);
+            if let Some(node) = cited.entry(place).or_insert_with_key(|place| graph.node_at(place)) {
+                (evidence.node_id, evidence.snippet_hash) = (node.node_id.clone(), node.snippet_hash.clone());
+            }
         }
-    }
+    });
     let nodes = snapshot.files.values().flat_map(|file| &file.reading.nodes);
     let places: FxHashMap<u64, &Place> = nodes.map(|node| (node.key.0, &node.place)).collect();
     let translate = |id: &Text| Some(graph.node_at(places.get(&u64::from_str_radix(id, 16).ok()?)?)?.node_id.clone());

@@ -98,7 +98,7 @@ const TOOLS: &[Spec] = &[
             PAGE,
         ],
         answer: |run, given| {
-            let (rules, tables) = (&run.validation.requirements, &run.validation.tables);
+            let (rules, tables) = (&run.validation.requirements.to_vec(), &run.validation.tables);
             given.paged(&compare::text(&compare::programs(rules, tables, given.text("old"), given.text("new"))?))
         },
     },

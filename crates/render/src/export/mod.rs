@@ -17,6 +17,7 @@ use shallflow_model::Result;
 use shallflow_review::{Standing, Standings, Status};
 use shallflow_wording::phrases::capitalised;
 
+use crate::homes::Homes;
 use crate::outline::{Outline, is_rule};
 
 pub use self::earlier::is_replaceable;
@@ -95,19 +96,22 @@ fn functions<'a>(outline: &Outline<'a>) -> Vec<Home<'a>> {
 
 /// The business rules by subsystem and program, then all that is set apart from them.
 pub fn records<'a>(outline: &Outline<'a>, standings: &'a Standings) -> Vec<Record<'a>> {
-    let (mut records, mut places, homes) = (Vec::new(), FxHashMap::default(), outline.homes());
+    let (mut records, mut places, homes) = (Vec::new(), FxHashMap::default(), Homes::new(outline.validation));
     for home in functions(outline) {
-        let own = home.function.requirements.iter().enumerate().filter(|(_, id)| homes[&***id].id == home.function.id);
-        places.extend(own.map(|(step, id)| (id, (home, step))));
+        let steps = home.function.requirements.iter().enumerate();
+        places.extend(steps.map(|(step, id)| ((&home.function.id, id), (home, step))));
     }
     for subsystem in &outline.subsystems {
-        let rules = subsystem.files.iter().flat_map(|&file| &outline.files[file].requirements);
-        records.extend(rules.map(|rule| Record {
-            rule,
-            subsystem: subsystem.name,
-            home: places.get(&rule.id).map(|(home, _)| *home),
-            step: places.get(&rule.id).map_or(0, |(_, step)| *step),
-            standing: standings.get(&rule.id),
+        let rules = subsystem.files.iter().flat_map(|&file| outline.files[file].requirements());
+        records.extend(rules.map(|rule| {
+            let place = homes.of(rule).and_then(|home| places.get(&(&home.id, &rule.id)));
+            Record {
+                rule,
+                subsystem: subsystem.name,
+                home: place.map(|(home, _)| *home),
+                step: place.map_or(0, |(_, step)| *step),
+                standing: standings.get(&rule.id),
+            }
         }));
     }
     records.sort_by_key(|record| !is_rule(record.rule));

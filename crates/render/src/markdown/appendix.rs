@@ -3,11 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use shallflow_artifacts::validation::{
-    Class, Disposition, LedgerEntry, LedgerKind, Requirement, Verdict, verdict_words,
-};
+use shallflow_artifacts::validation::{LINES_OF_A_LABEL, LedgerEntry, LedgerKind, Requirement, verdict_words};
 use shallflow_model::{Gap, Text};
-use shallflow_wording::phrases::{self, as_clause, capitalised, count, list_of_at_most, number};
+use shallflow_wording::phrases::{as_clause, capitalised, count, list_of_at_most, number};
 
 use super::Part;
 use super::escape::{Inert, inert};
@@ -18,8 +16,6 @@ use crate::outline::Outline;
 const PLACES: usize = 20;
 const FEW: usize = 4;
 const KINDS_OF_PLUMBING: usize = 6;
-/// Its name, `EXIT` and a full stop.
-const LINES_OF_A_LABEL: u32 = 3;
 
 pub const GAPS: Part = Part { heading: "Gaps and unread files", is_present: has_gaps, write: write_gaps };
 
@@ -31,7 +27,7 @@ pub const DEFECTS: Part = Part {
 
 pub const UNREACHABLE: Part = Part {
     heading: "Unreachable code",
-    is_present: |outline| outline.validation.ledger.iter().any(is_dead_code),
+    is_present: |outline| outline.validation.ledger.pages().any(|page| page.sums.dead_code.is_some()),
     write: write_unreachable,
 };
 
@@ -104,13 +100,12 @@ fn write_gaps(page: &mut Page) {
         }
         page.blank();
     }
-    let unaccounted: Vec<_> =
-        validation.ledger.iter().filter(|entry| entry.disposition == Disposition::Unaccounted).collect();
+    let unaccounted = validation.ledger.unaccounted();
     if !unaccounted.is_empty() {
         page.heading(3, "Not accounted for");
         page.table_head(&["Code", "Why", "Where"]);
         for ((path, _, _), entries) in
-            grouped(unaccounted, |entry| (&entry.file_path, ledger_name(entry), &entry.reason))
+            grouped(&unaccounted, |entry| (&entry.file_path, ledger_name(entry), &entry.reason))
         {
             let runs = entries.chunk_by(|one, next| next.start_line.abs_diff(one.end_line) <= LINES_OF_A_LABEL);
             let mut ranges = Vec::from_iter(runs.map(|run| (run[0].start_line, run[run.len() - 1].end_line)));
@@ -177,17 +172,12 @@ fn ledger_name(entry: &LedgerEntry) -> String {
     }
 }
 
-fn is_dead_code(entry: &LedgerEntry) -> bool {
-    let is_label = entry.kind == LedgerKind::Paragraph
-        && phrases::is_exit_label(&entry.symbol)
-        && entry.end_line < entry.start_line + LINES_OF_A_LABEL;
-    entry.disposition == Disposition::Unreachable && !is_label
-}
-
 fn write_unreachable(page: &mut Page) {
     page.paragraph("Nothing leads to this code, so no requirement is drawn from it.");
     for (index, file) in page.layout.outline.files.iter().enumerate() {
-        let dead = || file.ledger.iter().copied().filter(|entry| is_dead_code(entry));
+        let Some(ledger) = file.ledger.filter(|page| page.sums.dead_code.is_some()) else { continue };
+        let ledger = ledger.entries.load();
+        let dead = || ledger.iter().filter(|entry| entry.is_dead_code());
         let procedures: rustc_hash::FxHashSet<&str> =
             dead().filter(|entry| entry.kind.is_procedure()).map(|entry| &*entry.symbol).collect();
         let mut last_run: Option<&LedgerEntry> = None;
@@ -215,17 +205,14 @@ fn write_unreachable(page: &mut Page) {
 
 fn write_plumbing(page: &mut Page) {
     let outline = page.layout.outline;
-    let plumbing = outline
-        .validation
-        .requirements
-        .iter()
-        .filter(|leaf| leaf.class == Class::Plumbing && leaf.verdict == Verdict::Entailed);
-    let mut kinds: Vec<_> =
-        grouped(plumbing, |leaf| leaf.reason.as_deref().unwrap_or("is other plumbing")).into_iter().collect();
-    kinds.sort_by_key(|(_, rules)| Reverse(rules.len()));
-    let others: usize = kinds.iter().skip(KINDS_OF_PLUMBING).map(|(_, rules)| rules.len()).sum();
-    let kinds = kinds.iter().take(KINDS_OF_PLUMBING).map(|(reason, rules)| (*reason, rules.len()));
-    let kinds = kinds.chain((others > 0).then_some(("does other chores", others)));
+    let mut kinds = BTreeMap::<&str, usize>::new();
+    for (reason, total) in outline.validation.requirements.pages().flat_map(|page| &page.sums.plumbing) {
+        *kinds.entry(reason.as_deref().unwrap_or("is other plumbing")).or_default() += total;
+    }
+    let mut kinds = Vec::from_iter(kinds);
+    kinds.sort_by_key(|(_, total)| Reverse(*total));
+    let others: usize = kinds.iter().skip(KINDS_OF_PLUMBING).map(|(_, total)| total).sum();
+    let kinds = kinds.into_iter().take(KINDS_OF_PLUMBING).chain((others > 0).then_some(("does other chores", others)));
     page.paragraph(format_args!(
         "What serves the machine and not the business is listed in `validation.json`: {}, for code that {}.",
         count(outline.totals.plumbing, "rule"),
@@ -234,7 +221,7 @@ fn write_plumbing(page: &mut Page) {
 }
 
 /// A rule on one line, for the places where it stands alone, with those of its preconditions that are wanted.
-fn standalone<'a>(page: &mut Page<'a>, rule: &'a Requirement, is_wanted: impl Fn(&Text) -> bool) -> String {
+fn standalone(page: &mut Page, rule: &Requirement, is_wanted: impl Fn(&Text) -> bool) -> String {
     let mut text = format!("**{}** {} {}", Inert(&rule.id), Inert(&rule.statement), page.own_lines(rule));
     let clauses = Vec::from_iter(rule.preconditions.iter().filter(|it| is_wanted(it)).map(|it| as_clause(it)));
     if !clauses.is_empty() {
@@ -245,7 +232,7 @@ fn standalone<'a>(page: &mut Page<'a>, rule: &'a Requirement, is_wanted: impl Fn
 
 fn write_unsupported(page: &mut Page) {
     page.paragraph("The lines that these claims cite do not bear them out. **They are not requirements.**");
-    for claim in page.layout.outline.validation.requirements.iter().filter(|leaf| leaf.verdict != Verdict::Entailed) {
+    for claim in &page.layout.outline.validation.requirements.doubted() {
         let remark = claim.remark.as_ref().map(|remark| format!(" *The model's remark:* {}", Inert(remark)));
         let (text, stand_in) = (standalone(page, claim, |_| true) + &remark.unwrap_or_default(), stand_in(page, claim));
         let verdict = capitalised(verdict_words(claim.verdict));
@@ -259,8 +246,10 @@ fn write_unsupported(page: &mut Page) {
 /// A judge alone cannot lose a rule, so the same sentence may stand in a chapter.
 fn stand_in(page: &Page, claim: &Requirement) -> String {
     let outline = page.layout.outline;
-    let mut rules = outline.file_index(&claim.file_path).into_iter().flat_map(|file| &outline.files[file].requirements);
-    let same = rules.find(|rule| rule.filled && rule.statement == claim.statement && rule.evidence == claim.evidence);
+    let own = outline.file_index(&claim.file_path).and_then(|file| outline.files[file].rules);
+    let rules = own.filter(|page| page.sums.filled > 0).map(|page| page.entries.load()).unwrap_or_default();
+    let same =
+        rules.iter().find(|rule| rule.filled && rule.statement == claim.statement && rule.evidence == claim.evidence);
     same.map(|rule| {
         format!(" (The statement itself follows from the parser's rule, and stands as {}.)", Inert(&rule.id))
     })
@@ -270,7 +259,8 @@ fn stand_in(page: &Page, claim: &Requirement) -> String {
 fn write_contradictions(page: &mut Page) {
     let outline = page.layout.outline;
     let findings = &outline.validation.gates.contradictions.findings;
-    let rules = outline.find(findings.iter().flat_map(|finding| &finding.requirements).map(|id| &**id));
+    let rules =
+        outline.validation.requirements.find(findings.iter().flat_map(|it| it.requirements.iter().take(PLACES)));
     page.paragraph(
         "These rules seem to disagree, by design or by a fault. The preconditions that they share are left out.",
     );

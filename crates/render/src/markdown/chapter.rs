@@ -16,8 +16,6 @@ use super::versions::Likeness;
 
 /// `validation.json` holds the whole of a longer list.
 const MOST_NAMES: usize = 24;
-/// A longer family is not followed to its end.
-pub const MOST_VERSIONS: usize = 40;
 const FEW_NAMES: usize = 3;
 /// A header that is longer than the name by fewer characters adds nothing to it.
 const LEAST_NEWS: usize = 20;
@@ -33,18 +31,13 @@ pub fn write<'a>(page: &mut Page<'a>, index: usize) {
     let (layout, validation) = (page.layout, page.layout.outline.validation);
     let chapter = &validation.chapters[index];
     let functions = &validation.functions[chapter.function..=chapter.function + chapter.choices.len()];
-    let newer = functions[0].version_of.as_ref().map(|id| layout.chapters.of_function[&**id]);
-    let next = |chapter: &usize| {
-        let id = validation.functions[validation.chapters[*chapter].function].version_of.as_ref()?;
-        Some(layout.chapters.of_function[&**id])
-    };
-    let later =
-        Vec::from_iter(std::iter::successors(newer, next).take(MOST_VERSIONS).map(|it| &validation.chapters[it]));
+    let newer = layout.chapters.later_versions(validation, index).next();
+    let later = Vec::from_iter(layout.chapters.later_versions(validation, index).map(|it| &validation.chapters[it]));
     let likeness = Likeness::new(later.first().copied(), later.iter().skip(1).last().copied());
     let told: Vec<Told> = chapter.stories.iter().map(|story| Told::new(layout.outline, story)).collect();
     let refusals = Refusals::new(&told, functions, &likeness, &chapter.causes);
     let choices = chapter.choices.iter().zip(&functions[1..]).map(|((story, block), function)| {
-        (&chapter.stories[*story].blocks[*block as usize], label(&functions[0], function))
+        (&told[*story].story.blocks[*block as usize], label(&functions[0], function))
     });
     let steps = Steps { refusals: &refusals, likeness: &likeness, choices: choices.collect() };
 
@@ -81,9 +74,9 @@ pub fn write<'a>(page: &mut Page<'a>, index: usize) {
     if chapter.choices.is_empty() {
         super::examples::write(page, &functions[0]);
     }
-    write_lists(page, chapter);
+    write_lists(page, &told);
     super::tables::write_used(page, chapter);
-    write_faults(page, chapter.stories.iter().map(|story| &story.faults));
+    write_faults(page, told.iter().map(|told| &told.story.faults));
     likeness.write_counterparts(page, &told, &later);
 }
 
@@ -93,9 +86,9 @@ pub fn label<'f>(whole: &Function, choice: &'f Function) -> &'f str {
 }
 
 /// The long lists of values that the steps only name.
-fn write_lists(page: &mut Page, chapter: &Chapter) {
+fn write_lists(page: &mut Page, told: &[Told]) {
     let mut seen = FxHashSet::default();
-    for line in chapter.stories.iter().flat_map(|story| &story.blocks).flat_map(|block| &block.lines) {
+    for line in told.iter().flat_map(|told| &told.story.blocks).flat_map(|block| &block.lines) {
         line.visit(&mut |inner| {
             for lead in &inner.reach.0 {
                 match lead {
@@ -217,9 +210,9 @@ fn against(own: &[Text], newer: &[Text]) -> String {
 }
 
 /// All of a story but its choices.
-fn write_blocks<'a>(page: &mut Page<'a>, told: &Told<'a>, is_called: bool, steps: &Steps) {
-    let Story { blocks, .. } = told.story;
-    let is_own = |block: &&Block| !matches!(block.start, Start::Choice(_)) && !super::constraints::is_row(block);
+fn write_blocks(page: &mut Page, told: &Told, is_called: bool, steps: &Steps) {
+    let Story { blocks, .. } = &*told.story;
+    let is_own = |block: &&Block| !matches!(block.start, Start::Choice(_)) && !block.is_constraints();
     super::constraints::write(page, std::slice::from_ref(told));
     let entries = blocks.iter().filter(|block| block.start == Start::Entry).count();
     let mut program = None;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shallflow_artifacts::functions::{Block, Lead, Line, Start};
+use shallflow_artifacts::functions::{Lead, Line};
 use shallflow_model::store::Constraint;
 use shallflow_wording::constraints::heading;
 use shallflow_wording::phrases::capitalised;
@@ -31,16 +31,10 @@ fn cell(line: &Line) -> Option<(Constraint, &str)> {
     })
 }
 
-/// Whether a block is one table's constraints.
-pub fn is_row(block: &Block) -> bool {
-    let has_conditions = matches!(&block.start, Start::Provided(conditions) if !conditions.is_empty());
-    !has_conditions && !block.lines.is_empty() && block.lines.iter().all(|line| cell(line).is_some())
-}
-
 /// A column that no row fills is left out.
-pub fn write<'a>(page: &mut Page<'a>, told: &[Told<'a>]) {
+pub fn write(page: &mut Page, told: &[Told]) {
     let blocks = told.iter().flat_map(|told| told.story.blocks.iter().map(move |block| (told, block)));
-    let rows = Vec::from_iter(blocks.filter(|(_, block)| is_row(block)));
+    let rows = Vec::from_iter(blocks.filter(|(_, block)| block.is_constraints()));
     let cells = rows.iter().flat_map(|(_, block)| &block.lines).filter_map(cell);
     let columns = BTreeSet::from_iter(cells.map(|(constraint, _)| constraint));
     if columns.is_empty() {

@@ -2,12 +2,16 @@
 
 use rustc_hash::FxHashMap;
 use shallflow_artifacts::functions::Chapter;
+use shallflow_artifacts::validation::Validation;
 use shallflow_model::Language;
 
 use super::escape::slug;
 use super::page::repeated;
 use super::{Part, constraints, jobs};
 use crate::outline::Outline;
+
+/// A longer family is not followed to its end.
+const MOST_VERSIONS: usize = 40;
 
 /// Why a chapter is no more than an entry in one of the document's lists.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,9 +30,7 @@ impl Listed {
             Language::Jcl if file.totals.rules == 0 && function.programs.is_empty() && function.uses.is_empty() => {
                 Some(Self::Utility)
             }
-            Language::Sql if story.blocks.iter().all(constraints::is_row) && !story.blocks.is_empty() => {
-                Some(Self::Constraints)
-            }
+            Language::Sql if story.traits.is_constraints => Some(Self::Constraints),
             _ => None,
         }
     }
@@ -109,6 +111,15 @@ impl<'a> Contents<'a> {
             of_function: numbered().map(|(index, chapter)| (&*functions[chapter.function].id, index)).collect(),
             of_file: numbered().flat_map(|(index, chapter)| files(chapter).map(move |file| (file, index))).collect(),
         }
+    }
+
+    /// The chapters whose steps this one may quote, the next first.
+    pub fn later_versions(&self, validation: &Validation, chapter: usize) -> impl Iterator<Item = usize> {
+        let next = |chapter: &usize| {
+            let id = validation.functions[validation.chapters[*chapter].function].version_of.as_ref()?;
+            Some(self.of_function[&**id])
+        };
+        std::iter::successors(Some(chapter), next).skip(1).take(MOST_VERSIONS)
     }
 
     /// The subsystems that have a chapter.

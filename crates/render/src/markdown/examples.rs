@@ -1,11 +1,13 @@
 //! One worked example beside each function and each formula.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use shallflow_artifacts::examples::{Answer, Ending, Example, Formula, ProgramExamples, RemarkKind};
 use shallflow_artifacts::functions::Function;
 use shallflow_artifacts::validation::{Requirement, Validation};
+use shallflow_model::Text;
 use shallflow_wording::phrases::{count, list};
 
 use super::escape::{Inert, inert};
@@ -20,7 +22,8 @@ pub struct Showcase<'a> {
     /// Programs in different folders may have one name.
     by_name: FxHashMap<&'a str, Vec<&'a ProgramExamples>>,
     formulas: FxHashMap<&'a str, &'a Formula>,
-    words: FxHashMap<&'a str, &'a str>,
+    /// By name.
+    pub words: BTreeMap<Text, Text>,
 }
 
 impl<'a> Showcase<'a> {
@@ -35,8 +38,11 @@ impl<'a> Showcase<'a> {
         }
         let mut by_name: FxHashMap<&str, Vec<_>> = FxHashMap::default();
         programs().for_each(|program| by_name.entry(&program.program).or_default().push(program));
-        let entries = validation.dictionary.iter().filter(|_| !validation.examples.is_empty());
-        Self { by_name, formulas, words: entries.map(|entry| (&*entry.name, &*entry.words)).collect() }
+        let mut words = BTreeMap::new();
+        for page in validation.dictionary.pages().filter(|_| !validation.examples.is_empty()) {
+            words.extend(page.entries.load().iter().map(|entry| (entry.name.clone(), entry.words.clone())));
+        }
+        Self { by_name, formulas, words }
     }
 
     /// A sentence with a space before it, or nothing.
@@ -95,20 +101,17 @@ fn is_end(answer: &Answer) -> bool {
 /// The example that gets furthest through the function without a refusal or a failure.
 pub fn write(page: &mut Page, function: &Function) {
     let showcase = &page.layout.showcase;
-    let among = |example: &Example, ids: &[shallflow_model::Text]| {
-        example.requirements.iter().filter(|id| ids.contains(id)).count()
-    };
-    let fits = |example: &&Example| example.ending == Ending::Normal && among(example, &function.requirements) > 0;
+    if showcase.by_name.is_empty() {
+        return;
+    }
+    let (refusals, requirements) = (function.refusals.load(), function.requirements.load());
+    let among = |example: &Example, ids: &[Text]| example.requirements.iter().filter(|id| ids.contains(id)).count();
+    let fits = |example: &&Example| example.ending == Ending::Normal && among(example, &requirements) > 0;
     let mut programs = function.programs.iter().filter_map(|name| showcase.by_name.get(&**name)).flatten();
     let Some(program) = programs.find(|program| program.examples.iter().any(|example| fits(&example))) else { return };
     let rank = |example: &&Example| {
         let failures = example.answers.iter().filter(|answer| answer.failed && !is_end(answer)).count();
-        (
-            among(example, &function.refusals),
-            failures,
-            Reverse(among(example, &function.requirements)),
-            example.chosen.len(),
-        )
+        (among(example, &refusals), failures, Reverse(among(example, &requirements)), example.chosen.len())
     };
     let Some(example) = program.examples.iter().filter(fits).min_by_key(rank) else { return };
     let mut given: Vec<_> = example.given.0.iter().filter(|(name, _)| !name.starts_with("EIBCALEN")).collect();

@@ -10,6 +10,7 @@ use shallflow_cache::digest;
 
 use super::page::Layout;
 use super::summaries;
+use crate::outline::File;
 
 /// It has a key for each chapter, unless nothing is reused.
 pub struct Keys(Option<Vec<u128>>);
@@ -22,7 +23,8 @@ impl Keys {
             let own = |chapter| own(layout, chapter, reuse, &lists.functions);
             let own: Vec<u128> = chapters.par_iter().map(own).collect();
             let key = |index: usize| {
-                let others = Vec::from_iter(consulted(layout, index).map(|other| own[other]));
+                let later = layout.chapters.later_versions(layout.outline.validation, index);
+                let others = Vec::from_iter(later.map(|other| own[other]));
                 digest(&(frame, own[index], others))
             };
             (0..chapters.len()).into_par_iter().map(key).collect()
@@ -42,10 +44,26 @@ impl Keys {
 
 /// For the page of record layouts, which is long and seldom changes.
 pub fn of_layouts(layout: &Layout, reuse: &Reuse) -> Option<u128> {
+    reuse.key(|| digest(&("layouts", links(layout), &reuse.lists(layout.outline.validation).stores)))
+}
+
+/// The same for the suspected defects.
+pub fn of_defects(layout: &Layout, reuse: &Reuse) -> Option<u128> {
+    reuse.key(|| digest(&("defects", links(layout), &layout.outline.validation.defects)))
+}
+
+/// And for the unreachable code.
+pub fn of_dead_code(layout: &Layout, reuse: &Reuse) -> Option<u128> {
     reuse.key(|| {
-        let paths = Vec::from_iter(layout.outline.files.iter().map(|file| file.path()));
-        digest(&("layouts", format!("{:?}", layout.settings), paths, &reuse.lists(layout.outline.validation).stores))
+        let dead =
+            |(at, file): (usize, &File)| Some((at, file.ledger?.sums.dead_code?, layout.chapters.of_file.get(&at)));
+        digest(&("dead code", frame(layout), Vec::from_iter(layout.outline.files.iter().enumerate().filter_map(dead))))
     })
+}
+
+/// What a link to some lines depends on.
+fn links(layout: &Layout) -> u128 {
+    digest(&(format!("{:?}", layout.settings), Vec::from_iter(layout.outline.files.iter().map(|file| file.path()))))
 }
 
 /// What any chapter may show or link to.
@@ -55,8 +73,7 @@ fn frame(layout: &Layout) -> u128 {
     let wholes = validation.chapters.iter().map(|chapter| &validation.functions[chapter.function].id);
     let listed = (0..validation.chapters.len()).map(|index| chapters.listed.get(&index).map(|it| it.part().heading));
     let files = outline.files.iter().map(|file| (file.path(), file.name()));
-    let fields = validation.dictionary.iter().filter(|_| !validation.examples.is_empty());
-    let fields = Vec::from_iter(fields.map(|field| (&field.name, &field.words)));
+    let fields = &layout.showcase.words;
     let rest = serde_json::to_vec(&(&validation.schedule, &validation.examples)).expect("they have a JSON form");
     digest(&(
         (format!("{settings:?}"), is_split, subsystem_files, &chapters.headings, &chapters.subsystems),
@@ -86,16 +103,6 @@ fn own(layout: &Layout, chapter: &Chapter, reuse: &Reuse, digests: &[u128]) -> u
         Vec::from_iter(files),
         Vec::from_iter(summaries),
     ))
-}
-
-/// The other chapters whose steps it may quote: its later versions.
-fn consulted<'a>(layout: &'a Layout, index: usize) -> impl Iterator<Item = usize> + 'a {
-    let validation = layout.outline.validation;
-    let next = |chapter: &usize| {
-        let id = validation.functions[validation.chapters[*chapter].function].version_of.as_ref()?;
-        Some(layout.chapters.of_function[&**id])
-    };
-    std::iter::successors(Some(index), next).skip(1).take(super::chapter::MOST_VERSIONS)
 }
 
 fn told(layout: &Layout, summaries: &[&Reduction]) -> u128 {

@@ -36,13 +36,18 @@ use shallflow_settings::ReportSettings;
 
 use self::keys::Keys;
 use self::page::{Layout, Page};
-use crate::outline::{Outline, is_rule};
+use crate::outline::Outline;
 
 pub use self::chapters::Chapters;
 pub use self::escape::Inert;
 pub use self::page::FOLDER;
 
 const MAIN_FILE: &str = "requirements.md";
+/// Its id, its lines and their address.
+const LEAST_BYTES_OF_A_RULE: usize = 72;
+
+/// Gives a hash of all that a page depends on, unless nothing is reused.
+type PageKey = fn(&Layout, &Reuse) -> Option<u128>;
 
 /// A part of the document that follows the subsystems.
 struct Part {
@@ -98,7 +103,7 @@ pub fn render(validation: &Validation, settings: &ReportSettings) -> Vec<(String
 pub fn write(validation: &Validation, settings: &ReportSettings, reuse: &Reuse, sink: Sink) -> Result<()> {
     let outline = Outline::new(validation);
     // What it takes at the least, so that a large estate is not rendered twice.
-    let least: usize = validation.requirements.iter().filter(|leaf| is_rule(leaf)).map(|rule| 4 * rule.id.len()).sum();
+    let least = LEAST_BYTES_OF_A_RULE * outline.totals.rules;
     let mut layout = Layout::new(&outline, settings, false);
     let whole = (least <= settings.max_markdown_bytes).then(|| render_whole(&layout));
     match whole.flatten() {
@@ -163,16 +168,25 @@ fn write_split<'a>(layout: &'a Layout<'a>, reuse: &Reuse, sink: Sink) -> Result<
         let path = format!("{FOLDER}/{}", layout.subsystem_files[index]);
         sink(&path, subsystem::page(layout, index, &path, &keys, reuse))
     })?;
-    let (long, others): (Vec<_>, _) =
-        parts(layout.outline).into_iter().partition(|part| part.heading == layouts::LAYOUTS.heading);
-    for part in long {
+    // These are long, and seldom change.
+    let keyed: [(_, PageKey); 3] = [
+        (layouts::LAYOUTS.heading, keys::of_layouts),
+        (appendix::DEFECTS.heading, keys::of_defects),
+        (appendix::UNREACHABLE.heading, keys::of_dead_code),
+    ];
+    let mut others = Vec::new();
+    for part in parts(layout.outline) {
+        let Some((_, key)) = keyed.iter().find(|(heading, _)| *heading == part.heading) else {
+            others.push(part);
+            continue;
+        };
         let (path, mut page) = (format!("{FOLDER}/{}", part.file()), Page::new(layout, true));
         let write = || {
             page.heading(2, part.heading);
             (part.write)(&mut page);
             finished(page)
         };
-        sink(&path, reuse.page(&path, keys::of_layouts(layout, reuse), write))?;
+        sink(&path, reuse.page(&path, key(layout, reuse), write))?;
     }
     later_parts(layout, others).try_for_each(|(name, page)| sink(&format!("{FOLDER}/{name}"), finished(page)))
 }

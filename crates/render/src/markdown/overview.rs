@@ -182,7 +182,7 @@ fn checks(page: &Page) -> String {
         "to look at",
         "no contradictions found",
     );
-    let filled = match outline.validation.requirements.iter().filter(|rule| rule.filled).count() {
+    let filled = match outline.validation.requirements.pages().map(|page| page.sums.filled).sum() {
         0 => String::new(),
         total => format!(
             " For {} no claim of the model's stands, so the parser's words do, with no remark.",

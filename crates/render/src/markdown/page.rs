@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::validation::Requirement;
+use shallflow_model::Text;
 use shallflow_settings::ReportSettings;
 use shallflow_source::file_name;
 use shallflow_wording::phrases::{capitalised, line_range};
@@ -100,7 +101,7 @@ pub struct Page<'a> {
     is_beside: bool,
     text: String,
     /// The lines that it cites. Their addresses go at the end, out of the reader's way.
-    citations: Vec<(&'a str, u32, u32)>,
+    citations: Vec<(Text, u32, u32)>,
 }
 
 impl<'a> Page<'a> {
@@ -164,13 +165,14 @@ impl<'a> Page<'a> {
     }
 
     /// A link to some lines, or to the whole file when `start` is 0.
-    pub fn cite(&mut self, path: &'a str, start: u32, end: u32) -> String {
+    pub fn cite(&mut self, path: &str, start: u32, end: u32) -> String {
         let path = shallflow_model::given_file(path);
-        self.citations.push((path, start, end.max(start)));
+        let last = self.citations.last().map(|(last, ..)| last).filter(|last| ***last == *path);
+        self.citations.push((last.map_or_else(|| path.into(), Text::clone), start, end.max(start)));
         self.layout.label(path, start, end)
     }
 
-    pub fn own_lines(&mut self, rule: &'a Requirement) -> String {
+    pub fn own_lines(&mut self, rule: &Requirement) -> String {
         rule.evidence.first().map(|own| self.cite(&own.file_path, own.start_line, own.end_line)).unwrap_or_default()
     }
 
@@ -218,12 +220,12 @@ impl<'a> Page<'a> {
         self.text.len()
     }
 
-    pub fn citations(&self) -> &[(&'a str, u32, u32)] {
+    pub fn citations(&self) -> &[(Text, u32, u32)] {
         &self.citations
     }
 
     /// Text that was written earlier, with the citations that it made.
-    pub fn quote(&mut self, text: &str, citations: impl Iterator<Item = (&'a str, u32, u32)>) {
+    pub fn quote(&mut self, text: &str, citations: impl Iterator<Item = (Text, u32, u32)>) {
         self.text.push_str(text);
         self.citations.extend(citations);
     }
@@ -238,11 +240,11 @@ impl<'a> Page<'a> {
         citations.sort_unstable();
         citations.dedup();
         for run in citations.chunk_by(|left, right| left.0 == right.0 && (left.1 == 0) == (right.1 == 0)) {
-            let Some(address) = self.layout.address(run[0].0, run[0].1 > 0) else { break };
+            let Some(address) = self.layout.address(&run[0].0, run[0].1 > 0) else { break };
             let is_relative = !address.contains(':') && !address.starts_with('/');
             let up = if self.is_nested && is_relative { "../" } else { "" };
             let pieces = Vec::from_iter(address.split("{start}").map(|piece| Vec::from_iter(piece.split("{end}"))));
-            for &(path, start, end) in run {
+            for &(ref path, start, end) in run {
                 self.text.extend([&self.layout.label(path, start, end), ": ", up]);
                 for (at, piece) in pieces.iter().enumerate() {
                     for (within, text) in piece.iter().enumerate() {

@@ -27,7 +27,7 @@ pub struct Refusals<'a> {
 
 impl<'a> Refusals<'a> {
     /// The first of `functions` is the whole, and the others are its choices.
-    pub fn new(told: &[Told<'a>], functions: &[Function], likeness: &Likeness, causes: &'a [Cause]) -> Self {
+    pub fn new(told: &'a [Told], functions: &[Function], likeness: &Likeness, causes: &'a [Cause]) -> Self {
         let mut by_id = FxHashMap::default();
         for (at, story) in told.iter().enumerate() {
             let mut pending: Vec<&[Line]> = story.story.blocks.iter().map(|block| &block.lines[..]).collect();
@@ -37,14 +37,15 @@ impl<'a> Refusals<'a> {
                     pending.extend((line.kind != LineKind::Choice).then_some(&line.inner[..]));
                     for case in cases {
                         match Told::rules(&case.inner).first().filter(|_| case.kind == LineKind::Refusal) {
-                            Some(rule) => _ = by_id.insert(&story.requirements[*rule as usize].id, (at, case)),
+                            Some(rule) => _ = by_id.insert(&story.story.ids[*rule as usize], (at, case)),
                             None => pending.push(&case.inner),
                         }
                     }
                 }
             }
         }
-        let of_choices: FxHashSet<_> = functions[1..].iter().flat_map(|choice| &choice.refusals).collect();
+        let lists = Vec::from_iter(functions.iter().map(|function| function.refusals.load()));
+        let of_choices: FxHashSet<_> = lists[1..].iter().flat_map(|ids| ids.iter()).collect();
         let mut found = Self {
             all: Vec::new(),
             numbers: FxHashMap::default(),
@@ -56,9 +57,9 @@ impl<'a> Refusals<'a> {
             [&cause.refusal, &cause.answer].into_iter().for_each(|id| found.causes.entry(id).or_default().push(cause));
         }
         let mut by_words = FxHashMap::default();
-        for (index, function) in functions.iter().enumerate() {
+        for (index, ids) in lists.iter().enumerate() {
             let (mut own, mut earlier) = (Vec::new(), Vec::new());
-            let ids = function.refusals.iter().filter(|id| index > 0 || !of_choices.contains(id));
+            let ids = ids.iter().filter(|id| index > 0 || !of_choices.contains(id));
             for &(story, line) in ids.filter_map(|id| by_id.get(id)) {
                 let number = *by_words.entry((story, digest(line))).or_insert_with(|| {
                     found.all.push((story, Vec::new()));
@@ -106,7 +107,7 @@ impl<'a> Refusals<'a> {
         (because, shown)
     }
 
-    pub fn write<'p>(&self, page: &mut Page<'p>, function: usize, told: &[Told<'p>]) {
+    pub fn write(&self, page: &mut Page, function: usize, told: &[Told]) {
         let (own, earlier) = &self.tables[function];
         if !own.is_empty() {
             let rows = own.iter().map(|number| (*number, self.all[number - 1].1[0]));
@@ -118,7 +119,7 @@ impl<'a> Refusals<'a> {
                 let sources = lines.iter().map(|line| told[*story].sources(page, &Told::rules(&line.inner)));
                 let sources = Vec::from_iter(sources).join(" ");
                 let first_rules = lines.iter().filter_map(|line| Told::rules(&line.inner).first().copied());
-                let ids = Vec::from_iter(first_rules.map(|rule| &told[*story].requirements[rule as usize].id));
+                let ids = Vec::from_iter(first_rules.map(|rule| &told[*story].story.ids[rule as usize]));
                 let (because, shown) = self.across_programs(&ids);
                 page.row([number.to_string(), inert(when + &because), inert(deeds + &shown), sources]);
             }

@@ -1,6 +1,8 @@
 //! A block's lines as a nested list, in which each condition stands once, over what it selects.
 
-use shallflow_artifacts::functions::{Block, Lead, Line, LineKind, Story};
+use std::sync::Arc;
+
+use shallflow_artifacts::functions::{Block, Lead, Line, LineKind, Story, Synopsis};
 use shallflow_artifacts::validation::Requirement;
 use shallflow_model::Language;
 use shallflow_wording::phrases::{capitalised, list};
@@ -11,7 +13,7 @@ use super::page::Page;
 use super::refusals::Refusals;
 use super::series::{self, COUNTER, Series};
 use super::versions::Likeness;
-use crate::outline::{Outline, is_rule};
+use crate::outline::{File, Outline, is_rule};
 
 /// Fewer cases read better as sentences.
 const LEAST_ROWS: usize = 3;
@@ -20,15 +22,15 @@ const MOST_CITED: usize = 3;
 const MOST_LINES_APART: u32 = 3;
 
 /// A story, with the requirements that its lines count.
-pub struct Told<'a> {
-    pub story: &'a Story,
-    pub requirements: &'a [&'a Requirement],
+pub struct Told {
+    pub story: Arc<Story>,
+    requirements: Arc<Vec<Requirement>>,
     pub is_cobol: bool,
 }
 
 pub struct Steps<'s> {
     pub refusals: &'s Refusals<'s>,
-    pub likeness: &'s Likeness<'s>,
+    pub likeness: &'s Likeness,
     /// The blocks that are functions of their own, with their names.
     pub choices: Vec<(&'s Block, &'s str)>,
 }
@@ -41,17 +43,17 @@ struct Item {
     rows: Vec<Vec<String>>,
 }
 
-impl<'a> Told<'a> {
-    pub fn new(outline: &'a Outline<'a>, story: &'a Story) -> Self {
+impl Told {
+    pub fn new(outline: &Outline, story: &Synopsis) -> Self {
         let file = outline.file_index(&story.file_path).map(|index| &outline.files[index]);
         let is_cobol = file.is_some_and(|file| file.summary.language == Language::Cobol);
-        Self { story, requirements: file.map_or(&[], |file| &file.requirements), is_cobol }
+        Self { story: story.story.load(), requirements: file.map(File::load).unwrap_or_default(), is_cobol }
     }
 
     /// The ids of some requirements with their lines. Those that stand together in the source are cited as one.
-    pub fn sources(&self, page: &mut Page<'a>, rules: &[u32]) -> String {
+    pub fn sources(&self, page: &mut Page, rules: &[u32]) -> String {
         let remarks: String = rules.iter().map(|rule| self.remark(*rule as usize)).collect();
-        let rules = Vec::from_iter(rules.iter().map(|rule| self.requirements[*rule as usize]));
+        let rules = Vec::from_iter(rules.iter().map(|rule| &self.requirements[*rule as usize]));
         let most_apart = if rules.len() > MOST_CITED { u32::MAX } else { MOST_LINES_APART };
         let are_together = |one: &&Requirement, next: &&Requirement| {
             one.evidence.first().zip(next.evidence.first()).is_some_and(|(one, next)| {
@@ -60,7 +62,7 @@ impl<'a> Told<'a> {
                     && one.start_line <= next.end_line.saturating_add(most_apart)
             })
         };
-        let source = |run: &[&'a Requirement]| {
+        let source = |run: &[&Requirement]| {
             let ids = run.iter().map(|rule| inert(&rule.id));
             let places = run.iter().filter_map(|rule| rule.evidence.first());
             let lines = places.clone().map(|place| place.start_line).min().zip(places.map(|it| it.end_line).max());
@@ -74,7 +76,7 @@ impl<'a> Told<'a> {
     }
 
     /// A decision bears the rule that leads to it. These follow a space, if there are any.
-    fn sources_of_decisions(&self, page: &mut Page<'a>, lines: &[Line]) -> String {
+    fn sources_of_decisions(&self, page: &mut Page, lines: &[Line]) -> String {
         let decisions = lines.iter().filter(|line| line.kind == LineKind::Choice);
         let rules = Vec::from_iter(decisions.flat_map(|line| line.rules.iter().copied()));
         if rules.is_empty() { String::new() } else { format!(" {}", self.sources(page, &rules)) }
@@ -82,7 +84,7 @@ impl<'a> Told<'a> {
 
     /// A model's remark stands at the first rule of its group, after a space.
     fn remark(&self, rule: usize) -> String {
-        let own = self.requirements[rule];
+        let own = &self.requirements[rule];
         let earlier = self.requirements[..rule].iter().rev().take_while(|other| other.symbol == own.symbol);
         let is_new = |_: &_| !earlier.filter(|other| is_rule(other)).any(|other| other.remark == own.remark);
         own.remark
@@ -92,7 +94,7 @@ impl<'a> Told<'a> {
             .unwrap_or_default()
     }
 
-    fn block_of(&self, line: &Line) -> Option<&'a Block> {
+    fn block_of(&self, line: &Line) -> Option<&Block> {
         line.reach.block().filter(|_| line.kind == LineKind::Function).map(|block| &self.story.blocks[block as usize])
     }
 
@@ -132,18 +134,18 @@ fn subject(case: &Line) -> Option<(&str, &str)> {
 }
 
 impl Steps<'_> {
-    pub fn write<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, lines: &[Line]) {
+    pub fn write(&self, page: &mut Page, told: &Told, lines: &[Line]) {
         for (number, item) in (1..).zip(self.items(page, told, lines)) {
             item.write(page, 0, &format!("{number}."));
         }
         page.end_list();
     }
 
-    fn items<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, lines: &[Line]) -> Vec<Item> {
+    fn items(&self, page: &mut Page, told: &Told, lines: &[Line]) -> Vec<Item> {
         let mut items = Vec::new();
         for (mut run, is_same) in self.likeness.runs(lines) {
             if is_same {
-                items.push(Item::new(inert(self.likeness.point(told.story, run)), Vec::new()));
+                items.push(Item::new(inert(self.likeness.point(&told.story, run)), Vec::new()));
                 continue;
             }
             while let Some(first) = run.first() {
@@ -185,7 +187,7 @@ impl Steps<'_> {
     }
 
     /// `opening` is a condition that stands before it on the same line.
-    fn item<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, line: &Line, opening: &str) -> Item {
+    fn item(&self, page: &mut Page, told: &Told, line: &Line, opening: &str) -> Item {
         let words = match line.kind {
             LineKind::Function => self.function(told, line),
             _ => line.text.to_string(),
@@ -212,7 +214,7 @@ impl Steps<'_> {
     }
 
     /// A case's lines. The dispatch of a program that is merely called on the way stays in its place.
-    fn body<'l>(&self, told: &Told<'l>, case: &'l Line) -> &'l [Line] {
+    fn body<'l>(&self, told: &'l Told, case: &'l Line) -> &'l [Line] {
         match &case.inner[..] {
             [only] if let Some(block) = told.block_of(only).filter(|block| self.function_of(block).is_none()) => {
                 &block.lines
@@ -221,7 +223,7 @@ impl Steps<'_> {
         }
     }
 
-    fn table<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, cases: &[&Line], opening: &str) -> Item {
+    fn table(&self, page: &mut Page, told: &Told, cases: &[&Line], opening: &str) -> Item {
         let Cells { common, rows } = decision_table::cells(cases);
         let sources = cases.iter().map(|case| told.sources(page, &Told::rules(&case.inner)));
         let rows = rows.into_iter().zip(["Rule".to_owned()].into_iter().chain(sources));
@@ -230,7 +232,7 @@ impl Steps<'_> {
         Item { rows, ..Item::new(format!("{opening}{common}:"), Vec::new()) }
     }
 
-    fn choice<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, mut cases: &[Line]) -> Vec<Item> {
+    fn choice(&self, page: &mut Page, told: &Told, mut cases: &[Line]) -> Vec<Item> {
         let is_row = |case: &Line| decision_table::is_row(case);
         let (mut items, rows) = (Vec::new(), cases.iter().rev().take_while(|case| is_row(case)).count());
         // Up to the last series, the cases are told one by one.
@@ -286,7 +288,7 @@ impl Steps<'_> {
         items
     }
 
-    fn case<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, case: &Line, is_first: bool) -> Item {
+    fn case(&self, page: &mut Page, told: &Told, case: &Line, is_first: bool) -> Item {
         let opening = match (is_first, case.text.is_empty()) {
             (true, _) => format!("If {}", Inert(&case.text)),
             (false, false) => format!("Otherwise, if {}", Inert(&case.text)),
@@ -296,7 +298,7 @@ impl Steps<'_> {
     }
 
     /// One case of a decision on one thing, which stands above it.
-    fn value_case<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, case: &Line, asked: &str) -> Item {
+    fn value_case(&self, page: &mut Page, told: &Told, case: &Line, asked: &str) -> Item {
         let opening = match subject(case).filter(|(own, _)| *own == asked) {
             Some((_, predicate)) => format!("If {}", Inert(predicate)),
             None => "Otherwise".to_owned(),
@@ -308,7 +310,7 @@ impl Steps<'_> {
     }
 
     /// Some lines under the words that select or repeat them.
-    fn under<'a>(&self, page: &mut Page<'a>, told: &Told<'a>, opening: &str, body: &[Line]) -> Item {
+    fn under(&self, page: &mut Page, told: &Told, opening: &str, body: &[Line]) -> Item {
         let is_told_here = || self.likeness.runs(body).iter().all(|(_, is_same)| !is_same);
         match body {
             [] => Item::new(format!("{opening}, do nothing."), Vec::new()),

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shallflow_artifacts::Reuse;
 use shallflow_cache::digest;
+use shallflow_model::Text;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::chapter;
@@ -33,8 +34,9 @@ pub fn page<'a>(layout: &'a Layout<'a>, index: usize, path: &str, keys: &Keys, r
             let (key, mut page) = (keys.of([at].into_iter()), Page::new(layout, true));
             match key.and_then(|key| known.get(&key)) {
                 Some(Placed { bytes, citations, .. }) => {
-                    let cited =
-                        |&(file, start, end): &(usize, u32, u32)| (layout.outline.files[file].path(), start, end);
+                    let cited = |&(file, start, end): &(usize, u32, u32)| {
+                        (layout.outline.files[file].summary.file_path.clone(), start, end)
+                    };
                     page.quote(&earlier[bytes.clone()], citations.iter().map(cited));
                 }
                 None => chapter::write(&mut page, at),
@@ -44,7 +46,7 @@ pub fn page<'a>(layout: &'a Layout<'a>, index: usize, path: &str, keys: &Keys, r
         let (mut page, mut placed) = (Page::new(layout, true), Vec::new());
         chapter::write_opening(&mut page, index);
         for (key, own) in layout.chapters.of_subsystem[index].par_iter().map(write).collect::<Vec<_>>() {
-            let cited = |&(path, start, end): &(&str, u32, u32)| Some((layout.outline.file_index(path)?, start, end));
+            let cited = |(path, start, end): &(Text, u32, u32)| Some((layout.outline.file_index(path)?, *start, *end));
             let bytes = page.length()..page.length() + own.length();
             placed.extend(key.and_then(|key| {
                 Some(Placed { key, bytes, citations: own.citations().iter().map(cited).collect::<Option<_>>()? })

@@ -55,7 +55,11 @@ impl<'a> Summaries<'a> {
 
     /// Those of the units that say nothing of any other choice.
     pub fn of_choice(&self, function: &Function) -> Vec<&'a Reduction> {
-        let ids = function.requirements.iter().map(|id| &**id).filter(|_| !self.of_units.is_empty());
+        if self.of_units.is_empty() {
+            return Vec::new();
+        }
+        let ids = function.requirements.load();
+        let ids = ids.iter().map(|id| &**id);
         let own: FxHashSet<&str> = ids.clone().collect();
         let candidates = ids.filter_map(|id| self.of_units.get(id)).flatten().copied();
         let is_own = |summary: &&Reduction| self.rules[&*summary.id].iter().all(|rule| own.contains(&*rule.id));

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shallflow_artifacts::functions::Chapter;
+use shallflow_artifacts::sums::mark;
 use shallflow_artifacts::validation::ValueTable;
 use shallflow_model::{TableKind, tidy};
 use shallflow_wording::phrases::{capitalised, count, list, number};
@@ -29,10 +30,10 @@ fn long<'a>(outline: &Outline<'a>) -> impl Iterator<Item = &'a ValueTable> + use
 /// For each file, the tables that its rules use.
 pub fn by_file(outline: &Outline) -> FxHashMap<usize, Vec<usize>> {
     let tables = &outline.validation.tables;
-    let rules = outline.find(tables.iter().flat_map(|table| &table.requirements).map(|id| &**id));
+    let pages = outline.validation.requirements.pages_of(tables.iter().flat_map(|table| &table.requirements));
     let mut found = FxHashMap::<usize, Vec<usize>>::default();
     for (index, table) in tables.iter().enumerate() {
-        let files = table.requirements.iter().filter_map(|id| outline.file_index(&rules.get(&**id)?.file_path));
+        let files = table.requirements.iter().filter_map(|id| outline.file_index(&pages.get(&mark(id))?.path));
         files.for_each(|file| found.entry(file).or_default().push(index));
     }
     found

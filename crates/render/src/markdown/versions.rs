@@ -18,13 +18,13 @@ const WORDS_QUOTED: usize = 8;
 /// A longer run is known by its first and its last line.
 const MOST_NAMED: usize = 3;
 
-pub struct Likeness<'a> {
-    program: &'a str,
+pub struct Likeness {
+    program: Text,
     /// Each line of the other chapter, alone and with the line after it.
     lines: FxHashSet<u64>,
     pairs: FxHashSet<(u64, u64)>,
     /// The last version, which tells in full what the next one may only name.
-    latest: Option<Box<Likeness<'a>>>,
+    latest: Option<Box<Likeness>>,
     /// The rules of the runs that were pointed to, each with its file.
     pointed: RefCell<Vec<(Text, u32)>>,
 }
@@ -35,14 +35,15 @@ pub fn digest(line: &Line) -> u64 {
     hasher.finish()
 }
 
-impl<'a> Likeness<'a> {
-    pub fn new(newer: Option<&'a Chapter>, latest: Option<&'a Chapter>) -> Self {
+impl Likeness {
+    pub fn new(newer: Option<&Chapter>, latest: Option<&Chapter>) -> Self {
         Self { latest: latest.map(|latest| Self::of(Some(latest)).into()), ..Self::of(newer) }
     }
 
-    fn of(newer: Option<&'a Chapter>) -> Self {
-        let blocks = newer.into_iter().flat_map(|chapter| &chapter.stories[0].blocks);
-        let program = blocks.clone().next().map_or("", |block| &block.program);
+    fn of(newer: Option<&Chapter>) -> Self {
+        let story = newer.map(|chapter| chapter.stories[0].story.load());
+        let blocks = story.iter().flat_map(|story| &story.blocks);
+        let program = blocks.clone().next().map(|block| block.program.clone()).unwrap_or_default();
         let mut found = Self {
             program,
             lines: FxHashSet::default(),
@@ -90,7 +91,7 @@ impl<'a> Likeness<'a> {
     /// Says where a run is told, and notes that its rules are not told here.
     pub fn point(&self, story: &Story, run: &[Line]) -> String {
         self.pointed.borrow_mut().extend(Told::rules(run).into_iter().map(|rule| (story.file_path.clone(), rule)));
-        let program = self.latest.as_ref().filter(|latest| latest.has(run)).map_or(self.program, |it| it.program);
+        let program = self.latest.as_ref().filter(|latest| latest.has(run)).map_or(&self.program, |it| &it.program);
         match run {
             [first, .., last] if run.len() > MOST_NAMED => {
                 format!("As in {program}, from “{}” to the end of “{}”.", label(first), label(last))
@@ -100,27 +101,26 @@ impl<'a> Likeness<'a> {
     }
 
     /// Each rule that was only pointed to, with the rule of a later version whose line tells it.
-    pub fn write_counterparts<'p>(&self, page: &mut Page<'p>, told: &[Told<'p>], later: &[&'p Chapter]) {
+    pub fn write_counterparts(&self, page: &mut Page, told: &[Told], later: &[&Chapter]) {
         let pointed: FxHashSet<(Text, u32)> = self.pointed.take().into_iter().collect();
         if pointed.is_empty() {
             return;
         }
-        let outline = page.layout.outline;
         let later = Vec::from_iter(later.iter().map(|chapter| {
-            let places =
-                places(&chapter.stories[0]).into_iter().rev().flat_map(|(keys, rule, _)| keys.map(|key| (key, rule)));
-            (Told::new(outline, &chapter.stories[0]), places.collect::<FxHashMap<_, _>>())
+            let story = chapter.stories[0].story.load();
+            let places = places(&story).into_iter().rev().flat_map(|(keys, rule, _)| keys.map(|key| (key, rule)));
+            (story, places.collect::<FxHashMap<_, _>>())
         }));
         let mut pairs = Vec::new();
         for own in told {
             let is_pointed =
                 |(_, rule, is_own): &Place| *is_own && pointed.contains(&(own.story.file_path.clone(), *rule));
-            for (keys, rule, _) in places(own.story).into_iter().filter(is_pointed) {
-                let theirs = later.iter().map_while(|(told, places)| {
-                    Some(told.requirements[*keys.iter().find_map(|key| places.get(key))? as usize])
+            for (keys, rule, _) in places(&own.story).into_iter().filter(is_pointed) {
+                let theirs = later.iter().map_while(|(story, places)| {
+                    Some(&story.ids[*keys.iter().find_map(|key| places.get(key))? as usize])
                 });
-                let ids = std::iter::once(own.requirements[rule as usize]).chain(theirs.last());
-                pairs.push(Vec::from_iter(ids.map(|rule| inert(&rule.id))).join("="));
+                let ids = std::iter::once(&own.story.ids[rule as usize]).chain(theirs.last());
+                pairs.push(Vec::from_iter(ids.map(inert)).join("="));
             }
         }
         page.paragraph(format_args!(

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use shallflow_artifacts::Companions;
 use shallflow_artifacts::guard::{self, Guard};
+use shallflow_artifacts::paged::{Page, Paged};
 use shallflow_artifacts::validation::Requirement;
 use shallflow_model::{Result, Text};
 use shallflow_review::diff::{self, Diff, Piece};
@@ -43,11 +44,11 @@ pub fn changes_script(changes: Option<&Diff>) -> Vec<u8> {
 }
 
 /// A damaged log must not stop a run, so the report says what is wrong with it instead.
-pub fn reviews_script(out_dir: &Path, requirements: &[Requirement], settings: &ReportSettings) -> Vec<u8> {
+pub fn reviews_script(out_dir: &Path, requirements: &Paged<Requirement>, settings: &ReportSettings) -> Vec<u8> {
     reviews_script_of(Log::open(out_dir, settings), Some(out_dir), requirements)
 }
 
-pub fn reviews_script_of(log: Result<Log>, out_dir: Option<&Path>, requirements: &[Requirement]) -> Vec<u8> {
+pub fn reviews_script_of(log: Result<Log>, out_dir: Option<&Path>, requirements: &Paged<Requirement>) -> Vec<u8> {
     let data = match log {
         Ok(log) => json!({ "standings": standings_data(&log, requirements) }),
         Err(fault) => {
@@ -71,21 +72,26 @@ fn script(file: &str, data: &Value) -> Vec<u8> {
     files::script(file.trim_end_matches(".js"), &files::json(data))
 }
 
-fn standings_data(log: &Log, requirements: &[Requirement]) -> Vec<Value> {
-    let standings = review::standings(log, requirements).into_iter().map(|(id, standing)| {
-        let basis = standing.basis();
-        let changed = standing.rule.as_ref().filter(|_| standing.status == Status::NeedsAnotherLook);
-        let comparison = changed
-            .map(|rule| comparison((&basis.statement, &basis.preconditions), (&rule.statement, &rule.preconditions)));
-        json!({
-            "id": id,
-            "file_path": standing.rule.as_ref().map(|rule| &rule.file_path),
-            "status": standing.status,
-            "reviewers": standing.reviewers,
-            "history": standing.history,
-            "comparison": comparison,
-        })
-    });
+fn standings_data(log: &Log, requirements: &Paged<Requirement>) -> Vec<Value> {
+    let homes = log.homes();
+    let is_near =
+        |page: &Page<Requirement>| page.sums.programs.iter().chain([&page.path]).any(|it| homes.contains(&**it));
+    let standings =
+        review::standings(log, &requirements.select(is_near, |_| true)).into_iter().map(|(id, standing)| {
+            let basis = standing.basis();
+            let changed = standing.rule.as_ref().filter(|_| standing.status == Status::NeedsAnotherLook);
+            let comparison = changed.map(|rule| {
+                comparison((&basis.statement, &basis.preconditions), (&rule.statement, &rule.preconditions))
+            });
+            json!({
+                "id": id,
+                "file_path": standing.rule.as_ref().map(|rule| &rule.file_path),
+                "status": standing.status,
+                "reviewers": standing.reviewers,
+                "history": standing.history,
+                "comparison": comparison,
+            })
+        });
     standings.collect()
 }
 

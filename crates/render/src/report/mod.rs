@@ -4,6 +4,7 @@
 
 mod assets;
 mod chapters;
+mod dictionary;
 mod files;
 mod functions;
 mod history;
@@ -21,6 +22,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use shallflow_artifacts::guard::Guard;
+use shallflow_artifacts::paged::Paged;
 use shallflow_artifacts::validation::{Requirement, Validation};
 use shallflow_artifacts::{Companions, Metadata, REPORT as FOLDER, Reuse, file};
 use shallflow_lineage::Atlas;
@@ -58,7 +60,10 @@ pub fn write_reviews(out_dir: &Path, requirements: &[Requirement], settings: &Re
     if !has_page(out_dir) {
         return Ok(());
     }
-    file::replace(&out_dir.join(FOLDER).join(files::REVIEWS), &history::reviews_script(out_dir, requirements, settings))
+    file::replace(
+        &out_dir.join(FOLDER).join(files::REVIEWS),
+        &history::reviews_script(out_dir, &requirements.iter().cloned().collect(), settings),
+    )
 }
 
 fn has_page(out_dir: &Path) -> bool {
@@ -170,7 +175,7 @@ pub fn render(
 fn scripts(
     out_dir: &Path,
     changes: Option<&Diff>,
-    requirements: &[Requirement],
+    requirements: &Paged<Requirement>,
     settings: &ReportSettings,
 ) -> Companions {
     vec![
@@ -186,7 +191,7 @@ pub fn unchanged(out_dir: &Path, settings: &ReportSettings) -> Result<Companions
     if settings.html && has_page(out_dir) {
         let has_decisions = Log::open(out_dir, settings).is_ok_and(|log| !log.entries.is_empty());
         let requirements = if has_decisions { diff::read_requirements(out_dir)? } else { Vec::new() };
-        companions.extend(scripts(out_dir, Some(&nothing), &requirements, settings));
+        companions.extend(scripts(out_dir, Some(&nothing), &requirements.into_iter().collect(), settings));
     }
     Ok(companions)
 }

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 use shallflow_artifacts::Reuse;
-use shallflow_artifacts::digests::{ListDigests, runs};
-use shallflow_artifacts::validation::{DictionaryEntry, Disposition, EntryPoint, Reduction};
+use shallflow_artifacts::digests::ListDigests;
+use shallflow_artifacts::sums::Tally;
+use shallflow_artifacts::validation::{EntryPoint, Reduction};
 use shallflow_lineage::Atlas;
 use shallflow_model::{Result, Text};
 use shallflow_review::diff::Stated;
@@ -16,13 +17,11 @@ use super::files::{self, Folder};
 use super::layout::Graph;
 use super::pictures;
 use super::shards::{self, Shard};
-use crate::outline::{File, Outline, Tally, Totals, with_steps};
+use crate::outline::{File, Outline, Totals, with_steps};
 use crate::purpose;
 
 /// The longest list of findings; `validation.json` gives all.
 const LONGEST_LIST: usize = 2_000;
-/// The dictionary is stored in runs of about this many entries, so that its first page loads at once.
-const DICTIONARY_RUN: usize = 1_000;
 /// How much of its data the list of entry points names. An entry's own view has all.
 const DATA_OF_AN_ENTRY: usize = 40;
 
@@ -49,11 +48,6 @@ pub fn write(
             "totals": subsystem.totals,
             "picture": picture.transpose()?,
         }))
-    });
-    let dictionary = runs(&lists.dictionary, DICTIONARY_RUN).into_par_iter().map(|(run, key)| {
-        let put =
-            || folder.put("dictionary", &validation.dictionary[run].iter().map(packed_data_item).collect::<Vec<_>>());
-        folder.remembered(reuse, "dictionary", reuse.key(|| key), put)
     });
     let entry_points: Vec<_> =
         with_steps(&validation.entry_points).map(|(entry, _)| packed_entry_point(entry)).collect();
@@ -87,7 +81,7 @@ pub fn write(
         "entry_points": folder.put("entries", &entry_points)?,
         "stores": super::stores::write(folder, reuse, atlas, &validation.stores, &lists.stores)?,
         "crud": folder.put_large(reuse, "crud", &validation.crud)?,
-        "dictionary": dictionary.collect::<Result<Vec<String>>>()?,
+        "dictionary": super::dictionary::write(folder, reuse, &validation.dictionary)?,
         "abbreviations": folder.put("abbreviations", &validation.unknown_abbreviations)?,
         "findings": folder.put("findings", &findings(outline))?,
     });
@@ -118,41 +112,24 @@ fn packed_entry_point(entry: &EntryPoint) -> impl Serialize {
     (&entry.symbol, &entry.kind, &entry.file_path, &entry.runs, data)
 }
 
-/// In the order in which `reference.js` unpacks it.
-fn packed_data_item(item: &DictionaryEntry) -> impl Serialize {
-    let DictionaryEntry {
-        name,
-        words,
-        guess,
-        record,
-        data_type,
-        size,
-        valid_values,
-        definition,
-        set_in,
-        used_in,
-        requirements,
-    } = item;
-    let (path, line) = (&definition.file_path, definition.start_line);
-    (name, words, record, path, line, data_type, size, valid_values, set_in, used_in, guess, requirements)
-}
-
 fn findings(outline: &Outline) -> Value {
     let validation = outline.validation;
     let contradictions = &validation.gates.contradictions.findings;
     let contradictions = &contradictions[..contradictions.len().min(LONGEST_LIST)];
-    let rules = outline.find(contradictions.iter().flat_map(|finding| &finding.requirements).map(|id| &**id));
+    let rules = validation
+        .requirements
+        .find(contradictions.iter().flat_map(|it| it.requirements.iter().take(LONGEST_LIST / 100)));
     let contradictions = contradictions.iter().map(|finding| {
         let members = finding.requirements.iter().filter_map(|id| rules.get(&**id)).take(LONGEST_LIST / 100);
-        json!({ "reason": finding.reason, "rules": members.map(|rule| Stated::new(rule)).collect::<Vec<_>>() })
+        json!({ "reason": finding.reason, "rules": members.map(Stated::new).collect::<Vec<_>>() })
     });
-    let unaccounted = validation.ledger.iter().filter(|entry| entry.disposition == Disposition::Unaccounted);
+    let unaccounted = validation.ledger.unaccounted();
     let assumptions = validation.reduction.iter().filter(|reduction| reduction.assumption);
     json!({
         "gaps": validation.gaps,
         "skipped": validation.skipped,
         "defects": validation.defects.iter().take(LONGEST_LIST).collect::<Vec<_>>(),
-        "unaccounted": unaccounted.take(LONGEST_LIST).collect::<Vec<_>>(),
+        "unaccounted": unaccounted.iter().take(LONGEST_LIST).collect::<Vec<_>>(),
         "contradictions": contradictions.collect::<Vec<_>>(),
         "assumptions": assumptions.map(|reduction| &reduction.statement).collect::<Vec<_>>(),
     })

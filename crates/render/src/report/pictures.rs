@@ -49,10 +49,8 @@ impl<'a> Flow<'a> {
         let mut flow = Self::default();
         let Some(reading) = reading else { return flow };
         let mut rules = FxHashMap::<&str, usize>::default();
-        file.requirements
-            .iter()
-            .filter(|rule| is_rule(rule))
-            .for_each(|rule| *rules.entry(&rule.symbol).or_default() += 1);
+        let requirements = file.load();
+        requirements.iter().filter(|rule| is_rule(rule)).for_each(|rule| *rules.entry(&rule.symbol).or_default() += 1);
         let (mut by_key, mut by_symbol) = (FxHashMap::default(), FxHashMap::default());
         let is_step = |node: &&shallflow_model::Node| {
             let is_exit = is_exit_label(&node.symbol) && !rules.contains_key(&*node.symbol);

@@ -7,6 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use shallflow_artifacts::sums::{Borrowed, mark};
 use shallflow_artifacts::validation::{Checked, Class, CrudEntry, Disposition, EntryPoint, Requirement, Verdict};
 use shallflow_artifacts::{Meaning, Reuse};
 use shallflow_cache::digest;
@@ -20,6 +21,7 @@ use super::layout::Graph;
 use super::marks::{self, Mark};
 use super::pictures::{self, Flow};
 use super::words;
+use crate::homes::Homes;
 use crate::outline::{File, Outline};
 use crate::search::Subjects;
 
@@ -48,30 +50,37 @@ struct Citations<'a>(usize, &'a str);
 /// The first and last line, and `business`, `plumbing` or `definition`.
 type Cited = (u32, u32, &'static str);
 
-struct Context<'a> {
+struct Context<'a, 's> {
     outline: &'a Outline<'a>,
     snapshot: &'a Snapshot,
     cited: Vec<BTreeMap<Cited, Citations<'a>>>,
-    twins: FxHashMap<&'a str, &'a [Text]>,
+    /// By the mark of a rule: the size of its group, the first ids there, and a hash of the two.
+    twins: FxHashMap<u64, (usize, &'a [Text], u128)>,
     has_picture: Vec<bool>,
     marks: FxHashMap<&'a str, Vec<Mark<'a>>>,
-    subjects: &'a Subjects<'a>,
+    homes: &'s Homes<'a>,
 }
 
 pub fn write<'a>(
     folder: &Folder,
     reuse: &Reuse,
     outline: &'a Outline<'a>,
-    subjects: &'a Subjects<'a>,
+    subjects: &Subjects<'a>,
     snapshot: &'a Snapshot,
     atlas: &Atlas,
     settings: &ReportSettings,
 ) -> Result<Vec<Shard>> {
     let groups = outline.validation.dedup.exact.iter().chain(&outline.validation.dedup.similar);
-    let twins = groups.flat_map(|group| group.members.iter().map(|id| (&**id, &group.members[..]))).collect();
+    let twins = groups.flat_map(|group| {
+        let (size, first) = (group.members.len(), &group.members[..group.members.len().min(LINKS)]);
+        let twins = (size, first, digest(&(size, first)));
+        group.members.iter().map(move |id| (mark(id), twins))
+    });
+    let twins = twins.collect();
     let has_picture = pictures::choose(outline, settings.max_pictures);
     let marks = marks::by_file(outline, snapshot);
-    let context = Context { outline, snapshot, cited: citations(outline), twins, has_picture, marks, subjects };
+    let context =
+        Context { outline, snapshot, cited: citations(outline), twins, has_picture, marks, homes: &subjects.homes };
     let surroundings = if reuse.is_on() { atlas.surroundings(&reuse.digests) } else { FxHashMap::default() };
     let shards = ranges(&outline.files).into_par_iter().map(|range| {
         let files = &outline.files[range.clone()];
@@ -81,7 +90,8 @@ pub fn write<'a>(
             Vec::from_iter(range.clone().map(|index| reuse.key(|| key(index))))
         };
         let words = reuse.key(|| digest(&keys(&|index| context.homes(index))));
-        let rules = |at: usize| files::json(&context.file_data(range.start + at));
+        let (own, source) = (reuse.key(|| digest(&keys(&|_| 0))), || context.write_source(folder, files));
+        let rules = |at: usize| context.file_data(range.start + at);
         let edges = |at: usize| files::json(&atlas.packed(files[at].path()));
         let flow = |at: usize| context.flow(folder, range.start + at);
         let surrounding = |index: usize| digest(&surroundings.get(outline.files[index].path()));
@@ -92,7 +102,7 @@ pub fn write<'a>(
             entries: context.write_entries(folder, range.clone())?,
             edges: folder.put_items(reuse, "edges", &keys(&surrounding), edges)?,
             flows: folder.put_items(reuse, "flows", &keys(&|index| context.has_picture[index].into()), flow)?,
-            source: settings.include_source.then(|| context.write_source(folder, files)).transpose()?,
+            source: settings.include_source.then(|| folder.remembered(reuse, "source", own, source)).transpose()?,
         })
     });
     shards.collect()
@@ -114,14 +124,11 @@ fn ranges(files: &[File]) -> Vec<Range<usize>> {
 /// For each file, the lines that the rules of other files cite.
 fn citations<'a>(outline: &Outline<'a>) -> Vec<BTreeMap<Cited, Citations<'a>>> {
     let mut cited: Vec<BTreeMap<Cited, Citations>> = outline.files.iter().map(|_| BTreeMap::new()).collect();
-    for rule in &outline.validation.requirements {
-        for (rank, lines) in
-            rule.evidence.iter().enumerate().filter(|(_, lines)| *lines.file_path != *given_file(&rule.file_path))
-        {
-            let Some(file) = outline.file_index(&lines.file_path) else { continue };
-            let role = if rank == 0 { rule.class.words() } else { "definition" };
-            cited[file].entry((lines.start_line, lines.end_line, role)).or_insert(Citations(0, &rule.id)).0 += 1;
-        }
+    for borrowed in outline.validation.requirements.pages().flat_map(|page| &page.sums.borrowed) {
+        let Borrowed { file_path, lines: (start, end), class, count, first } = borrowed;
+        let Some(file) = outline.file_index(file_path) else { continue };
+        let role = class.map_or("definition", Class::words);
+        cited[file].entry((*start, *end, role)).or_insert(Citations(0, first)).0 += count;
     }
     cited
 }
@@ -200,37 +207,38 @@ impl<'a> Contract<'a> {
     }
 }
 
-impl<'a> Context<'a> {
-    fn file_data(&'a self, index: usize) -> FileData<'a> {
+impl<'a> Context<'a, '_> {
+    /// Its JSON.
+    fn file_data(&self, index: usize) -> Vec<u8> {
         let file = &self.outline.files[index];
+        let (rules, ledger) = (file.load(), file.ledger.map(|page| page.entries.load()).unwrap_or_default());
         let mut texts = Texts::default();
-        let rules = file.requirements.iter().map(|rule| self.pack(rule, &mut texts)).collect();
-        let ledger = file.ledger.iter().filter(|entry| *entry.file_path == *given_file(file.path()));
+        let rules = rules.iter().map(|rule| self.pack(rule, &mut texts)).collect();
+        let ledger = ledger.iter().filter(|entry| *entry.file_path == *given_file(file.path()));
         let ledger = ledger.map(|entry| {
             let (symbol, reason) = (texts.index(&entry.symbol), texts.index(entry.reason.as_deref().unwrap_or("")));
             (!entry.kind.is_procedure(), symbol, entry.start_line, entry.end_line, entry.disposition, reason)
         });
-        FileData { rules, ledger: ledger.collect(), texts: texts.all, ties: self.ties_of(index) }
+        files::json(&FileData { rules, ledger: ledger.collect(), texts: texts.all, ties: self.ties_of(index) })
     }
 
     /// A hash of the functions in which a file's rules stand.
     fn homes(&self, index: usize) -> u128 {
-        let homes = self.outline.files[index].requirements.iter().map(|rule| self.subjects.home(&rule.id));
-        digest(&Vec::from_iter(homes.map(|home| home.map(|home| (&home.id, &home.name)))))
+        self.homes.digest(self.outline.files[index].path()).unwrap_or_default()
     }
 
     /// A hash of all that [`Self::file_data`] takes from other files.
-    fn ties(&'a self, index: usize) -> u128 {
-        let twins = self.outline.files[index].requirements.iter().map(|rule| self.twins_of(rule));
+    fn ties(&self, index: usize) -> u128 {
+        let twins = self.outline.files[index].marks().iter().filter_map(|mark| Some((mark, self.twins.get(mark)?.2)));
         digest(&(self.homes(index), Vec::from_iter(twins), self.ties_of(index)))
     }
 
     fn twins_of(&self, rule: &Requirement) -> Option<(usize, &'a [Text])> {
-        let twins = self.twins.get(&*rule.id).filter(|_| rule.class == Class::Business);
-        twins.map(|ids| (ids.len(), &ids[..ids.len().min(LINKS)]))
+        let twins = self.twins.get(&mark(&rule.id)).filter(|_| rule.class == Class::Business);
+        twins.map(|&(size, first, _)| (size, first))
     }
 
-    fn ties_of(&'a self, index: usize) -> Ties<'a> {
+    fn ties_of(&self, index: usize) -> Ties<'_> {
         let file = &self.outline.files[index];
         Ties {
             marks: self.marks.get(file.path()).map_or(&[], Vec::as_slice),
@@ -248,11 +256,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn pack(&self, rule: &'a Requirement, texts: &mut Texts<'a>) -> PackedRule<'a> {
+    fn pack<'r>(&'r self, rule: &'r Requirement, texts: &mut Texts<'r>) -> PackedRule<'r> {
         let reason = rule.reason.as_deref().unwrap_or("");
         let unrun =
             if rule.checked == Checked::Run { "" } else { rule.read_because.as_deref().unwrap_or("it was not run") };
-        let (function, name) = self.subjects.home(&rule.id).map_or(("", ""), |home| (&*home.id, &*home.name));
+        let (function, name) = self.homes.of(rule).map_or(("", ""), |home| (&*home.id, &*home.name));
         let remark = rule.remark.as_deref().unwrap_or("");
         let about: [&str; 9] =
             [&rule.program, &rule.symbol, &rule.title, &rule.rationale, reason, unrun, function, name, remark];

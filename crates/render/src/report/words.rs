@@ -1,6 +1,5 @@
 //! What the page searches: an index for each shard's rules, and one for all else.
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 use shallflow_artifacts::Reuse;
 use shallflow_artifacts::digests::ListDigests;
@@ -17,12 +16,11 @@ use crate::search::{Entry, Index, Kind, Subjects};
 const INDEX: u128 = 1;
 
 /// The index, and for each file its rules' ids, classes and verdicts.
-pub fn write_rules<'a>(folder: &Folder, subjects: &Subjects<'a>, files: &[File<'a>]) -> Result<String> {
-    let entries: Vec<Entry> = files.iter().flat_map(|file| subjects.rules(file)).collect();
-    let listed = |file: &File<'a>| {
-        Vec::from_iter(file.requirements.iter().map(|rule| (&rule.id, rule.class as u8 + 2 * rule.verdict as u8)))
-    };
-    let rules = Vec::from_iter(files.iter().map(listed));
+pub fn write_rules(folder: &Folder, subjects: &Subjects, files: &[File]) -> Result<String> {
+    let loaded = Vec::from_iter(files.iter().map(File::load));
+    let entries: Vec<Entry> = loaded.iter().flat_map(|rules| subjects.rules(rules)).collect();
+    let listed = loaded.iter().map(|rules| rules.iter().map(|it| (&it.id, it.class as u8 + 2 * it.verdict as u8)));
+    let rules = Vec::from_iter(listed.map(Vec::from_iter));
     folder.put_keyed("words", hash(&(&entries, &rules)), || files::json(&(Index::new(&entries).packed(), &rules)))
 }
 
@@ -52,9 +50,8 @@ pub fn write_things(
 
 fn put_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects: &Subjects) -> Result<String> {
     let (validation, entries) = (outline.validation, subjects.things());
-    let mut namesakes = FxHashMap::<&str, usize>::default();
-    validation.dictionary.iter().for_each(|field| *namesakes.entry(&field.name).or_default() += 1);
-    let shown = |&Entry { kind, at, .. }: &Entry| match kind {
+    let first_field = entries.len() - subjects.fields().len();
+    let shown = |(place, &Entry { kind, at, .. }): (usize, &Entry)| match kind {
         Kind::Function => {
             let function = &validation.functions[at];
             Shown::Function(kind, &function.id, &function.name, &function.trigger)
@@ -69,12 +66,12 @@ fn put_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects: &Subj
             Shown::Table(kind, &table.name, &table.words, &table.place)
         }
         Kind::Field => {
-            let field = &validation.dictionary[at];
+            let field = &subjects.fields()[place - first_field];
             let place = &field.definition;
-            Shown::Field(kind, &field.name, &field.words, &place.file_path, place.start_line, namesakes[&*field.name])
+            Shown::Field(kind, &field.name, &field.words, &place.file_path, place.start_line, field.namesakes)
         }
     };
-    let shown: Vec<Shown> = entries.iter().map(shown).collect();
+    let shown: Vec<Shown> = entries.iter().enumerate().map(shown).collect();
     // Most edits move some field's line, and few change a word.
     let words = digest(&entries);
     let key = reuse.key(|| INDEX);

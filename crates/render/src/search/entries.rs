@@ -1,15 +1,16 @@
 //! What can be found, and how much each of its texts counts.
 
-use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use shallflow_artifacts::functions::Function;
-use shallflow_artifacts::validation::{DictionaryEntry, Requirement};
+use shallflow_artifacts::validation::Requirement;
 use shallflow_cache::digest;
-use shallflow_model::{Text, given_file};
+use shallflow_model::{Place, Text, given_file};
 
-use crate::outline::{File, Outline};
+use crate::homes::Homes;
+use crate::outline::Outline;
 
 /// In the order in which equal hits stand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
@@ -77,29 +78,53 @@ impl<'a> Entry<'a> {
     }
 }
 
-fn use_of(field: &DictionaryEntry) -> (usize, usize) {
-    (field.requirements.len(), field.set_in.len() + field.used_in.len())
+/// Of the data items with one name, the one that most rules name.
+pub struct Field {
+    /// Its place in the dictionary.
+    at: usize,
+    pub name: Text,
+    pub words: Text,
+    pub definition: Place,
+    use_counts: (usize, usize),
+    pub namesakes: usize,
 }
 
 pub struct Subjects<'a> {
     outline: &'a Outline<'a>,
-    /// By the id of a rule.
-    homes: FxHashMap<&'a str, &'a Function>,
-    source_names: FxHashMap<&'a str, Vec<&'a Text>>,
+    pub homes: Homes<'a>,
+    fields: OnceLock<Vec<Field>>,
 }
 
 impl<'a> Subjects<'a> {
     pub fn new(outline: &'a Outline<'a>) -> Self {
-        let mut source_names = FxHashMap::<&str, Vec<&Text>>::default();
-        for field in &outline.validation.dictionary {
-            field.requirements.iter().for_each(|id| source_names.entry(id).or_default().push(&field.name));
-        }
-        Self { outline, homes: outline.homes(), source_names }
+        Self { outline, homes: Homes::new(outline.validation), fields: OnceLock::new() }
     }
 
-    /// The function in whose chapter a rule stands.
-    pub fn home(&self, id: &str) -> Option<&'a Function> {
-        self.homes.get(id).copied()
+    /// In the order of their names, as [`Self::things`] has them.
+    pub fn fields(&self) -> &[Field] {
+        self.fields.get_or_init(|| {
+            let (mut by_name, mut places) = (FxHashMap::<Text, Field>::default(), 0..);
+            for page in self.outline.validation.dictionary.pages() {
+                for (item, at) in page.entries.load().iter().zip(&mut places) {
+                    let field = |namesakes| Field {
+                        at,
+                        name: item.name.clone(),
+                        words: item.words.clone(),
+                        definition: item.definition.clone(),
+                        use_counts: item.use_counts(),
+                        namesakes,
+                    };
+                    let best = by_name.entry(item.name.clone()).or_insert_with(|| field(0));
+                    best.namesakes += 1;
+                    if item.use_counts() > best.use_counts {
+                        *best = field(best.namesakes);
+                    }
+                }
+            }
+            let mut fields = Vec::from_iter(by_name.into_values());
+            fields.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+            fields
+        })
     }
 
     /// A hash of all that [`Self::things`] reads, and the report shows of them. `stores` has one for each store.
@@ -112,7 +137,7 @@ impl<'a> Subjects<'a> {
         let files = self.outline.files.iter();
         let files = files.map(|it| (it.path(), it.role().is_some(), &it.summary.programs, &it.summary.description));
         let tables = validation.tables.iter().map(|table| (&table.name, &table.words, &table.place));
-        let fields = validation.dictionary.iter().map(|it| (&it.name, &it.words, &it.definition, use_of(it)));
+        let fields = validation.dictionary.pages().map(|page| page.sums.headings);
         digest(&(
             Vec::from_iter(functions),
             Vec::from_iter(files),
@@ -122,8 +147,8 @@ impl<'a> Subjects<'a> {
         ))
     }
 
-    /// All but the rules. The fields of one name are one entry: the one that most rules name.
-    pub fn things(&self) -> Vec<Entry<'a>> {
+    /// All but the rules. The fields come last.
+    pub fn things(&self) -> Vec<Entry<'_>> {
         use Reading::{Name, Whole, Words};
         let validation = self.outline.validation;
         let functions = validation.functions.iter().enumerate().map(|(at, function)| {
@@ -157,14 +182,9 @@ impl<'a> Subjects<'a> {
             .iter()
             .enumerate()
             .map(|(at, table)| Entry::new(Kind::Table, at, None).named(12, &table.name).named(12, &table.words));
-        let mut by_name = BTreeMap::<&str, (usize, &DictionaryEntry)>::new();
-        for (at, field) in validation.dictionary.iter().enumerate() {
-            let best = by_name.entry(&field.name).or_insert((at, field));
-            *best = if use_of(field) > use_of(best.1) { (at, field) } else { *best };
-        }
-        let fields = by_name.into_values().map(|(at, field)| {
-            let weight = if field.requirements.is_empty() { 2 } else { 5 };
-            Entry::new(Kind::Field, at, None).with(Whole, 8, [&field.name]).with(
+        let fields = self.fields().iter().map(|field| {
+            let weight = if field.use_counts.0 == 0 { 2 } else { 5 };
+            Entry::new(Kind::Field, field.at, None).with(Whole, 8, [&field.name]).with(
                 Words,
                 weight,
                 [&field.name, &field.words],
@@ -173,17 +193,18 @@ impl<'a> Subjects<'a> {
         functions.chain(programs).chain(stores).chain(tables).chain(fields).collect()
     }
 
-    pub fn rules(&self, file: &File<'a>) -> Vec<Entry<'a>> {
-        file.requirements.iter().enumerate().map(|(at, rule)| self.rule(at, rule)).collect()
+    /// For the requirements of one file.
+    pub fn rules<'r>(&'r self, rules: &'r [Requirement]) -> impl Iterator<Item = Entry<'r>> {
+        rules.iter().enumerate().map(|(at, rule)| self.rule(at, rule))
     }
 
-    fn rule(&self, at: usize, rule: &'a Requirement) -> Entry<'a> {
+    fn rule<'r>(&'r self, at: usize, rule: &'r Requirement) -> Entry<'r> {
         let mut entry = Entry::new(Kind::Rule, at, Some(&rule.id))
             .with(Reading::Prose, 10, [&rule.statement])
             .with(Reading::Words, 4, &rule.remark)
-            .with(Reading::Name, 5, self.source_names.get(&*rule.id).into_iter().flatten().copied())
+            .with(Reading::Name, 5, &rule.named)
             .with(Reading::Words, 2, [&rule.title, &rule.symbol, &rule.program])
-            .with(Reading::Words, 2, self.home(&rule.id).map(|function| &function.name))
+            .with(Reading::Words, 2, self.homes.of(rule).map(|function| &function.name))
             .with(Reading::Words, 1, rule.preconditions.iter().chain([&rule.file_path]));
         let messages = rule.statement.split('"').skip(1).step_by(2).filter(|message| message.contains(' '));
         entry.texts.extend(messages.map(|message| (message, Reading::Whole, 4)));
