@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use shallflow_operators::Collection;
 
-use crate::leaves::Leaf;
+use crate::leaves::Leaves;
 use crate::{Conflict, Id, Issue, Output, hash64};
 
 /// A finding names this many dissenting places at most, or nobody would read it.
@@ -17,11 +17,12 @@ type Position = (u64, u64, Id);
 
 /// Two limits are compared across files whatever their preconditions. Everything else is compared
 /// only under the same preconditions, since a different one is usually the reason for the difference.
-pub(crate) fn conflicts(leaves: Collection<'_, Leaf>) -> Collection<'_, Output> {
+pub(crate) fn conflicts(leaves: Leaves<'_>) -> Collection<'_, Output> {
     leaves
-        .flat_map(|leaf| {
+        .flat_map(|leaves| {
             let mut positions = Vec::new();
-            for stance in &leaf.claim.stances {
+            let rules = leaves.iter().filter(|leaf| leaf.is_rule());
+            for (leaf, stance) in rules.flat_map(|leaf| leaf.claim.stances.iter().map(move |stance| (leaf, stance))) {
                 let held_by = |owner| (owner, stance.variant, leaf.claim.id);
                 let within = (stance.issue == Issue::Limit).then_some(leaf.file);
                 positions.push(((stance.issue, hash64(&(stance.shape, leaf.context, within))), held_by(leaf.node)));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use shallflow_operators::{Collection, Key, Partition, dedup};
+use shallflow_operators::{Collection, Key, Partition, content_hash};
 
 use crate::{Claim, Claims, Cluster, Id, Member, Output, Request, RequestKey, Verdict, hash64, hash128};
 
@@ -21,49 +21,74 @@ pub(crate) struct Leaf {
 }
 
 impl Leaf {
+    /// A business rule that stands.
+    pub fn is_rule(&self) -> bool {
+        self.verdict == Verdict::Entailed && self.claim.is_business
+    }
+
     pub fn member(&self) -> Member {
         Member { id: self.claim.id, text: self.claim.text, confidence: self.claim.confidence }
     }
+}
+
+/// Some leaves of one procedure. They travel together, since each branch of the dataflow gets a copy of a record.
+pub(crate) type Leaves<'s> = Collection<'s, Arc<Vec<Leaf>>>;
+
+/// What `pick` makes of each leaf.
+pub(crate) fn each<'s, T: Clone + 'static, I: IntoIterator<Item = T>>(
+    leaves: Leaves<'s>,
+    pick: impl Fn(&Leaf) -> I + 'static,
+) -> Collection<'s, T> {
+    leaves.flat_map(move |leaves| Vec::from_iter(leaves.iter().flat_map(&pick)))
 }
 
 /// Inherited conditions are joined on here, so that a changed guard buys nothing below it again.
 pub(crate) fn leaves<'s>(
     claims: Collection<'s, (Key, Arc<Claims>)>,
     inherited: Collection<'s, (Key, Vec<u64>)>,
-) -> Collection<'s, Leaf> {
-    claims
-        .join_map(inherited, |&node, claims, inherited| {
-            let Claims { file, unit, rank, .. } = **claims;
-            let leaf = |(position, claim): (u32, &Arc<Claim>)| {
-                let mut conditions = [inherited.as_slice(), &claim.given].concat();
-                conditions.sort_unstable();
-                conditions.dedup();
-                let (context, verdict) = (hash64(&conditions), claim.verdict);
-                Leaf { file, node, unit, rank, position, context, verdict, claim: claim.clone() }
-            };
-            (0..).zip(&claims.claims).map(leaf).collect::<Vec<_>>()
-        })
-        .flat_map(|leaves| leaves)
+) -> Leaves<'s> {
+    claims.join_map(inherited, |&node, claims, inherited| {
+        let Claims { file, unit, rank, .. } = **claims;
+        let leaf = |(position, claim): (u32, &Arc<Claim>)| {
+            let mut conditions = [inherited.as_slice(), &claim.given].concat();
+            conditions.sort_unstable();
+            conditions.dedup();
+            let (context, verdict) = (hash64(&conditions), claim.verdict);
+            Leaf { file, node, unit, rank, position, context, verdict, claim: claim.clone() }
+        };
+        Arc::new((0..).zip(&claims.claims).map(leaf).collect())
+    })
 }
 
 /// Gate 2. Returns the leaves with their final verdicts, and the requests for the judge.
 pub(crate) fn judged<'s>(
-    leaves: Collection<'s, Leaf>,
+    leaves: Leaves<'s>,
     judgements: Collection<'s, (RequestKey, Verdict)>,
-) -> (Collection<'s, Leaf>, Collection<'s, Output>) {
-    let asked = leaves.clone().flat_map(|leaf| Some((leaf.claim.entailment()?, leaf)));
+) -> (Leaves<'s>, Collection<'s, Output>) {
+    let asked = each(leaves.clone(), |leaf| Some((leaf.claim.entailment()?, leaf.clone())));
     let requests = asked.clone().map(|(key, leaf)| Output::Request(key, Request::Entail(leaf.claim.id)));
-    let answered = asked.join_map(judgements, |_, leaf, &verdict| Leaf { verdict, ..leaf.clone() });
-    (leaves.filter(|leaf| leaf.claim.question.is_none()).concat(answered), requests)
+    let answered = asked.join_map(judgements, |_, leaf, &verdict| Arc::new(vec![Leaf { verdict, ..leaf.clone() }]));
+    let unasked = leaves.map(|mut leaves| {
+        if leaves.iter().any(|leaf| leaf.claim.question.is_some()) {
+            Arc::make_mut(&mut leaves).retain(|leaf| leaf.claim.question.is_none());
+        }
+        leaves
+    });
+    (unasked.concat(answered), requests)
 }
 
 /// Clusters stand above the leaves and point to them: no leaf is ever dropped.
-pub(crate) fn exact_clusters(leaves: Collection<'_, Leaf>) -> Collection<'_, Output> {
-    let keyed = leaves.map(|leaf| {
-        let identity = (leaf.claim.wording.canonical, leaf.context, leaf.claim.is_business);
-        (format!("{:x}", hash128(&identity)), leaf.member())
-    });
-    dedup(keyed)
-        .filter(|(_, members)| members.len() > 1)
-        .map(|(hash, members)| Output::Exact(Arc::new(Cluster { hash, members })))
+///
+/// It groups as [`shallflow_operators::dedup`] does, and keeps no record for the many leaves that stand alone.
+pub(crate) fn exact_clusters(leaves: Leaves<'_>) -> Collection<'_, Output> {
+    let identity = |leaf: &Leaf| (leaf.claim.wording.canonical, leaf.context, leaf.claim.is_business);
+    each(leaves, move |leaf| (leaf.verdict == Verdict::Entailed).then(|| (identity(leaf), leaf.member())))
+        .reduce_named("Exact", |identity, members, output| {
+            if members.len() > 1 {
+                let hash = content_hash(&format!("{:x}", hash128(identity)));
+                let members = members.iter().map(|(member, _)| **member).collect();
+                output.push((Arc::new(Cluster { hash, members }), 1));
+            }
+        })
+        .map(|(_, cluster)| Output::Exact(cluster))
 }

@@ -11,7 +11,7 @@ use timely::dataflow::operators::probe::Handle;
 use timely::worker::Worker;
 
 use crate::conflicts::conflicts;
-use crate::leaves::{exact_clusters, judged, leaves};
+use crate::leaves::{each, exact_clusters, judged, leaves};
 use crate::reduction::reduce_by_tiers;
 use crate::similarity::{comparisons, similar_by_embedding, similar_by_words};
 use crate::units::units;
@@ -96,24 +96,22 @@ fn build<'s>(scope: Scope<'s, u64>, inputs: &mut Inputs, config: Config) -> Coll
 
     let claimed = leaves(inputs.claims.to_collection(scope), inputs.inherited.to_collection(scope));
     let (leaves, questions) = judged(claimed, inputs.judgements.to_collection(scope));
-    let sound = leaves.clone().filter(|leaf| leaf.verdict == Verdict::Entailed);
-    let business = sound.clone().filter(|leaf| leaf.claim.is_business);
 
     let mut outputs = vec![
         levels.map(|(file, placed)| Output::Levels(file, placed)),
         questions,
-        leaves.map(|leaf| Output::Leaf(leaf.file, leaf.claim.id, leaf.verdict)),
-        exact_clusters(sound),
-        conflicts(business.clone()),
-        reduce_by_tiers(business.clone(), inputs.homes.to_collection(scope), inputs.drafts.to_collection(scope)),
+        each(leaves.clone(), |leaf| Some(Output::Leaf(leaf.file, leaf.claim.id, leaf.verdict))),
+        exact_clusters(leaves.clone()),
+        conflicts(leaves.clone()),
+        reduce_by_tiers(leaves.clone(), inputs.homes.to_collection(scope), inputs.drafts.to_collection(scope)),
     ];
     let similar = if config.embeds {
         let embeddings = inputs.embeddings.to_collection(scope);
-        let (similar, requests) = similar_by_embedding(business, embeddings, config.similarity_threshold);
+        let (similar, requests) = similar_by_embedding(leaves, embeddings, config.similarity_threshold);
         outputs.push(requests);
         similar
     } else {
-        similar_by_words(business, config.similarity_threshold)
+        similar_by_words(leaves, config.similarity_threshold)
     };
     if config.judges {
         outputs.push(comparisons(similar.clone()));

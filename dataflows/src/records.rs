@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use shallflow_operators::{Key, Part, Partition, Placed};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::{Embedding, Wording};
@@ -18,17 +19,18 @@ pub type RequestKey = u128;
 pub const CERTAIN: u32 = 10_000;
 
 /// Collects what is hashed, because xxh3 is much faster on one slice than on many small writes.
-struct Bytes(Vec<u8>);
+struct Bytes(SmallVec<[u8; 128]>);
 
 impl Bytes {
-    fn of(value: &impl Hash) -> Vec<u8> {
-        let mut bytes = Self(Vec::with_capacity(256));
+    fn of(value: &impl Hash) -> SmallVec<[u8; 128]> {
+        let mut bytes = Self(SmallVec::new());
         value.hash(&mut bytes);
         bytes.0
     }
 }
 
 impl Hasher for Bytes {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }

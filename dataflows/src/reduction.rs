@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use shallflow_operators::{Collection, Partition};
 
-use crate::leaves::Leaf;
+use crate::leaves::{Leaf, Leaves};
 use crate::{
     CERTAIN, Draft, Encoding, Group, Home, Id, Item, Output, Request, RequestKey, Scope, Summary, Tier, hash128, rank,
 };
@@ -14,20 +14,31 @@ const ASSUMPTION_CONFIDENCE: u32 = CERTAIN / 2;
 
 /// The requests and the summaries of every tier.
 pub(crate) fn reduce_by_tiers<'s>(
-    leaves: Collection<'s, Leaf>,
+    leaves: Leaves<'s>,
     homes: Collection<'s, (Partition, Home)>,
     drafts: Collection<'s, (RequestKey, Arc<Vec<Draft>>)>,
 ) -> Collection<'s, Output> {
+    let item = |&Leaf { rank, position, ref claim, .. }: &Leaf| Item {
+        rank,
+        position,
+        id: claim.id,
+        digest: claim.digest,
+        confidence: claim.confidence,
+        weight: 1,
+    };
     let unit_groups = leaves
-        .map(|Leaf { file, unit, rank, position, claim, .. }| {
-            let (id, digest, confidence) = (claim.id, claim.digest, claim.confidence);
-            ((file, unit), Item { rank, position, id, digest, confidence, weight: 1 })
+        .filter(|leaves| leaves.iter().any(Leaf::is_rule))
+        .map(move |leaves| {
+            let items = leaves.iter().filter(|leaf| leaf.is_rule()).map(item);
+            (leaves[0].file, (leaves[0].unit, Arc::<[Item]>::from_iter(items)))
         })
-        .reduce_named("UnitGroups", |_, items, output| output.push((Arc::new(listed(items)), 1)))
-        .map(|((file, unit), items)| (file, (unit, items)))
-        .join_map(homes, |&file, (unit, items), home| {
-            Arc::new(Group { scope: Scope::Unit(file, *unit), home: home.clone(), items: items.to_vec() })
-        });
+        .join_map(homes, |&file, (unit, items), home| ((file, *unit), (home.clone(), items.clone())))
+        .reduce_named("UnitGroups", |&(file, unit), parts, output| {
+            let mut items = Vec::from_iter(parts.iter().map(|((_, items), _)| &items[..])).concat();
+            items.sort_unstable();
+            output.push((Arc::new(Group { scope: Scope::Unit(file, unit), home: parts[0].0.0.clone(), items }), 1));
+        })
+        .map(|(_, group)| group);
     let (mut summaries, mut outputs) = summarised(unit_groups, drafts.clone());
     for _ in [Tier::File, Tier::Subsystem, Tier::System] {
         let (higher, more) = summarised(regrouped(summaries), drafts.clone());

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use shallflow_operators::Collection;
 
-use crate::leaves::Leaf;
+use crate::leaves::{Leaf, Leaves, each};
 use crate::{Cluster, Embedding, Member, Output, Request, RequestKey, hash64, hash128};
 
 /// Up to this many clusters in a block, each is tried. Beyond it, only those that share a band are.
@@ -20,12 +20,12 @@ const CLUSTERS_PER_BAND: usize = 16;
 /// The canonical hash first, so that the leaves of one statement sort together.
 type Entry<F> = (u64, Member, F);
 
-pub(crate) fn similar_by_words(leaves: Collection<'_, Leaf>, threshold: f64) -> Collection<'_, Arc<Cluster>> {
-    leaves
-        .map(|leaf| {
-            let wording = &leaf.claim.wording;
-            (hash64(&(wording.subject, leaf.context)), (wording.canonical, leaf.member(), leaf.claim))
-        })
+pub(crate) fn similar_by_words(leaves: Leaves<'_>, threshold: f64) -> Collection<'_, Arc<Cluster>> {
+    let entry = |leaf: &Leaf| {
+        let wording = &leaf.claim.wording;
+        (hash64(&(wording.subject, leaf.context)), (wording.canonical, leaf.member(), leaf.claim.clone()))
+    };
+    each(leaves, move |leaf| leaf.is_rule().then(|| entry(leaf)))
         .reduce_named("SimilarWords", move |&block, entries, output| {
             let found = clusters(block, entries, |a, b| a.wording.overlap(&b.wording) >= threshold, |_| &[0]);
             output.extend(found.into_iter().map(|cluster| (cluster, 1)));
@@ -35,14 +35,15 @@ pub(crate) fn similar_by_words(leaves: Collection<'_, Leaf>, threshold: f64) -> 
 
 /// Returns the clusters, and the requests for embeddings.
 pub(crate) fn similar_by_embedding<'s>(
-    leaves: Collection<'s, Leaf>,
+    leaves: Leaves<'s>,
     embeddings: Collection<'s, (RequestKey, Arc<Embedding>)>,
     threshold: f64,
 ) -> (Collection<'s, Arc<Cluster>>, Collection<'s, Output>) {
-    let asked = leaves.map(|leaf| {
+    let entry = |leaf: &Leaf| {
         let block = hash64(&(leaf.claim.wording.guard, leaf.context));
         (hash128(&("embed", leaf.claim.text)), (block, leaf.claim.wording.canonical, leaf.member()))
-    });
+    };
+    let asked = each(leaves, move |leaf| leaf.is_rule().then(|| entry(leaf)));
     let requests = asked.clone().map(|(key, (_, _, member))| Output::Request(key, Request::Embed(member.id)));
     let similar = asked
         .join_map(embeddings, |_, &(block, canonical, member), vector| (block, (canonical, member, vector.clone())))

@@ -66,6 +66,10 @@ impl Bar {
         }
     }
 
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+
     fn restyle(&self, template: &str, message: &'static str) {
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
         self.bar.set_style(style.progress_chars("=> "));

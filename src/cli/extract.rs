@@ -91,7 +91,7 @@ pub fn extract(job: &mut Job, cluster: Option<Cluster>) -> Result<Outcome> {
     })?;
     bar.wait("Writing");
     job.session.stop()?;
-    let outcome = job.publish()?;
+    let outcome = job.publish(|_| {})?;
     job.save();
     Ok(outcome)
 }

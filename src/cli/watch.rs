@@ -39,7 +39,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
     let (mut retry, mut last_error) = (None::<Duration>, None);
     while change != Change::Stop {
         let (start, is_mending) = (Instant::now(), job.lacks_report() && change == Change::Paths(Vec::new()));
-        let updated = update(&mut job, &change, &mut watcher, has_published);
+        let updated = update(&mut job, &change, &mut watcher, has_published, has_published && !is_mending);
         let error = updated.as_ref().err().map(ToString::to_string);
         match updated {
             Ok(None) => {}
@@ -47,9 +47,7 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
             Ok(Some(_)) if is_mending && job.lacks_report() => job.warnings.clear(),
             Ok(Some(_)) if is_mending => eprintln!("The report is written now."),
             Ok(Some(outcome)) => {
-                if has_published {
-                    console::show_changes(&outcome);
-                } else {
+                if !has_published {
                     console::summarise(&outcome, &args.out, start.elapsed());
                     job.save();
                 }
@@ -77,7 +75,13 @@ pub fn run(args: Args, settings: Settings) -> Result<ExitCode> {
 }
 
 /// Nothing is published when the run is interrupted, or when no file turns out to have changed.
-fn update(job: &mut Job, change: &Change, watcher: &mut Watcher, has_published: bool) -> Result<Option<Outcome>> {
+fn update(
+    job: &mut Job,
+    change: &Change,
+    watcher: &mut Watcher,
+    has_published: bool,
+    shows_changes: bool,
+) -> Result<Option<Outcome>> {
     let mut bar = Bar::new(job.session.is_model());
     // A model takes long enough for its requests to go out of date. `rules` finishes first, so it cannot be starved.
     let yields_to_changes = job.session.is_model();
@@ -93,5 +97,11 @@ fn update(job: &mut Job, change: &Change, watcher: &mut Watcher, has_published: 
         return Ok(None);
     }
     bar.wait("Writing");
-    job.publish().map(Some)
+    let announce = |outcome: &Outcome| {
+        if shows_changes {
+            bar.clear();
+            console::show_changes(outcome);
+        }
+    };
+    job.publish(announce).map(Some)
 }

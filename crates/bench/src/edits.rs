@@ -140,17 +140,19 @@ fn is_editable(file: &SourceFile, node: &Node) -> bool {
 /// A field beside the copybook's last elementary item, at the same level.
 fn add_field(file: &SourceFile) -> Option<Edit> {
     let level_of = |line: &str| first_word(line)?.parse::<u8>().ok().filter(|level| (1..50).contains(level));
-    let items = (1..).zip(file.text.lines()).filter(|(_, line)| line.to_ascii_uppercase().contains(" PIC"));
+    let text = file.text.load();
+    let items = (1..).zip(text.lines()).filter(|(_, line)| line.to_ascii_uppercase().contains(" PIC"));
     let (number, level) = items.filter_map(|(number, line)| Some((number, level_of(line)?))).last()?;
     replace_line(file, number, |line| Some(format!("{AREA_B_INDENT}{level:02} NEWLY-ADDED-FIELD PIC X.\n{line}")))
 }
 
 fn replace_line(file: &SourceFile, number: u32, change: impl FnOnce(&str) -> Option<String>) -> Option<Edit> {
-    let mut lines = file.text.split_inclusive('\n');
+    let text = file.text.load();
+    let mut lines = text.split_inclusive('\n');
     let start: usize = lines.by_ref().take(number.checked_sub(1)? as usize).map(str::len).sum();
     let line = lines.next()?;
-    let after = [&file.text[..start], &change(line)?, &file.text[start + line.len()..]].concat();
-    Some(Edit { path: file.path.clone(), before: file.text.clone(), after })
+    let after = [&text[..start], &change(line)?, &text[start + line.len()..]].concat();
+    Some(Edit { path: file.path.clone(), before: text.clone(), after })
 }
 
 /// Of a line of COBOL that is no comment.

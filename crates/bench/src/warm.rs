@@ -69,7 +69,7 @@ pub fn measure(
 ) -> Result<(Warm, Option<Edit>)> {
     let mut job = Job::open(source, out, settings, false)?;
     let _ = job.scan(&mut |_| ControlFlow::Continue(()))?;
-    job.publish()?;
+    job.publish(|_| {})?;
     let snapshot = job.session.snapshot().clone();
     let mut editor = Editor::new(&snapshot, seed);
     let republication = republish(&mut job, out, &editor.edits(Kind::Paragraph, PUBLICATIONS))?;
@@ -147,7 +147,7 @@ fn republish(job: &mut Job, out: &Path, edits: &[Edit]) -> Result<Option<Republi
     for edit in edits {
         let start = Instant::now();
         settle(job, edit, &edit.after)?;
-        job.publish()?;
+        job.publish(|_| {})?;
         times.push(start.elapsed().as_secs_f64());
         settle(job, edit, &edit.before)?;
     }

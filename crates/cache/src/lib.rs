@@ -22,7 +22,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub use build::build_id;
 pub use digest::{digest, digest_of_stored};
-pub use stowing::{Parcel, Stowage, Stowed};
+pub use stowing::{Lost, Parcel, Stowage, Stowed};
 
 /// An entry is this, its key, its value in postcard's format, and a hash of all before it.
 /// Only the build that wrote an entry looks for it, so the value's own form needs no version.
@@ -64,12 +64,16 @@ impl Cache {
         self.put_bytes(key, &encode(value))
     }
 
+    fn has(&self, key: Key) -> bool {
+        self.folder.join(key.file_name()).is_file()
+    }
+
     /// Drops all other entries, and what a process that was killed left half written.
     pub fn retain(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
         let kept: FxHashSet<Key> = keys.into_iter().collect();
-        for (key, path) in self.entries() {
+        for (key, entry) in self.entries() {
             if !key.is_some_and(|key| kept.contains(&key))
-                && let Err(cause) = fs::remove_file(path)
+                && let Err(cause) = fs::remove_file(entry.path())
                 && cause.kind() != io::ErrorKind::NotFound
             {
                 return Err(unwritable(&self.folder, &cause));
@@ -79,12 +83,12 @@ impl Cache {
     }
 
     /// Its files, each with its key unless it is half written.
-    fn entries(&self) -> impl Iterator<Item = (Option<Key>, PathBuf)> {
+    fn entries(&self) -> impl Iterator<Item = (Option<Key>, fs::DirEntry)> {
         fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(|entry| {
             let name = entry.file_name().into_string().ok()?;
             let digits = name.split('.').next().filter(|digits| digits.len() == 32)?;
             let key = Key(u128::from_str_radix(digits, 16).ok()?);
-            Some(((digits == name).then_some(key), entry.path()))
+            Some(((digits == name).then_some(key), entry))
         })
     }
 

@@ -37,6 +37,9 @@ struct Recent {
     total_bytes: usize,
 }
 
+/// What a thread unwinds with when a value is gone or damaged.
+pub struct Lost;
+
 /// A value that has been written.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Stowed {
@@ -81,6 +84,11 @@ impl Stowage {
         self.cache.put_bytes(Key::of(&digest), &bytes).map(|()| Stowed { digest, bytes: bytes.len() })
     }
 
+    /// For a value whose hash is known. One that is there already is not written again.
+    pub fn keep(&self, digest: u128, value: &impl Serialize) -> Result<()> {
+        if self.cache.has(Key::of(&digest)) { Ok(()) } else { self.cache.put(Key::of(&digest), value) }
+    }
+
     pub fn get<S: DeserializeOwned>(&self, digest: u128) -> Option<S> {
         self.cache.get(Key::of(&digest))
     }
@@ -99,7 +107,7 @@ impl Stowage {
             let read = |bytes: &[u8]| Some((bytes.len(), decode(bytes)?));
             let Some((bytes, stored)) = stowage.cache.read(Key::of(&digest), read) else {
                 stowage.has_lost.store(true, Ordering::Relaxed);
-                std::panic::resume_unwind(Box::new("a stored value is lost"))
+                std::panic::resume_unwind(Box::new(Lost))
             };
             stowage.hold(bytes, Arc::new(finish(stored)))
         })
@@ -116,7 +124,7 @@ impl Stowage {
 
     /// Whole or not.
     pub fn has(&self, parcel: &Parcel) -> bool {
-        parcel.key().is_none_or(|key| self.cache.folder.join(key.file_name()).is_file())
+        parcel.key().is_none_or(|key| self.cache.has(key))
     }
 
     /// As [`Self::lazy`].
@@ -154,7 +162,7 @@ impl Stowage {
 
     /// Reads every entry, and removes those that are not whole.
     pub fn drop_damaged(&self) {
-        for (key, path) in self.cache.entries() {
+        for (key, path) in self.cache.entries().map(|(key, entry)| (key, entry.path())) {
             if key.is_some_and(|key| !fs::read(&path).is_ok_and(|bytes| checked(&bytes, key).is_some())) {
                 // One that stays is lost again, which is then an error.
                 let _ = fs::remove_file(path);

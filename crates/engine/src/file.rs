@@ -85,7 +85,7 @@ impl File {
         Self {
             shape: hash128(&(brief.nodes.first().map(|node| node.key), Vec::from_iter(places))),
             partition: partition(&source.path),
-            digest: hash128(&(&source.path, xxhash_rust::xxh3::xxh3_128(source.text.as_bytes()))),
+            digest: hash128(&(&source.path, source.text.digest())),
             graph: Arc::new(graph),
             procedures: Arc::new(procedures),
             source,

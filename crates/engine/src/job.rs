@@ -64,6 +64,10 @@ pub struct Outcome {
     pub changes: Option<Diff>,
 }
 
+fn notes_key() -> Option<Key> {
+    Some(Key::of(&"notes"))
+}
+
 impl Job {
     /// Reads and writes nothing yet, but for opening a model's answer store.
     pub fn open(source: &Path, out: &Path, settings: &Settings, overwrite: bool) -> Result<Self> {
@@ -214,10 +218,11 @@ impl Job {
         Ok(None)
     }
 
-    /// Replaces the artifacts and the report by those of the last snapshot.
-    pub fn publish(&mut self) -> Result<Outcome> {
+    /// Replaces the artifacts and the report by those of the last snapshot. `announce` is called as soon as they can
+    /// be read, before the store is tidied.
+    pub fn publish(&mut self, announce: impl Fn(&Outcome)) -> Result<Outcome> {
         loop {
-            if let Some(outcome) = self.unless_lost(Self::replace_artifacts)? {
+            if let Some(outcome) = self.unless_lost(|job| job.replace_artifacts(&announce))? {
                 self.losses = 0;
                 return Ok(outcome);
             }
@@ -225,16 +230,16 @@ impl Job {
         }
     }
 
-    fn replace_artifacts(&mut self) -> Result<Outcome> {
+    fn replace_artifacts(&mut self, announce: &dyn Fn(&Outcome)) -> Result<Outcome> {
         self.has_failed_to_publish = true;
         self.unreported.take_if(|_| !self.session.document.is_current());
         let mut metadata = self.session.metadata()?;
         metadata.programs = Self::programs(&self.estate);
         let output = Output::lock(&self.out)?;
-        let (start, notes_key) = (Instant::now(), Some(Key::of(&"notes")));
+        let start = Instant::now();
         let own = self.handover.take().filter(|(written, _)| Some(*written) == self.stamp_of_validation());
         let (is_untouched, Session { catalog, document, .. }) = (own.is_some(), &mut self.session);
-        let (notes, findings) = own.map(|(_, own)| own).or_else(|| catalog.pieces.get(notes_key)).unwrap_or_default();
+        let (notes, findings) = own.map(|(_, own)| own).or_else(|| catalog.pieces.get(notes_key())).unwrap_or_default();
         catalog.atlas.recall(findings);
         let reuse = Reuse::new(&self.out, &document.validation, document.digests(), notes, is_untouched);
         let changes = self.unreported.clone().unwrap_or_else(|| self.changes(&reuse));
@@ -254,19 +259,23 @@ impl Job {
             (Ok(()), Some(inputs)) => self.keep(Receipt::write(&output, &self.out, inputs, metadata.clone())),
             (Ok(()), None) => {}
         }
+        let handover = (reuse.into_notes(), self.session.catalog.atlas.findings());
+        let outcome = Outcome { metadata, changes };
+        announce(&outcome);
+        self.leave_pieces(handover);
+        Ok(outcome)
+    }
+
+    /// Leaves in the store what the next process can use, and nothing else.
+    fn leave_pieces(&mut self, handover: (Notes, Findings)) {
         let Session { catalog, document, answers, .. } = &self.session;
-        document.save(&catalog.pieces);
-        let handover = (reuse.into_notes(), catalog.atlas.findings());
-        catalog.pieces.put(notes_key, || &handover);
+        let pieces = catalog.pieces.clone();
+        rayon::join(|| document.save(&pieces), || pieces.put(notes_key(), || &handover));
+        let kept = pieces.retain(catalog.keys().chain(document.keys()).chain(answers.keys()).chain(notes_key()));
         self.handover = self.stamp_of_validation().map(|written| (written, handover));
-        let (kept, fault) = (
-            catalog.pieces.retain(catalog.keys().chain(document.keys()).chain(answers.keys()).chain(notes_key)),
-            catalog.pieces.take_fault(),
-        );
-        self.usable(fault.map_or(Ok(()), Err));
+        self.usable(pieces.take_fault().map_or(Ok(()), Err));
         let saved = self.estate.save().and(kept);
         self.keep(saved);
-        Ok(Outcome { metadata, changes })
     }
 
     fn stamp_of_validation(&self) -> Option<(u64, SystemTime)> {
@@ -288,8 +297,10 @@ impl Job {
     pub fn save(&mut self) {
         if !self.session.is_model() {
             let (path, answers) = (state_folder(&self.out).join(MEMO_FILE), &self.session.answers);
-            let saved = Output::lock(&self.out)
-                .and_then(|output| output.replace(&path, |file| Memo::write(answers, build_id(), file)));
+            let saved = Output::lock(&self.out).and_then(|output| {
+                let earlier = Memo::read(&path, build_id()).unwrap_or_default();
+                output.replace(&path, |file| earlier.write(answers, build_id(), file))
+            });
             self.keep(saved);
         }
     }
@@ -361,7 +372,7 @@ impl Job {
         let (examples, files) = (self.examples.1.clone(), &self.session.snapshot().files);
         let is_outdated = |program: &ProgramExamples, source: &SourceDigest| match files.get(&source.file_path) {
             _ if examples.as_ref().is_some_and(|examples| examples.dialect != self.settings.cobol.dialect) => true,
-            Some(file) => SourceDigest::of(file.path.clone(), &file.text) != *source,
+            Some(file) => SourceDigest::of(file.path.clone(), &file.text.load()) != *source,
             None => source.file_path == program.file_path,
         };
         let programs = examples.iter().flat_map(|examples| &examples.programs);

@@ -1,5 +1,6 @@
 //! The answers of the `rules` extractor, kept from one process to the next. A model's answers have their own store.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -60,7 +61,8 @@ impl Memo {
         decode(&self.bytes[self.entries.get(&key)?.clone()])
     }
 
-    pub fn write(answers: &Answers, build: u128, file: &mut impl Write) -> io::Result<()> {
+    /// An answer that it holds already is copied.
+    pub fn write(&self, answers: &Answers, build: u128, file: &mut impl Write) -> io::Result<()> {
         let mut checksum = Xxh3Default::new();
         let mut put = |bytes: &[u8]| {
             checksum.update(bytes);
@@ -68,9 +70,10 @@ impl Memo {
         };
         put(&[MAGIC, &FORMAT_VERSION.to_le_bytes(), &build.to_le_bytes()].concat())?;
         for (key, answer) in answers.all() {
-            let bytes = match answer {
-                Answered::Extracted(extraction) if let Some(stored) = extraction.stored() => encode(&stored),
-                Answered::Reduced(reduced) => encode(reduced),
+            let bytes: Cow<[u8]> = match answer {
+                _ if let Some(range) = self.entries.get(&key) => self.bytes[range.clone()].into(),
+                Answered::Extracted(extraction) if let Some(stored) = extraction.stored() => encode(&stored).into(),
+                Answered::Reduced(reduced) => encode(reduced).into(),
                 _ => continue,
             };
             put(&key.to_le_bytes())?;

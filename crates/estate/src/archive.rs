@@ -24,9 +24,13 @@ use super::summary::Summary;
 /// Is shown a program's path and its body before that leaves memory, so that it need not be loaded again at once.
 pub type Farewell = Box<dyn Fn(&Text, &Body) + Send + Sync>;
 
+/// A text of so many bytes is not worth a file.
+const SHORT_TEXT: usize = 4 << 10;
+
 pub struct Archive {
     summaries: Cache,
-    pub bodies: Arc<Stowage>,
+    bodies: Arc<Stowage>,
+    texts: Arc<Stowage>,
     /// Only with one do bodies leave memory.
     pub farewell: Option<Farewell>,
     settings: u128,
@@ -91,10 +95,11 @@ fn settings(readers: &Readers) -> u128 {
 }
 
 impl Archive {
-    /// The bodies go into a folder beside this one.
+    /// The bodies and the texts go into folders beside this one.
     pub fn new(folder: PathBuf, readers: &Readers) -> Self {
         Self {
             bodies: Stowage::new(Cache::new(folder.with_extension("bodies"))),
+            texts: Stowage::new(Cache::new(folder.with_extension("texts"))),
             summaries: Cache::new(folder),
             farewell: None,
             settings: settings(readers),
@@ -108,7 +113,22 @@ impl Archive {
     }
 
     pub fn take_fault(&self) -> Option<Error> {
-        self.summaries.take_fault().or_else(|| self.bodies.cache.take_fault())
+        self.summaries.take_fault().or_else(|| self.stowages().iter().find_map(|it| it.cache.take_fault()))
+    }
+
+    pub fn stowages(&self) -> [&Stowage; 2] {
+        [&self.bodies, &self.texts]
+    }
+
+    /// Lets a program's text leave memory. The source file will not do in its place, since that may change at any time.
+    pub fn stream_text(&self, member: &mut Member) {
+        let is_streamed = self.farewell.is_some() && is_kept(member);
+        if let Some(text) = member.text.as_mut().filter(|_| is_streamed)
+            && text.load().len() > SHORT_TEXT
+            && self.texts.keep(text.digest(), &text.load()).is_ok()
+        {
+            text.move_to(self.texts.lazy(text.digest(), None, |text| text));
+        }
     }
 
     fn key(&self, member: &Member) -> Key {
@@ -192,6 +212,9 @@ impl Archive {
             let entry = Entry { lookups, found, included, superseded_by, summary, references: body.references, parts };
             self.summaries.put(key, &entry).map(|()| (key, (found, parts)))
         };
+        self.texts
+            .cache
+            .retain(units.iter().filter_map(|(member, _)| Some(Key::of(&member.text.as_ref()?.digest()))))?;
         let saved = units.into_par_iter().filter(|(member, _)| is_kept(member)).map(save).collect::<Result<_>>();
         self.held.clear();
         self.held = saved?;

@@ -115,17 +115,25 @@ impl Contract {
         if *noun == DataSet::NOTHING {
             return;
         }
+        let is_made_here =
+            operation == Operation::Create && data_set.operation == Some(operation) && *noun != DataSet::TABLE;
+        let real_name = if data_set.is_stored() { name } else { dd.as_ref().unwrap_or(name) };
+        // Most programs of a step use the data sets that an earlier one has.
+        let says_as_much = |known: &Use| {
+            known.operations.contains(&operation) && known.words.is_some() && (known.is_made_here || !is_made_here)
+        };
+        if self.uses.get(real_name).is_some_and(says_as_much) {
+            return;
+        }
         let used = Use {
             what: data_set.words(),
             words: words.zip(dd.as_ref()).and_then(|(words, dd)| telling(words, dd)),
             through: dd.as_ref().map(|dd| format!("DD {dd}")),
             operations: BTreeSet::new(),
-            is_made_here: operation == Operation::Create
-                && data_set.operation == Some(operation)
-                && *noun != DataSet::TABLE,
+            is_made_here,
             is_temporary: name.starts_with("&&"),
         };
-        self.add(if data_set.is_stored() { name } else { dd.as_ref().unwrap_or(name) }, operation, used);
+        self.add(real_name, operation, used);
     }
 
     fn add(&mut self, name: &Text, operation: Operation, used: Use) {

@@ -123,14 +123,14 @@ impl Estate {
         self
     }
 
-    /// Whether a thread has unwound because a body was gone or damaged. The estate and its snapshots are then of no use.
+    /// Whether a thread has unwound because a body or a text was gone or damaged. The estate and its snapshots are then of no use.
     pub fn has_lost_a_body(&self) -> bool {
-        self.state.archive.as_ref().is_some_and(|archive| archive.bodies.has_lost())
+        self.state.archive.as_ref().is_some_and(|archive| archive.stowages().iter().any(|it| it.has_lost()))
     }
 
     /// So that the next estate in this folder reads their programs again.
     pub fn drop_damaged_bodies(&self) {
-        self.state.archive.iter().for_each(|archive| archive.bodies.drop_damaged());
+        self.state.archive.iter().flat_map(Archive::stowages).for_each(|it| it.drop_damaged());
     }
 
     /// Lets other processes read some of the programs.
@@ -225,7 +225,10 @@ impl Estate {
             let mut changes: Vec<(Text, Option<Loaded>)> = gone.map(|path| (path.clone(), None)).collect();
             self.pool.install(|| {
                 changes.par_extend(entries.into_par_iter().filter_map(|(path, entry)| {
-                    let loaded = Loaded::new(&path, entry.read(), entry.is_library, &self.encoding);
+                    let mut loaded = Loaded::new(&path, entry.read(), entry.is_library, &self.encoding);
+                    if let (Loaded::Member(member), Some(archive)) = (&mut loaded, &self.state.archive) {
+                        archive.stream_text(member);
+                    }
                     (!self.state.holds(&path, &loaded)).then_some((path, Some(loaded)))
                 }));
                 self.state.update(changes);

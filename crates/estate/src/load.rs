@@ -88,7 +88,7 @@ fn sorted(mut member: Member, text: Cow<str>, depth: usize) -> Result<Member, (B
     if text.trim().is_empty() {
         member.doubts.push(Gap::new(&path, member.first_line, "the file is empty").of_kind(GapKind::MissingMember));
     }
-    member.text = Some(text.into());
+    member.text = Some(Text::from(text).into());
     add_parts(&mut member, unload.unwrap_or_default(), depth);
     Ok(member)
 }

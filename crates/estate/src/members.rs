@@ -1,18 +1,18 @@
 //! The mainframe files of an estate, and how one finds another by name.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use shallflow_cobol_syntax::text::{self, Lexed, Options};
-use shallflow_model::{Gap, Skipped, Text};
+use shallflow_model::{Gap, Skipped, SourceText, Text};
 use shallflow_source::{self as source, Kind};
 
 pub struct Member {
     pub path: Text,
     pub kind: Kind,
     /// `None` for a file that nothing will read.
-    pub text: Option<Text>,
+    pub text: Option<SourceText>,
     /// The number of its first line in the file that the user gave.
     pub first_line: u32,
     pub line_count: u32,
@@ -27,7 +27,7 @@ pub struct Member {
     pub is_job: bool,
     pub double_width: bool,
     /// As a copybook, without and with its debugging lines.
-    pub lexed: [OnceLock<Arc<Lexed>>; 2],
+    pub lexed: Mutex<[Option<Arc<Lexed>>; 2]>,
     pub digest: OnceLock<u128>,
 }
 
@@ -70,12 +70,13 @@ impl Member {
     /// Of all that a reader can see of it. The rest follows from these.
     pub fn digest(&self) -> u128 {
         let Self { path, kind, text, first_line, is_library, double_width, doubts, .. } = self;
+        let text = text.as_ref().map(SourceText::digest);
         let seen = (path, std::mem::discriminant(kind), text, first_line, is_library, double_width, doubts);
         *self.digest.get_or_init(|| shallflow_cache::digest(&seen))
     }
 
-    pub fn text(&self) -> &str {
-        self.text.as_deref().unwrap_or_default()
+    pub fn text(&self) -> Text {
+        self.text.as_ref().map(SourceText::load).unwrap_or_default()
     }
 
     /// Whether it belongs to the estate even when no statement asks for it.
@@ -84,19 +85,25 @@ impl Member {
     }
 
     pub fn lex(&self, options: Options) -> Lexed {
-        let mut lexed = text::lex(self.code(), Options { double_width: self.double_width, ..options });
+        let mut lexed = text::lex(&self.code(), Options { double_width: self.double_width, ..options });
         lexed.renumber(|line| line + self.first_line - 1);
         lexed
     }
 
     /// Its text, or the source code in it if it is a listing.
-    pub fn code(&self) -> &str {
-        self.listing.as_ref().map_or(self.text(), |listing| &listing.code)
+    pub fn code(&self) -> Text {
+        self.listing.as_ref().map_or_else(|| self.text(), |listing| listing.code.clone())
     }
 
     /// Its text words, made once however many programs include it.
     pub fn as_copybook(&self, debugging: bool, lex: impl FnOnce() -> Lexed) -> Arc<Lexed> {
-        self.lexed[usize::from(debugging)].get_or_init(|| Arc::new(lex())).clone()
+        let mut lexed = self.lexed.lock().unwrap_or_else(PoisonError::into_inner);
+        lexed[usize::from(debugging)].get_or_insert_with(|| Arc::new(lex())).clone()
+    }
+
+    /// They take more memory than its text, and an edit needs those of few copybooks.
+    pub fn forget_words(&self) {
+        *self.lexed.lock().unwrap_or_else(PoisonError::into_inner) = Default::default();
     }
 
     pub fn skipped(&self) -> Skipped {

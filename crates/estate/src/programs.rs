@@ -90,7 +90,7 @@ impl<'a> Programs<'a> {
         paths
     }
 
-    pub fn text(&self, path: &str) -> Option<&str> {
+    pub fn text(&self, path: &str) -> Option<Text> {
         self.members.by_path.get(path).map(|member| member.text())
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -104,6 +104,9 @@ impl Readers {
             None => catch_unwind(AssertUnwindSafe(|| self.read_as_kind(member, is_included, &mut shelf, &context))),
         };
         let (mut reading, mut wiring) = outcome.unwrap_or_else(|panic| {
+            if panic.is::<shallflow_cache::Lost>() {
+                resume_unwind(panic);
+            }
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let message = format!("not read: the reader failed on this file ({})", cause.unwrap_or("no cause given"));
             (Reading { gaps: vec![not_read(member, message)], ..Reading::default() }, Wiring::default())
@@ -137,7 +140,7 @@ impl Readers {
                 let expanded = shelf.expand(member);
                 let mut reading = with_member_name(cobol::read(expanded, context), &member.path);
                 let is_told = reading.gaps.iter().any(|gap| gap.kind == GapKind::NotRead);
-                if reading.statements == 0 && !is_told && source::has_verbs(member.code()) {
+                if reading.statements == 0 && !is_told && source::has_verbs(&member.code()) {
                     reading.gaps.push(not_read(member, "not read: none of the statements of this program was found"));
                 }
                 reading
@@ -150,7 +153,7 @@ impl Readers {
                 let source = jobs::Source {
                     kind: member.kind,
                     path: &member.path,
-                    text: member.text(),
+                    text: &member.text(),
                     first_line: member.first_line,
                     is_included,
                 };
@@ -234,7 +237,7 @@ impl Library for Shelf<'_> {
         let wanted = Wanted { name: &request.name, library: request.library.as_deref(), kinds: &kinds, from };
         let (member, choice) = self.take(&wanted)?;
         let lexed = member.as_copybook(debugging, || match member.kind {
-            Kind::Bms => jobs::symbolic_map(member.text(), member.first_line),
+            Kind::Bms => jobs::symbolic_map(&member.text(), member.first_line),
             _ => member.lex(Options { debugging, ..self.options }),
         });
         Some(Found { path: member.path.clone(), lexed, choice })
@@ -246,7 +249,7 @@ impl jobs::Library for Shelf<'_> {
         let (member, choice) = self.take(&Wanted { name, library, kinds, from })?;
         Some(jobs::Member {
             path: member.path.clone(),
-            text: member.text.clone()?,
+            text: member.text.as_ref()?.load(),
             first_line: member.first_line,
             stands_alone: member.stands_alone(),
             choice,

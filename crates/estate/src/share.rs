@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use shallflow_cache::{decode, encode};
 use shallflow_jobs::Wiring;
-use shallflow_model::{Body, Error, ErrorKind, Gap, Lazy, Reading, Result, Text, given_file};
+use shallflow_model::{Body, Error, ErrorKind, Gap, Lazy, Reading, Result, SourceText, Text, given_file};
 use shallflow_source::{Kind, member_name};
 
 use super::ims::Catalogue;
@@ -74,7 +74,7 @@ impl Sent {
         Some(Self {
             path: path.clone(),
             kind: SENT_KINDS.iter().position(|kind| *kind == member.kind)?,
-            text: text.clone(),
+            text: text.as_ref().map(SourceText::load),
             first_line: *first_line,
             line_count: *line_count,
             is_library: *is_library,
@@ -86,6 +86,7 @@ impl Sent {
     fn into_member(self) -> Member {
         let Self { path, kind, text, first_line, line_count, is_library, double_width, doubts } = self;
         let kind = SENT_KINDS.get(kind).copied().unwrap_or(Kind::Other);
+        let text = text.map(SourceText::from);
         Member { kind, text, first_line, line_count, is_library, double_width, doubts, ..Member::unusable(&path) }
     }
 }

@@ -143,6 +143,9 @@ impl State {
         self.read_stale(&mut changes, |member| member.kind == Kind::Cobol);
         // A procedure that is no longer called is read again, and then takes in control cards of its own.
         while self.read_included(&mut changes) {}
+        for member in changes.included.iter().filter_map(|path| self.members.by_path.get(path)) {
+            member.forget_words();
+        }
         self.link(&changes);
         if changes.is_rewired {
             self.schedule = schedule::link(&self.summaries, &self.definitions).into();

@@ -112,7 +112,7 @@ impl<'a> Finder<'a> {
         chosen.sort_unstable();
         // The longest go first, so that none is left to run alone at the end.
         let mut order: Vec<usize> = (0..paths.len()).collect();
-        order.sort_by_key(|at| std::cmp::Reverse(self.library.programs.text(&paths[*at]).map_or(0, str::len)));
+        order.sort_by_key(|at| std::cmp::Reverse(self.library.programs.text(&paths[*at]).map_or(0, |text| text.len())));
         let one = |at: usize| {
             let own: Vec<usize> =
                 chosen.iter().filter(|(program, _)| *program == at).map(|(_, number)| *number).collect();
@@ -183,7 +183,7 @@ impl<'a> Finder<'a> {
     }
 
     fn digests(&self, module: &Module) -> Vec<SourceDigest> {
-        let digest = |path: &Text| Some(SourceDigest::of(path.clone(), self.library.programs.text(path)?));
+        let digest = |path: &Text| Some(SourceDigest::of(path.clone(), &self.library.programs.text(path)?));
         module.unit().paths.iter().filter_map(digest).collect()
     }
 }

@@ -13,7 +13,7 @@ const ROUNDS: usize = 5;
 /// The least times of parsing the snapshot's files, and of building their graph, on one thread.
 pub fn measure(snapshot: &Snapshot, settings: &Settings) -> Result<(Duration, Duration)> {
     let files = snapshot.files.values().filter(|file| super::wants(&file.path));
-    let files: Vec<(Text, Text)> = files.map(|file| (file.path.clone(), file.text.clone())).collect();
+    let files: Vec<(Text, Text)> = files.map(|file| (file.path.clone(), file.text.load())).collect();
     if files.is_empty() {
         return Err(Error::new(ErrorKind::Input, "no file is in a language that tree-sitter reads"));
     }

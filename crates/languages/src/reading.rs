@@ -68,7 +68,7 @@ pub fn source_file(
     SourceFile {
         path: file.path.clone(),
         language: file.dialect.language,
-        text: file.text.clone(),
+        text: file.text.clone().into(),
         line_count: if file.text.is_empty() { 0 } else { file.line_starts.len() as u32 },
         gaps: gaps.chain(faults.iter().cloned()).collect(),
         reading: Reading { nodes, edges, gaps: file.gaps.clone(), ..Reading::default() }.into(),

@@ -151,7 +151,7 @@ impl Atlas {
             let name = self.store_name(key);
             PackedStore { key: short(key), name: name.name, kind: name.medium, scope: name.scope.cloned(), hops }
         };
-        let mut stores: Vec<PackedStore> = self.store_keys().into_iter().map(pack).collect();
+        let mut stores: Vec<PackedStore> = self.store_keys().into_par_iter().map(pack).collect();
         stores.sort_by(|a, b| (&a.name, a.kind, &a.scope).cmp(&(&b.name, b.kind, &b.scope)));
         stores
     }

@@ -250,11 +250,13 @@ fn disagreements(views: &[(&Text, bool, Vec<&Layout>)]) -> Vec<String> {
     let Some((first, first_reads, firsts)) = views.iter().rev().max_by_key(|(.., layouts)| detail(layouts)) else {
         return Vec::new();
     };
+    let firsts = Vec::from_iter(firsts.iter().map(|one| (one, plain_fields(one))));
     let compared = views.iter().filter(|(program, reads, _)| program != first && (*reads || *first_reads));
     let finding = |(program, _, layouts): &(&Text, bool, Vec<&Layout>)| {
-        let pairs = firsts
-            .iter()
-            .flat_map(|one| layouts.iter().map(move |other| clash(one, other).map(|fields| (one, other, fields))));
+        let others = Vec::from_iter(layouts.iter().map(|other| (other, plain_fields(other))));
+        let pairs = firsts.iter().flat_map(|(one, mine)| {
+            others.iter().map(move |(other, theirs)| clash(mine, theirs).map(|fields| (*one, *other, fields)))
+        });
         let (one, other, (mine, theirs)) = *pairs.collect::<Option<Vec<_>>>()?.first()?;
         let told = |field: &LayoutField, layout: &Layout| {
             let usage = match field.usage {
@@ -278,21 +280,23 @@ fn disagreements(views: &[(&Text, bool, Vec<&Layout>)]) -> Vec<String> {
     compared.filter_map(finding).collect()
 }
 
+type Placed<'a> = (Bytes, &'a LayoutField);
+
+fn plain_fields(layout: &Layout) -> Vec<Placed<'_>> {
+    // What is redefined has other meanings, and the first is no better than they are.
+    let other_views: Vec<Bytes> =
+        layout.fields.iter().filter(|it| it.redefines).map(|it| Bytes::at(it.offset, it.length)).collect();
+    let fields = layout.fields.iter().map(|it| (Bytes::at(it.offset, it.length), it));
+    let plain = fields.filter(|(bytes, it)| {
+        it.usage.is_some() && &*it.name != "FILLER" && other_views.iter().all(|view| view.overlap(*bytes).is_none())
+    });
+    plain.collect()
+}
+
 /// Two fields that cannot both be right: they cut across each other, or hold a number in different ways.
-fn clash<'a>(one: &'a Layout, other: &'a Layout) -> Option<(&'a LayoutField, &'a LayoutField)> {
-    let leaves = |layout: &'a Layout| {
-        // What is redefined has other meanings, and the first is no better than they are.
-        let other_views: Vec<Bytes> =
-            layout.fields.iter().filter(|it| it.redefines).map(|it| Bytes::at(it.offset, it.length)).collect();
-        let fields = layout.fields.iter().map(|it| (Bytes::at(it.offset, it.length), it));
-        let plain = fields.filter(|(bytes, it)| {
-            it.usage.is_some() && &*it.name != "FILLER" && other_views.iter().all(|view| view.overlap(*bytes).is_none())
-        });
-        plain.collect::<Vec<_>>()
-    };
+fn clash<'a>(mine: &[Placed<'a>], theirs: &[Placed<'a>]) -> Option<(&'a LayoutField, &'a LayoutField)> {
     let is_text = |field: &LayoutField| field.picture.as_deref().is_some_and(|picture| picture.contains(['X', 'A']));
     let decimals = |field: &'a LayoutField| field.picture.as_deref().is_some_and(|picture| picture.contains('V'));
-    let (mine, theirs) = (leaves(one), leaves(other));
     mine.iter().find_map(|(a, field)| {
         let near =
             theirs[theirs.partition_point(|(b, _)| b.end <= a.start)..].iter().take_while(|(b, _)| b.start < a.end);

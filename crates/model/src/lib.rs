@@ -26,6 +26,7 @@ mod rule;
 mod schedule;
 pub mod shared;
 mod snapshot;
+mod source_text;
 mod storage;
 pub mod store;
 mod table;
@@ -50,6 +51,7 @@ pub use procedure::*;
 pub use rule::*;
 pub use schedule::*;
 pub use snapshot::*;
+pub use source_text::SourceText;
 pub use storage::*;
 pub use table::*;
 

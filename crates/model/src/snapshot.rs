@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::flow::Flow;
 use super::{
     Access, DataItem, Defect, Edge, EntryPoint, Gap, Interface, Language, Lazy, Name, Nameable, Node, NodeKey, Passing,
-    Reference, ScheduledJob, Screen, Table, Text, Unresolved,
+    Reference, ScheduledJob, Screen, SourceText, Table, Text, Unresolved,
 };
 
 /// What a reader found in one file, before names are linked across files.
@@ -76,7 +76,7 @@ pub struct SourceFile {
     pub path: Text,
     pub language: Language,
     /// Decoded, with line feeds for line ends.
-    pub text: Text,
+    pub text: SourceText,
     pub line_count: u32,
     pub reading: Body,
     /// Edges from this file's nodes to those of other files.

@@ -40,7 +40,7 @@ impl Catalogue {
         let subjects = Subjects::new(&outline);
         let places: rustc_hash::FxHashMap<&str, usize> =
             run.validation.requirements.iter().zip(0..).map(|(rule, at)| (&*rule.id, at)).collect();
-        let mut entries = subjects.things();
+        let mut entries = Vec::from_iter(subjects.things());
         entries.extend(outline.files.iter().flat_map(|file| subjects.rules(file.requirements())));
         let listed = entries.iter().map(|entry| {
             let rule = entry.id.filter(|_| entry.kind == Kind::Rule);

@@ -24,6 +24,7 @@ pub struct Citations<'a> {
 
 struct Cited<'a> {
     file: &'a File,
+    text: Text,
     /// The offset at which each line starts, then the end of the text.
     starts: Vec<usize>,
     /// The first and last line and the key of each procedure, sorted.
@@ -32,7 +33,8 @@ struct Cited<'a> {
 
 impl<'a> Cited<'a> {
     fn new(file: &'a File) -> Self {
-        let ends = memchr::memchr_iter(b'\n', file.source.text.as_bytes()).map(|end| end + 1);
+        let text = file.source.text.load();
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
         let own = file
             .routines
             .iter()
@@ -40,16 +42,12 @@ impl<'a> Cited<'a> {
             .filter(|node| node.place.file_path == file.source.path);
         let mut procedures: Vec<_> = own.map(|node| (node.place.start_line, node.place.end_line, node.key.0)).collect();
         procedures.sort_unstable();
-        Self { file, starts: [0].into_iter().chain(ends).chain([file.source.text.len()]).collect(), procedures }
+        Self { file, starts: [0].into_iter().chain(ends).chain([text.len()]).collect(), text, procedures }
     }
 
-    fn text(&self, place: &Place) -> &'a str {
+    fn text(&self, place: &Place) -> &str {
         let offset = |line: u32| self.starts[(line as usize).min(self.starts.len() - 1)];
-        self.file
-            .source
-            .text
-            .get(offset(place.start_line.saturating_sub(1))..offset(place.end_line))
-            .unwrap_or_default()
+        self.text.get(offset(place.start_line.saturating_sub(1))..offset(place.end_line)).unwrap_or_default()
     }
 
     /// The procedure at this line, or else the file's outermost node.
@@ -88,7 +86,8 @@ impl<'a> Citations<'a> {
 
     /// The lines, without their trailing blanks.
     fn snippet(&mut self, place: &Place) -> &[u8] {
-        let text = self.file(&place.file_path).map_or("", |file| file.text(place));
+        self.file(&place.file_path);
+        let text = self.files[&place.file_path].as_ref().map_or("", |file| file.text(place));
         self.snippet.clear();
         for line in text.lines() {
             self.snippet.extend_from_slice(line.trim_ascii_end().as_bytes());

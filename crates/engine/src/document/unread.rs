@@ -49,7 +49,7 @@ pub fn statements(catalog: &Catalog) -> Statements {
         let gaps = each_line_once(file.brief.gaps.iter().chain(&file.source.gaps));
         let of_kind = |kind| gaps.iter().filter(|gap| gap.kind == kind).count();
         if of_kind(GapKind::NotRead) > 0 {
-            let lines = file.source.text.lines().filter(|line| !line.trim().is_empty()).count().max(1);
+            let lines = file.source.text.load().lines().filter(|line| !line.trim().is_empty()).count().max(1);
             counts.total += lines;
             counts.gaps += lines;
             counts.not_understood += lines;
@@ -69,7 +69,7 @@ pub fn units<'a>(sources: &Sources, paths: impl Iterator<Item = &'a Text>) -> Ve
     let mut units = Vec::new();
     for file in paths.filter_map(|path| sources.catalog.file(path)) {
         let is_whole = faults(file).iter().any(|gap| gap.kind == GapKind::NotRead);
-        let tokens = if is_whole { estimate_tokens(file.source.text.len()) } else { 0 };
+        let tokens = if is_whole { estimate_tokens(file.source.text.load().len()) } else { 0 };
         let count = tokens.div_ceil(sources.settings.max_node_tokens().max(1)).max(1);
         let reason = match is_whole {
             true => format!("nothing could be read of {}", file.source.path),

@@ -28,7 +28,7 @@ fn atlas(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Atlas {
             file.reading.gaps.iter().all(|gap| gap.kind == GapKind::UnknownTarget),
             "{:?}\n{}",
             file.reading.gaps,
-            file.text
+            file.text.load()
         );
         atlas.set(path, Some(Arc::new(File::new(path, file.reading.flow.clone()))), &mut facts);
     }

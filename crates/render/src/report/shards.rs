@@ -12,7 +12,7 @@ use shallflow_artifacts::validation::{Checked, Class, CrudEntry, Disposition, En
 use shallflow_artifacts::{Meaning, Reuse};
 use shallflow_cache::digest;
 use shallflow_lineage::Atlas;
-use shallflow_model::{EntryKind, IoContract, Result, Snapshot, Text, given_file};
+use shallflow_model::{EntryKind, IoContract, Result, Snapshot, SourceText, Text, given_file};
 use shallflow_settings::ReportSettings;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -90,7 +90,6 @@ pub fn write<'a>(
             Vec::from_iter(range.clone().map(|index| reuse.key(|| key(index))))
         };
         let words = reuse.key(|| digest(&keys(&|index| context.homes(index))));
-        let (own, source) = (reuse.key(|| digest(&keys(&|_| 0))), || context.write_source(folder, files));
         let rules = |at: usize| context.file_data(range.start + at);
         let edges = |at: usize| files::json(&atlas.packed(files[at].path()));
         let flow = |at: usize| context.flow(folder, range.start + at);
@@ -102,7 +101,7 @@ pub fn write<'a>(
             entries: context.write_entries(folder, range.clone())?,
             edges: folder.put_items(reuse, "edges", &keys(&surrounding), edges)?,
             flows: folder.put_items(reuse, "flows", &keys(&|index| context.has_picture[index].into()), flow)?,
-            source: settings.include_source.then(|| folder.remembered(reuse, "source", own, source)).transpose()?,
+            source: settings.include_source.then(|| context.write_source(folder, files)).transpose()?,
         })
     });
     shards.collect()
@@ -314,8 +313,10 @@ impl<'a> Context<'a, '_> {
     fn write_source(&self, folder: &Folder, files: &[File]) -> Result<String> {
         // A member is shown in the file that holds it.
         let own = |file: &File| self.snapshot.files.get(file.path()).filter(|_| given_file(file.path()) == file.path());
-        let texts: Vec<&str> = files.iter().map(|file| own(file).map_or("", |file| &file.text)).collect();
-        folder.put_keyed("source", hash(&texts), || files::json(&texts))
+        let texts = Vec::from_iter(files.iter().map(|file| own(file).map(|file| &file.text)));
+        let digests = Vec::from_iter(texts.iter().map(|text| text.map(SourceText::digest)));
+        let load = |text: &Option<&SourceText>| text.map(SourceText::load).unwrap_or_default();
+        folder.put_keyed("source", hash(&digests), || files::json(&Vec::from_iter(texts.iter().map(load))))
     }
 }
 

@@ -49,9 +49,8 @@ pub fn write_things(
 }
 
 fn put_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects: &Subjects) -> Result<String> {
-    let (validation, entries) = (outline.validation, subjects.things());
-    let first_field = entries.len() - subjects.fields().len();
-    let shown = |(place, &Entry { kind, at, .. }): (usize, &Entry)| match kind {
+    let (validation, mut fields) = (outline.validation, subjects.fields().iter());
+    let mut show = |Entry { kind, at, .. }: Entry| match kind {
         Kind::Function => {
             let function = &validation.functions[at];
             Shown::Function(kind, &function.id, &function.name, &function.trigger)
@@ -66,17 +65,17 @@ fn put_things(folder: &Folder, reuse: &Reuse, outline: &Outline, subjects: &Subj
             Shown::Table(kind, &table.name, &table.words, &table.place)
         }
         Kind::Field => {
-            let field = &subjects.fields()[place - first_field];
+            let field = fields.next().expect("each has its entry");
             let place = &field.definition;
             Shown::Field(kind, &field.name, &field.words, &place.file_path, place.start_line, field.namesakes)
         }
     };
-    let shown: Vec<Shown> = entries.iter().enumerate().map(shown).collect();
+    let (words, shown): (Vec<u128>, Vec<Shown>) = subjects.things().map(|entry| (digest(&entry), show(entry))).unzip();
     // Most edits move some field's line, and few change a word.
-    let words = digest(&entries);
+    let words = digest(&words);
     let key = reuse.key(|| INDEX);
     let known = reuse.recall::<(u128, String)>(key).filter(|(earlier, _)| *earlier == words);
-    let index = known.map_or_else(|| Index::new(&entries).packed(), |(_, index)| index);
+    let index = known.map_or_else(|| Index::new(subjects.things()).packed(), |(_, index)| index);
     reuse.note(key, &(words, &index));
     folder.put_keyed("words", hash(&(words, &shown)), || files::json(&(index, &shown)))
 }

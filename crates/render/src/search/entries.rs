@@ -147,8 +147,8 @@ impl<'a> Subjects<'a> {
         ))
     }
 
-    /// All but the rules. The fields come last.
-    pub fn things(&self) -> Vec<Entry<'_>> {
+    /// All but the rules.
+    pub fn things(&self) -> impl Iterator<Item = Entry<'_>> {
         use Reading::{Name, Whole, Words};
         let validation = self.outline.validation;
         let functions = validation.functions.iter().enumerate().map(|(at, function)| {
@@ -190,7 +190,7 @@ impl<'a> Subjects<'a> {
                 [&field.name, &field.words],
             )
         });
-        functions.chain(programs).chain(stores).chain(tables).chain(fields).collect()
+        functions.chain(programs).chain(stores).chain(tables).chain(fields)
     }
 
     /// For the requirements of one file.

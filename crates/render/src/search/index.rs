@@ -1,5 +1,6 @@
 //! Which entries hold which term, and with what weight.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
@@ -72,14 +73,15 @@ impl<'a> Builder<'a> {
 }
 
 impl Index {
-    pub fn new(entries: &[Entry]) -> Self {
-        let mut builder = Builder::default();
-        for (place, entry) in (0..).zip(entries) {
-            entry.texts.iter().for_each(|text| builder.add(place, *text));
+    pub fn new<'a>(entries: impl IntoIterator<Item = impl Borrow<Entry<'a>>>) -> Self {
+        let (mut builder, mut size) = (Builder::default(), 0);
+        for entry in entries {
+            entry.borrow().texts.iter().for_each(|text| builder.add(size as u32, *text));
+            size += 1;
         }
         let Builder { numbers, mut holders, .. } = builder;
         let holders = numbers.into_iter().map(|(term, number)| (term, std::mem::take(&mut holders[number])));
-        Self { holders: holders.collect(), size: entries.len() }
+        Self { holders: holders.collect(), size }
     }
 
     /// For the page: a line for each term, with a tab and its holders. A holder is its distance from the one before,
