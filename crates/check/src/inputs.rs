@@ -1,6 +1,7 @@
 //! The fields of a paragraph that get seeded values.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use shallflow_analysis::ir::{Kind, Routine};
@@ -36,8 +37,8 @@ pub struct Inputs<'a> {
     all: Vec<Input<'a>>,
     /// Each statement, in order, with an input that it names.
     uses: Vec<(StatementId, usize)>,
-    /// Each assignment whose value rules follow, with its target and its value.
-    pub copies: Vec<(StatementId, &'a Expr, &'a Expr)>,
+    /// By the id of the field that it sets, each assignment whose value rules follow, with its target and its value.
+    copies: FxHashMap<u32, Vec<(StatementId, &'a Expr, &'a Expr)>>,
 }
 
 impl<'a> Inputs<'a> {
@@ -63,15 +64,21 @@ impl<'a> Inputs<'a> {
         }
         rules.iter().for_each(|stated| stated.rule.visit_values(&mut |value| values.push((stated.start, value))));
         let purposes = purposes(values.iter().map(|(_, value)| *value), &copies);
-        copies.retain(|(_, target, _)| target.field().is_some_and(|field| is_followed(field)));
-        let named = || values.iter().filter_map(|(statement, value)| Some((*statement, &**value.field()?)));
+        let mut followed: FxHashMap<u32, Vec<_>> = FxHashMap::default();
+        for copy @ (_, target, _) in copies {
+            if let Some(field) = target.field().filter(|field| is_followed(field)) {
+                followed.entry(field.id).or_default().push(copy);
+            }
+        }
         let rank = |field: &Field| (matches!(field.data_type, FieldType::Number(_)), field.id);
-        let mut fields: Vec<&Field> = named().map(|(_, field)| field).collect();
-        fields.sort_by_key(|field| rank(field));
-        fields.dedup_by_key(|field| field.id);
-        fields.retain(|field| program.can_vary(field));
-        let index = |field: &Field| fields.binary_search_by_key(&rank(field), |known| rank(known)).ok();
-        let mut uses: Vec<_> = named().filter_map(|(statement, field)| Some((statement, index(field)?))).collect();
+        let named = values.iter().filter_map(|(statement, value)| Some((*statement, &**value.field()?)));
+        let mut named = Vec::from_iter(named.map(|(statement, field)| (rank(field), statement, field)));
+        named.sort_unstable_by_key(|(rank, ..)| *rank);
+        let (mut fields, mut uses) = (Vec::new(), Vec::with_capacity(named.len()));
+        for same in named.chunk_by(|one, next| one.0 == next.0).filter(|same| program.can_vary(same[0].2)) {
+            uses.extend(same.iter().map(|(_, statement, _)| (*statement, fields.len())));
+            fields.push(same[0].2);
+        }
         shallflow_model::tidy(&mut uses);
         let input = |field: &&Field| Input {
             storage: field.storage,
@@ -83,11 +90,25 @@ impl<'a> Inputs<'a> {
             purpose: purposes.get(&field.id).copied().unwrap_or(Purpose::Any),
             is_status: program.statuses.iter().any(|status| status.storage.overlaps(field.storage)),
         };
-        Self { all: fields.iter().map(input).collect(), uses, copies }
+        Self { all: fields.iter().map(input).collect(), uses, copies: followed }
+    }
+
+    pub fn has_copies(&self) -> bool {
+        !self.copies.is_empty()
+    }
+
+    /// The target and the value of each followed assignment to a field that is among some statements.
+    pub fn copies_to<'s>(
+        &'s self,
+        field: &Field,
+        among: Range<StatementId>,
+    ) -> impl Iterator<Item = (&'a Expr, &'a Expr)> + use<'s, 'a> {
+        let all = self.copies.get(&field.id).filter(|_| !among.is_empty()).map_or(&[][..], Vec::as_slice);
+        all.iter().filter(move |(statement, ..)| among.contains(statement)).map(|(_, target, value)| (*target, *value))
     }
 
     /// Those that some statements name.
-    pub fn within(&self, statements: &Range<StatementId>) -> Vec<&Input<'a>> {
+    pub fn within(&self, statements: &Range<StatementId>) -> Rc<[&Input<'a>]> {
         let from = self.uses.partition_point(|(statement, _)| *statement < statements.start);
         let named = self.uses[from..].iter().take_while(|(statement, _)| *statement < statements.end);
         let mut indexes: Vec<usize> = named.map(|(_, index)| *index).collect();

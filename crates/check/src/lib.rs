@@ -5,6 +5,7 @@
 
 mod formula;
 mod inputs;
+mod made;
 mod paragraph;
 mod plan;
 mod program;

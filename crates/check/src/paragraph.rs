@@ -1,18 +1,21 @@
 //! A routine's rules, tied to the statements that make their tests and carry out their actions.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use shallflow_analysis::Trace;
 use shallflow_analysis::ir::{self, Kind};
 use shallflow_exact::{self as exact, StatementId};
-use shallflow_model::{Cobol, Common, Cond, Expr, Form, Named, Outcome, Repeat, Rule, Storage};
+use shallflow_model::{Cobol, Common, Cond, Expr, Form, Literal, Named, Outcome, Relation, Repeat, Rule, Storage};
 
 use crate::Variant;
 use crate::formula::{Atom, Formula};
 use crate::inputs::Inputs;
+use crate::made::fingerprint;
 use crate::program::Program;
 use crate::status::Mentions;
+use crate::tree::{Class, Number, State};
 
 /// A single test of a rule, at one statement that makes it.
 pub struct Test<'a> {
@@ -24,6 +27,21 @@ pub struct Test<'a> {
     /// For a test of an outcome: the flags through which the code makes it, and what the code names.
     pub flags: Vec<&'a Cond>,
     pub mentions: Mentions,
+}
+
+/// A test, as a statement makes it. One statement may hold a field against thousands of numbers.
+pub struct Making<'a> {
+    pub test: usize,
+    pub bound: Option<Bound<'a>>,
+}
+
+/// A numeric field against a number.
+pub struct Bound<'a> {
+    pub subject: &'a Expr,
+    /// The id of that field.
+    pub field: u32,
+    pub relation: Relation,
+    pub limit: Number,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -63,7 +81,9 @@ pub struct Paragraph<'a> {
     pub tests: Vec<Test<'a>>,
     pub loops: Vec<Loop<'a>>,
     pub inputs: Inputs<'a>,
-    pub tests_at: FxHashMap<(StatementId, Time), Vec<usize>>,
+    pub tests_at: FxHashMap<(StatementId, Time), Vec<Making<'a>>>,
+    /// The same tests, by their fingerprints too.
+    alike: FxHashMap<(StatementId, Time, u64), Vec<usize>>,
     /// The rules that start at a statement, or have actions there.
     pub rules_at: FxHashMap<StatementId, Vec<usize>>,
     /// The loops around each statement that is in one, outermost first.
@@ -88,16 +108,28 @@ pub fn outcome_of(test: &Cond) -> Option<(&Named, Outcome, bool)> {
 impl<'a> Paragraph<'a> {
     pub fn new(program: &'a Program<'a>, index: usize, variant: Option<&'a Variant>) -> Self {
         let derivation = program.derivation;
-        let (rules, tests, loops, inputs, tests_at, rules_at, around) = Default::default();
+        let (rules, tests, loops, inputs, tests_at, alike, rules_at, around) = Default::default();
         let (routine, statements) = (&derivation.flow.routines[index], derivation.statements[index].clone());
-        let mut paragraph =
-            Self { routine, statements, rules, tests, loops, inputs, tests_at, rules_at, around, program, index };
+        let mut paragraph = Self {
+            routine,
+            statements,
+            rules,
+            tests,
+            loops,
+            inputs,
+            tests_at,
+            alike,
+            rules_at,
+            around,
+            program,
+            index,
+        };
         note_loops(&routine.body, &mut Vec::new(), &mut paragraph.around);
         for (at, (derived, trace)) in
             derivation.procedures[index].code.rules.iter().zip(&derivation.provenance.traces[index]).enumerate()
         {
             let rule = variant.filter(|variant| variant.index == at).map_or(derived, |variant| &variant.rule);
-            let sites = sites(derived, trace, &derivation.provenance.tests);
+            let sites = program.made.sites(derived, trace);
             paragraph.add_rule(rule, trace, sites);
         }
         if !paragraph.rules.is_empty() {
@@ -172,37 +204,48 @@ impl<'a> Paragraph<'a> {
                 _ => {}
             }
         }
-        let (opposite, mut atoms) = (test.negated(), [Vec::new(), Vec::new()]);
+        let (print, opposite) = (fingerprint(test), LazyCell::new(|| test.negated()));
+        let (mut tests, mut opposites) = (Vec::new(), Vec::new());
         for &site in sites {
             let time = match self.program.action(site) {
                 _ if ends_loop => Time::LoopTest,
                 Some(exact::Action::Record(_) | exact::Action::Call(_)) => Time::Acted,
                 _ => Time::Start,
             };
-            let here = self.tests_at.entry((site, time)).or_default();
-            let known = |wanted: &Cond| here.iter().copied().find(|known| self.tests[*known].condition == wanted);
-            match (known(test), known(&opposite)) {
-                (Some(same), _) => atoms[0].push(same),
-                (_, Some(other)) => atoms[1].push(other),
-                _ => {
-                    here.push(self.tests.len());
-                    atoms[0].push(self.tests.len());
-                    self.tests.push(self.test(test, site));
-                }
+            let alike = || self.alike.get(&(site, time, print)).into_iter().flatten().copied();
+            if let Some(same) = alike().find(|known| self.tests[*known].condition == test) {
+                tests.push(same);
+            } else if let Some(other) = alike().find(|known| *self.tests[*known].condition == *opposite) {
+                opposites.push((other, time));
+            } else {
+                tests.push(self.add_test(test, (site, time, print)));
             }
         }
         // One atom has one sense, so a test that is known in the other is noted again in this.
-        let [mut tests, opposites] = atoms;
         if tests.is_empty() {
-            return Formula::Atom(Atom { tests: opposites, is_negated: true, is_current });
+            let tests = opposites.into_iter().map(|(other, _)| other).collect();
+            return Formula::Atom(Atom { tests, is_negated: true, is_current });
         }
-        for other in opposites {
-            let (site, again) = (self.tests[other].site, self.tests.len());
-            self.tests_at.values_mut().filter(|here| here.contains(&other)).for_each(|here| here.push(again));
-            tests.push(again);
-            self.tests.push(self.test(test, site));
+        for (other, time) in opposites {
+            tests.push(self.add_test(test, (self.tests[other].site, time, print)));
         }
         Formula::Atom(Atom { tests, is_negated: false, is_current })
+    }
+
+    fn add_test(&mut self, condition: &'a Cond, key @ (site, time, _): (StatementId, Time, u64)) -> usize {
+        let (test, bound) = (self.tests.len(), self.bound(condition));
+        self.tests.push(self.test(condition, site));
+        self.tests_at.entry((site, time)).or_default().push(Making { test, bound });
+        self.alike.entry(key).or_default().push(test);
+        test
+    }
+
+    fn bound(&self, condition: &'a Cond) -> Option<Bound<'a>> {
+        let Cond::Compare { left: subject @ Expr::Field(field), relation, right } = condition else { return None };
+        let Expr::Literal(Literal::Number(digits)) = right else { return None };
+        let state = State { layout: &self.program.layout, memory: &mut [], entry: None };
+        let limit = Number::parse(digits).ok().filter(|_| state.class(subject) == Class::Number)?;
+        Some(Bound { subject, field: field.id, relation: *relation, limit })
     }
 
     fn test(&self, condition: &'a Cond, site: StatementId) -> Test<'a> {
@@ -252,32 +295,4 @@ fn note_loops(
             _ => {}
         }
     }
-}
-
-/// For each single test of a rule's conditions, the statements on the way to the rule that make it.
-fn sites(rule: &Rule, trace: &Trace, tests: &[(Cond, Option<StatementId>)]) -> Vec<Vec<StatementId>> {
-    let (mut made, mut stated) = (Vec::new(), Vec::new());
-    for (condition, site) in trace.tests.iter().map(|test| &tests[*test as usize]) {
-        condition.visit_tests(&mut |test| made.extend(site.map(|site| (test, site))));
-    }
-    for part in rule.given.iter().chain([&rule.when]) {
-        let is_alone = part.test_count() == 1 || matches!(part, Cond::All(parts) if parts.len() == part.test_count());
-        part.visit_tests(&mut |test| stated.push((test, is_alone)));
-    }
-    let sites = |(at, (test, _)): (usize, &(&Cond, bool))| {
-        let opposite = test.negated();
-        let is_same = |other: &Cond| other == *test || *other == opposite;
-        let mut sites: Vec<StatementId> =
-            made.iter().filter(|(made, _)| is_same(made)).map(|(_, site)| *site).collect();
-        sites.dedup();
-        if sites.len() > 1 {
-            // A test that is stated as often as it is made is stated in the same order.
-            let twins: Vec<usize> = (0..stated.len()).filter(|other| is_same(stated[*other].0)).collect();
-            if twins.len() == sites.len() && twins.iter().all(|twin| stated[*twin].1) {
-                return vec![sites[twins.partition_point(|twin| *twin < at)]];
-            }
-        }
-        sites
-    };
-    stated.iter().enumerate().map(sites).collect()
 }

@@ -1,8 +1,13 @@
 //! Which trials a paragraph gets: some that meet each rule, and some on each side of each of its tests.
 
+use std::ops::Range;
+use std::rc::Rc;
+
+use shallflow_exact::StatementId;
 use shallflow_interpret::Probe;
 use shallflow_model::{Cond, Expr, Relation, Rule};
 
+use crate::inputs::Input;
 use crate::paragraph::Paragraph;
 use crate::program::Program;
 use crate::steer::{Edge, Wish};
@@ -33,14 +38,16 @@ struct Series<'s, 'b, 'p, 'w> {
     trials: u32,
     /// The rules to try anew from the start of the paragraph.
     again: Vec<usize>,
+    /// The statements of the last trial, and their inputs. The next trial mostly has the same.
+    last_window: (Range<StatementId>, Rc<[&'s Input<'s>]>),
 }
 
 impl Bench<'_, '_, '_> {
     /// With `only`, no trial aims at another rule than that.
     pub fn examine(&mut self, paragraph: &Paragraph, only: Option<usize>) -> Vec<Finding> {
         let random = fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64(paragraph.routine.symbol.as_bytes()));
-        let mut series =
-            Series { bench: self, paragraph, tally: Tally::new(paragraph), random, trials: 0, again: Vec::new() };
+        let (tally, (again, last_window)) = (Tally::new(paragraph), Default::default());
+        let mut series = Series { bench: self, paragraph, tally, random, trials: 0, again, last_window };
         // A run that gets to a late rule meets earlier ones on its way.
         let rules = || (0..paragraph.rules.len()).rev().filter(|rule| only.is_none_or(|only| only == *rule));
         let is_business = |rule: &usize| paragraph.rules[*rule].rule.plumbing.is_none();
@@ -64,7 +71,7 @@ impl Bench<'_, '_, '_> {
     }
 }
 
-impl Series<'_, '_, '_, '_> {
+impl<'s> Series<'s, '_, '_, '_> {
     fn meet(&mut self, rule: usize) {
         shallflow_model::Halt::checkpoint();
         let stated = self.paragraph.rules[rule].rule;
@@ -139,12 +146,16 @@ impl Series<'_, '_, '_, '_> {
             holds,
             edge: None,
         });
-        let tally = &self.tally.rules[rule];
-        let window = &paragraph.rules[rule].window;
+        let window = match paragraph.rules[rule].window.clone() {
+            window if self.tally.rules[rule].needs_whole_run => paragraph.statements.start..window.end,
+            window => window,
+        };
+        let (inputs, tally) = (self.inputs_within(&window), &self.tally.rules[rule]);
         let goal = Goal {
             rule,
             wishes: wishes.chain(deviation).collect(),
-            window: if tally.needs_whole_run { paragraph.statements.start } else { window.start }..window.end,
+            window,
+            inputs,
             seed: self.random.u64(..),
             // An outcome can be that of input or output in a step that is performed.
             follows_steps: tally.reached > 1 && tally.met == 0 || self.random.u8(..8) == 0 && tally.reached == 0,
@@ -152,7 +163,14 @@ impl Series<'_, '_, '_, '_> {
         self.run(goal);
     }
 
-    fn run(&mut self, goal: Goal) {
+    fn inputs_within(&mut self, window: &Range<StatementId>) -> Rc<[&'s Input<'s>]> {
+        if self.last_window.0 != *window {
+            self.last_window = (window.clone(), self.paragraph.inputs.within(window));
+        }
+        self.last_window.1.clone()
+    }
+
+    fn run(&mut self, goal: Goal<'s>) {
         let (Bench { program, script, probe }, paragraph) = (&mut *self.bench, self.paragraph);
         script.displayed.borrow_mut().clear();
         Trial::new(program, script, probe, paragraph, &mut self.tally, Some(&goal)).run();
@@ -166,7 +184,9 @@ impl Series<'_, '_, '_, '_> {
                 self.tally.rules[rule] = RuleTally { actions, needs_whole_run: true, ..RuleTally::default() };
             }
             self.again.extend(contradicted);
-            return self.run(Goal { window: paragraph.statements.start..goal.window.end, ..goal });
+            let window = paragraph.statements.start..goal.window.end;
+            let inputs = self.inputs_within(&window);
+            return self.run(Goal { window, inputs, ..goal });
         }
         // Noting values is costly, so it is done only in a second run of a trial that shows a fault.
         let mut explained = Tally::new(paragraph);

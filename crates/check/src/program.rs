@@ -1,5 +1,7 @@
 //! What every trial of one program looks up.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 use shallflow_analysis::ir::{Kind, Range};
 use shallflow_analysis::{Callee, StorageSet};
@@ -7,8 +9,9 @@ use shallflow_cobol::Derivation;
 use shallflow_exact::{self as exact, ItemId, Section, StatementId};
 use shallflow_model::{Cond, Field, Named, Storage};
 
-use crate::status::{self, Code};
-use crate::tree::{Layout, Place};
+use crate::made::Made;
+use crate::status::{self, Code, OUTCOMES};
+use crate::tree::{Kind as FieldKind, Layout, Number, Place};
 
 /// A field in which outcomes are left.
 pub struct Status<'a> {
@@ -16,14 +19,33 @@ pub struct Status<'a> {
     pub code: Code,
     pub place: Place<'a>,
     pub storage: Storage,
+    /// The bytes for each code that it can hold.
+    spellings: Vec<(&'static str, Vec<u8>)>,
+}
+
+impl<'a> Status<'a> {
+    /// A code is a number or a text, as its field is.
+    fn new(item: ItemId, code: Code, place: Place<'a>, storage: Storage, layout: &Layout) -> Self {
+        let spell = |code: &str| match place.kind {
+            FieldKind::Number(numeric) => numeric.bytes(Number::parse(code).ok()?, place.size, layout.page),
+            _ => layout.encoded(&format!("{code:0$}", place.size)).ok().filter(|text| text.len() == place.size),
+        };
+        let codes = OUTCOMES.iter().flat_map(|outcome| code.values(*outcome));
+        Self { item, code, place, storage, spellings: codes.filter_map(|code| Some((*code, spell(code)?))).collect() }
+    }
+
+    pub fn spelling(&self, code: &str) -> Option<&[u8]> {
+        self.spellings.iter().find(|(known, _)| *known == code).map(|(_, bytes)| &bytes[..])
+    }
 }
 
 pub struct Program<'a> {
     pub derivation: &'a Derivation<'a>,
     pub layout: Layout<'a>,
     pub statuses: Vec<Status<'a>>,
+    pub made: Made<'a>,
     /// By their ids.
-    statements: FxHashMap<StatementId, &'a exact::Action>,
+    statements: Vec<Option<&'a exact::Action>>,
     /// What each statement may change besides the targets of its actions.
     writes: FxHashMap<StatementId, StorageSet>,
     /// What each statement assigns, where no rule rests on the value that it gives.
@@ -31,6 +53,8 @@ pub struct Program<'a> {
     performs: FxHashMap<StatementId, Range>,
     subjects: FxHashMap<StatementId, &'a Named>,
     end_flags: FxHashMap<(StatementId, &'a Named), Vec<&'a Cond>>,
+    /// By the id of a field.
+    can_vary: Vec<OnceCell<bool>>,
 }
 
 impl<'a> Program<'a> {
@@ -40,12 +64,14 @@ impl<'a> Program<'a> {
             derivation,
             layout: Layout::new(derivation, addresses),
             statuses,
+            made: Made::new(&derivation.provenance.tests),
             statements,
             writes,
             assigns,
             performs,
             subjects: derivation.subjects.iter().map(|(statement, subject)| (*statement, subject)).collect(),
             end_flags: FxHashMap::default(),
+            can_vary: vec![OnceCell::new(); derivation.items.len()],
         };
         for flag in derivation.end_flags {
             program.end_flags.entry((flag.source, &flag.file)).or_default().push(&flag.test);
@@ -74,13 +100,14 @@ impl<'a> Program<'a> {
 
     fn note(&mut self, block: &'a [exact::Statement]) {
         for statement in block {
-            self.statements.insert(statement.id, &statement.action);
+            self.statements.resize(self.statements.len().max(statement.id as usize + 1), None);
+            self.statements[statement.id as usize] = Some(&statement.action);
             for (item, code) in status::fields_of(&statement.action, self.layout.unit) {
                 if self.status(item).is_none()
                     && let Ok(place) = self.layout.place(item, &[])
                     && let Some(field) = self.derivation.items.iter().position(|known| *known == Some(item))
                 {
-                    self.statuses.push(Status { item, code, place, storage: self.derivation.storages[field] });
+                    self.statuses.push(Status::new(item, code, place, self.derivation.storages[field], &self.layout));
                 }
             }
             statement.action.blocks().into_iter().for_each(|inner| self.note(inner));
@@ -93,7 +120,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn action(&self, statement: StatementId) -> Option<&'a exact::Action> {
-        self.statements.get(&statement).copied()
+        *self.statements.get(statement as usize)?
     }
 
     pub fn last_within(&self, statement: StatementId) -> Option<StatementId> {
@@ -125,6 +152,10 @@ impl<'a> Program<'a> {
 
     /// Whether any run can find another value in a field than its first.
     pub fn can_vary(&self, field: &Field) -> bool {
+        self.can_vary.get(field.id as usize).is_some_and(|known| *known.get_or_init(|| self.is_variable(field)))
+    }
+
+    fn is_variable(&self, field: &Field) -> bool {
         let unit = self.layout.unit;
         let is_own = |item: ItemId| {
             let area = &unit[unit[item].area];

@@ -1,5 +1,7 @@
 //! Chooses the values of a trial. Nothing here decides a verdict: a poor choice only fails to reach a rule.
 
+use std::borrow::Cow;
+
 use shallflow_analysis::StorageSet;
 use shallflow_exact::{self as exact, StatementId, Usage};
 use shallflow_model::{Cobol, Common, Cond, Expr, Form, Operator, Phrase, Relation};
@@ -7,7 +9,7 @@ use shallflow_model::{Cobol, Common, Cond, Expr, Form, Operator, Phrase, Relatio
 use crate::inputs::{Input, Purpose, SEEDED_ENTRIES};
 use crate::paragraph::{Paragraph, outcome_of};
 use crate::program::Program;
-use crate::tree::{Class, Kind, Mode, Number, Place, State, day_with_number};
+use crate::tree::{Class, Kind, Mode, Number, Place, State, day_with_number, ten};
 
 /// So many bytes of a text get seeded values.
 const SEEDED_BYTES: usize = 96;
@@ -30,10 +32,9 @@ pub struct Edge {
     pub offset: i8,
 }
 
-#[derive(Clone)]
-enum Value {
+enum Value<'v> {
     Number(Number),
-    Text(Vec<u8>),
+    Text(Cow<'v, [u8]>),
     Filling(Vec<u8>),
 }
 
@@ -57,9 +58,10 @@ impl<'a> Steer<'_, 'a> {
         let (layout, allowed) = (self.state.layout, self.allowed);
         let is_open =
             |input: &&&Input| allowed.is_none_or(|allowed| !input.is_status && allowed.contains(input.storage));
+        let mut room = [0; SEEDED_BYTES];
         for input in inputs.iter().filter(is_open) {
             for place in &input.places {
-                let value = self.any_value(*place, input.purpose);
+                let value = self.any_value(*place, input.purpose, &mut room);
                 value
                     .into_iter()
                     .for_each(|value| _ = self.put(Place { size: place.size.min(SEEDED_BYTES), ..*place }, &value));
@@ -77,7 +79,7 @@ impl<'a> Steer<'_, 'a> {
         }
     }
 
-    fn any_value(&mut self, place: Place, purpose: Purpose) -> Option<Value> {
+    fn any_value<'v>(&mut self, place: Place, purpose: Purpose, room: &'v mut [u8; SEEDED_BYTES]) -> Option<Value<'v>> {
         if purpose == Purpose::Date {
             let (year, month, day) =
                 (self.random.i128(2019..=2025), self.random.i128(1..=12), self.random.i128(1..=28));
@@ -85,16 +87,17 @@ impl<'a> Steer<'_, 'a> {
         }
         let is_small = purpose == Purpose::Position;
         let Some((digits, scale)) = place.kind.digits() else {
-            let letters: &[u8] =
+            let letters =
                 if place.kind == Kind::Group || self.random.u8(..3) > 0 { b"0123456789" } else { b"ABCKXYZabz" };
             let length = if self.random.u8(..4) == 0 {
                 self.random.u32(1..=place.size.min(SEEDED_BYTES) as u32) as usize
             } else {
                 place.size
             };
-            let page = self.state.layout.page;
-            let letter = |_| page.byte(letters[self.random.u8(..letters.len() as u8) as usize]);
-            return Some(Value::Text((0..length.min(SEEDED_BYTES)).map(letter).collect()));
+            let (letters, text) =
+                (letters.map(|letter| self.state.layout.page.byte(letter)), &mut room[..length.min(SEEDED_BYTES)]);
+            text.fill_with(|| letters[self.random.u8(..letters.len() as u8) as usize]);
+            return Some(Value::Text(Cow::Borrowed(text)));
         };
         // An index has the value that the program has last set it to.
         if !matches!(place.kind, Kind::Number(numeric) if numeric.usage != Usage::Index) {
@@ -110,30 +113,37 @@ impl<'a> Steer<'_, 'a> {
             1 => self.random.u32(places.max(1)..=digits.max(1)),
             _ => (places + self.random.u32(1..=2)).min(digits),
         };
-        let units = self.random.i128(1..10i128.pow(count.clamp(1, 30)));
+        let units = self.random.i128(1..ten(count.clamp(1, 30))?);
         let is_negative = place.kind.is_signed() && !is_small && self.random.u8(..6) == 0;
         Some(Value::Number(Number::scaled(if is_negative { -units } else { units }, scale)))
     }
 
     fn put(&mut self, place: Place, value: &Value) -> bool {
         let layout = self.state.layout;
-        let bytes = match (value, place.kind) {
-            (_, Kind::Other) => None,
-            (Value::Number(number), Kind::Number(numeric)) => numeric.bytes(*number, place.size, layout.page),
-            (Value::Number(number), _) => {
-                layout.encoded(&format!("{:0>1$}", number.to_string(), place.size.min(9))).ok()
-            }
-            (Value::Text(text), _) => {
-                let (filled, rest) = self.state.memory[place.range()].split_at_mut(text.len().min(place.size));
-                filled.copy_from_slice(&text[..filled.len()]);
-                rest.fill(layout.space());
-                return true;
-            }
-            (Value::Filling(pattern), _) => Some(pattern.iter().copied().cycle().take(place.size).collect()),
+        let bytes = &mut self.state.memory[place.range()];
+        let mut fill_from = |text: &[u8]| {
+            let (filled, rest) = bytes.split_at_mut(text.len().min(place.size));
+            filled.copy_from_slice(&text[..filled.len()]);
+            rest.fill(layout.space());
         };
-        let Some(mut bytes) = bytes else { return false };
-        bytes.resize(place.size, layout.space());
-        self.state.memory[place.range()].copy_from_slice(&bytes);
+        match (value, place.kind) {
+            (_, Kind::Other) => return false,
+            (Value::Number(number), Kind::Number(numeric)) => {
+                return numeric.write(*number, bytes, layout.page).is_some();
+            }
+            (Value::Number(number), _) => {
+                let Ok(text) = layout.encoded(&format!("{:0>1$}", number.to_string(), place.size.min(9))) else {
+                    return false;
+                };
+                fill_from(&text);
+            }
+            (Value::Text(text), _) => fill_from(text),
+            (Value::Filling(pattern), _) => match pattern[..] {
+                [] => fill_from(&[]),
+                [only] => bytes.fill(only),
+                _ => bytes.iter_mut().zip(pattern.iter().cycle()).for_each(|(byte, next)| *byte = *next),
+            },
+        }
         true
     }
 
@@ -170,41 +180,31 @@ impl<'a> Steer<'_, 'a> {
             }
             _ => {
                 let Some(field) = target.field() else { return false };
-                let copies = self.paragraph.inputs.copies.iter().filter(|(source, set, _)| {
-                    depth < MOST_COPIES
-                        && self.ahead.contains(source)
-                        && set.field().is_some_and(|set| set.id == field.id)
-                });
-                let sources: Vec<&Expr> = copies.map(|(.., source)| *source).take(4).collect();
+                let ahead = if depth < MOST_COPIES { self.ahead.clone() } else { 0..0 };
+                let sources = self.paragraph.inputs.copies_to(field, ahead).map(|(_, source)| source).take(4);
                 // Each of them is given the value, not only the first that takes it.
-                let is_copied = sources.into_iter().filter(|source| self.assign(source, value, depth + 1)).count() > 0;
+                let is_copied = sources.filter(|source| self.assign(source, value, depth + 1)).count() > 0;
                 if !self.may_change(field) {
                     return is_copied;
                 }
                 let is_moving = matches!(target, Expr::Entry(_, at) if self.state.entry.is_none() && at.iter().any(|one| one.literal().is_none()));
-                let mut places = Vec::from_iter(self.state.locate_target(target));
-                places.extend(
-                    self.state
-                        .layout
-                        .item(field)
-                        .ok()
-                        .filter(|_| is_moving)
-                        .into_iter()
-                        .flat_map(|item| self.state.layout.entries(item, WANTED_ENTRIES)),
-                );
-                places.into_iter().fold(is_copied, |any, place| self.put(place, value) || any)
+                let layout = self.state.layout;
+                let entries =
+                    layout.item(field).ok().filter(|_| is_moving).map(|item| layout.entries(item, WANTED_ENTRIES));
+                let places = self.state.locate_target(target).into_iter().chain(entries.unwrap_or_default());
+                places.fold(is_copied, |any, place| self.put(place, value) || any)
             }
         }
     }
 
     /// The value of `limit`, or one that lies so many of `target`'s least steps beside it.
-    fn beside(&mut self, target: &Expr, limit: &Expr, offset: i128) -> Option<Value> {
+    fn beside(&mut self, target: &Expr, limit: &Expr, offset: i128) -> Option<Value<'static>> {
         if self.state.class(target) == Class::Number && self.state.class(limit) == Class::Number {
             let scale = target.digits().map_or(0, |digits| digits.decimal.min(6)).into();
             let units = self.state.number(limit).ok()?.units(scale, Mode::Cut).ok()?;
             return Some(Value::Number(Number::scaled(units.saturating_add(offset), scale)));
         }
-        let mut text = self.state.compared(limit, target).ok()?;
+        let mut text = self.state.compared(limit, target).ok()?.into_owned();
         if self.state.fills(limit) {
             if offset == 0 {
                 return Some(Value::Filling(text));
@@ -213,7 +213,7 @@ impl<'a> Steer<'_, 'a> {
         }
         let last = text.last_mut()?;
         *last = last.wrapping_add_signed(offset.signum() as i8);
-        Some(Value::Text(text))
+        Some(Value::Text(text.into()))
     }
 
     fn move_beside(&mut self, target: &Expr, limit: &Expr, offset: i128) -> bool {
@@ -227,10 +227,10 @@ impl<'a> Steer<'_, 'a> {
     }
 
     fn shake(&mut self, target: &Expr) {
-        let mut places = Vec::new();
-        target.visit(&mut |part| places.extend(self.state.locate(part).ok().map(|place| (part, place))));
-        if let Some((part, place)) = places.first()
-            && let Some(value) = self.any_value(*place, Purpose::Any)
+        let (mut first, mut room) = (None, [0; SEEDED_BYTES]);
+        target.visit(&mut |part| first = first.or_else(|| Some((part, self.state.locate(part).ok()?))));
+        if let Some((part, place)) = first
+            && let Some(value) = self.any_value(place, Purpose::Any, &mut room)
         {
             self.assign(part, &value, 0);
         }
@@ -252,11 +252,13 @@ impl<'a> Steer<'_, 'a> {
     }
 
     fn satisfy(&mut self, condition: &Cond, wanted: bool, action: Option<&exact::Action>) {
-        let mut is_assigned_ahead = false;
-        condition.visit_values(&mut |value| {
-            let is_set = |(source, set, _): &(StatementId, &Expr, &Expr)| self.ahead.contains(source) && *set == value;
-            is_assigned_ahead |= matches!(value, Expr::Field(_)) && self.paragraph.inputs.copies.iter().any(is_set);
-        });
+        let (inputs, mut is_assigned_ahead) = (&self.paragraph.inputs, false);
+        if inputs.has_copies() && !self.ahead.is_empty() {
+            condition.visit_values(&mut |value| {
+                let Expr::Field(field) = value else { return };
+                is_assigned_ahead |= inputs.copies_to(field, self.ahead.clone()).any(|(target, _)| target == value);
+            });
+        }
         for attempt in 0..3 {
             if (attempt > 0 || !is_assigned_ahead) && self.state.holds(condition, action) == Ok(wanted) {
                 return;
@@ -336,15 +338,4 @@ impl<'a> Steer<'_, 'a> {
             self.assign(counter, &Value::Number(from), MOST_COPIES);
         }
     }
-}
-
-/// Writes a status code, which is a number or a text as its field is.
-pub fn write_code(state: &mut State, place: Place, code: &str) {
-    let bytes = match place.kind {
-        Kind::Number(numeric) => {
-            Number::parse(code).ok().and_then(|code| numeric.bytes(code, place.size, state.layout.page))
-        }
-        _ => state.layout.encoded(&format!("{code:0$}", place.size)).ok().filter(|text| text.len() == place.size),
-    };
-    bytes.into_iter().for_each(|bytes| state.memory[place.range()].copy_from_slice(&bytes));
 }

@@ -116,6 +116,7 @@ pub struct Sign {
 
 impl Field {
     /// A pointer has none.
+    #[inline]
     pub fn category(&self) -> Option<Category> {
         match (self.usage, &self.picture) {
             (Usage::Pointer, _) => None,

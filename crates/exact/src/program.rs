@@ -11,6 +11,7 @@ macro_rules! ids {
         pub struct $id(pub u32);
 
         impl $id {
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -18,12 +19,14 @@ macro_rules! ids {
 
         impl std::ops::Index<$id> for $owner {
             type Output = $entry;
+            #[inline]
             fn index(&self, id: $id) -> &$entry {
                 &self.$table[id.index()]
             }
         }
 
         impl std::ops::IndexMut<$id> for $owner {
+            #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $entry {
                 &mut self.$table[id.index()]
             }

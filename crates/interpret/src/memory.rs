@@ -19,6 +19,13 @@ pub struct Region {
     pub end: usize,
 }
 
+impl Region {
+    /// Whether no other block can lie between the two.
+    pub fn is_followed_by(self, next: Self) -> bool {
+        (self.end..=self.end + GAP).contains(&next.start)
+    }
+}
+
 pub struct Memory {
     /// It never shrinks, so a [`Region`] is always inside it.
     pub bytes: Vec<u8>,

@@ -74,7 +74,10 @@ impl<'a> State<'_, 'a> {
                 let pattern = self.raw(value)?;
                 let is_plain =
                     matches!(value.literal(), Some(Literal::Spaces | Literal::LowValues | Literal::HighValues));
-                let text: Vec<u8> = pattern.iter().copied().cycle().take(place.size).collect();
+                let text: Vec<u8> = match pattern[..] {
+                    [only] => vec![only; place.size],
+                    _ => pattern.iter().copied().cycle().take(place.size).collect(),
+                };
                 match place.kind {
                     Kind::EditedText(_) if pattern.len() == 1 => self.text_in(text, place),
                     Kind::EditedText(_) => Err(Unknown::Open),
@@ -213,6 +216,9 @@ impl<'a> State<'_, 'a> {
             Expected::Bytes(bytes) => Ok(held == bytes || self.ends_with_null(held, bytes)),
             Expected::Number(number) => match place.kind.read(held, self.layout.page) {
                 Err(Unknown::BadData) => Ok(false),
+                Ok(Number::Exact(top, bottom)) if matches!(*number, Number::Exact(a, b) if (a, b) == (top, bottom)) => {
+                    Ok(true)
+                }
                 held => Ok(held?.with(Operator::Subtract, *number)?.order(Number::ZERO)?.is_eq()),
             },
             Expected::Joined(text) => {

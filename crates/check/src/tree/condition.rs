@@ -1,11 +1,12 @@
 //! Whether a test of data holds.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use shallflow_exact::{self as exact, Search, Usage};
 use shallflow_model::{Cobol, Common, Cond, Expr, Form, Literal, Phrase, Relation};
 
-use super::{Class, Kind, Known, Mode, State, Unknown};
+use super::{Class, Kind, Known, Mode, Number, State, Unknown};
 
 /// `decisive` as soon as one answer is that, and otherwise unknown if one is unknown.
 pub fn settled(decisive: bool, answers: impl Iterator<Item = Known<bool>>) -> Known<bool> {
@@ -20,22 +21,37 @@ pub fn settled(decisive: bool, answers: impl Iterator<Item = Known<bool>>) -> Kn
     result
 }
 
+pub fn is_met(relation: Relation, order: Ordering) -> bool {
+    match relation {
+        Relation::Equal => order.is_eq(),
+        Relation::NotEqual => order.is_ne(),
+        Relation::Less => order.is_lt(),
+        Relation::AtMost => order.is_le(),
+        Relation::Greater => order.is_gt(),
+        Relation::AtLeast => order.is_ge(),
+    }
+}
+
+/// The shorter is taken as padded.
+fn padded_order(this: &[u8], that: &[u8], padding: u8) -> Ordering {
+    let shared = this.len().min(that.len());
+    let rest = |text: &[u8]| text[shared..].iter().find(|byte| **byte != padding).map_or(padding, |byte| *byte);
+    this[..shared].cmp(&that[..shared]).then_with(|| rest(this).cmp(&rest(that)))
+}
+
 impl State<'_, '_> {
     /// `statement` is the one that makes the test. Only a search needs it, to know which index goes through its table.
     pub fn holds(&mut self, condition: &Cond, statement: Option<&exact::Action>) -> Known<bool> {
         match condition {
             Cond::All(parts) => settled(false, parts.iter().map(|part| self.holds(part, statement))),
             Cond::Any(parts) => settled(true, parts.iter().map(|part| self.holds(part, statement))),
-            Cond::Compare { left, relation, right } => self.order(left, right).map(|order| match relation {
-                Relation::Equal => order.is_eq(),
-                Relation::NotEqual => order.is_ne(),
-                Relation::Less => order.is_lt(),
-                Relation::AtMost => order.is_le(),
-                Relation::Greater => order.is_gt(),
-                Relation::AtLeast => order.is_ge(),
-            }),
+            Cond::Compare { left, relation, right } => self.order(left, right).map(|order| is_met(*relation, order)),
             Cond::InState { subject, state, holds } => {
-                let against = |value: &Literal| self.order(subject, &Expr::Literal(value.clone()));
+                let number = (self.class(subject) == Class::Number).then(|| self.operand(subject));
+                let against = |value: &Literal| match (number, value) {
+                    (Some(number), Literal::Number(digits)) => number?.order(Number::parse(digits)?),
+                    _ => self.order(subject, &Expr::Literal(value.clone())),
+                };
                 let is_among = state.values.iter().map(|(first, last)| match last {
                     Some(last) => Ok(against(first)?.is_ge() && against(last)?.is_le()),
                     None => against(first).map(Ordering::is_eq),
@@ -51,41 +67,39 @@ impl State<'_, '_> {
         if self.class(left) == Class::Number && self.class(right) == Class::Number {
             return self.operand(left)?.order(self.operand(right)?);
         }
-        let (mut this, mut that) = (self.compared(left, right)?, self.compared(right, left)?);
-        let size = match (self.fills(left), self.fills(right)) {
-            (true, false) => that.len(),
-            (false, true) => this.len(),
-            _ => this.len().max(that.len()),
+        let (this, that) = (self.compared(left, right)?, self.compared(right, left)?);
+        let repeated = |pattern: &[u8], size| Vec::from_iter(pattern.iter().copied().cycle().take(size));
+        let (longest, space) = (this.len().max(that.len()), self.layout.space());
+        let order = match (self.fills(left), self.fills(right), &*this, &*that) {
+            (false, false, this, that) => padded_order(this, that, space),
+            (true, false, &[only], that) => padded_order(&[], that, only),
+            (false, true, this, &[only]) => padded_order(this, &[], only),
+            (true, false, this, that) => padded_order(&repeated(this, that.len()), that, space),
+            (false, true, this, that) => padded_order(this, &repeated(that, this.len()), space),
+            (true, true, this, that) => padded_order(&repeated(this, longest), &repeated(that, longest), space),
         };
-        for (text, value) in [(&mut this, left), (&mut that, right)] {
-            match (self.fills(value), &text[..]) {
-                (true, &[only]) => text.resize(size, only),
-                (true, _) => *text = text.iter().copied().cycle().take(size).collect(),
-                _ => {}
-            }
-            text.resize(size, self.layout.space());
-        }
-        if self.layout.has_own_order && this != that { Err(Unknown::Open) } else { Ok(this.cmp(&that)) }
+        if self.layout.has_own_order && order.is_ne() { Err(Unknown::Open) } else { Ok(order) }
     }
 
     /// The characters of one side of a comparison.
-    pub fn compared(&self, side: &Expr, other: &Expr) -> Known<Vec<u8>> {
+    pub fn compared(&self, side: &Expr, other: &Expr) -> Known<Cow<'_, [u8]>> {
         match side {
             // A tree names a key of a terminal as its cap does.
             Expr::Literal(Literal::Text(key))
                 if key.len() > 1
                     && self.locate(other).is_ok_and(|place| place.size == 1)
-                    && let Ok(item) = self.layout.supplied(&format!("DFH{key}")) =>
+                    && let Ok(item) = self.layout.supplied(&["DFH", key].concat()) =>
             {
-                Ok(self.bytes(self.layout.place(item, &[])?).to_vec())
+                Ok(self.bytes(self.layout.place(item, &[])?).into())
             }
-            Expr::Field(_) | Expr::Entry(..)
-                if let Ok(Kind::Number(numeric)) = self.locate(side).map(|place| place.kind)
-                    && (numeric.usage != Usage::Display || numeric.is_signed && numeric.sign.is_separate) =>
-            {
-                Err(Unknown::Open)
-            }
-            _ => self.text(side),
+            Expr::Field(_) | Expr::Entry(..) if let Ok(place) = self.locate(side) => match place.kind {
+                Kind::Number(it) if it.usage != Usage::Display || it.is_signed && it.sign.is_separate => {
+                    Err(Unknown::Open)
+                }
+                Kind::Group | Kind::Text { .. } if side.literal().is_none() => Ok(self.bytes(place).into()),
+                _ => self.text(side).map(Cow::Owned),
+            },
+            _ => self.text(side).map(Cow::Owned),
         }
     }
 

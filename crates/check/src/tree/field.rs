@@ -37,6 +37,7 @@ pub struct Place<'a> {
 }
 
 impl Place<'_> {
+    #[inline]
     pub fn range(self) -> std::ops::Range<usize> {
         self.start..self.start + self.size
     }
@@ -88,26 +89,33 @@ impl<'a> Kind<'a> {
             Self::Number(numeric) => numeric.units(bytes, page).map(|units| Number::scaled(units, numeric.scale)),
             Self::EditedNumber(picture) => read_edited(picture, bytes, page),
             Self::Other => Err(Unknown::Form),
-            _ => whole_of(bytes.iter().map(|byte| page.latin(*byte))).map(Number::whole).map_err(|_| Unknown::Open),
+            _ => unsigned(bytes, page).map(Number::whole).map_err(|_| Unknown::Open),
         }
     }
 }
 
-fn whole_of(mut digits: impl Iterator<Item = u8>) -> Known<i128> {
-    let value = |digit: u8| digit.is_ascii_digit().then(|| digit - b'0');
+/// The number whose `count` digits have these values, the highest first.
+fn whole_of(count: usize, digit: impl Fn(usize) -> u8) -> Known<i128> {
     // The first 19 digits cannot overflow a word, whose arithmetic is far quicker.
-    let first = digits.by_ref().take(19).try_fold(0, |whole: u64, digit| Some(whole * 10 + u64::from(value(digit)?)));
-    let push = |whole: i128, digit: u8| whole.checked_mul(10)?.checked_add(value(digit)?.into());
-    first.and_then(|first| digits.try_fold(first.into(), push)).ok_or(Unknown::BadData)
+    let mut first = 0u64;
+    for at in 0..count.min(19) {
+        let digit @ ..=9 = digit(at) else { return Err(Unknown::BadData) };
+        first = first * 10 + u64::from(digit);
+    }
+    let push =
+        |whole: i128, at| whole.checked_mul(10)?.checked_add(Some(digit(at)).filter(|digit| *digit <= 9)?.into());
+    if count <= 19 { Ok(first.into()) } else { (19..count).try_fold(first.into(), push).ok_or(Unknown::BadData) }
 }
 
-/// With zeros in front, if it has fewer than `count` digits.
-fn digits_of(whole: u128, count: usize) -> Vec<u8> {
-    let fits = |small: &u64| small.checked_ilog10().unwrap_or(0) < count as u32;
-    let Some(mut rest) = u64::try_from(whole).ok().filter(fits) else { return format!("{whole:0count$}").into_bytes() };
-    let mut digits = vec![0; count];
-    digits.iter_mut().rev().for_each(|digit| (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10));
-    digits
+/// The digits stand in a row in each code page.
+fn unsigned(bytes: &[u8], page: Page) -> Known<i128> {
+    let zero = page.byte(b'0');
+    whole_of(bytes.len(), |at| bytes[at].wrapping_sub(zero))
+}
+
+fn take_last_digit(whole: &mut u128) -> u8 {
+    let tens = u64::try_from(*whole).map_or_else(|_| *whole / 10, |word| (word / 10).into());
+    (std::mem::replace(whole, tens) - 10 * tens) as u8
 }
 
 /// An edited number is held to the value that it shows. A tree says nothing of how it is shown.
@@ -123,14 +131,15 @@ fn read_edited(picture: &Picture, bytes: &[u8], page: Page) -> Known<Number> {
     for (symbol, byte) in symbols.into_iter().zip(bytes) {
         match (symbol, page.latin(*byte)) {
             (Symbol::Zero, _) => {}
-            (_, digit @ b'0'..=b'9') => digits.push(digit),
+            (_, digit @ b'0'..=b'9') => digits.push(digit - b'0'),
             (_, b'-') | (Symbol::Credit | Symbol::Debit, b'C' | b'R' | b'D' | b'B') => is_negative = true,
             (_, b' ' | b'*' | b'+' | b',' | b'.' | b'/') => {}
             _ if page.encode(picture.currency.as_bytes()).is_ok_and(|sign| sign == [*byte]) => {}
             _ => return Err(Unknown::BadData),
         }
     }
-    whole_of(digits.into_iter()).map(|units| Number::scaled(if is_negative { -units } else { units }, picture.scale))
+    let units = whole_of(digits.len(), |at| digits[at])?;
+    Ok(Number::scaled(if is_negative { -units } else { units }, picture.scale))
 }
 
 impl Numeric {
@@ -165,8 +174,8 @@ impl Numeric {
                     (0xC, true) | (0xF, false) => false,
                     _ => return Err(Unknown::BadData),
                 };
-                let halves = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).take(2 * bytes.len() - 1);
-                (whole_of(halves.map(|half| b'0' + half))?, is_negative)
+                let half = |at: usize| if at.is_multiple_of(2) { bytes[at / 2] >> 4 } else { bytes[at / 2] & 15 };
+                (whole_of(2 * bytes.len() - 1, half)?, is_negative)
             }
             _ => {
                 let at = |index: usize| bytes[if self.is_reversed(page) { bytes.len() - 1 - index } else { index }];
@@ -182,56 +191,65 @@ impl Numeric {
 
     fn zoned(self, bytes: &[u8], page: Page) -> Known<(i128, bool)> {
         if !self.is_signed {
-            return Ok((whole_of(bytes.iter().map(|byte| page.latin(*byte)))?, false));
+            return Ok((unsigned(bytes, page)?, false));
         }
-        let at = self.sign_at(bytes.len());
+        let (at, zero) = (self.sign_at(bytes.len()), page.byte(b'0'));
         let (digit, is_negative) = match (self.sign.is_separate, page.0, bytes[at]) {
-            (true, _, sign) if matches!(page.latin(sign), b'+' | b'-') => (b'0', page.latin(sign) == b'-'),
-            (false, Dialect::Ibm, byte) if matches!(byte >> 4, 0xC | 0xD | 0xF) => {
-                (b'0' + (byte & 15), byte >> 4 == 0xD)
+            (true, _, sign) if matches!(page.latin(sign), b'+' | b'-') => {
+                let digits = if self.sign.is_leading { &bytes[1..] } else { &bytes[..at] };
+                return Ok((unsigned(digits, page)?, page.latin(sign) == b'-'));
             }
-            (false, Dialect::GnuCobol, byte @ b'p'..=b'y') => (b'0' + (byte - b'p'), true),
-            (false, Dialect::GnuCobol, byte) => (byte, false),
+            (false, Dialect::Ibm, byte) if matches!(byte >> 4, 0xC | 0xD | 0xF) => (byte & 15, byte >> 4 == 0xD),
+            (false, Dialect::GnuCobol, byte @ b'p'..=b'y') => (byte - b'p', true),
+            (false, Dialect::GnuCobol, byte) => (byte.wrapping_sub(zero), false),
             _ => return Err(Unknown::BadData),
         };
-        let positions = (0..bytes.len()).filter(|index| !self.sign.is_separate || *index != at);
-        let digits = positions.map(|index| if index == at { digit } else { page.latin(bytes[index]) });
-        Ok((whole_of(digits)?, is_negative))
+        let digit = |index: usize| if index == at { digit } else { bytes[index].wrapping_sub(zero) };
+        Ok((whole_of(bytes.len(), digit)?, is_negative))
     }
 
     /// `None` for a number that the field cannot hold as it is.
     pub fn bytes(self, number: Number, size: usize, page: Page) -> Option<Vec<u8>> {
-        let units = number.units(self.scale, Mode::Cut).ok()?;
+        let mut bytes = vec![0; size];
+        self.write(number, &mut bytes, page).map(|()| bytes)
+    }
+
+    /// The same in place. On `None` the bytes are as they were.
+    pub fn write(self, number: Number, bytes: &mut [u8], page: Page) -> Option<()> {
+        let (units, size) = (number.units(self.scale, Mode::Cut).ok()?, bytes.len());
         (self.holds(units, size) && (self.is_signed || units >= 0) && size > 0).then_some(())?;
-        let digits = |count: usize| digits_of(units.unsigned_abs(), count);
-        Some(match self.usage {
+        let mut rest = units.unsigned_abs();
+        let fits = |count: usize| count > 0 && ten(count as u32).is_none_or(|limit| rest < limit.unsigned_abs());
+        match self.usage {
             Usage::Display => {
-                let (is_apart, at) = (self.is_signed && self.sign.is_separate, self.sign_at(size));
-                let mut bytes = digits(size - usize::from(is_apart));
-                if is_apart {
-                    bytes.insert(at, if units < 0 { b'-' } else { b'+' });
+                let (is_apart, at, zero) =
+                    (self.is_signed && self.sign.is_separate, self.sign_at(size), page.byte(b'0'));
+                fits(size - usize::from(is_apart)).then_some(())?;
+                for index in (0..size).rev().filter(|index| !is_apart || *index != at) {
+                    bytes[index] = zero + take_last_digit(&mut rest);
                 }
-                bytes.iter_mut().for_each(|byte| *byte = page.byte(*byte));
-                match (self.is_signed && !is_apart, page.0, units < 0) {
+                match (self.is_signed, page.0, units < 0) {
+                    (.., is_negative) if is_apart => bytes[at] = page.byte(if is_negative { b'-' } else { b'+' }),
                     (true, Dialect::Ibm, is_negative) => bytes[at] &= if is_negative { 0xDF } else { 0xCF },
                     (true, _, true) => bytes[at] += b'p' - b'0',
                     _ => {}
                 }
-                bytes
             }
             Usage::Packed => {
-                let mut halves = digits(2 * size - 1);
-                halves.push(if self.is_signed { 0xC + u8::from(units < 0) } else { 0xF });
-                halves.chunks_exact(2).map(|pair| pair[0] << 4 | pair[1] & 15).collect()
+                fits(2 * size - 1).then_some(())?;
+                let mut low = if self.is_signed { 0xC + u8::from(units < 0) } else { 0xF };
+                for byte in bytes.iter_mut().rev() {
+                    *byte = take_last_digit(&mut rest) << 4 | low;
+                    low = take_last_digit(&mut rest);
+                }
             }
             _ => {
-                let mut bytes = units.to_be_bytes().get(16usize.checked_sub(size)?..)?.to_vec();
+                bytes.copy_from_slice(units.to_be_bytes().get(16usize.checked_sub(size)?..)?);
                 if self.is_reversed(page) {
                     bytes.reverse();
                 }
-                bytes
             }
-        })
-        .filter(|bytes| bytes.len() == size)
+        }
+        Some(())
     }
 }

@@ -16,9 +16,8 @@ pub struct Layout<'a> {
     pub decimal_comma: bool,
     /// Each table of variable length, with the item that holds its count.
     pub variable_tables: Vec<(ItemId, ItemId)>,
-    /// By the id of a field.
+    /// Both by the id of a field.
     items: &'a [Option<ItemId>],
-    /// The same, where the field is in no table and no table's length bears on it.
     fixed_places: Vec<Option<Place<'a>>>,
     addresses: Vec<Option<usize>>,
     /// What CICS supplies, by name.
@@ -64,12 +63,18 @@ impl<'a> Layout<'a> {
         self.items.get(field.id as usize).copied().flatten().ok_or(Unknown::Form)
     }
 
+    /// Where a field always is, if it is in no table and no table's length bears on it.
+    #[inline]
+    pub fn fixed_place(&self, field: &Field) -> Option<&Place<'a>> {
+        self.fixed_places.get(field.id as usize)?.as_ref()
+    }
+
     pub fn supplied(&self, name: &str) -> Known<ItemId> {
         self.supplied.get(name).copied().ok_or(Unknown::Form)
     }
 
     pub fn encoded(&self, text: &str) -> Known<Vec<u8>> {
-        self.page.encode(text.as_bytes()).map_err(|_| Unknown::Open)
+        self.page.encode_text(text).map_err(|_| Unknown::Open)
     }
 
     pub fn decoded(&self, bytes: &[u8]) -> String {
@@ -82,18 +87,23 @@ impl<'a> Layout<'a> {
 
     /// An item, or its first entries.
     pub fn entries(&self, item: ItemId, most: i128) -> Vec<Place<'a>> {
-        let depth = self.unit.ancestry(item).filter(|group| self.unit[*group].occurs.is_some()).count();
-        let positions = 1..=if depth == 0 { 1 } else { most };
-        positions.map_while(|position| self.place(item, &vec![position; depth]).ok()).collect()
+        let is_in_table = self.unit.ancestry(item).any(|group| self.unit[group].occurs.is_some());
+        let positions = 1..=if is_in_table { most } else { 1 };
+        positions.map_while(|position| self.place_at(item, std::iter::repeat(position)).ok()).collect()
     }
 
     /// One occurrence of an item, with every table at its longest.
     pub fn place(&self, id: ItemId, subscripts: &[i128]) -> Known<Place<'a>> {
-        let (unit, mut subscripts) = (self.unit, subscripts.iter().rev());
+        self.place_at(id, subscripts.iter().rev().copied())
+    }
+
+    /// The innermost subscript comes first.
+    fn place_at(&self, id: ItemId, mut subscripts: impl Iterator<Item = i128>) -> Known<Place<'a>> {
+        let unit = self.unit;
         let mut start = self.addresses[unit[id].area.index()].ok_or(Unknown::Form)? + unit[id].offset as usize;
         for table in unit.ancestry(id).map(|table| &unit[table]) {
             let Some(occurs) = &table.occurs else { continue };
-            let position = *subscripts.next().ok_or(Unknown::Form)?;
+            let position = subscripts.next().ok_or(Unknown::Form)?;
             if !(1..=occurs.most.into()).contains(&position) {
                 return Err(Unknown::BadData);
             }
@@ -106,6 +116,7 @@ impl<'a> Layout<'a> {
 }
 
 impl<'a> State<'_, 'a> {
+    #[inline]
     pub fn bytes(&self, place: Place) -> &[u8] {
         &self.memory[place.range()]
     }
@@ -131,24 +142,25 @@ impl<'a> State<'_, 'a> {
     }
 
     fn find(&self, reference: &Expr, receives: bool) -> Known<Place<'a>> {
-        let (field, subscripts) = match reference {
-            Expr::Field(field) if let Some(Some(place)) = self.layout.fixed_places.get(field.id as usize) => {
-                return Ok(*place);
-            }
-            Expr::Field(field) => (field, Vec::new()),
-            Expr::Entry(table, subscripts) if let Expr::Field(field) = &**table => {
-                (field, subscripts.iter().map(|one| self.number(one)?.integer()).collect::<Known<_>>()?)
-            }
+        let position = |subscript| self.number(subscript)?.integer();
+        let at = |field, subscripts: &[i128]| {
+            let item = self.layout.item(field)?;
+            let place = self.layout.place(item, subscripts)?;
+            Ok(Place { size: place.size.saturating_sub(self.unused(item, receives)?), ..place })
+        };
+        match reference {
+            Expr::Field(field) => self.layout.fixed_place(field).map_or_else(|| at(field, &[]), |place| Ok(*place)),
+            Expr::Entry(table, subscripts) if let Expr::Field(field) = &**table => match &subscripts[..] {
+                [only] => at(field, &[position(only)?]),
+                several => at(field, &several.iter().map(position).collect::<Known<Vec<_>>>()?),
+            },
             Expr::Slice(slice) => {
                 let whole = self.find(&slice.0, receives)?;
                 let part = self.part(&slice.1, slice.2.as_ref(), whole.size)?;
-                return Ok(Place { start: whole.start + part.start, size: part.len(), kind: Kind::TEXT });
+                Ok(Place { start: whole.start + part.start, size: part.len(), kind: Kind::TEXT })
             }
-            _ => return Err(Unknown::Form),
-        };
-        let item = self.layout.item(field)?;
-        let place = self.layout.place(item, &subscripts)?;
-        Ok(Place { size: place.size.saturating_sub(self.unused(item, receives)?), ..place })
+            _ => Err(Unknown::Form),
+        }
     }
 
     /// The bytes at an item's end that a table of variable length leaves out now.

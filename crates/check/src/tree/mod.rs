@@ -12,11 +12,11 @@ mod strings;
 mod value;
 
 pub use assignment::{Change, Expected};
-pub use condition::settled;
+pub use condition::{is_met, settled};
 pub use field::{Kind, Place};
 pub use function::day_with_number;
 pub use layout::{Layout, State};
-pub use number::{Mode, Number};
+pub use number::{Mode, Number, ten};
 pub use value::Class;
 
 /// Why a tree has no value here.

@@ -44,10 +44,25 @@ pub fn ten(power: u32) -> Option<i128> {
 
 fn common_divisor(one: i128, other: i128) -> i128 {
     let (mut one, mut other) = (one.unsigned_abs(), other.unsigned_abs());
-    while other != 0 {
-        (one, other) = (other, one % other);
+    while other > 1 {
+        let words = u64::try_from(one).ok().zip(u64::try_from(other).ok());
+        (one, other) = (other, words.map_or_else(|| one % other, |(one, other)| (one % other).into()));
     }
-    i128::try_from(one).unwrap_or(1).max(1)
+    if other == 1 { 1 } else { i128::try_from(one).unwrap_or(1).max(1) }
+}
+
+/// As `top / bottom`, but in a word where they fit one, which is far quicker. `bottom` is positive.
+fn quotient(top: i128, bottom: i128) -> i128 {
+    match (i64::try_from(top), i64::try_from(bottom)) {
+        (_, Ok(1)) => top,
+        (Ok(top), Ok(bottom)) => (top / bottom).into(),
+        _ => top / bottom,
+    }
+}
+
+/// The product of two numbers that each fit a word.
+fn small_product(one: i128, other: i128) -> Option<i128> {
+    Some(i128::from(i64::try_from(one).ok()?) * i128::from(i64::try_from(other).ok()?))
 }
 
 impl Number {
@@ -71,11 +86,14 @@ impl Number {
     }
 
     pub fn parse(text: &str) -> Known<Self> {
-        if let Ok(whole) = text.parse::<i64>() {
-            return Ok(Self::whole(whole.into()));
-        }
-        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        let units = [whole, fraction].concat().parse().map_err(|_| Unknown::Open)?;
+        let (whole, fraction) = text.as_bytes().split_at(text.bytes().position(|it| it == b'.').unwrap_or(text.len()));
+        let fraction = fraction.get(1..).unwrap_or_default();
+        let push = |units: i64, digit: &u8| digit.is_ascii_digit().then(|| units * 10 + i64::from(digit - b'0'));
+        let is_short = (1..=18).contains(&(whole.len() + fraction.len()));
+        let units = match is_short.then(|| whole.iter().chain(fraction).try_fold(0, push)).flatten() {
+            Some(units) => units.into(),
+            None => text.replacen('.', "", 1).parse().map_err(|_| Unknown::Open)?,
+        };
         Ok(Self::scaled(units, fraction.len() as i32))
     }
 
@@ -90,11 +108,11 @@ impl Number {
     /// As an operand. A quotient whose decimals never end is cut somewhere by every compiler.
     #[must_use]
     pub fn carried(self) -> Self {
-        let Self::Exact(top, bottom) = self else { return self };
-        let mut rest = bottom / common_divisor(top, bottom);
+        let Self::Exact(top, bottom @ 2..) = self else { return self };
+        let mut rest = quotient(bottom, common_divisor(top, bottom));
         rest >>= rest.trailing_zeros();
-        while rest % 5 == 0 {
-            rest /= 5;
+        while 5 * quotient(rest, 5) == rest {
+            rest = quotient(rest, 5);
         }
         if rest == 1 { self } else { Self::about(self.roughly().0, 0.0) }
     }
@@ -164,7 +182,8 @@ impl Number {
             Operator::Add if b == d => return Some(Self::Exact(a.checked_add(c)?, b)),
             Operator::Add => {
                 let shared = common_divisor(b, d);
-                (a.checked_mul(d / shared)?.checked_add(c.checked_mul(b / shared)?)?, b.checked_mul(d / shared)?)
+                let (left, right) = (quotient(d, shared), quotient(b, shared));
+                (a.checked_mul(left)?.checked_add(c.checked_mul(right)?)?, b.checked_mul(left)?)
             }
             Operator::Multiply => (a.checked_mul(c)?, b.checked_mul(d)?),
             Operator::Divide => (a.checked_mul(d)?.checked_mul(c.signum())?, b.checked_mul(c.checked_abs()?)?),
@@ -176,14 +195,15 @@ impl Number {
             _ => return None,
         };
         let shared = common_divisor(top, bottom);
-        Some(Self::Exact(top / shared, bottom / shared))
+        Some(Self::Exact(quotient(top, shared), quotient(bottom, shared)))
     }
 
     pub fn order(self, other: Self) -> Known<Ordering> {
-        if let (Self::Exact(top, bottom), Self::Exact(other_top, other_bottom)) = (self, other)
-            && bottom == other_bottom
+        if let (Self::Exact(a, b), Self::Exact(c, d)) = (self, other)
+            && let Some((left, right)) =
+                if b == d { Some((a, c)) } else { small_product(a, d).zip(small_product(c, b)) }
         {
-            return Ok(top.cmp(&other_top));
+            return Ok(left.cmp(&right));
         }
         match self.with(Operator::Subtract, other)? {
             Self::Exact(top, _) => Ok(top.cmp(&0)),
@@ -196,9 +216,13 @@ impl Number {
     pub fn units(self, scale: i32, mode: Mode) -> Known<i128> {
         const FINE: f64 = (1u64 << 40) as f64;
         if let Self::Exact(top, bottom) = self
-            && u32::try_from(scale).ok().and_then(ten) == Some(bottom)
+            && let Some(power) = u32::try_from(scale).ok().and_then(ten)
         {
-            return Ok(top);
+            if power == bottom {
+                return Ok(top);
+            } else if let Some(top) = small_product(top, power) {
+                return Ok(to_whole(top, bottom, mode));
+            }
         }
         match self.with(Operator::Multiply, Self::scaled(1, -scale))? {
             Self::Exact(top, bottom) => Ok(to_whole(top, bottom, mode)),
@@ -230,7 +254,8 @@ impl Number {
 }
 
 fn to_whole(top: i128, bottom: i128, mode: Mode) -> i128 {
-    let (near, rest) = (top / bottom, (top % bottom).abs());
+    let near = quotient(top, bottom);
+    let rest = (top - near * bottom).abs();
     let half = rest.cmp(&(bottom - rest));
     let goes_away = match mode {
         Mode::Cut => false,

@@ -1,15 +1,13 @@
 //! A value as a number, as characters, or as the bytes that hold it.
 
 use shallflow_exact::Usage;
-use shallflow_exact::lower::cics_response_name;
+use shallflow_exact::lower::cics_response_names;
 use shallflow_model::{Cobol, Common, Digits, Expr, FieldType, Form, Literal, Operator, Phrase};
 
 use super::{Kind, Known, Mode, Number, State, Unknown};
 
 /// The digits that IBM's compiler carries in an intermediate result.
 const CARRIED_DIGITS: i32 = 30;
-/// Above every code of `DFHRESP`.
-const RESPONSES: i128 = 256;
 const MOST_SHOWN: usize = 40;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,12 +23,9 @@ impl State<'_, '_> {
     pub fn class(&self, value: &Expr) -> Class {
         match value {
             Expr::Literal(literal) => class_of(literal),
+            Expr::Field(field) if let Some(place) = self.layout.fixed_place(field) => class_of_kind(place.kind),
             Expr::Field(_) | Expr::Entry(..) => match value.field().map(|field| self.layout.item(field)) {
-                Some(Ok(item)) => match Kind::of(&self.layout.unit[item]) {
-                    Kind::Number(_) | Kind::Other => Class::Number,
-                    Kind::Group => Class::Group,
-                    _ => Class::Text,
-                },
+                Some(Ok(item)) => class_of_kind(Kind::of(&self.layout.unit[item])),
                 _ => value.literal().map_or(Class::Text, class_of),
             },
             Expr::Binary(..) | Expr::Stored { .. } => Class::Number,
@@ -57,6 +52,14 @@ impl State<'_, '_> {
 
     pub fn number(&self, value: &Expr) -> Known<Number> {
         match value {
+            Expr::Literal(Literal::Number(digits)) => Number::parse(digits),
+            Expr::Field(field)
+                if field.constant.is_none()
+                    && self.entry.is_none()
+                    && let Some(place) = self.layout.fixed_place(field) =>
+            {
+                place.kind.read(self.bytes(*place), self.layout.page)
+            }
             _ if let Some(Literal::Number(digits)) = value.literal()
                 && self.class(value) == Class::Number =>
             {
@@ -84,10 +87,10 @@ impl State<'_, '_> {
 
     /// A value on which more is worked out, so that a compiler may have dropped its last places.
     pub fn operand(&self, value: &Expr) -> Known<Number> {
-        let number = self.number(value)?;
         if !matches!(value, Expr::Binary(..) | Expr::Phrase(_)) {
-            return Ok(number);
+            return self.number(value);
         }
+        let number = self.number(value)?;
         match value.digits().filter(|_| self.layout.is_ibm()) {
             Some(Digits { integer, decimal, .. }) if i32::from(integer) + i32::from(decimal) > CARRIED_DIGITS => {
                 let is_whole = number.roughly().0.abs() < 1e18;
@@ -107,8 +110,8 @@ impl State<'_, '_> {
                 self.operand(left)?.remainder(self.operand(right)?, Mode::Down)
             }
             (Form::Cobol(Cobol::Response), _) => {
-                let code = (0..RESPONSES).find(|code| cics_response_name(*code) == phrase.name(0));
-                code.map(Number::whole).ok_or(Unknown::Form)
+                let code = cics_response_names().position(|name| name == phrase.name(0));
+                code.map(|code| Number::whole(code as i128)).ok_or(Unknown::Form)
             }
             (Form::Cobol(Cobol::PartBelow), [value, Expr::Name(limit)]) => {
                 self.number(value)?.remainder(Number::parse(&limit.words)?, Mode::Cut)
@@ -238,6 +241,14 @@ impl State<'_, '_> {
             text if text.bytes().all(|letter| (b' '..=b'~').contains(&letter)) => format!("'{text}{more}'"),
             _ => format!("X'{}{more}'", start.iter().map(|byte| format!("{byte:02X}")).collect::<String>()),
         }
+    }
+}
+
+fn class_of_kind(kind: Kind) -> Class {
+    match kind {
+        Kind::Number(_) | Kind::Other => Class::Number,
+        Kind::Group => Class::Group,
+        _ => Class::Text,
     }
 }
 

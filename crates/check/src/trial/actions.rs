@@ -6,7 +6,7 @@ use shallflow_model::{Action, Expr};
 
 use super::Trial;
 use super::deeds::Deed;
-use crate::tree::{Change, Expected, Known, Unknown};
+use crate::tree::{Change, Expected, Known, State, Unknown};
 
 enum Claim<'t> {
     Changes(Known<Vec<Change<'t>>>),
@@ -36,19 +36,15 @@ impl<'t> Trial<'t, '_, '_> {
         }
         let (statement, is_explaining, shown) =
             (self.program.action(own), self.is_explaining, self.script.displayed.borrow().len());
-        let (state, mut earlier, mut pending) = (self.state(), Vec::new(), Vec::new());
+        let state = State { layout: &self.program.layout, memory: self.probe.memory(), entry: None };
+        let mut earlier = Vec::new();
         // One statement's actions see what those before them assign, so each is tried out and then taken back.
         let actions = stated.steps[step].1.clone();
         // The quotient, which is then in another rule, can be a subscript of the remainder.
         let mut is_sure = actions.len() > 1 || !statement.is_some_and(has_remainder_in_table);
         for action in actions.clone() {
-            let (told, mut operands) = (&stated.rule.actions[action], Vec::<&Expr>::new());
-            told.operands()
-                .into_iter()
-                .filter(|_| is_explaining)
-                .for_each(|value| value.visit(&mut |part| operands.push(part)));
-            let mut values = state.shown(operands);
-            values.dedup();
+            let told = &stated.rule.actions[action];
+            let values = if is_explaining { operands_shown(told, &state) } else { Vec::new() };
             let claim = match state.changes(told) {
                 Some(_) if !is_sure => Claim::Changes(Err(Unknown::Open)),
                 Some(changes) => Claim::Changes(changes),
@@ -71,15 +67,14 @@ impl<'t> Trial<'t, '_, '_> {
                 }
                 Claim::Deed(_) => is_sure &= matches!(told, Action::Report(_)),
             }
-            pending.push(Pending { rule, action, claim, values });
+            self.pending.push(Pending { rule, action, claim, values });
         }
         earlier.into_iter().rev().for_each(|(place, bytes)| state.memory[place.range()].copy_from_slice(&bytes));
-        self.pending.append(&mut pending);
     }
 
     /// `moment` is what followed the statement, or `None` if it was not run.
     pub(super) fn resolve(&mut self, moment: Option<&Moment>) {
-        let pending = std::mem::take(&mut self.pending);
+        let mut pending = std::mem::take(&mut self.pending);
         for (at, Pending { rule, action, claim, values }) in pending.iter().enumerate() {
             let (stated, later) = (&self.paragraph.rules[*rule], &pending[at + 1..]);
             let judgement = match (claim, moment) {
@@ -100,6 +95,8 @@ impl<'t> Trial<'t, '_, '_> {
                 _ => {}
             }
         }
+        pending.clear();
+        self.pending = pending;
     }
 
     fn compare(&mut self, changes: &[Change], later: &[Pending], action: &Action) -> Judgement {
@@ -132,6 +129,14 @@ impl<'t> Trial<'t, '_, '_> {
         }
         Ok(None)
     }
+}
+
+fn operands_shown(action: &Action, state: &State) -> Vec<String> {
+    let mut operands = Vec::new();
+    action.operands().into_iter().for_each(|value| value.visit(&mut |part| operands.push(part)));
+    let mut values = state.shown(operands);
+    values.dedup();
+    values
 }
 
 fn has_remainder_in_table(statement: &exact::Action) -> bool {

@@ -5,22 +5,21 @@ use shallflow_model::{Cond, Outcome};
 
 use super::{Ending, Trial};
 use crate::formula::Atom;
-use crate::paragraph::{Time, outcome_of};
-use crate::tree::{Known, Unknown};
+use crate::paragraph::{Making, Time, outcome_of};
+use crate::tree::{Known, Number, Unknown, is_met};
 
 const MOST_VALUES_TOLD: usize = 8;
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Seen {
     answer: Known<bool>,
     time: u32,
     /// The paragraph's own statement at that time.
     own: StatementId,
-    values: Vec<String>,
 }
 
 /// A rule in one run, or in one pass of its loop.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Watch {
     /// When the pass began. `None` outside one.
     pub since: Option<u32>,
@@ -39,11 +38,26 @@ impl Watch {
 
 impl Trial<'_, '_, '_> {
     pub(super) fn observe(&mut self, statement: StatementId, time: Time) {
-        let paragraph = self.paragraph;
-        for &test in paragraph.tests_at.get(&(statement, time)).into_iter().flatten() {
-            let (answer, values) = (self.evaluate(test), self.values_of(test));
-            answer.into_iter().for_each(|answer| self.tally.answers[test][usize::from(answer)] = true);
-            self.seen[test] = Some(Seen { answer, time: self.time, own: self.own, values });
+        let Some(makings) = self.paragraph.tests_at.get(&(statement, time)) else { return };
+        let mut last_read: Option<(u32, Known<Number>)> = None;
+        for &Making { test, ref bound } in makings {
+            let answer = match bound {
+                Some(bound) => {
+                    last_read.take_if(|(field, _)| *field != bound.field);
+                    let (_, number) =
+                        last_read.get_or_insert_with(|| (bound.field, self.state().number(bound.subject)));
+                    number.and_then(|number| number.order(bound.limit)).map(|order| is_met(bound.relation, order))
+                }
+                None => self.evaluate(test),
+            };
+            if let Ok(answer) = answer {
+                self.tally.answers[test][usize::from(answer)] = true;
+            }
+            self.seen[test] = Some(Seen { answer, time: self.time, own: self.own });
+            if self.is_explaining {
+                let values = self.values_of(test);
+                self.seen_values.insert(test, values);
+            }
         }
     }
 
@@ -82,7 +96,7 @@ impl Trial<'_, '_, '_> {
     pub(super) fn tested_values(&self, condition: &crate::formula::Formula) -> Vec<String> {
         let mut values: Vec<String> = Vec::new();
         condition.visit(&mut |atom| {
-            for value in atom.tests.iter().flat_map(|test| &self.seen[*test]).flat_map(|seen| &seen.values) {
+            for value in atom.tests.iter().filter_map(|test| self.seen_values.get(test)).flatten() {
                 values.extend(Some(value.clone()).filter(|value| !values.contains(value)));
             }
         });
@@ -92,6 +106,9 @@ impl Trial<'_, '_, '_> {
     /// What the run found, or `None` if it has not made the test on its way. A test from an earlier pass does not count.
     pub(super) fn made(&self, atom: &Atom, pass: Option<(StatementId, u32)>) -> Option<Known<bool>> {
         let counts = |seen: &&Seen| pass.is_none_or(|(statement, since)| seen.own < statement || seen.time >= since);
+        if let [only] = atom.tests[..] {
+            return self.seen[only].as_ref().filter(counts).map(|seen| seen.answer);
+        }
         let all = || atom.tests.iter().flat_map(|test| &self.seen[*test]).filter(counts);
         let latest = all().max_by_key(|seen| seen.time)?.answer;
         let is_of_data = outcome_of(self.paragraph.tests[atom.tests[0]].condition).is_none();

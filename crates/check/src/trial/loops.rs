@@ -85,12 +85,9 @@ impl Trial<'_, '_, '_> {
                     fault = Some(format!("the rule counts to {expected}, and the code to {count}"));
                 }
             }
-            for (fault, rule) in fault
-                .iter()
-                .flat_map(|fault| self.rules_in(index).into_iter().map(move |rule| (fault, rule)))
-                .collect::<Vec<_>>()
-            {
-                self.contradict(rule, &self.tested_values(end), fault);
+            let Some(fault) = fault else { continue };
+            for rule in self.rules_in(index) {
+                self.contradict(rule, &self.tested_values(end), &fault);
             }
         }
     }

@@ -10,7 +10,9 @@ mod loops;
 mod outcomes;
 
 use std::ops::Range;
+use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use shallflow_analysis::StorageSet;
 use shallflow_exact::{Action, Procedure, SortEnd, StatementId};
 use shallflow_interpret::{Moment, Probe};
@@ -27,11 +29,13 @@ use crate::world::Script;
 /// A run gets so many moments, and so many more for each statement of its paragraph.
 const MOMENTS: (u32, u32) = (1500, 20);
 
-pub struct Goal {
+pub struct Goal<'g> {
     pub rule: usize,
     pub wishes: Vec<Wish>,
     /// The statements that are run.
     pub window: Range<StatementId>,
+    /// Those that they name.
+    pub inputs: Rc<[&'g Input<'g>]>,
     pub seed: u64,
     /// Every step that is performed is run, and not only those that rules look into.
     pub follows_steps: bool,
@@ -61,9 +65,8 @@ pub struct Trial<'t, 'p, 'w> {
     probe: &'t mut Probe<'p, 'w>,
     tally: &'t mut Tally,
     /// `None` for a run on the program's own values.
-    goal: Option<&'t Goal>,
+    goal: Option<&'t Goal<'t>>,
     window: Range<StatementId>,
-    inputs: Vec<&'t Input<'t>>,
     random: fastrand::Rng,
     is_explaining: bool,
     time: u32,
@@ -72,6 +75,8 @@ pub struct Trial<'t, 'p, 'w> {
     current: StatementId,
     depth: u32,
     seen: Vec<Option<conditions::Seen>>,
+    /// While it explains: by a test, the values on which it was last made.
+    seen_values: FxHashMap<usize, Vec<String>>,
     watches: Vec<conditions::Watch>,
     pending: Vec<actions::Pending<'t>>,
     outcomes: outcomes::Outcomes<'t>,
@@ -85,7 +90,7 @@ impl<'t, 'p, 'w> Trial<'t, 'p, 'w> {
         probe: &'t mut Probe<'p, 'w>,
         paragraph: &'t Paragraph<'t>,
         tally: &'t mut Tally,
-        goal: Option<&'t Goal>,
+        goal: Option<&'t Goal<'t>>,
     ) -> Self {
         let window = goal.map_or(&paragraph.statements, |goal| &goal.window);
         Self {
@@ -96,7 +101,6 @@ impl<'t, 'p, 'w> Trial<'t, 'p, 'w> {
             tally,
             goal,
             window: window.clone(),
-            inputs: paragraph.inputs.within(window),
             random: fastrand::Rng::with_seed(goal.map_or(0, |goal| goal.seed)),
             is_explaining: false,
             time: 0,
@@ -104,6 +108,7 @@ impl<'t, 'p, 'w> Trial<'t, 'p, 'w> {
             current: window.start,
             depth: 0,
             seen: vec![None; paragraph.tests.len()],
+            seen_values: FxHashMap::default(),
             watches: vec![conditions::Watch::new(None); paragraph.rules.len()],
             pending: Vec::new(),
             outcomes: outcomes::Outcomes::new(program),
@@ -140,7 +145,7 @@ impl<'t, 'p, 'w> Trial<'t, 'p, 'w> {
         let ending = loop {
             self.time += 1;
             let moment = self.probe.advance();
-            if self.depth == 0 {
+            if self.depth == 0 && !self.pending.is_empty() {
                 self.resolve(Some(&moment));
             }
             if let Some(ending) = self.see(moment).or((self.time > limit).then_some(Ending::Cut)) {
@@ -286,9 +291,7 @@ impl<'t, 'p, 'w> Trial<'t, 'p, 'w> {
         let Some(goal) = self.goal else { return };
         let (paragraph, own) = (self.paragraph, self.own);
         if cause == Cause::Input {
-            let inputs = std::mem::take(&mut self.inputs);
-            self.steering(changed).seed(&inputs);
-            self.inputs = inputs;
+            self.steering(changed).seed(&goal.inputs);
         }
         if changed.is_none() || cause == Cause::Step {
             self.answer_unseen(changed);

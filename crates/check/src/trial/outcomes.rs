@@ -1,5 +1,7 @@
 //! Chooses how input, output and calls turn out, and remembers it for the rules that speak of it.
 
+use std::borrow::Cow;
+
 use shallflow_analysis::StorageSet;
 use shallflow_exact::Action;
 use shallflow_model::{Named, Outcome};
@@ -8,7 +10,6 @@ use super::Trial;
 use crate::paragraph::{Test, outcome_of};
 use crate::program::Program;
 use crate::status::{Code, OUTCOMES, can_end_in, fields_of};
-use crate::steer::write_code;
 use crate::tree::{Kind, Known, Unknown};
 
 /// What the world last left in a status field.
@@ -18,7 +19,7 @@ struct Left<'t> {
     subject: Option<&'t Named>,
     /// `None` for a code that has no meaning of its own.
     outcome: Option<Outcome>,
-    bytes: Vec<u8>,
+    bytes: Cow<'t, [u8]>,
 }
 
 pub struct Outcomes<'t> {
@@ -73,17 +74,18 @@ impl<'t> Trial<'t, '_, '_> {
             wished.extend(about.map(|(_, outcome, holds)| (test, outcome, holds == wish.holds)));
         }
         wished.sort_by_key(|(test, ..)| test.site.wrapping_sub(self.current));
-        let (mut left, mut numbers): (Vec<Outcome>, &[i128]) =
-            (OUTCOMES.into_iter().filter(|one| is_possible(*one)).collect(), &[]);
+        let (mut left, mut numbers) = (OUTCOMES.map(|one| is_possible(one).then_some(one)), &[][..]);
         for (test, outcome, holds) in wished {
-            if !left.iter().any(|one| (*one == outcome) == holds) {
+            let wanted = left.map(|one| one.filter(|one| (*one == outcome) == holds));
+            if wanted.iter().all(Option::is_none) {
                 break;
             }
-            left.retain(|one| (*one == outcome) == holds);
+            left = wanted;
             numbers = if holds { &test.mentions.numbers } else { numbers };
         }
-        let fails = left.contains(&Outcome::Failure) && self.random.u8(..8) == 0;
-        (if fails { Outcome::Failure } else { left[0] }, numbers)
+        let fails = left.contains(&Some(Outcome::Failure)) && self.random.u8(..8) == 0;
+        let first = left.into_iter().flatten().next().expect("every statement can end in some way");
+        (if fails { Outcome::Failure } else { first }, numbers)
     }
 
     /// Tells the world how a statement that is about to act shall turn out.
@@ -132,9 +134,12 @@ impl<'t> Trial<'t, '_, '_> {
         let codes = status.code.values(outcome);
         let is_named =
             |code: &&&str| status.code == Code::Response && code.parse().is_ok_and(|code| numbers.contains(&code));
-        let mut state = self.state();
-        write_code(&mut state, status.place, codes.iter().find(is_named).unwrap_or(&codes[0]));
-        let bytes = state.bytes(status.place).to_vec();
+        let held = &mut self.probe.memory()[status.place.range()];
+        let bytes = match status.spelling(codes.iter().find(is_named).unwrap_or(&codes[0])) {
+            Some(bytes) => Cow::Borrowed(bytes),
+            None => Cow::Owned(held.to_vec()),
+        };
+        held.copy_from_slice(&bytes);
         self.outcomes.left[index] = Some(Left { subject, outcome: Some(outcome), bytes });
     }
 
@@ -150,7 +155,7 @@ impl<'t> Trial<'t, '_, '_> {
                 _ => Ok(layout.decoded(held).trim().to_owned()),
             };
             if code.is_ok_and(|code| !status.code.has_meaning(&code)) {
-                (left.outcome, left.bytes) = (None, held.to_vec());
+                (left.outcome, left.bytes) = (None, held.to_vec().into());
             }
         }
     }
@@ -182,7 +187,7 @@ impl<'t> Trial<'t, '_, '_> {
             // Once the program has written to a status field, it no longer tells of the world.
             let left = self.outcomes.left[index]
                 .as_ref()
-                .filter(|left| left.bytes == self.probe.memory()[status.place.range()]);
+                .filter(|left| *left.bytes == self.probe.memory()[status.place.range()]);
             let left = left.ok_or(Unknown::Open)?;
             is_ambiguous |= status.code == Code::Completion;
             found.extend(

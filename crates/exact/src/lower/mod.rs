@@ -35,7 +35,7 @@ use shallflow_model::{Gap, GapKind, given_file};
 use crate::{Dialect, Fault, Program, ProgramId, SourceLine, Span, Unit};
 pub use columns::is_dummy;
 use scope::Scope;
-pub use supplied::{cics_response, cics_response_name};
+pub use supplied::{cics_response, cics_response_name, cics_response_names};
 
 /// The error says why there is no exact form.
 type Lowered<T> = Result<T, String>;

@@ -85,7 +85,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn declare(&mut self, name: &str, declared: Declared) {
-        self.scope().names.entry(name.into()).or_default().push(declared);
+        self.scope().names.entry(name.into()).or_insert_with(|| Vec::with_capacity(1)).push(declared);
     }
 
     /// Declares a name that takes no qualifier, and that inner programs see.

@@ -95,12 +95,21 @@ const RESPONSES: &str = "NORMAL ERROR RDATT WRBRK EOF EODS EOC INBFMH ENDINPT NO
     PROCESSERR ACTIVITYERR CONTAINERERR EVENTERR TOKENERR NOTFINISHED POOLERR TIMERERR SYMBOLERR TEMPLATERR \
     NOTSUPERUSER CSDERR DUPRES RESUNAVAIL CHANNELERR CCSIDERR TIMEDOUT CODEPAGEERR INCOMPLETE APPNOTFOUND BUSY";
 
+/// By their codes. Some codes have no name.
+static RESPONSE_NAMES: LazyLock<Vec<Option<&str>>> =
+    LazyLock::new(|| RESPONSES.split_ascii_whitespace().map(|name| Some(name).filter(|name| *name != "-")).collect());
+
+/// The name of each code of `DFHRESP`, from 0 up.
+pub fn cics_response_names() -> impl Iterator<Item = Option<&'static str>> {
+    RESPONSE_NAMES.iter().copied()
+}
+
 pub fn cics_response(name: &str) -> Option<i64> {
     let name = if name == "DSIDERR" { "FILENOTFOUND" } else { name };
-    RESPONSES.split_ascii_whitespace().position(|known| known == name && known != "-").map(|code| code as i64)
+    cics_response_names().position(|known| known == Some(name)).map(|code| code as i64)
 }
 
 /// The name for which `DFHRESP` gives this code.
 pub fn cics_response_name(code: i128) -> Option<&'static str> {
-    RESPONSES.split_ascii_whitespace().nth(code.try_into().ok()?).filter(|name| *name != "-")
+    *RESPONSE_NAMES.get(usize::try_from(code).ok()?)?
 }

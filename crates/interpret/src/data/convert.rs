@@ -124,9 +124,10 @@ impl Value<'_> {
             (Self::Zero | Self::Repeated(_), Shape::EditedText(picture)) => {
                 fill_from(target, &edit::text(&repeated(&self.characters(page)?, size), picture, page), space);
             }
-            (Self::Repeated(pattern), _) if count == 0 || !is_digits(pattern) => {
-                target.copy_from_slice(&repeated(pattern, size));
-            }
+            (Self::Repeated(pattern), _) if count == 0 || !is_digits(pattern) => match pattern[..] {
+                [only] => target.fill(only),
+                _ => target.copy_from_slice(&repeated(pattern, size)),
+            },
             (Self::Field(bytes, Shape::Number(from)), Shape::Number(to)) if *from == to && !to.is_signed => {
                 fill_from(target, bytes, space);
             }

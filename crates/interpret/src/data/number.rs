@@ -42,8 +42,11 @@ impl Fixed {
 
     /// Its units at another scale, cut toward zero, if they fit.
     pub fn units_at(self, scale: i32) -> Option<i128> {
+        if scale == self.scale {
+            return Some(self.units);
+        }
         let power = 10i128.checked_pow(scale.abs_diff(self.scale));
-        if scale >= self.scale {
+        if scale > self.scale {
             self.units.checked_mul(power?)
         } else {
             Some(power.map_or(0, |power| self.units / power))

@@ -41,19 +41,23 @@ static TO_EBCDIC: [u8; 256] = {
 pub struct Page(pub Dialect);
 
 impl Page {
+    #[inline]
     pub(crate) fn is_ibm(self) -> bool {
         self.0 == Dialect::Ibm
     }
 
     /// The byte for a Latin-1 character.
+    #[inline]
     pub fn byte(self, latin: u8) -> u8 {
         if self.is_ibm() { TO_EBCDIC[usize::from(latin)] } else { latin }
     }
 
+    #[inline]
     pub fn latin(self, byte: u8) -> u8 {
         if self.is_ibm() { FROM_EBCDIC[usize::from(byte)] } else { byte }
     }
 
+    #[inline]
     pub fn space(self) -> u8 {
         self.byte(b' ')
     }
@@ -64,12 +68,14 @@ impl Page {
 
     /// Text as a program holds it. The error is a character that the code page lacks.
     pub fn encode(self, text: &[u8]) -> Result<Vec<u8>, char> {
-        match str::from_utf8(text) {
-            Ok(text) if self.is_ibm() && !text.is_ascii() => {
-                text.chars().map(|one| self.single(one).ok_or(one)).collect()
-            }
-            _ => Ok(self.bytes(text)),
+        str::from_utf8(text).map_or_else(|_| Ok(self.bytes(text)), |text| self.encode_text(text))
+    }
+
+    pub fn encode_text(self, text: &str) -> Result<Vec<u8>, char> {
+        if self.is_ibm() && !text.is_ascii() {
+            return text.chars().map(|one| self.single(one).ok_or(one)).collect();
         }
+        Ok(self.bytes(text.as_bytes()))
     }
 
     /// A program's bytes as text for the user.
@@ -96,7 +102,7 @@ impl Page {
 
     pub(crate) fn literal(self, literal: &Literal) -> Step<Vec<u8>> {
         match literal {
-            Literal::Text(text) => self.text(text.as_bytes()),
+            Literal::Text(text) => self.encode_text(text).map_err(lacks),
             Literal::Bytes(bytes) => Ok(bytes.clone()),
             Literal::Joined(parts) => {
                 Ok(parts.iter().map(|part| self.literal(part)).collect::<Step<Vec<_>>>()?.concat())
@@ -168,6 +174,7 @@ impl Collation {
         Ok(Self { places: Some(places.into()), lowest: order[0], highest: order[255] })
     }
 
+    #[inline]
     pub fn place(&self, byte: u8) -> u8 {
         self.places.as_ref().map_or(byte, |places| places[usize::from(byte)])
     }

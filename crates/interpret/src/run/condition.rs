@@ -77,6 +77,17 @@ impl<'a> Run<'a, '_> {
             (Value::Field(_, Shape::Pointer), Value::Field(_, Shape::Pointer)) => {
                 return Ok(self.address_in(left)?.cmp(&self.address_in(right)?));
             }
+            (
+                Value::Field(left, Shape::Group | Shape::Text { .. }),
+                Value::Field(right, Shape::Group | Shape::Text { .. }),
+            ) => {
+                return Ok(collation.compare(left, right, page.space()));
+            }
+            (Value::Field(left, Shape::Group | Shape::Text { .. }), Value::Repeated(right))
+                if let [only] = right[..] =>
+            {
+                return Ok(collation.compare(left, &[], only));
+            }
             _ if left.is_numeric() && right.is_numeric() => {
                 let has_float = [left, right].iter().any(|side| matches!(side, Value::Field(_, Shape::Float)));
                 let (left, right) = (left.decimal(page, false)?, right.decimal(page, false)?);

@@ -17,15 +17,48 @@ const MOST_OPEN_PERFORMS: usize = 1_000_000;
 /// GnuCOBOL keeps a stack, and only the latest can return.
 pub struct Performs {
     /// IBM's: for each paragraph, the op to return to, or 0.
-    points: Vec<usize>,
+    points: Numbers,
     /// What each `TIMES` has left, and for IBM the return point that each `PERFORM` displaced.
-    slots: Vec<usize>,
+    slots: Numbers,
     stack: Vec<(ParagraphId, usize)>,
 }
 
 impl Performs {
     pub fn new(code: &Code) -> Self {
-        Self { points: vec![0; code.starts.len()], slots: vec![0; code.slots], stack: Vec::new() }
+        Self { points: Numbers::new(code.starts.len()), slots: Numbers::new(code.slots), stack: Vec::new() }
+    }
+
+    pub fn clear(&mut self) {
+        self.points.clear();
+        self.slots.clear();
+        self.stack.clear();
+    }
+}
+
+/// They start at 0, and going back to that costs no more than setting them did.
+struct Numbers {
+    all: Vec<usize>,
+    /// Once it is as long as they are many, any of them may have been set.
+    were_set: Vec<usize>,
+}
+
+impl Numbers {
+    fn new(count: usize) -> Self {
+        Self { all: vec![0; count], were_set: Vec::new() }
+    }
+
+    fn replace(&mut self, at: usize, number: usize) -> usize {
+        if self.were_set.len() < self.all.len() {
+            self.were_set.push(at);
+        }
+        std::mem::replace(&mut self.all[at], number)
+    }
+
+    fn clear(&mut self) {
+        if self.were_set.len() == self.all.len() {
+            self.all.fill(0);
+        }
+        self.were_set.drain(..).for_each(|at| self.all[at] = 0);
     }
 }
 
@@ -64,7 +97,8 @@ impl<'a> Run<'a, '_> {
                 target.map_or(next, |&target| self.transfer(at, target))
             }),
             Op::Perform { procedure, slot } => {
-                self.performs.slots[*slot] = self.open_perform(procedure.last, next)?;
+                let displaced = self.open_perform(procedure.last, next)?;
+                self.performs.slots.replace(*slot, displaced);
                 Ok(self.transfer(at, procedure.first))
             }
             Op::ParagraphEnd(paragraph) => Ok(self.close_perform(*paragraph).unwrap_or_else(|| {
@@ -72,12 +106,13 @@ impl<'a> Run<'a, '_> {
                 if following.index() < code.starts.len() { self.transfer(at, following) } else { next }
             })),
             Op::SetCount { count, slot } => {
-                self.performs.slots[*slot] = usize::try_from(self.integer(count)?).unwrap_or(0);
+                let count = usize::try_from(self.integer(count)?).unwrap_or(0);
+                self.performs.slots.replace(*slot, count);
                 Ok(next)
             }
             Op::CountDown { slot, done } => {
-                let left = self.performs.slots[*slot];
-                self.performs.slots[*slot] = left.saturating_sub(1);
+                let left = self.count_in(*slot);
+                self.performs.slots.replace(*slot, left.saturating_sub(1));
                 Ok(jump_if(left == 0, *done))
             }
             Op::PastTable { table, index, to } => {
@@ -92,7 +127,7 @@ impl<'a> Run<'a, '_> {
 
     /// The turns that a `TIMES` has left.
     pub fn count_in(&self, slot: usize) -> usize {
-        self.performs.slots[slot]
+        self.performs.slots.all[slot]
     }
 
     /// Where a paragraph starts. An independent segment that is entered from another forgets its `ALTER`s.
@@ -111,7 +146,7 @@ impl<'a> Run<'a, '_> {
     /// Gives the return point that it displaces.
     fn open_perform(&mut self, last: ParagraphId, back: usize) -> Step<usize> {
         if self.page.is_ibm() {
-            return Ok(std::mem::replace(&mut self.performs.points[last.index()], back));
+            return Ok(self.performs.points.replace(last.index(), back));
         }
         if self.performs.stack.len() >= MOST_OPEN_PERFORMS {
             let message = format!("the limit of {MOST_OPEN_PERFORMS} PERFORMs that have not returned is reached");
@@ -126,9 +161,9 @@ impl<'a> Run<'a, '_> {
         if !self.page.is_ibm() {
             return stack.pop_if(|(last, _)| *last == paragraph).map(|(_, back)| back);
         }
-        let back = points[paragraph.index()];
+        let back = points.all[paragraph.index()];
         if let Some((_, Op::Perform { slot, .. })) = self.code.ops.get(back.checked_sub(1)?) {
-            points[paragraph.index()] = slots[*slot];
+            points.replace(paragraph.index(), slots.all[*slot]);
         }
         Some(back)
     }
@@ -144,7 +179,7 @@ impl<'a> Run<'a, '_> {
         self.machine.descend()?;
         let outcome = self.run_from(self.code.starts[procedure.first.index()]);
         self.machine.depth -= 1;
-        self.performs.points[procedure.last.index()] = displaced;
+        self.performs.points.replace(procedure.last.index(), displaced);
         outcome
     }
 }

@@ -1,11 +1,11 @@
 //! Runs one program's statements from any of them, and pauses wherever an observer may want to look or to step in.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use shallflow_exact::{AreaId, ParagraphId, Procedure, ProgramId, Section, StatementId, Unit};
 
-use super::control::Performs;
 use super::{Run, unsupported};
 use crate::code::{Label, Mark, Op};
 use crate::memory::Region;
@@ -46,6 +46,8 @@ pub struct Probe<'a, 'w> {
     at: usize,
     starts: FxHashMap<StatementId, usize>,
     first_bytes: Vec<u8>,
+    /// The parts of them that a restart puts back.
+    restored: Vec<Range<usize>>,
     first_bases: Vec<Option<Region>>,
     loop_end: Option<Label>,
 }
@@ -71,20 +73,20 @@ impl Probe<'_, '_> {
         });
         let (starts, first_bytes) = (marks.collect(), run.machine.memory.bytes.clone());
         let first_bases = run.machine.instances[instance].bases.clone();
-        Ok(observe(&mut Probe { run, at: usize::MAX, starts, first_bytes, first_bases, loop_end: None }))
+        let restored = restored_parts(first_bases.iter().flatten().copied().collect());
+        Ok(observe(&mut Probe { run, at: usize::MAX, starts, first_bytes, restored, first_bases, loop_end: None }))
     }
 
     /// Puts storage back as it was at first, and makes this statement the next.
     pub fn restart(&mut self, statement: StatementId) {
         let machine = &mut *self.run.machine;
-        for region in self.first_bases.iter().flatten() {
-            let restored = region.start..region.end.min(region.start + RESTORED_BYTES);
-            machine.memory.bytes[restored.clone()].copy_from_slice(&self.first_bytes[restored]);
+        for part in &self.restored {
+            machine.memory.bytes[part.clone()].copy_from_slice(&self.first_bytes[part.clone()]);
         }
         machine.instances[self.run.instance].bases.clone_from(&self.first_bases);
         (machine.steps, machine.switches) = (0, [false; 37]);
         self.run.state().altered.clear();
-        self.run.performs = Performs::new(self.run.code);
+        self.run.performs.clear();
         self.at = self.starts.get(&statement).copied().unwrap_or(usize::MAX);
     }
 
@@ -163,6 +165,14 @@ impl Run<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The start of each area. Those of neighbours are joined, since one long copy is quicker than many short ones.
+fn restored_parts(mut areas: Vec<Region>) -> Vec<Range<usize>> {
+    areas.sort_unstable_by_key(|area| area.start);
+    let head_end = |area: &Region| area.end.min(area.start + RESTORED_BYTES);
+    let rows = areas.chunk_by(|one, next| head_end(one) == one.end && one.is_followed_by(*next));
+    rows.map(|row| row[0].start..head_end(&row[row.len() - 1])).collect()
 }
 
 fn stop_of(halt: Halt) -> Stop {
