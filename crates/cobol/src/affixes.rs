@@ -1,6 +1,8 @@
 //! The starts and ends of a name that say where or how a field is kept, or that only its place explains.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::sync::Arc;
 
 use shallflow_model::FieldType;
 use shallflow_wording::{Reading, run_together};
@@ -108,36 +110,40 @@ impl Namer<'_, '_> {
     }
 
     /// The words for `name`, without the codes at its start that say only which record it is in.
-    pub fn without_prefix(&self, id: u32, name: &str) -> Reading {
+    pub fn without_prefix(&self, id: u32, name: &str) -> Arc<Reading> {
         let (whole, parts) = (self.read(name), Vec::from_iter(name.split('-')));
         if self.context.glossary.defines(name) {
             return whole;
         }
-        let (first, shared) = (self.prefix_length(id, &parts), self.shared_start(id, &parts));
+        let (first, shared) = (self.prefix_length(id, &parts), LazyCell::new(|| self.shared_start(id, &parts)));
         let is_unsettled = |part: &str| part.len() == 1 || whole.unknown.iter().any(|it| it.eq_ignore_ascii_case(part));
         let is_dropped =
-            |at: &usize| *at < first || *at < shared && is_unsettled(parts[*at]) && self.is_code(parts[*at]);
+            |at: &usize| *at < first || is_unsettled(parts[*at]) && *at < *shared && self.is_code(parts[*at]);
+        let is_date_part = |word: &str| DATE_PARTS.iter().any(|(part, _)| *part == word);
+        if !(0..parts.len()).any(|at| is_dropped(&at)) && !matches!(&whole.words[..], [word] if is_date_part(word)) {
+            return whole;
+        }
         let (codes, rest): (Vec<usize>, Vec<usize>) = (0..parts.len()).partition(is_dropped);
         let joined = |places: &[usize], mark| Vec::from_iter(places.iter().map(|at| parts[*at])).join(mark);
         let prefix = joined(&codes, " ").to_uppercase();
-        let mut shorter = self.read(&joined(&rest, "-"));
+        let mut shorter = Arc::unwrap_or_clone(self.read(&joined(&rest, "-")));
         shorter.prefix = (!codes.is_empty()).then(|| prefix.clone()).or(shorter.prefix);
         let says_nothing = shorter.words.iter().all(|word| is_empty_word(word));
         // One short word needs that of its group: "discharge day", "motor value".
         let group = match &shorter.words[..] {
-            [word] if DATE_PARTS.iter().any(|(part, _)| part == word) => self.date_around(id),
-            words if words == whole.words => return shorter,
+            [word] if is_date_part(word) => self.date_around(id),
+            words if words == whole.words => return shorter.into(),
             [word] if word.len() <= MAX_PREFIX || says_nothing => self.group_behind(id, &prefix),
             _ if says_nothing => self.group_behind(id, &prefix),
-            _ => return shorter,
+            _ => return shorter.into(),
         };
         let is_place = prefix.split(' ').any(|code| HOST_PREFIXES.contains(&code) || AREA_PREFIXES.contains(&code));
         match group {
             Some(group) => {
                 shorter.words.splice(..0, Vec::from_iter(group.into_iter().filter(|it| !shorter.words.contains(it))));
-                shorter
+                shorter.into()
             }
-            None if shorter.words == whole.words || !says_nothing && (is_place || shared > 0) => shorter,
+            None if shorter.words == whole.words || !says_nothing && (is_place || *shared > 0) => shorter.into(),
             None => whole,
         }
     }
@@ -152,7 +158,7 @@ impl Namer<'_, '_> {
             self.data.lineage(id).skip(1).any(|group| has_it(self.item(group)))
                 || 2 * self.siblings(id).filter(|other| has_it(other)).count() >= self.siblings(id).count()
         };
-        (is_short && self.is_shared(id, &[prefix]) && is_usual() && self.context.glossary.is_meaningless(prefix))
+        (is_short && self.context.glossary.is_meaningless(prefix) && self.is_shared(id, &[prefix]) && is_usual())
             .then_some(prefix)
     }
 
@@ -189,8 +195,14 @@ impl Namer<'_, '_> {
 
     /// With how many of these parts the names of all the items of its group start.
     fn shared_start(&self, id: u32, parts: &[&str]) -> usize {
-        let counts = Vec::from_iter(self.siblings(id).map(|other| in_common(other.name, parts)));
-        counts.iter().copied().min().filter(|_| counts.len() >= MIN_GROUP).unwrap_or(0).min(parts.len() - 1)
+        let (mut shared, mut count) = (parts.len() - 1, 0);
+        for other in self.siblings(id) {
+            (shared, count) = (in_common(other.name, &parts[..shared]), count + 1);
+            if shared == 0 {
+                break;
+            }
+        }
+        if count >= MIN_GROUP { shared } else { 0 }
     }
 
     fn is_code(&self, part: &str) -> bool {
@@ -203,9 +215,9 @@ impl Namer<'_, '_> {
     fn group_words(&self, group: u32) -> Vec<String> {
         let name = self.item(group).name;
         let name = TWIN_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
-        let Reading { words, unknown, .. } = self.read(name.trim_start_matches("DB2-"));
-        let is_code = |word: &String| word.len() <= 1 || unknown.contains(&word.to_uppercase());
-        words.into_iter().skip_while(is_code).collect()
+        let reading = self.read(name.trim_start_matches("DB2-"));
+        let is_code = |word: &&String| word.len() <= 1 || reading.unknown.contains(&word.to_uppercase());
+        reading.words.iter().skip_while(is_code).cloned().collect()
     }
 
     /// The words for the date or time of which it is a part.
@@ -231,5 +243,11 @@ impl Namer<'_, '_> {
 }
 
 fn in_common(name: &str, parts: &[&str]) -> usize {
-    name.split('-').zip(parts).take_while(|(theirs, own)| theirs.eq_ignore_ascii_case(own)).count()
+    let mut rest = Some(name.as_bytes());
+    let mut takes = |part: &str| {
+        let (head, tail) = rest?.split_at_checked(part.len())?;
+        rest = tail.get(1..);
+        Some(matches!(tail, [] | [b'-', ..]) && head.eq_ignore_ascii_case(part.as_bytes()))
+    };
+    parts.iter().take_while(|part| takes(part) == Some(true)).count()
 }

@@ -112,6 +112,11 @@ impl<'a> Data<'a> {
     pub fn new(unit: &'a Unit, source: &'a Expanded, owned: &'a Owned, program: ProgramId) -> Self {
         let (items, shared, ids, conditions, constants, by_name) = Default::default();
         let mut data = Self { unit, items, shared, source, owned, ids, conditions, constants, by_name, next_offset: 0 };
+        if let [_] = unit.programs[..] {
+            data.items.reserve(unit.items.len() + unit.conditions.len());
+            data.by_name.reserve(unit.items.len() + unit.conditions.len());
+            data.ids.reserve(unit.items.len());
+        }
         owned.areas[program.index()].iter().for_each(|area| data.add_area(*area));
         data
     }

@@ -70,9 +70,11 @@ pub fn add(
     let mut unknown: BTreeMap<&str, u32> = BTreeMap::new();
     let mut texts: FxHashSet<Text> = FxHashSet::default();
     let mut shared = |text: &str| {
-        let known = texts.get(text).cloned().unwrap_or_else(|| text.into());
-        texts.insert(known.clone());
-        known
+        texts.get(text).cloned().unwrap_or_else(|| {
+            let new = Text::from(text);
+            texts.insert(new.clone());
+            new
+        })
     };
     for (id, Places { set_in, used_in, lines }) in named {
         let (data, field) = (&symbols.data, &symbols.fields[&id]);

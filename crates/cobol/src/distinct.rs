@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use shallflow_model::{Role, Text};
+use rustc_hash::FxHashMap;
+use shallflow_model::Role;
 
 use super::affixes::{Form, HOST_PREFIXES};
 use super::data::{Area, Item};
@@ -47,19 +48,21 @@ const WAYS: [Way; 10] =
     [as_host, as_working, by_form, as_whole, by_group, as_passed, by_keyword, by_record, by_prefix, by_name];
 
 pub fn tell_apart(namer: &Namer, namings: &mut BTreeMap<u32, Naming>) {
-    let (items, plain) = (&namer.data.items, namings.clone());
+    let (items, mut plain) = (&namer.data.items, FxHashMap::<u32, Naming>::default());
     for way in WAYS {
-        let mut alike: BTreeMap<Text, Vec<u32>> = BTreeMap::new();
+        let mut alike: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
         for (id, naming) in namings.iter().filter(|(_, naming)| naming.role != Role::ScreenAttribute) {
-            alike.entry(naming.words.clone()).or_default().push(*id);
+            alike.entry(&naming.words).or_default().push(*id);
         }
         // Two names for the same bytes are one thing.
         let storage = |id: &u32| items[*id as usize].storage;
-        alike.retain(|_, ids| ids.iter().any(|id| storage(id) != storage(&ids[0])));
+        let alike =
+            Vec::from_iter(alike.into_values().filter(|ids| ids.iter().any(|id| storage(id) != storage(&ids[0]))));
         if alike.is_empty() {
             return;
         }
-        for all in alike.values() {
+        for all in &alike {
+            all.iter().for_each(|id| _ = plain.entry(*id).or_insert_with(|| namings[id].clone()));
             let records = &Vec::from_iter(all.iter().take(MAX_COMPARED).map(|id| &*plain[id].record));
             let said = |id: &u32| {
                 way(&Namesake { namer, id: *id, item: &items[*id as usize], naming: &plain[id], all, records })

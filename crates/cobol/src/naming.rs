@@ -1,6 +1,9 @@
 //! The words for an item, and what it is for.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_cobol_syntax::text::Expanded;
 use shallflow_model::{Expr, FieldType, Literal, NameKind, Role, StorageSet, Text};
 use shallflow_wording::{Reading, Vocabulary};
@@ -46,6 +49,8 @@ pub struct Namer<'n, 'a> {
     /// The fields that their uses show to hold messages.
     pub messages: &'n FxHashSet<u32>,
     pub clock: &'n StorageSet,
+    /// The words for each record whose fields it has named.
+    pub records: RefCell<FxHashMap<u32, Text>>,
 }
 
 /// The words for a name, and what is known of them.
@@ -60,11 +65,11 @@ pub struct Words {
     pub prefix: Option<String>,
 }
 
-impl From<Reading> for Words {
-    fn from(Reading { words, unknown, guessed, prefix }: Reading) -> Self {
+impl From<&Reading> for Words {
+    fn from(Reading { words, unknown, guessed, prefix }: &Reading) -> Self {
         let parts: Vec<String> = guessed.iter().map(|(part, words)| format!("{part} as \"{words}\"")).collect();
         let guess = (!parts.is_empty()).then(|| format!("the program's own text, for {}", parts.join(" and ")).into());
-        Self { words: words.join(" "), unknown, guess, prefix }
+        Self { words: words.join(" "), unknown: unknown.clone(), guess, prefix: prefix.clone() }
     }
 }
 
@@ -99,11 +104,15 @@ impl Namer<'_, '_> {
         if let Some(group) = self.distinguishing_group(id) {
             words = format!("{words} of the {}", self.words(group).words);
         }
-        let record = if record == id { Text::default() } else { self.words(record).words.into() };
+        let record = if record == id { Text::default() } else { self.record_words(record) };
         Naming { words: words.into(), record, role, unknown, guess, prefix, is_on_screen: false }
     }
 
-    pub fn read(&self, name: &str) -> Reading {
+    fn record_words(&self, record: u32) -> Text {
+        self.records.borrow_mut().entry(record).or_insert_with(|| self.words(record).words.into()).clone()
+    }
+
+    pub fn read(&self, name: &str) -> Arc<Reading> {
         self.context.glossary.read_in(name, self.vocabulary)
     }
 
@@ -201,12 +210,12 @@ impl Namer<'_, '_> {
         };
         let mut reading = self.without_prefix(named, &name);
         if item.usage == Usage::Index && reading.words.len() == 1 && !reading.unknown.is_empty() {
-            reading.words.push("index".into());
+            Arc::make_mut(&mut reading).words.push("index".into());
         }
         let comment = || self.comments.of(self.source, self.data, named);
         match (!reading.unknown.is_empty() && !item.is_group).then(comment).flatten() {
             Some(words) => Words { words, guess: Some("the comment beside its definition".into()), ..Words::default() },
-            None => reading.into(),
+            None => Words::from(&*reading),
         }
     }
 
@@ -261,16 +270,16 @@ impl Namer<'_, '_> {
         let name = &name[self.record_prefix(id).map_or(0, str::len)..];
         // Here `NO` is an answer, never a number.
         let question = name.strip_suffix("-NO").filter(|question| !question.is_empty());
-        let mut all = self.read(question.unwrap_or(name)).words;
-        all.extend(question.map(|_| "no".to_owned()));
-        all.pop_if(|word| FLAGS.contains(&word.as_str()));
+        let reading = self.read(question.unwrap_or(name));
+        let mut all = Vec::from_iter(reading.words.iter().map(String::as_str).chain(question.map(|_| "no")));
+        all.pop_if(|word| FLAGS.contains(word));
         all.drain(..usize::from(all.len() > 1 && all[0] == "flag"));
         let renamed = field_words.ends_with(CHOSEN_KEY).then_some("aid");
-        let is_said = |word: &&String| field_words.split(' ').chain(FLAGS).chain(renamed).any(|said| said == *word);
+        let is_said = |word: &&&str| field_words.split(' ').chain(FLAGS).chain(renamed).any(|said| said == **word);
         let (said, rest) = all.split_at(all.iter().take_while(is_said).count());
         // A flag is named after its state, so what is left of the state's name must be an answer to it.
-        let is_flag = FLAGS.iter().any(|word| field_words.ends_with(word)) || said.iter().any(|word| word == "of");
-        let is_answer = rest.is_empty() || rest.iter().any(|word| ANSWERS.contains(&word.as_str()));
+        let is_flag = FLAGS.iter().any(|word| field_words.ends_with(word)) || said.contains(&"of");
+        let is_answer = rest.is_empty() || rest.iter().any(|word| ANSWERS.contains(word));
         let own = if is_flag && !is_answer { &all } else { rest };
         own.join(" ").into()
     }

@@ -42,7 +42,7 @@ impl Namer<'_, '_> {
 
     /// Its label, else its name, and if that says nothing, the name of the field that it is copied to or from.
     fn field_words(&self, map: &str, MapField { stem, texts, .. }: &MapField) -> Words {
-        let own = Words::from(self.read(stem));
+        let own = Words::from(&*self.read(stem));
         // One label stands over a whole column, so numbered fields keep their own names.
         let is_numbered = stem.ends_with(|last: char| last.is_ascii_digit()) && own.unknown.is_empty();
         if self.context.glossary.defines(stem) || is_message(&own.words) || is_numbered {
@@ -81,7 +81,7 @@ impl Namer<'_, '_> {
             let first = ["1", "01"].iter().find_map(|number| labels.get(&*format!("{stem}{number}")))?;
             first.strip_suffix(" 1").filter(|_| !texts.is_empty() && is_in_table())
         };
-        let label = self.context.glossary.read(labels.get(stem).map(|label| &**label).or_else(of_rows)?).words;
+        let label = self.context.glossary.read(labels.get(stem).map(|label| &**label).or_else(of_rows)?).words.clone();
         let is_prompt = |word: &&String| PROMPTS.contains(&word.as_str());
         // "Type" is an instruction only in "type your name".
         let is_noun = label.first().is_some_and(|word| word == "type") && !label.get(1).as_ref().is_some_and(is_prompt);

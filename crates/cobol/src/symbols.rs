@@ -109,6 +109,7 @@ impl<'a> Symbols<'a> {
             vocabulary: &self.vocabulary,
             messages: &self.messages,
             clock: &self.clock,
+            records: Default::default(),
         })
     }
 

@@ -1,9 +1,12 @@
 //! Names as words. A wrong word is worse than an abbreviation, so what nothing explains keeps its spelling.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use shallflow_model::{NameKind, Result, Text};
 
-use super::lists::{expansion, is_inflected, is_word, parts, senses};
+use super::lists::{expansion, is_inflected, is_word, lower_case, parts, senses};
 use super::recent::Recent;
 use super::terms::read_terms;
 use super::vocabulary::Vocabulary;
@@ -61,7 +64,7 @@ pub struct Glossary {
     /// A model's names, when it has been asked for them.
     proposals: Option<WholeNames>,
     #[serde(skip)]
-    recent: Recent<Reading>,
+    recent: Recent<Arc<Reading>>,
 }
 
 /// By all that bears on its words, for the key of what is kept from run to run.
@@ -160,7 +163,7 @@ impl Glossary {
             [named @ .., last] if !named.is_empty() && PARAGRAPH_SUFFIXES.contains(&last.as_str()) => named,
             named => named,
         };
-        let title = self.terms.get(&all.join("-")).cloned();
+        let title = self.term(&all).cloned();
         let title = title.unwrap_or_else(|| self.expand(named, vocabulary).words.join(" "));
         match title.strip_prefix("lookup ") {
             _ if title.is_empty() => name.into(),
@@ -169,37 +172,46 @@ impl Glossary {
         }
     }
 
+    fn term(&self, parts: &[String]) -> Option<&String> {
+        if self.terms.is_empty() { None } else { self.terms.get(&parts.join("-")) }
+    }
+
     /// Whether the user's glossary has this very name.
     pub fn defines(&self, name: &str) -> bool {
-        !self.terms.is_empty() && self.terms.get(&parts(name).join("-")).is_some_and(|words| !words.is_empty())
+        self.own_words(name).is_some()
+    }
+
+    fn own_words(&self, name: &str) -> Option<&String> {
+        if self.terms.is_empty() { None } else { self.term(&parts(name)).filter(|words| !words.is_empty()) }
     }
 
     /// Whether a part of a name is in no list at all, so that to leave it out loses no word.
     pub fn is_meaningless(&self, part: &str) -> bool {
-        let part = part.to_lowercase();
-        let is_letter = part.len() == 1 && part.as_bytes()[0].is_ascii_alphabetic() && !self.terms.contains_key(&part);
-        is_letter || senses(&part).is_empty() && !self.read(&part).unknown.is_empty()
+        let part = &*lower_case(part);
+        let is_letter = part.len() == 1 && part.as_bytes()[0].is_ascii_alphabetic() && !self.terms.contains_key(part);
+        is_letter || senses(part).is_empty() && !self.read(part).unknown.is_empty()
     }
 
-    pub fn read(&self, name: &str) -> Reading {
-        self.recent.get_or(name, || self.read_anew(name, &Vocabulary::default()))
+    pub fn read(&self, name: &str) -> Arc<Reading> {
+        self.recent.get_or(name, || self.read_anew(name, &Vocabulary::default()).into())
     }
 
     /// The same, with what one program bears out.
-    pub fn read_in(&self, name: &str, vocabulary: &Vocabulary) -> Reading {
+    pub fn read_in(&self, name: &str, vocabulary: &Vocabulary) -> Arc<Reading> {
         let plain = self.read(name);
-        let is_helped = plain.unknown.iter().any(|part| vocabulary.meaning(&part.to_lowercase()).is_some());
-        if is_helped { self.read_anew(name, vocabulary) } else { plain }
+        let is_helped =
+            !vocabulary.is_empty() && plain.unknown.iter().any(|part| vocabulary.meaning(&lower_case(part)).is_some());
+        if is_helped { self.read_anew(name, vocabulary).into() } else { plain }
     }
 
     fn read_anew(&self, name: &str, vocabulary: &Vocabulary) -> Reading {
-        let all = parts(name);
-        if let Some(words) = self.terms.get(&all.join("-")).filter(|words| !words.is_empty()) {
+        if let Some(words) = self.own_words(name) {
             return Reading { words: vec![words.clone()], ..Reading::default() };
         }
-        let has_digits = name.contains(|letter: char| letter.is_ascii_digit());
-        let all =
-            if has_digits { name.split(['-', '_']).flat_map(|piece| self.parts_or_code(piece)).collect() } else { all };
+        let all = match name.bytes().any(|letter| letter.is_ascii_digit()) {
+            true => name.split(['-', '_']).flat_map(|piece| self.parts_or_code(piece)).collect(),
+            false => parts(name),
+        };
         let is_prefix = |part: &&String| STORAGE_PREFIXES.contains(&part.as_str()) && !self.terms.contains_key(*part);
         let mut skipped = all.iter().take_while(is_prefix).count();
         skipped += all[skipped..]
@@ -241,16 +253,17 @@ impl Glossary {
     fn expand(&self, all: &[String], vocabulary: &Vocabulary) -> Reading {
         let (mut reading, mut at) = (Reading::default(), 0);
         while let Some(part) = all.get(at) {
-            let (taken, words) = self.longest_term(&all[at..]).unwrap_or_else(|| {
-                let listed = self.by_neighbours(all, at, &reading.words).or_else(|| self.meaning(part));
-                let known = listed.map(str::to_owned).or_else(|| is_inflected(part).then(|| part.clone()));
-                let known = known.or_else(|| self.run_together(part)).or_else(|| {
-                    let words = vocabulary.meaning(part)?.to_owned();
-                    reading.guessed.extend((words != *part).then(|| (part.to_uppercase(), words.clone())));
-                    Some(words)
+            let (taken, words) =
+                self.longest_term(&all[at..]).map(|(taken, words)| (taken, words.into())).unwrap_or_else(|| {
+                    let listed = self.by_neighbours(all, at, &reading.words).or_else(|| self.meaning(part));
+                    let known = listed.or_else(|| is_inflected(part).then_some(part)).map(Cow::Borrowed);
+                    let known = known.or_else(|| self.run_together(part).map(Cow::Owned)).or_else(|| {
+                        let words = vocabulary.meaning(part)?;
+                        reading.guessed.extend((words != part).then(|| (part.to_uppercase(), words.to_owned())));
+                        Some(words.into())
+                    });
+                    (1, known.unwrap_or_else(|| unexplained(part, &mut reading.unknown).into()))
                 });
-                (1, known.unwrap_or_else(|| unexplained(part, &mut reading.unknown)))
-            });
             for word in words.split_whitespace() {
                 // `ACCT-ACCT-ID` is the account ID.
                 if reading.words.last().is_none_or(|last| last != word || word.as_bytes()[0].is_ascii_digit()) {
@@ -280,6 +293,9 @@ impl Glossary {
         if part == "comm" {
             return (all.get(at + 1)? == "area").then_some("communication");
         }
+        if part != "exp" && senses(part).is_empty() {
+            return None;
+        }
         let previous: Vec<&str> = all[..at].last().map(String::as_str).into_iter().chain(last).collect();
         let next = all.get(at + 1).map(String::as_str);
         let next: Vec<&str> = next.into_iter().chain(next.and_then(|next| self.meaning(next))).collect();
@@ -293,19 +309,19 @@ impl Glossary {
     }
 
     /// The longest run of several parts that is a term, as `DB` and `2` are.
-    fn longest_term(&self, parts: &[String]) -> Option<(usize, String)> {
+    fn longest_term(&self, parts: &[String]) -> Option<(usize, &str)> {
         let lengths = (2..=parts.len()).rev().filter(|_| !self.terms.is_empty());
-        let mut own = lengths.filter_map(|length| Some((length, self.terms.get(&parts[..length].join("-"))?.clone())));
+        let mut own = lengths.filter_map(|length| Some((length, self.term(&parts[..length])?.as_str())));
         own.next().or_else(|| match parts {
             [letters, digits, ..] if digits.as_bytes()[0].is_ascii_digit() => {
-                expansion(&format!("{letters}{digits}")).map(|words| (2, words.to_owned()))
+                expansion(&[&**letters, digits].concat()).map(|words| (2, words))
             }
             _ => None,
         })
     }
 
     pub(super) fn meaning<'a>(&'a self, part: &'a str) -> Option<&'a str> {
-        self.terms.get(part).map(String::as_str).or_else(|| expansion(part)).or(is_word(part).then_some(part))
+        self.terms.get(part).map(String::as_str).or_else(|| expansion(part)).or_else(|| is_word(part).then_some(part))
     }
 
     /// `custname` as "customer name", when it splits into known pieces.
@@ -320,7 +336,7 @@ impl Glossary {
             let is_telling = text.len() >= MIN_PIECE
                 || text.len() + 1 == MIN_PIECE && (!is_word(text) || SHORT_PIECES.contains(&text))
                 || !is_first && LATER_PIECES.contains(&text);
-            self.meaning(text).filter(|_| is_telling)
+            is_telling.then(|| self.meaning(text)).flatten()
         };
         let ends = (2..=part.len()).rev().filter(|end| most > 0 && part.is_char_boundary(*end));
         ends.into_iter().find_map(|end| {

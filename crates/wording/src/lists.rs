@@ -1,5 +1,6 @@
 //! The built-in lists of words and abbreviations, and how a name falls into parts.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,7 +46,10 @@ static AMBIGUOUS: LazyLock<FxHashMap<&str, Vec<Sense>>> = LazyLock::new(|| {
     senses
 });
 static VERBS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_list(include_str!("../../../config/verbs.txt")));
-static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_list(include_str!("../../../config/words.txt")));
+/// With the verbs.
+static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    word_list(include_str!("../../../config/words.txt")).into_iter().chain(VERBS.iter().copied()).collect()
+});
 
 fn word_list(text: &'static str) -> FxHashSet<&'static str> {
     text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
@@ -56,15 +60,22 @@ pub fn is_verb(word: &str) -> bool {
 }
 
 pub fn is_word(word: &str) -> bool {
-    WORDS.contains(word) || is_verb(word)
+    WORDS.contains(word)
 }
 
 /// A listed word with an ending, as `predicted` is.
 pub fn is_inflected(word: &str) -> bool {
-    ENDINGS.iter().any(|(ending, own)| {
-        word.strip_suffix(ending)
-            .is_some_and(|stem| stem.len() + own.len() >= MIN_STEM && is_word(&[stem, own].concat()))
+    let last = word.bytes().last();
+    ENDINGS.iter().filter(|(ending, _)| ending.bytes().last() == last).any(|(ending, own)| {
+        let stem = word.strip_suffix(ending).filter(|stem| stem.len() + own.len() >= MIN_STEM);
+        stem.is_some_and(|stem| if own.is_empty() { is_word(stem) } else { is_word(&[stem, own].concat()) })
     })
+}
+
+/// As [`str::to_lowercase`], with no copy of plain text that is so already.
+pub fn lower_case(text: &str) -> Cow<'_, str> {
+    let is_so = text.bytes().all(|letter| letter.is_ascii() && !letter.is_ascii_uppercase());
+    if is_so { text.into() } else { text.to_lowercase().into() }
 }
 
 /// The words for an abbreviation that has one meaning.
@@ -79,21 +90,27 @@ pub fn senses(part: &str) -> &'static [Sense] {
 
 /// A name's parts in lower case, split at punctuation, at digits and at a change of case.
 pub fn parts(name: &str) -> Vec<String> {
-    let mut parts: Vec<String> = Vec::new();
-    let (mut previous, mut letters) = (' ', name.chars().peekable());
-    while let Some(letter) = letters.next() {
-        if letter.is_alphanumeric() {
-            let starts_word = letter.is_uppercase()
-                && (previous.is_lowercase() || letters.peek().is_some_and(|next| next.is_lowercase()));
-            if !previous.is_alphanumeric() || starts_word || letter.is_numeric() != previous.is_numeric() {
-                parts.push(String::new());
-            }
-            if let Some(part) = parts.last_mut() {
-                part.extend(letter.to_lowercase());
-            }
+    let (mut parts, mut start, mut previous) = (Vec::new(), None, ' ');
+    let mut add = |part: &str| {
+        parts.push(if part.is_ascii() {
+            part.to_ascii_lowercase()
+        } else {
+            part.chars().flat_map(char::to_lowercase).collect()
+        });
+    };
+    for (at, letter) in name.char_indices() {
+        let starts_word = || {
+            let rest = &name[at + letter.len_utf8()..];
+            letter.is_uppercase() && (previous.is_lowercase() || rest.starts_with(char::is_lowercase))
+        };
+        if !letter.is_alphanumeric() {
+            start.take().into_iter().for_each(|start| add(&name[start..at]));
+        } else if start.is_none() || starts_word() || letter.is_numeric() != previous.is_numeric() {
+            start.replace(at).into_iter().for_each(|start| add(&name[start..at]));
         }
         previous = letter;
     }
+    start.into_iter().for_each(|start| add(&name[start..]));
     parts
 }
 

@@ -1,5 +1,7 @@
 //! Whether some letters are how one would shorten some words.
 
+use std::borrow::Cow;
+
 use super::lists::{expansion, is_inflected, is_word, senses};
 
 /// A shorter abbreviation fits too many words to be found by its letters alone.
@@ -16,7 +18,7 @@ pub fn is_known(word: &str) -> bool {
 }
 
 pub fn is_joint(word: &str) -> bool {
-    JOINTS.contains(&word)
+    word.len() <= 4 && JOINTS.contains(&word)
 }
 
 /// Whether `short` is how one would shorten `word`: one of its listed senses, its start, or its bare bones.
@@ -28,9 +30,9 @@ pub fn stands_for(short: &str, word: &str) -> bool {
     if short.len() > MIN_LETTERS && short.get(..short.len() - 1).and_then(expansion) == Some(word) {
         return false;
     }
-    let is_whole = is_known(word) || word.len() >= 2 * short.len();
+    let is_whole = || word.len() >= 2 * short.len() || is_known(word);
     let is_shortened = word.strip_prefix(short).map_or_else(|| is_skeleton(short, word), |rest| rest.len() > 1);
-    short.len() >= MIN_LETTERS && is_whole && is_shortened && word.bytes().all(|letter| letter.is_ascii_alphabetic())
+    short.len() >= MIN_LETTERS && is_shortened && is_whole() && word.bytes().all(|letter| letter.is_ascii_alphabetic())
 }
 
 fn is_skeleton(short: &str, word: &str) -> bool {
@@ -66,7 +68,7 @@ pub fn run_together(short: &str, words: &[impl AsRef<str>], least: usize) -> Opt
 }
 
 /// The two words, or "length of stay", at the start of `words` of which `short` is the initials.
-pub fn initials<'w>(short: &str, words: &'w [String]) -> Option<&'w [String]> {
+pub fn initials<'w>(short: &str, words: &'w [Cow<'w, str>]) -> Option<&'w [Cow<'w, str>]> {
     let run = words.get(..short.len()).filter(|run| run.len() == 2 || run.len() == 3 && run[1] == "of")?;
     let fits = run.iter().zip(short.chars()).all(|(word, letter)| word.starts_with(letter));
     (fits && [&run[0], &run[run.len() - 1]].iter().all(|word| is_known(word) && !is_joint(word))).then_some(run)

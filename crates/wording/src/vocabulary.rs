@@ -1,11 +1,13 @@
 //! What one program's own comments, literals and longer names say of its abbreviations.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::glossary::Glossary;
-use super::lists::{expansion, senses};
+use super::glossary::{Glossary, Reading};
+use super::lists::{expansion, lower_case, senses};
 use super::shortening::{MIN_LETTERS, initials, is_joint, is_known, is_within, run_together, stands_for};
 
 /// A longer definition would be said again in every rule, where the abbreviation serves better.
@@ -23,15 +25,24 @@ const ARTICLES: [&str; 3] = ["a", "an", "the"];
 #[derive(Debug, Default)]
 pub struct Vocabulary(FxHashMap<String, String>);
 
-/// A word that stands beside an abbreviation in a name, whether it comes after it, and the abbreviation's first letter.
-type Neighbour = (String, bool, char);
+/// A part beside which a word stands in a name.
+#[derive(PartialEq)]
+struct Wanted {
+    part: String,
+    /// How many of its letters are the abbreviation.
+    letters: usize,
+    /// The word comes after it.
+    is_followed: bool,
+}
+
+type Word<'w> = Cow<'w, str>;
 
 #[derive(Default)]
 struct Search {
     /// By part, the words that were found in its place.
-    found: BTreeMap<String, BTreeSet<String>>,
-    /// Each with a part, and how many of its letters are the abbreviation.
-    wanted: FxHashMap<Neighbour, BTreeSet<(String, usize)>>,
+    found: FxHashMap<String, BTreeSet<String>>,
+    /// By the word beside them, and then by their first letter.
+    wanted: FxHashMap<String, FxHashMap<char, Vec<Wanted>>>,
     defined: BTreeMap<String, BTreeSet<String>>,
     /// By part, what stands in its place in the name of a field with the same value.
     copied: BTreeMap<String, BTreeSet<String>>,
@@ -61,13 +72,17 @@ impl Vocabulary {
             return Self::default();
         }
         for name in names {
-            search.note(&lower_case(&glossary.read(name).words.join(" ")), true);
+            search.note(&words_of(&glossary.read(name)), true);
         }
         for (name, words) in copies {
-            search.note_copy(&lower_case(&glossary.read(name).words.join(" ")), &lower_case(&words));
+            search.note_copy(&words_of(&glossary.read(name)), &Vec::from_iter(words.split(' ').map(lower_case)));
         }
         prose.for_each(|line| search.read_prose(line));
         Self(search.found.keys().filter_map(|part| Some((part.clone(), search.meaning(part)?))).collect())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(super) fn meaning(&self, part: &str) -> Option<&str> {
@@ -78,17 +93,19 @@ impl Vocabulary {
 impl Search {
     fn want(&mut self, glossary: &Glossary, name: &str) {
         let reading = glossary.read(name);
-        for (at, word) in reading.words.iter().enumerate() {
-            let part = word.to_lowercase();
-            if !reading.unknown.contains(&word.to_uppercase()) || !part.bytes().all(|it| it.is_ascii_alphabetic()) {
+        for (at, word) in reading.words.iter().enumerate().filter(|_| !reading.unknown.is_empty()) {
+            let is_plain = word.bytes().all(|it| it.is_ascii_alphabetic());
+            if !is_plain || !reading.unknown.iter().any(|unknown| unknown.eq_ignore_ascii_case(word)) {
                 continue;
             }
+            let part = word.to_ascii_lowercase();
             let initial = char::from(part.as_bytes()[0]);
-            let mut want = |word: &str, follows, letters| {
+            let mut want = |word: &str, is_followed, letters| {
                 // Any word may have a number beside it.
                 if word.starts_with(char::is_alphabetic) {
-                    let key = (word.to_lowercase(), follows, initial);
-                    self.wanted.entry(key).or_default().insert((part.clone(), letters));
+                    let wanted = Wanted { part: part.clone(), letters, is_followed };
+                    let known = self.wanted.entry(word.to_lowercase()).or_default().entry(initial).or_default();
+                    known.extend(Some(wanted).filter(|wanted| !known.contains(wanted)));
                 }
             };
             reading.words[..at].last().into_iter().for_each(|word| want(word, false, part.len()));
@@ -102,22 +119,36 @@ impl Search {
         }
     }
 
-    fn note(&mut self, words: &[String], is_name: bool) {
-        self.note_pairs(words, is_name);
+    fn note(&mut self, words: &[Word], is_name: bool) {
         for at in 0..words.len() {
-            self.note_initials(words, at);
+            self.note_neighbour(words, at, is_name);
             self.note_alone(&words[at..], is_name);
         }
     }
 
-    /// "Short stay payment" bears out `SS-PAYMENT`.
-    fn note_initials(&mut self, words: &[String], at: usize) {
-        let initial = words[at].chars().next().unwrap_or_default();
-        let sides = [(at.wrapping_sub(1), false), (at + 2, true), (at + 3, true)];
-        for (place, follows) in sides {
-            let Some(neighbour) = words.get(place).filter(|word| !is_joint(word)) else { continue };
-            for (part, _) in self.wanted.get(&(neighbour.clone(), follows, initial)).into_iter().flatten() {
-                if let Some(run) = initials(part, &words[at..]).filter(|run| !follows || at + run.len() == place) {
+    /// A word is borne out where it stands beside the same word as the abbreviation does. So are initials: "short stay
+    /// payment" bears out `SS-PAYMENT`.
+    fn note_neighbour(&mut self, words: &[Word], place: usize, is_name: bool) {
+        let neighbour = &*words[place];
+        let Some(by_initial) = self.wanted.get(neighbour) else { return };
+        let wanted = |at: usize, is_followed: bool| {
+            let all = words.get(at).and_then(|word| by_initial.get(&word.chars().next()?));
+            all.map_or(&[][..], Vec::as_slice).iter().filter(move |wanted| wanted.is_followed == is_followed)
+        };
+        for (at, follows) in [(place.wrapping_sub(1), true), (place + 1, false)] {
+            for Wanted { part, letters, .. } in wanted(at, follows) {
+                let word = &*words[at];
+                // What no list has is a word in a comment, but in a name it may be one more abbreviation.
+                if stands_for(&part[..*letters], word) && (!is_name || is_known(word)) {
+                    let words = if *letters < part.len() { format!("{word} {neighbour}") } else { word.to_owned() };
+                    self.found.entry(part.clone()).or_default().insert(words);
+                }
+            }
+        }
+        for (at, follows) in [(place + 1, false), (place.wrapping_sub(2), true), (place.wrapping_sub(3), true)] {
+            for Wanted { part, .. } in wanted(at, follows) {
+                let run = initials(part, &words[at..]).filter(|run| !follows || at + run.len() == place);
+                if let Some(run) = run.filter(|_| !is_joint(neighbour)) {
                     *self.spelled.entry(part.clone()).or_default().entry(run.join(" ")).or_default() += 1;
                 }
             }
@@ -125,9 +156,17 @@ impl Search {
     }
 
     /// "Relative weight" bears out `RELWT`, and "threshold" `THRESH`, wherever they stand.
-    fn note_alone(&mut self, words: &[String], is_name: bool) {
-        for part in words[0].chars().next().and_then(|initial| self.long.get(&initial)).into_iter().flatten() {
-            let is_borne_out = |run: &&[String]| match run {
+    fn note_alone(&mut self, words: &[Word], is_name: bool) {
+        let Some(parts) = words[0].chars().next().and_then(|initial| self.long.get(&initial)) else { return };
+        // A run of several words gives a part at least two letters of each, and the first letter of its second.
+        let second = words.get(1).and_then(|word| word.bytes().next());
+        let may_lead = LazyCell::new(|| words[..2].iter().all(|word| !is_joint(word) && is_known(word)));
+        let may_fit = |part: &&String| {
+            words[0].starts_with(*part)
+                || second.is_some_and(|initial| part.as_bytes()[2..part.len() - 1].contains(&initial)) && *may_lead
+        };
+        for part in parts.iter().filter(may_fit) {
+            let is_borne_out = |run: &&[Word]| match run {
                 [word] => word.starts_with(part) && stands_for(part, word) && (!is_name || is_known(word)),
                 _ => run.iter().all(|word| is_known(word) && !is_joint(word)),
             };
@@ -138,8 +177,8 @@ impl Search {
     }
 
     /// `SCODE` is the sort code when it is given that. A short part must also have the same neighbour in both names.
-    fn note_copy(&mut self, own: &[String], other: &[String]) {
-        for (at, part) in own.iter().enumerate().filter(|(_, part)| self.found.contains_key(*part)) {
+    fn note_copy(&mut self, own: &[Word], other: &[Word]) {
+        for (at, part) in own.iter().enumerate().filter(|(_, part)| self.found.contains_key(&***part)) {
             let run = (0..other.len()).find_map(|start| {
                 let end = start + [2, 1].into_iter().find_map(|least| run_together(part, &other[start..], least))?;
                 let is_same =
@@ -150,42 +189,27 @@ impl Search {
                 let is_sense = senses(part).is_empty() || stands_for(part, &run.join(" "));
                 ((is_placed || part.len() >= MIN_ALONE) && is_new && is_sense).then_some(run)
             });
-            run.into_iter().for_each(|run| _ = self.copied.entry(part.clone()).or_default().insert(run.join(" ")));
-        }
-    }
-
-    /// A word is borne out where it stands beside the same word as the abbreviation does.
-    fn note_pairs(&mut self, words: &[String], is_name: bool) {
-        for pair in words.windows(2) {
-            for (word, neighbour, follows) in [(&pair[0], &pair[1], true), (&pair[1], &pair[0], false)] {
-                let key = (neighbour.clone(), follows, word.chars().next().unwrap_or_default());
-                for (part, letters) in self.wanted.get(&key).into_iter().flatten() {
-                    // What no list has is a word in a comment, but in a name it may be one more abbreviation.
-                    if stands_for(&part[..*letters], word) && (!is_name || is_known(word)) {
-                        let words = if *letters < part.len() { format!("{word} {neighbour}") } else { word.clone() };
-                        self.found.entry(part.clone()).or_default().insert(words);
-                    }
-                }
-            }
+            run.into_iter().for_each(|run| _ = self.copied.entry(part.to_string()).or_default().insert(run.join(" ")));
         }
     }
 
     fn read_prose(&mut self, line: &str) {
-        let mut words = Vec::new();
+        let (lower, mut words) = (line.to_ascii_lowercase(), Vec::new());
         // A word with a hyphen in it is a name of the program's.
         for token in line.split_whitespace().map(|token| token.trim_matches(|mark: char| !mark.is_alphanumeric())) {
-            let word = token.to_lowercase();
-            if self.found.contains_key(&word) {
-                *self.in_prose.entry(word.clone()).or_default() |= token == word;
+            let start = token.as_ptr().addr() - line.as_ptr().addr();
+            let word = lower_case(if token.is_ascii() { &lower[start..start + token.len()] } else { token });
+            if self.found.contains_key(&*word) {
+                *self.in_prose.entry(word.to_string()).or_default() |= token == word;
                 if token != word
                     && let Some(words) = definition(line, token)
                 {
-                    self.defined.entry(word.clone()).or_default().insert(words);
+                    self.defined.entry(word.to_string()).or_default().insert(words);
                 }
             }
             // Two words with a hyphen between them are still prose.
             match word.split_once('-').filter(|(first, second)| is_known(first) && is_known(second)) {
-                Some((first, second)) => words.extend([first, second].map(str::to_owned)),
+                Some((first, second)) => words.extend([first, second].map(|word| word.to_owned().into())),
                 None => words.push(word),
             }
         }
@@ -212,8 +236,16 @@ impl Search {
     }
 }
 
-fn lower_case(words: &str) -> Vec<String> {
-    words.split(' ').map(str::to_lowercase).collect()
+/// In lower case. A term of the user's may have several.
+fn words_of(reading: &Reading) -> Vec<Word<'_>> {
+    let mut words = Vec::with_capacity(reading.words.len());
+    for word in &reading.words {
+        match word.bytes().all(|letter| letter.is_ascii_lowercase()) {
+            true => words.push(word.into()),
+            false => words.extend(word.split(' ').map(lower_case)),
+        }
+    }
+    words
 }
 
 /// The one word, if the others are no more than its plural.
