@@ -97,15 +97,12 @@ impl Conditions {
 
     /// `guard`, or a new test that stands for it when it has grown too large.
     pub fn bounded(&mut self, guard: Guard, summary: impl FnOnce() -> Cond) -> Guard {
-        match self.guards.support(guard, MAX_FORKS) {
-            Some(_) => guard,
-            None => self.add(summary(), Vec::new()).1,
-        }
+        if self.guards.has_more_forks(guard, MAX_FORKS) { self.add(summary(), Vec::new()).1 } else { guard }
     }
 
     /// As [`Self::bounded`], within a routine: the new test points to the decisions that it stands for.
     pub fn bounded_in(&mut self, program: &Program, routine: u32, guard: Guard) -> Guard {
-        let Some(span) = self.span(guard).filter(|_| self.guards.support(guard, MAX_FORKS).is_none()) else {
+        let Some(span) = self.span(guard).filter(|_| self.guards.has_more_forks(guard, MAX_FORKS)) else {
             return guard;
         };
         let condition = self.pointer(program, routine, span);
@@ -205,7 +202,7 @@ impl Conditions {
     }
 
     fn nested(&mut self, factor: Guard, is_current: &dyn Fn(TestId) -> bool) -> Option<Cond> {
-        self.guards.support(factor, 2 * MAX_TESTS_IN_FORMULA)?;
+        (!self.guards.has_more_forks(factor, 2 * MAX_TESTS_IN_FORMULA)).then_some(())?;
         let tests = &self.tests;
         let answer = |id: TestId, answer| tests[id as usize].answered(answer, is_current(id));
         let formula =

@@ -3,7 +3,7 @@
 //! Equal conditions are equal values, so paths that meet again lose the tests that parted them.
 //! The newest test is at the top, which makes taking one more branch a constant amount of work.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,16 @@ struct Fork {
     yes: Guard,
 }
 
+/// What lies at or below a fork.
+#[derive(Clone, Copy)]
+struct Extent {
+    oldest: TestId,
+    /// It has at least so many forks, those of its longest path.
+    depth: u32,
+    /// It has at most so many, as it would if no two paths shared one.
+    unshared: u32,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Operation {
     And,
@@ -43,8 +53,8 @@ enum Operation {
 #[derive(Default)]
 pub struct Guards {
     forks: Vec<Fork>,
-    /// For each fork, the oldest test at or below it.
-    oldest: Vec<TestId>,
+    /// For each fork.
+    extents: Vec<Extent>,
     known: FxHashMap<Fork, Guard>,
     computed: FxHashMap<(Operation, Guard, Guard), Guard>,
     /// How many operations may be worked out.
@@ -105,23 +115,47 @@ impl Guards {
         })
     }
 
-    /// The tests that `guard` depends on; `None` when it has more than `limit` forks.
+    /// The tests that `guard` depends on, that of its latest fork first; `None` when it has more than `limit` forks.
     pub fn support(&self, guard: Guard, limit: usize) -> Option<Vec<TestId>> {
-        let (mut tests, mut pending) = (Vec::new(), BTreeSet::from([guard]));
+        let mut tests = Vec::new();
+        self.visit_forks(guard, limit, |fork| tests.push(fork.test)).map(|()| tests)
+    }
+
+    pub fn has_more_forks(&self, guard: Guard, limit: usize) -> bool {
+        self.extent(guard).unshared as usize > limit && self.visit_forks(guard, limit, |_| {}).is_none()
+    }
+
+    fn visit_forks(&self, mut guard: Guard, limit: usize, mut visit: impl FnMut(Fork)) -> Option<()> {
+        (self.extent(guard).depth as usize <= limit).then_some(())?;
+        let (mut count, mut pending) = (0, BinaryHeap::new());
         // A fork is made after its children, so the greatest pending one is never met again.
-        while let Some(fork) = pending.pop_last().and_then(|next| self.top(next)) {
-            if tests.len() == limit {
-                return None;
+        while let Some(fork) = self.top(guard) {
+            (count < limit).then_some(())?;
+            count += 1;
+            visit(fork);
+            let (lesser, greater) = (fork.no.min(fork.yes), fork.no.max(fork.yes));
+            pending.extend(Some(lesser).filter(|side| !side.is_constant()));
+            guard = match pending.peek_mut() {
+                Some(mut next) if *next > greater => std::mem::replace(&mut *next, greater),
+                _ => greater,
+            };
+            while pending.peek() == Some(&guard) {
+                pending.pop();
             }
-            tests.push(fork.test);
-            pending.extend([fork.no, fork.yes]);
         }
-        Some(tests)
+        Some(())
+    }
+
+    fn extent(&self, guard: Guard) -> Extent {
+        guard
+            .0
+            .checked_sub(2)
+            .map_or(Extent { oldest: TestId::MAX, depth: 0, unshared: 0 }, |at| self.extents[at as usize])
     }
 
     /// The oldest and the newest test that `guard` depends on.
     pub fn ends(&self, guard: Guard) -> Option<(TestId, TestId)> {
-        self.top(guard).map(|fork| (self.oldest[guard.0 as usize - 2], fork.test))
+        self.top(guard).map(|fork| (self.extent(guard).oldest, fork.test))
     }
 
     /// Splits off the newest factor: `guard` is the first result and the second.
@@ -245,10 +279,13 @@ impl Guards {
             return no;
         }
         let fork = Fork { test, no, yes };
-        let oldest =
-            [no, yes].into_iter().filter_map(|side| self.ends(side)).fold(test, |least, ends| least.min(ends.0));
+        let (no, yes) = (self.extent(no), self.extent(yes));
         *self.known.entry(fork).or_insert_with(|| {
-            self.oldest.push(oldest);
+            self.extents.push(Extent {
+                oldest: test.min(no.oldest).min(yes.oldest),
+                depth: no.depth.max(yes.depth) + 1,
+                unshared: no.unshared.saturating_add(yes.unshared).saturating_add(1),
+            });
             self.forks.push(fork);
             Guard(self.forks.len() as u32 + 1)
         })

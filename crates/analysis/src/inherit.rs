@@ -99,10 +99,9 @@ fn combine(analysis: &mut Analysis, arrivals: &Arrivals, routine: u32) -> Guard 
         return Guard::ALWAYS;
     }
     let conditions = &mut analysis.conditions;
-    let is_small = |guard: &Guard, guards: &super::guard::Guards| guards.support(*guard, MAX_FORKS).is_some();
     let combined = ways.iter().try_fold(Guard::NEVER, |all, way| {
         Some(conditions.guards.or(all, *way))
-            .filter(|all| ways.len() <= MAX_CALLERS && is_small(all, &conditions.guards))
+            .filter(|all| ways.len() <= MAX_CALLERS && !conditions.guards.has_more_forks(*all, MAX_FORKS))
     });
     let summary = || reached(analysis.program, &analysis.sources, routine);
     combined.filter(|guard| *guard != Guard::NEVER).unwrap_or_else(|| conditions.add(summary(), Vec::new()).1)

@@ -279,7 +279,7 @@ impl<'a> Analysis<'a> {
                     let (Some(&to), guards) = (position.get(&next), &mut self.conditions.guards) else { continue };
                     let path = guards.and(entries[at], exit.guard);
                     if to > at {
-                        let is_large = |guard| guards.support(guard, MAX_FORKS).is_none();
+                        let is_large = |guard| guards.has_more_forks(guard, MAX_FORKS);
                         is_tangled[to] = is_tangled[to] || is_large(entries[to]) || is_large(path);
                         if !is_tangled[to] {
                             entries[to] = guards.or(entries[to], path);

@@ -9,14 +9,16 @@ use super::status::outcomes_allowed;
 
 /// Whether `left relation right` holds; `None` where that depends on the machine or the field.
 pub fn compare_literals(left: &Literal, relation: Relation, right: &Literal) -> Option<bool> {
-    let text = |literal: &Literal| match literal {
-        Literal::Text(text) => Some(text.trim_end_matches(' ').to_owned()),
-        Literal::Spaces => Some(String::new()),
-        Literal::LowValues => Some("\0".to_owned()),
-        Literal::HighValues => Some("\u{10ffff}".to_owned()),
-        Literal::Boolean(truth) => Some(format!("\0{truth}")),
-        _ => None,
-    };
+    fn text(literal: &Literal) -> Option<&str> {
+        match literal {
+            Literal::Text(text) => Some(text.trim_end_matches(' ')),
+            Literal::Spaces => Some(""),
+            Literal::LowValues => Some("\0"),
+            Literal::HighValues => Some("\u{10ffff}"),
+            Literal::Boolean(truth) => Some(if *truth { "\0true" } else { "\0false" }),
+            _ => None,
+        }
+    }
     if let (Literal::Number(left), Literal::Number(right)) = (left, right) {
         // Beyond 15 digits a float would call different numbers equal.
         let number = |digits: &str| digits.parse::<f64>().ok().filter(|_| digits.len() <= 15);
@@ -152,10 +154,8 @@ fn is_tighter_bound(known: &Cond, other: &Cond) -> bool {
         (AtMost, Less | NotEqual) => Less,
         _ => return false,
     };
-    let limits = right.literal().zip(limit.literal());
-    limits.is_some_and(|(bound, limit)| compare_literals(bound, needed, limit) == Some(true))
-        && left.digits().is_some()
-        && left == subject
+    let limits = right.literal().zip(limit.literal()).filter(|_| left == subject);
+    limits.is_some_and(|(bound, limit)| compare_literals(bound, needed, limit) == Some(true)) && left.digits().is_some()
 }
 
 /// Whether an earlier arm of a decision takes every case of `condition`. Only plain tests of fields can show it.
