@@ -7,6 +7,7 @@ use shallflow_model::flow::{
 };
 use shallflow_model::{Text, tidy};
 
+use crate::dominance::Lists;
 use crate::lower::Code;
 use crate::names::Naming;
 use crate::storage::{Location, Piece, Storage};
@@ -169,7 +170,7 @@ impl<'a> Draft<'a> {
             (arrow.from, arrow.to) = (number(arrow.from), number(arrow.to));
             arrow.from != NONE && arrow.to != NONE
         });
-        tidy(arrows);
+        *arrows = tidied(arrows, values.len());
         ports.retain_mut(|port| {
             port.value = number(port.value);
             port.value != NONE
@@ -194,6 +195,19 @@ impl<'a> Draft<'a> {
         self.flow.sites.shrink_to_fit();
         Analysis { split: kinds::split(&self), flow: self.flow, spans: self.spans, mentions: self.mentions }
     }
+}
+
+/// As [`tidy`] would leave them, in linear time where no value has many.
+fn tidied(arrows: &[Arrow], values: usize) -> Vec<Arrow> {
+    let by_end = Lists::new(values, arrows.iter().map(|arrow| arrow.to).zip(0..));
+    let mut sorted = Vec::with_capacity(arrows.len());
+    for value in 0..values as u32 {
+        let first = sorted.len();
+        sorted.extend(by_end.of(value).iter().map(|index| arrows[*index as usize]));
+        sorted[first..].sort_unstable();
+    }
+    sorted.dedup();
+    sorted
 }
 
 impl Piece {

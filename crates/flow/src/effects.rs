@@ -5,7 +5,8 @@ use shallflow_exact::{ItemId, Span};
 use shallflow_model::flow::{Crossing, Effect, End, Flow, Medium, NONE, Origin, Port};
 
 use crate::Analysis;
-use crate::spreading::{Marks, Spreading, Way};
+use crate::parts::Marks;
+use crate::spreading::{Spreading, Way};
 
 /// A way in which a value leaves a program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -14,6 +14,7 @@ mod guards;
 mod kinds;
 mod lower;
 mod names;
+mod parts;
 mod reaching;
 mod sharing;
 mod spreading;

@@ -76,6 +76,8 @@ struct Resolver<'a, 'b> {
     /// For each node, the last placing that gave it a merge.
     marks: Vec<u32>,
     steps: usize,
+    /// An empty list, kept for its room.
+    spare: Vec<u32>,
 }
 
 pub fn connect(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Budget) -> Option<()> {
@@ -185,7 +187,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let marks = vec![NONE; bodies.all.iter().map(|body| body.operations.len()).max().unwrap_or(0)];
         let mut is_constant = vec![true; cells.0.len()];
         stores.iter().flatten().for_each(|(cell, ..)| is_constant[*cell as usize] = false);
-        let (changes, placed, initial, open, steps) = Default::default();
+        let (changes, placed, initial, open, steps, spare) = Default::default();
         Some(Self {
             draft,
             code,
@@ -202,6 +204,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             open,
             marks,
             steps,
+            spare,
         })
     }
 
@@ -267,7 +270,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             return self.initial(area);
         }
         // The changes that only hand on another's value.
-        let mut passed = Vec::new();
+        let mut passed = std::mem::take(&mut self.spare);
         let value = loop {
             self.steps += 1;
             let (first, end) = self.place(body, cell);
@@ -293,7 +296,8 @@ impl<'a, 'b> Resolver<'a, 'b> {
                 }
             };
         };
-        passed.into_iter().for_each(|index| self.changes[index as usize].value = value);
+        passed.drain(..).for_each(|index| self.changes[index as usize].value = value);
+        self.spare = passed;
         value
     }
 
@@ -319,7 +323,8 @@ impl<'a, 'b> Resolver<'a, 'b> {
                 sources.extend([(stored, Crossing::None), (self.value_at(body, cell, node, false), Crossing::None)])
             }
             Source::Merge => {
-                for from in self.dominance[body as usize].predecessors.of(node).to_vec() {
+                for way in 0..self.dominance[body as usize].predecessors.of(node).len() {
+                    let from = self.dominance[body as usize].predecessors.of(node)[way];
                     sources.push((self.value_at(body, cell, from, true), Crossing::None));
                 }
             }

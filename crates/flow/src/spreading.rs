@@ -9,8 +9,7 @@ use std::ops::Range;
 
 use shallflow_model::flow::{Arrow, Bytes, Effect, Flow};
 
-/// A set of bits, whose meaning is the caller's.
-pub type Marks = u16;
+use crate::parts::{Marks, Parts};
 
 /// Past so many steps for each arrow, a mark goes to all the bytes of an arrow's far end.
 /// A part that moves along its own field would otherwise give a new range at each turn.
@@ -21,53 +20,6 @@ const LEAST_STEPS: usize = 10_000;
 pub enum Way {
     Forwards,
     Backwards,
-}
-
-/// Ranges in order that do not overlap. Neighbours differ in their marks.
-#[derive(Clone, Default)]
-pub struct Parts {
-    ranges: Vec<(Bytes, Marks)>,
-    /// Those of a value with no bytes too.
-    pub all: Marks,
-}
-
-impl Parts {
-    fn meeting(&self, bytes: Bytes) -> Range<usize> {
-        let first = self.ranges.partition_point(|(part, _)| part.end <= bytes.start);
-        first..first + self.ranges[first..].partition_point(|(part, _)| part.start < bytes.end)
-    }
-
-    pub fn within(&self, bytes: Bytes) -> impl Iterator<Item = (Bytes, Marks)> {
-        self.ranges[self.meeting(bytes)].iter().filter_map(move |(part, marks)| Some((part.overlap(bytes)?, *marks)))
-    }
-
-    fn has(&self, bytes: Bytes, marks: Marks) -> bool {
-        let marked = self.within(bytes).filter(|(_, own)| own & marks == marks);
-        self.all & marks == marks && marked.map(|(part, _)| part.length()).sum::<u32>() == bytes.length()
-    }
-
-    fn add(&mut self, bytes: Bytes, marks: Marks) {
-        self.all |= marks;
-        if bytes.length() == 0 {
-            return;
-        }
-        let near = self.meeting(Bytes { start: bytes.start.saturating_sub(1), end: bytes.end.saturating_add(1) });
-        let (mut new, mut done) = (Vec::<(Bytes, Marks)>::with_capacity(near.len() + 2), bytes.start);
-        let mut push = |start, end, marks| match new.last_mut() {
-            _ if start >= end => {}
-            Some((last, same)) if last.end == start && *same == marks => last.end = end,
-            _ => new.push((Bytes { start, end }, marks)),
-        };
-        for &(Bytes { start, end }, own) in &self.ranges[near.clone()] {
-            push(start, end.min(bytes.start), own);
-            push(done, start.min(bytes.end), marks);
-            push(start.max(bytes.start), end.min(bytes.end), own | marks);
-            push(start.max(bytes.end), end, own);
-            done = end.max(bytes.start);
-        }
-        push(done, bytes.end, marks);
-        self.ranges.splice(near, new);
-    }
 }
 
 pub struct Spreading<'a> {
@@ -175,26 +127,6 @@ impl<'a> Spreading<'a> {
                 }
             }
             self.mark(next, whole, on_whole);
-        }
-    }
-}
-
-#[test]
-fn parts_agree_with_marks_kept_byte_by_byte() {
-    let mut random = fastrand::Rng::with_seed(23);
-    for _ in 0..200 {
-        let (mut parts, mut bytes) = (Parts::default(), [0; 40]);
-        for _ in 0..12 {
-            let (added, marks) = (Bytes::at(random.u32(..30), random.u32(1..10)), random.u16(1..4));
-            let range = added.start as usize..added.end as usize;
-            assert_eq!(parts.has(added, marks), bytes[range.clone()].iter().all(|own| own & marks == marks));
-            parts.add(added, marks);
-            bytes[range].iter_mut().for_each(|own| *own |= marks);
-            let runs = bytes.chunk_by(|one, next| one == next).scan(0, |end, run| {
-                *end += run.len() as u32;
-                Some((Bytes { start: *end - run.len() as u32, end: *end }, run[0]))
-            });
-            assert_eq!(parts.ranges, Vec::from_iter(runs.filter(|(_, marks)| *marks != 0)));
         }
     }
 }

@@ -66,10 +66,11 @@ impl Analysis {
         let mut is_read: Vec<bool> = values.iter().map(|value| value.origin != Origin::Merged).collect();
         let mut pending: Vec<u32> = (0..values.len() as u32).filter(|value| is_read[*value as usize]).collect();
         is_read.fill(false);
+        let mut starts = vec![0u32; values.len() + 1];
+        arrows.iter().for_each(|arrow| starts[arrow.to as usize + 1] += 1);
+        (1..starts.len()).for_each(|value| starts[value] += starts[value - 1]);
         while let Some(value) = pending.pop() {
-            for arrow in
-                arrows[arrows.partition_point(|arrow| arrow.to < value)..].iter().take_while(|it| it.to == value)
-            {
+            for arrow in &arrows[starts[value as usize] as usize..starts[value as usize + 1] as usize] {
                 let is_new = !std::mem::replace(&mut is_read[arrow.from as usize], true);
                 pending.extend((is_new && values[arrow.from as usize].origin == Origin::Merged).then_some(arrow.from));
             }
