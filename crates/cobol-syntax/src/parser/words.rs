@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tree::Figurative;
 
@@ -62,7 +62,8 @@ pub fn is_reserved(word: &str) -> bool {
 }
 
 pub fn is_foreign(verb: &str) -> bool {
-    FOREIGN_VERBS.split_ascii_whitespace().any(|foreign| foreign == verb)
+    static FOREIGN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FOREIGN_VERBS.split_ascii_whitespace().collect());
+    FOREIGN.contains(verb)
 }
 
 /// Whether a reserved word could be a paragraph's name in some dialect, and is no sentence by itself.
@@ -71,7 +72,8 @@ pub fn may_be_label(word: &str) -> bool {
 }
 
 pub fn is_core(word: &str) -> bool {
-    CORE.split_ascii_whitespace().any(|core| core == word)
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| CORE.split_ascii_whitespace().collect());
+    WORDS.contains(word)
 }
 
 pub fn figurative(word: &str) -> Option<Figurative> {

@@ -21,10 +21,11 @@ pub struct Request {
 pub fn find_requests(lexed: &mut Lexed) {
     let tokens = &lexed.tokens;
     let mut at = 0;
-    while let Some(token) = tokens.get(at) {
-        let mut faults = Vec::new();
+    let is_start = |token: &Token| token.kind == TokenKind::Word && matches!(&*token.text, "COPY" | "EXEC" | "REPLACE");
+    while let Some(skipped) = tokens.get(at..).and_then(|rest| rest.iter().position(is_start)) {
+        at += skipped;
+        let (token, mut faults) = (&tokens[at], Vec::new());
         let request = match token.text.as_str() {
-            _ if token.kind != TokenKind::Word => None,
             "COPY" if !token.is_joined => copy_at(tokens, at, &mut faults),
             "EXEC" => include_at(tokens, at),
             "REPLACE" => {

@@ -13,6 +13,7 @@ use super::words::Options;
 /// Area A is the first four columns of the code.
 const AREA_A: usize = 4;
 const TAB_STOP: usize = 8;
+const BLANKS: &str = "        ";
 const COMMENT_ENTRIES: [&str; 7] =
     ["AUTHOR", "INSTALLATION", "DATE-WRITTEN", "DATE-COMPILED", "DATE-MODIFIED", "SECURITY", "REMARKS"];
 
@@ -110,12 +111,13 @@ struct Sorter<'a> {
 impl<'a> Sorter<'a> {
     fn add(&mut self, line: &'a str, number: u32) {
         let (indicator, area) = self.split(line);
-        let text = area.trim_ascii();
-        let indent = area.len() - area.trim_ascii_start().len();
+        let indent = area.len() - trim_start(area).len();
+        let text = trim_end(&area[indent..]);
         let in_area_a = self.format == Format::Free || indent < AREA_A;
         let mut card =
             Card { number, role: Role::Code, text, in_area_a, indent: indent.min(u8::MAX.into()) as u8, padding: 0 };
-        if let Some(directive) = directive_in(line, indicator, text) {
+        let is_marked = memchr::memchr2(b'>', b'$', line.as_bytes()).is_some();
+        if is_marked && let Some(directive) = directive_in(line, indicator, text) {
             return self.obey(directive, card);
         }
         if let Some(include) = librarian_include(line, indicator, text) {
@@ -169,10 +171,10 @@ impl<'a> Sorter<'a> {
         let mut rest = area.chars();
         let indicator = rest.next().unwrap_or(' ');
         // A word that starts one column early is code that slipped, not an indicator.
-        let word = area.split([' ', '.']).next().unwrap_or_default();
-        let is_debugging = matches!(indicator, 'D' | 'd') && !format::starts_statement(word);
-        let has_slipped =
-            sequence.trim_ascii().is_empty() && indicator.is_alphanumeric() && word.len() > 1 && !is_debugging;
+        let has_slipped = indicator.is_alphanumeric() && sequence.trim_ascii().is_empty() && {
+            let word = area.split([' ', '.']).next().unwrap_or_default();
+            word.len() > 1 && (!matches!(indicator, 'D' | 'd') || format::starts_statement(word))
+        };
         if has_slipped { (' ', area) } else { (indicator, rest.as_str()) }
     }
 
@@ -255,11 +257,27 @@ impl<'a> Sorter<'a> {
     }
 }
 
+/// As [`str::trim_ascii_start`], but quick on the long runs of spaces that fill a card.
+fn trim_start(mut text: &str) -> &str {
+    while let Some(rest) = text.strip_prefix(BLANKS) {
+        text = rest;
+    }
+    text.trim_ascii_start()
+}
+
+fn trim_end(mut text: &str) -> &str {
+    while let Some(rest) = text.strip_suffix(BLANKS) {
+        text = rest;
+    }
+    text.trim_ascii_end()
+}
+
 fn has_text(rest: &str) -> bool {
     !rest.is_empty() && !rest.starts_with('.')
 }
 
 /// What follows `word` at the start of `text`, in any letter case.
+#[inline]
 fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let (head, rest) = text.split_at_checked(word.len())?;
     let is_whole = || !rest.starts_with(|next: char| next.is_alphanumeric() || next == '-' || next == '_');
@@ -311,8 +329,8 @@ fn format_named(directive: &str) -> Option<Format> {
 
 fn librarian_include<'a>(line: &'a str, indicator: char, text: &'a str) -> Option<&'a str> {
     let is_include = |text: &&str| after_word(text, "++INCLUDE").or(after_word(text, "-INC")).is_some_and(has_text);
-    let whole = line.trim_ascii();
+    let whole = trim_start(line);
     let is_early = whole.starts_with("++") || line.starts_with('-');
-    let candidate = if is_early { whole } else { text };
+    let candidate = if is_early { trim_end(whole) } else { text };
     Some(candidate).filter(|text| (is_early || (indicator == ' ' && text.starts_with("++"))) && is_include(text))
 }

@@ -163,7 +163,7 @@ impl Expanded {
         let text = self.line_text(&self.lines[index as usize]);
         let rest = &self.tokens[self.tokens.partition_point(|token| token.line < index)..];
         let tokens = &rest[..rest.iter().take_while(|token| token.line == index).count()];
-        let words = || text.split(|letter: char| !letter.is_alphanumeric() && !"-_#@$".contains(letter));
+        let words = || text.split(|it: char| !it.is_alphanumeric() && !matches!(it, '-' | '_' | '#' | '@' | '$'));
         let is_written = |token: &Token| match token.kind {
             TokenKind::Word => !token.text.is_ascii() || words().any(|word| word.eq_ignore_ascii_case(&token.text)),
             TokenKind::Picture | TokenKind::Number if !self.decimal_comma => text
@@ -190,10 +190,12 @@ impl Expanded {
 }
 
 impl Token {
+    #[inline]
     fn is_word(&self, word: &str) -> bool {
         self.kind == TokenKind::Word && self.text == word
     }
 
+    #[inline]
     fn is_symbol(&self, symbol: &str) -> bool {
         self.kind == TokenKind::Symbol && self.text == symbol
     }

@@ -79,8 +79,17 @@ pub fn lex(text: &str, options: Options) -> Lexed {
     lexed
 }
 
-pub const fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'#' | b'$' | b'@') || !byte.is_ascii()
+#[inline]
+pub fn is_word_byte(byte: u8) -> bool {
+    static ANSWERS: [bool; 256] = {
+        let (mut answers, mut at) = ([true; 256], 0u8);
+        while at.is_ascii() {
+            answers[at as usize] = at.is_ascii_alphanumeric() || matches!(at, b'-' | b'_' | b'#' | b'$' | b'@');
+            at += 1;
+        }
+        answers
+    };
+    ANSWERS[usize::from(byte)]
 }
 
 /// What a text word that is no literal and no period is, as far as can be told without its context.
@@ -235,9 +244,8 @@ impl Scanner<'_> {
         }
         if !self.in_sql {
             // ACUCOBOL's comment. A tag for `REPLACING` has a second bar.
-            let word = rest.split(u8::is_ascii_whitespace).next().unwrap_or_default();
-            let is_comment = word.first() == Some(&b'|') && !word[1..].contains(&b'|');
-            return is_comment.then_some(text.len());
+            let word = rest.strip_prefix(b"|")?.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+            return (!word.contains(&b'|')).then_some(text.len());
         }
         if self.in_sql_comment || rest.starts_with(b"/*") {
             let close = memchr::memmem::find(rest, b"*/").map(|offset| offset + 2);
@@ -294,7 +302,6 @@ fn end_of_run(bytes: &[u8], start: usize) -> usize {
     let is_separator = |at: usize| {
         let rest = &bytes[at + 1..];
         match bytes[at] {
-            byte if is_word_byte(byte) => false,
             ..=b' ' | b'(' | b')' | b':' | b'"' | b'\'' => true,
             b'.' | b',' | b';' => {
                 rest.first().is_none_or(|&next| next <= b' ') || rest.starts_with(b"==") || rest.starts_with(b"*>")
@@ -304,5 +311,5 @@ fn end_of_run(bytes: &[u8], start: usize) -> usize {
             _ => false,
         }
     };
-    (start..bytes.len()).find(|&at| is_separator(at)).unwrap_or(bytes.len())
+    (start..bytes.len()).find(|&at| !is_word_byte(bytes[at]) && is_separator(at)).unwrap_or(bytes.len())
 }
