@@ -6,7 +6,7 @@ use shallflow_model::flow::{Crossing, Effect, End, Flow, Medium, NONE, Origin, P
 
 use crate::Analysis;
 use crate::parts::Marks;
-use crate::spreading::{Spreading, Way};
+use crate::spreading::{Spreading, arrows_by};
 
 /// A way in which a value leaves a program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,7 +93,8 @@ impl Effects {
             }
         }
         let is_callable = flow.ports.iter().any(|port| matches!(port.end, End::Parameter(_, 0)));
-        let mut spreading = Spreading::new(flow, Way::Backwards, &seeds);
+        let by_target = arrows_by(flow, |arrow| arrow.to);
+        let mut spreading = Spreading::backwards(flow, &by_target, &seeds);
         while let Some(value) = spreading.next_due() {
             let made = flow.values[value as usize];
             let line = analysis.spans.get(made.site as usize).map(|span| span.first);

@@ -22,6 +22,7 @@ mod starts;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use shallflow_exact::{ItemId, ParagraphId, ProgramId, Span, Unit};
 use shallflow_model::flow::Flow;

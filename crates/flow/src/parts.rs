@@ -47,7 +47,13 @@ impl Parts {
         near.iter().filter_map(move |(part, marks)| Some((part.overlap(bytes)?, *marks)))
     }
 
+    #[inline]
     pub fn has(&self, bytes: Bytes, marks: Marks) -> bool {
+        if let Ranges::One([(only, own)]) = self.ranges
+            && only == bytes
+        {
+            return own & marks == marks;
+        }
         let marked = || self.within(bytes).filter(|(_, own)| own & marks == marks);
         self.all & marks == marks && marked().map(|(part, _)| part.length()).sum::<u32>() == bytes.length()
     }

@@ -68,16 +68,17 @@ struct Resolver<'a, 'b> {
     /// For each cell, that nothing stores in it.
     is_constant: Vec<bool>,
     changes: Vec<Change>,
-    /// By body and cell, where its changes are.
-    placed: FxHashMap<(u32, u32), (u32, u32)>,
+    /// By cell and then by body, where its changes are. One cell is followed at a time, so its map stays in the cache.
+    placed: Vec<FxHashMap<u32, (u32, u32)>>,
     initial: FxHashMap<AreaId, u32>,
     /// Each body, cell and change whose value still lacks its arrows.
     open: Vec<(u32, u32, u32)>,
     /// For each node, the last placing that gave it a merge.
     marks: Vec<u32>,
     steps: usize,
-    /// An empty list, kept for its room.
-    spare: Vec<u32>,
+    /// Empty lists, kept for their room.
+    spare_changes: Vec<u32>,
+    spare_sources: Vec<(u32, Crossing)>,
 }
 
 pub fn connect(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Budget) -> Option<()> {
@@ -187,7 +188,8 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let marks = vec![NONE; bodies.all.iter().map(|body| body.operations.len()).max().unwrap_or(0)];
         let mut is_constant = vec![true; cells.0.len()];
         stores.iter().flatten().for_each(|(cell, ..)| is_constant[*cell as usize] = false);
-        let (changes, placed, initial, open, steps, spare) = Default::default();
+        let placed = vec![FxHashMap::default(); cells.0.len()];
+        let (changes, initial, open, steps, spare_changes, spare_sources) = Default::default();
         Some(Self {
             draft,
             code,
@@ -204,7 +206,8 @@ impl<'a, 'b> Resolver<'a, 'b> {
             open,
             marks,
             steps,
-            spare,
+            spare_changes,
+            spare_sources,
         })
     }
 
@@ -214,7 +217,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
 
     /// Lists the changes of a cell in a body, in the order of their positions.
     fn place(&mut self, body: u32, cell: u32) -> (u32, u32) {
-        if let Some(known) = self.placed.get(&(body, cell)) {
+        if let Some(known) = self.placed[cell as usize].get(&body) {
             return *known;
         }
         let (first, dominance) = (self.changes.len(), &self.dominance[body as usize]);
@@ -250,7 +253,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         for index in first + 1..next {
             self.changes[index].outer = self.dominating(index as u32 - 1, self.changes[index].position);
         }
-        self.placed.insert((body, cell), (first as u32, next as u32));
+        self.placed[cell as usize].insert(body, (first as u32, next as u32));
         (first as u32, next as u32)
     }
 
@@ -270,7 +273,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             return self.initial(area);
         }
         // The changes that only hand on another's value.
-        let mut passed = std::mem::take(&mut self.spare);
+        let mut passed = std::mem::take(&mut self.spare_changes);
         let value = loop {
             self.steps += 1;
             let (first, end) = self.place(body, cell);
@@ -297,7 +300,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             };
         };
         passed.drain(..).for_each(|index| self.changes[index as usize].value = value);
-        self.spare = passed;
+        self.spare_changes = passed;
         value
     }
 
@@ -317,7 +320,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     fn complete(&mut self, body: u32, cell: u32, change: u32) {
         let (Change { node, source, value, .. }, bodies) = (self.changes[change as usize], self.bodies);
         let (this, bytes) = (&bodies.all[body as usize], self.cells.bytes(cell));
-        let mut sources = Vec::new();
+        let mut sources = std::mem::take(&mut self.spare_sources);
         match source {
             Source::Store(stored, _) => {
                 sources.extend([(stored, Crossing::None), (self.value_at(body, cell, node, false), Crossing::None)])
@@ -344,6 +347,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             }
         }
         tidy(&mut sources);
-        sources.into_iter().for_each(|(from, crossing)| self.draft.same(from, value, bytes, crossing));
+        sources.drain(..).for_each(|(from, crossing)| self.draft.same(from, value, bytes, crossing));
+        self.spare_sources = sources;
     }
 }

@@ -5,7 +5,7 @@ use shallflow_exact::ItemId;
 use shallflow_model::flow::{Arrow, Crossing, Flow, NONE, Origin};
 
 use crate::Analysis;
-use crate::spreading::{Spreading, Way};
+use crate::spreading::{Spreading, arrows_by};
 
 /// A statement names an item whose bytes may still be as they were at the start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,9 +27,10 @@ pub struct IdleStore {
 impl Analysis {
     pub fn early_reads(&self) -> Vec<EarlyRead> {
         let flow = &self.flow;
-        let is_merged = |value: u32| flow.values[value as usize].origin == Origin::Merged;
+        let merges = Vec::from_iter(flow.values.iter().map(|value| value.origin == Origin::Merged));
+        let (is_merged, by_source) = (|value: u32| merges[value as usize], arrows_by(flow, |arrow| arrow.from));
         let starts = flow.values.iter().zip(0..).filter(|(value, _)| value.origin == Origin::Initial);
-        let mut spreading = Spreading::new(flow, Way::Forwards, &Vec::from_iter(starts.map(|(_, index)| (index, 1))));
+        let mut spreading = Spreading::forwards(flow, &by_source, &Vec::from_iter(starts.map(|(_, index)| (index, 1))));
         while let Some(value) = spreading.next_due() {
             spreading.pass_on(value, |arrow, marks| if is_merged(arrow.to) { marks } else { 0 });
         }
@@ -43,11 +44,12 @@ impl Analysis {
             flow.values.iter().map(|value| !matches!(value.origin, Origin::Initial | Origin::Merged)).collect();
         let mut pending: Vec<u32> = (0..is_made.len() as u32).filter(|value| is_made[*value as usize]).collect();
         while let Some(value) = pending.pop() {
-            let arrows = spreading.arrows_of(value).iter().filter(|arrow| arrow.crossing != Crossing::Lasts);
+            let arrows = by_source.of(value).iter().map(|index| &flow.arrows[*index as usize]);
+            let arrows = arrows.filter(|arrow| arrow.crossing != Crossing::Lasts);
             pending
                 .extend(arrows.map(|arrow| arrow.to).filter(|to| !std::mem::replace(&mut is_made[*to as usize], true)));
         }
-        for arrow in flow.arrows.iter().filter(|arrow| is_made[arrow.from as usize]) {
+        for arrow in flow.arrows.iter().filter(|arrow| arrow.read_as != NONE && is_made[arrow.from as usize]) {
             self.read_by(arrow).and_then(|read| is_certain.get_mut(&read)).into_iter().for_each(|it| *it = false);
         }
         let mut reads: Vec<_> =
@@ -66,11 +68,9 @@ impl Analysis {
         let mut is_read: Vec<bool> = values.iter().map(|value| value.origin != Origin::Merged).collect();
         let mut pending: Vec<u32> = (0..values.len() as u32).filter(|value| is_read[*value as usize]).collect();
         is_read.fill(false);
-        let mut starts = vec![0u32; values.len() + 1];
-        arrows.iter().for_each(|arrow| starts[arrow.to as usize + 1] += 1);
-        (1..starts.len()).for_each(|value| starts[value] += starts[value - 1]);
+        let by_target = arrows_by(&self.flow, |arrow| arrow.to);
         while let Some(value) = pending.pop() {
-            for arrow in &arrows[starts[value as usize] as usize..starts[value as usize + 1] as usize] {
+            for arrow in by_target.of(value).iter().map(|index| &arrows[*index as usize]) {
                 let is_new = !std::mem::replace(&mut is_read[arrow.from as usize], true);
                 pending.extend((is_new && values[arrow.from as usize].origin == Origin::Merged).then_some(arrow.from));
             }
