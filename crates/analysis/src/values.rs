@@ -180,11 +180,12 @@ impl Point {
             return paths.pop().unwrap_or_else(|| Point::new(Guard::NEVER));
         }
         let mut joined = Point::new(Guard::NEVER);
+        joined.written.clone_from(&paths[0].written);
+        paths[1..].iter().for_each(|path| joined.written.add_all(&path.written));
         // Oldest first: each path then only adds its own tests on top.
         for path in &paths {
             joined.listed_from = joined.listed_from.max(path.listed_from);
             joined.guard = guards.or(joined.guard, path.guard);
-            joined.written.add_all(&path.written);
             joined.current.extend(&path.current);
             joined.outdated.extend(&path.outdated);
         }

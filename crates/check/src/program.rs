@@ -119,6 +119,7 @@ impl<'a> Program<'a> {
         self.statuses.iter().position(|status| status.item == item)
     }
 
+    #[inline]
     pub fn action(&self, statement: StatementId) -> Option<&'a exact::Action> {
         *self.statements.get(statement as usize)?
     }

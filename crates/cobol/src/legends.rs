@@ -30,13 +30,15 @@ pub fn find(source: &Expanded, span: Span, data: &Data, uses: &Uses) -> FxHashMa
     let lines = &source.lines[span.first as usize..source.lines.len().min(span.last as usize + 1)];
     let mut start = span.first;
     for block in lines.chunk_by(|one, next| one.is_comment && next.is_comment) {
-        let above = by_end.get(&start).copied();
+        let above = block[0].is_comment.then(|| by_end.get(&start).copied());
         start += block.len() as u32;
+        let Some(above) = above else { continue };
         // Between two definitions, it may as well be about the one below.
         let mut field = above.filter(|_| !is_before_definition(source, data, start, above));
-        for (at, line) in block.iter().enumerate().filter(|(_, line)| line.is_comment) {
+        for (at, line) in block.iter().enumerate() {
             let Some((code, meaning)) = entry(source, line, block.get(at + 1)) else {
-                let words = text(source, line).split(|mark: char| !mark.is_alphanumeric() && mark != '-');
+                let hyphenated = Some(text(source, line)).filter(|text| text.contains('-')).unwrap_or_default();
+                let words = hyphenated.split(|mark: char| !mark.is_alphanumeric() && mark != '-');
                 let mut named =
                     words.filter(|word| word.contains('-')).filter_map(|word| data.find(&word.to_uppercase()));
                 field = named.next_back().map_or(field, |id| Some(id).filter(holds_code));

@@ -73,6 +73,9 @@ pub fn constant(value: &exact::Expr) -> Option<Literal> {
 
 /// `units` ÷ 10^`scale`.
 fn scaled(units: i128, scale: u8) -> Literal {
+    if let (Ok(whole), 0) = (i64::try_from(units), scale) {
+        return Literal::Number(whole.to_string().into());
+    }
     let (sign, scale) = (if units < 0 { "-" } else { "" }, usize::from(scale));
     let digits = format!("{:0width$}", units.unsigned_abs(), width = scale + 1);
     let (whole, fraction) = digits.split_at(digits.len() - scale);

@@ -126,7 +126,9 @@ impl<'a> Symbols<'a> {
             ..Field::default()
         };
         field.name = if item.name.is_empty() { "FILLER" } else { item.name }.into();
-        if let Some(naming) = self.namings.remove(&id).or_else(|| Some(self.namer()?.name(id))) {
+        let late = self.namer().filter(|_| !self.namings.contains_key(&id)).map(|namer| namer.name(id));
+        self.namings.extend(late.map(|naming| (id, naming)));
+        if let Some(naming) = self.namings.get(&id) {
             (field.constant, field.table) = (self.constant(id), self.tables.lookup(&self.data, id));
             (field.words, field.record, field.role) = (naming.words.clone(), naming.record.clone(), naming.role);
             // A message on a screen that the program never sends is not seen.
@@ -142,7 +144,6 @@ impl<'a> Symbols<'a> {
                 Area::Linkage => Exposure::Parameter(item.storage.start.saturating_sub(record.storage.start) as u32),
                 _ => Exposure::Other,
             };
-            self.namings.insert(id, naming);
         }
         self.fields.entry(id).or_insert(Arc::new(field)).clone()
     }

@@ -128,6 +128,9 @@ impl Code {
     pub fn new(program: &Program, has_marks: bool) -> Self {
         let mut code = Self { has_marks, ..Self::default() };
         code.entries.push(Entry { name: program.name.clone(), parameters: program.parameters.clone(), at: 0 });
+        let mut statements = program.paragraphs.iter().flat_map(|paragraph| &paragraph.sentences).flatten();
+        let count = statements.next_back().map_or(0, |last| last.id as usize + 1);
+        code.ops.reserve(count * if has_marks { 3 } else { 1 } + program.paragraphs.len());
         let mut section_end = code.label();
         for (index, paragraph) in program.paragraphs.iter().enumerate() {
             let (id, paragraph_end) = (ParagraphId(index as u32), code.label());

@@ -201,12 +201,15 @@ impl<'w> Machine<'w> {
         self.instances.len() - 1
     }
 
+    #[inline]
     pub(crate) fn spend(&mut self, steps: usize) -> Step {
         self.steps = self.steps.saturating_add(steps as u64);
-        if self.steps > self.limits.steps {
-            return Err(StopKind::Limit.because(format!("the limit of {} steps is reached", self.limits.steps)));
-        }
-        Ok(())
+        if self.steps > self.limits.steps { Err(self.out_of_steps()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn out_of_steps(&self) -> Halt {
+        StopKind::Limit.because(format!("the limit of {} steps is reached", self.limits.steps))
     }
 
     /// Counts the work of going over so many bytes.

@@ -37,7 +37,10 @@ impl Module {
     /// For a probe of one program. Nothing in it can be called.
     pub(crate) fn marked(unit: Arc<Unit>, program: ProgramId) -> Arc<Self> {
         let mut code: Vec<Code> = unit.programs.iter().map(|_| Code::default()).collect();
-        code[program.index()] = Code::new(&unit[program], true);
+        // A probe runs no program that has a fault.
+        if unit[program].faults.is_empty() {
+            code[program.index()] = Code::new(&unit[program], true);
+        }
         code[program.index()].entries.clear();
         Self::of(unit, code)
     }

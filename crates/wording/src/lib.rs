@@ -50,13 +50,13 @@ fn statement_with(rule: &Rule, predicate: impl FnOnce() -> String) -> String {
         return format!("The system shall read each record of the {} in turn.", subject.words);
     }
     let when = match &rule.row {
-        _ if !rule.when.is_always() => Some(format!("when {}", clause(&rule.when))),
+        _ if !rule.when.is_always() => Some(["when ", &clause(&rule.when)].concat()),
         Some(_) => Some("when no earlier case applies".to_owned()),
         None => None,
     };
     let turn = rule.sequence.is_later_in_pass.then(|| "later in the same pass".to_owned());
     let mut parts: Vec<String> = rule.repeats.iter().map(repetition).chain(turn).chain(when).collect();
-    parts.push(format!("the system shall {}{}", predicate(), remarks(rule)));
+    parts.push(["the system shall ", &predicate(), &remarks(rule)].concat());
     sentence(&parts.join(", "))
 }
 

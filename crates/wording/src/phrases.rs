@@ -53,16 +53,20 @@ pub fn list_of_at_most<S: AsRef<str>>(limit: usize, items: impl IntoIterator<Ite
 
 /// With commas, and `last_joint` before the last item.
 pub fn joined(items: impl IntoIterator<Item = String>, last_joint: &str) -> String {
-    let mut items: Vec<String> = items.into_iter().collect();
-    match items.pop() {
-        Some(last) if !items.is_empty() => format!("{}{last_joint}{last}", items.join(", ")),
-        last => last.unwrap_or_default(),
+    let mut items = items.into_iter().peekable();
+    let mut text = items.next().unwrap_or_default();
+    while let Some(item) = items.next() {
+        text.extend([if items.peek().is_some() { ", " } else { last_joint }, &item]);
     }
+    text
 }
 
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
-    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+    // With room for a full stop.
+    let mut capitalised = String::with_capacity(text.len() + 1);
+    capitalised.extend(letters.next().into_iter().flat_map(char::to_uppercase));
+    capitalised + letters.as_str()
 }
 
 /// A sentence as part of a longer one: no full stop, and no capital unless it starts with a name.
@@ -88,6 +92,9 @@ pub fn split_statement(statement: &str) -> Option<(&str, &str)> {
 
 /// Without control characters, which would drive a terminal or break an XML file.
 pub fn printable(text: &str) -> String {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     text.replace(
         |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{FFFE}' | '\u{FFFF}'),
         " ",

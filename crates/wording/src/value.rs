@@ -1,5 +1,7 @@
 //! Values in words.
 
+use std::sync::LazyLock;
+
 use shallflow_model::{Cond, Digits, Expr, Field, Literal, Lookup, Operator, Phrase};
 
 use super::forms::{SLOT, Spelled};
@@ -8,11 +10,11 @@ use super::phrases::joined;
 
 pub fn literal(literal: &Literal) -> String {
     match literal {
-        Literal::Number(digits) => digits.to_string(),
+        Literal::Number(digits) => String::from(&**digits),
         Literal::Text(text) if text.trim().is_empty() => "blank".into(),
         // Codes are short and in single quotes; messages read as speech.
-        Literal::Text(text) if text.trim().contains([' ', '\'']) => format!("\"{}\"", text.trim()),
-        Literal::Text(text) => format!("'{}'", text.trim_end()),
+        Literal::Text(text) if text.trim().contains([' ', '\'']) => ["\"", text.trim(), "\""].concat(),
+        Literal::Text(text) => ["'", text.trim_end(), "'"].concat(),
         Literal::Hex(digits) => format!("X'{digits}'"),
         Literal::Boolean(truth) => truth.to_string(),
         Literal::Spaces => "blank".into(),
@@ -75,17 +77,18 @@ pub fn value(expr: &Expr) -> String {
 }
 
 pub fn definite(words: &str) -> String {
-    if words.starts_with("this ") || words.starts_with("the ") { words.to_owned() } else { format!("the {words}") }
+    if words.starts_with("this ") || words.starts_with("the ") { words.to_owned() } else { ["the ", words].concat() }
 }
 
 /// Whether a constant's name is no more than its value, as "minus one" is.
 fn only_spells(words: &str, constant: &Literal) -> bool {
     const NUMERALS: &str = "minus zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
         fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand";
+    static EACH: LazyLock<Vec<&str>> = LazyLock::new(|| NUMERALS.split(' ').collect());
     match constant {
         Literal::Number(digits) if words.split_once(' ').is_some_and(|(_, last)| last == &**digits) => true,
         Literal::Number(_) => {
-            words.split(' ').all(|word| NUMERALS.split(' ').any(|numeral| numeral.eq_ignore_ascii_case(word)))
+            words.split(' ').all(|word| EACH.iter().any(|numeral| numeral.eq_ignore_ascii_case(word)))
         }
         Literal::Text(text) => {
             let spellings = [words, words.rsplit(' ').next().unwrap_or(words)];
@@ -130,21 +133,33 @@ fn at_hand(test: &Cond) -> Cond {
     }
 }
 
+fn parts_of(text: &Expr) -> &[Expr] {
+    if let Expr::Concat(parts) = text { parts } else { std::slice::from_ref(text) }
+}
+
+fn fixed(part: &Expr) -> Option<&str> {
+    match part.literal()? {
+        Literal::Text(text) => Some(text),
+        Literal::Spaces => Some(" "),
+        _ => None,
+    }
+}
+
+pub fn has_fixed_text(expr: &Expr) -> bool {
+    parts_of(expr).iter().filter_map(fixed).any(|text| !text.trim().is_empty())
+}
+
 /// Text for a person, with each variable part in braces; `None` when it has no fixed text.
 pub fn message(expr: &Expr) -> Option<String> {
-    let parts = match expr {
-        Expr::Concat(parts) => parts,
-        single => std::slice::from_ref(single),
-    };
-    let fixed = |part: &Expr| match part.literal() {
-        Some(Literal::Text(text)) => Some(text.to_string()),
-        Some(Literal::Spaces) => Some(" ".to_owned()),
-        _ => None,
-    };
-    parts.iter().find(|part| fixed(part).is_some_and(|text| !text.trim().is_empty()))?;
-    let variable = |part: &Expr| format!("{{{}}}", value(part).trim_start_matches("the "));
-    let text: String = parts.iter().map(|part| fixed(part).unwrap_or_else(|| variable(part))).collect();
-    Some(format!("\"{}\"", text.trim()))
+    has_fixed_text(expr).then_some(())?;
+    let mut text = String::new();
+    for part in parts_of(expr) {
+        match fixed(part) {
+            Some(fixed) => text.push_str(fixed),
+            None => text.extend(["{", value(part).trim_start_matches("the "), "}"]),
+        }
+    }
+    Some(["\"", text.trim(), "\""].concat())
 }
 
 pub fn phrase(phrase: &Phrase) -> String {

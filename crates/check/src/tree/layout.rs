@@ -59,6 +59,7 @@ impl<'a> Layout<'a> {
         self.page.0 == Dialect::Ibm
     }
 
+    #[inline]
     pub fn item(&self, field: &Field) -> Known<ItemId> {
         self.items.get(field.id as usize).copied().flatten().ok_or(Unknown::Form)
     }
@@ -81,6 +82,7 @@ impl<'a> Layout<'a> {
         String::from_utf8_lossy(&self.page.decode(bytes)).into_owned()
     }
 
+    #[inline]
     pub fn space(&self) -> u8 {
         self.page.byte(b' ')
     }

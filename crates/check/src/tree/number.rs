@@ -31,6 +31,7 @@ pub enum Mode {
     Down,
 }
 
+#[inline]
 pub fn ten(power: u32) -> Option<i128> {
     const POWERS: [i128; 39] = {
         let (mut powers, mut at) = ([1; 39], 1);
@@ -73,6 +74,7 @@ impl Number {
     }
 
     /// `units` ÷ 10^`scale`.
+    #[inline]
     pub fn scaled(units: i128, scale: i32) -> Self {
         let exact = match ten(scale.unsigned_abs()) {
             Some(power) if scale >= 0 => Some(Self::Exact(units, power)),
@@ -198,6 +200,7 @@ impl Number {
         Some(Self::Exact(quotient(top, shared), quotient(bottom, shared)))
     }
 
+    #[inline]
     pub fn order(self, other: Self) -> Known<Ordering> {
         if let (Self::Exact(a, b), Self::Exact(c, d)) = (self, other)
             && let Some((left, right)) =
@@ -205,6 +208,10 @@ impl Number {
         {
             return Ok(left.cmp(&right));
         }
+        self.order_by_difference(other)
+    }
+
+    fn order_by_difference(self, other: Self) -> Known<Ordering> {
         match self.with(Operator::Subtract, other)? {
             Self::Exact(top, _) => Ok(top.cmp(&0)),
             Self::About { value, error } if value.abs() > error => Ok(value.total_cmp(&0.0)),

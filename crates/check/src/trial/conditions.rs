@@ -104,6 +104,7 @@ impl Trial<'_, '_, '_> {
     }
 
     /// What the run found, or `None` if it has not made the test on its way. A test from an earlier pass does not count.
+    #[inline]
     pub(super) fn made(&self, atom: &Atom, pass: Option<(StatementId, u32)>) -> Option<Known<bool>> {
         let counts = |seen: &&Seen| pass.is_none_or(|(statement, since)| seen.own < statement || seen.time >= since);
         if let [only] = atom.tests[..] {
@@ -190,10 +191,14 @@ impl Trial<'_, '_, '_> {
     }
 
     /// The run, or a pass of the rule's loop, is over.
+    #[inline]
     pub(super) fn close(&mut self, rule: usize, ending: Ending) {
-        if self.watches[rule].since.is_none() {
-            return;
+        if self.watches[rule].since.is_some() {
+            self.end_watch(rule, ending);
         }
+    }
+
+    fn end_watch(&mut self, rule: usize, ending: Ending) {
         let (paragraph, pass) = (self.paragraph, self.pass_of(rule));
         let (stated, watch) = (&paragraph.rules[rule], std::mem::replace(&mut self.watches[rule], Watch::new(None)));
         let is_behind = |statement: StatementId| ending == Ending::Whole || statement < self.own;

@@ -122,6 +122,7 @@ impl<'t, 'p, 'w> Trial<'t, 'p, 'w> {
         Self { is_explaining: true, ..self }
     }
 
+    #[inline]
     fn state(&mut self) -> State<'_, 't> {
         State { layout: &self.program.layout, memory: self.probe.memory(), entry: None }
     }
@@ -299,10 +300,9 @@ impl<'t, 'p, 'w> Trial<'t, 'p, 'w> {
         let is_touched = |wish: &Wish| {
             changed.is_none_or(|changed| paragraph.tests[wish.test].reads.iter().any(|read| changed.overlaps(*read)))
         };
-        let mut wishes: Vec<Wish> = goal.wishes.iter().copied().filter(is_touched).collect();
-        if wishes.is_empty() {
-            return;
-        }
+        let Some(first) = goal.wishes.iter().position(is_touched) else { return };
+        let mut wishes = goal.wishes[first..].to_vec();
+        wishes.retain(is_touched);
         let mut steer = self.steering(changed);
         for level in paragraph.rules[goal.rule].loops.iter().filter(|_| changed.is_none()) {
             if let Repeat::Counting { counter, from, .. } = paragraph.loops[*level].repeat {

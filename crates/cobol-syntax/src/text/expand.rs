@@ -88,6 +88,7 @@ impl Expander<'_> {
         }
         let mut cursor = Cursor { lexed, file: file as u32, text_offset: out.text.len() as u32, next_line: 0 };
         out.text.push_str(&lexed.text);
+        out.tokens.reserve(lexed.tokens.len());
         self.open.push(path.clone());
         for request in &lexed.requests {
             self.write_tokens(&mut cursor, at.min(request.tokens.start)..request.tokens.start);

@@ -8,19 +8,17 @@ use super::{Expanded, Token, TokenKind};
 pub fn finish(expanded: &mut Expanded) {
     let tokens = &mut expanded.tokens;
     let out = Vec::with_capacity(tokens.len() + tokens.len() / 16);
-    let mut words = std::mem::take(tokens).into_iter().peekable();
+    let mut words = std::mem::take(tokens).into_iter();
     let mut finisher = Finisher { out, ..Finisher::default() };
     while let Some(mut word) = words.next() {
         if finisher.expects_picture() && !word.is_word("IS") && word.kind != TokenKind::Period && !word.is_comma() {
-            while let Some(next) =
-                words.next_if(|next| next.is_joined && next.kind != TokenKind::Period && !next.is_comma())
-            {
+            while let Some(next) = joined_if(&mut words, |next| next.kind != TokenKind::Period && !next.is_comma()) {
                 word.text.push_str(&next.text);
             }
             finisher.out.push(Token { kind: TokenKind::Picture, ..word });
             continue;
         }
-        while let Some(next) = words.next_if(|next| next.is_joined && is_piece(next) && is_piece(&word)) {
+        while let Some(next) = joined_if(&mut words, |next| is_piece(next) && is_piece(&word)) {
             word.text.push_str(&next.text);
             word.kind = kind_of(&word.text);
         }
@@ -28,6 +26,12 @@ pub fn finish(expanded: &mut Expanded) {
     }
     (expanded.tokens, expanded.joined) = (finisher.out, finisher.joined);
     expanded.decimal_comma = finisher.decimal_comma;
+}
+
+/// Takes the next word, if no space parts it from the last and it fits.
+fn joined_if(words: &mut std::vec::IntoIter<Token>, fits: impl Fn(&Token) -> bool) -> Option<Token> {
+    words.as_slice().first().filter(|next| next.is_joined && fits(next))?;
+    words.next()
 }
 
 /// Whether a text word can be part of a longer one.

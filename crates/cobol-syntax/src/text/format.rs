@@ -9,6 +9,7 @@ pub const MARGIN: usize = 72;
 const CARD: usize = 80;
 
 /// The byte at which `columns` columns of `line` end. With `double_width`, as in Shift-JIS, a kanji takes two.
+#[inline]
 pub fn offset_of(line: &str, columns: usize, double_width: bool) -> usize {
     let head = &line.as_bytes()[..columns.min(line.len())];
     if head.is_ascii() {
@@ -39,9 +40,6 @@ pub fn cut_displaced_tags(lines: &mut [&str]) -> bool {
             tag.bytes().all(|byte| byte.is_ascii_alphanumeric()) && tag.ends_with(|c: char| c.is_ascii_digit());
         is_tag.then_some(code.len())
     };
-    if lines.iter().all(|line| line.is_ascii()) {
-        return false;
-    }
     let plain = || lines.iter().filter(|line| line.is_ascii() && !line.is_empty());
     let has_tags = 2 * plain().filter(|line| tag_of(line) == Some(MARGIN)).count() > plain().count();
     let mut is_any_cut = false;
@@ -109,10 +107,10 @@ impl Votes {
             return;
         }
         let is_numbered = mark.len() == INDICATOR && mark.bytes().all(|byte| byte.is_ascii_digit());
-        let is_directive = ["-INC", "++", "CBL ", "PROCES", ">>", "$"].iter().any(|start| mark.starts_with(start));
+        let is_directive = || ["-INC", "++", "CBL ", "PROCES", ">>", "$"].iter().any(|start| mark.starts_with(start));
         match indicator {
-            _ if is_directive => {}
             _ if is_numbered => self.fixed += 1,
+            _ if is_directive() => {}
             b'*' | b'/' if mark.starts_with('*') && !mark.starts_with("*>") => {}
             _ if mark.starts_with("*>") => self.free += 1,
             b'*' if mark.is_empty() && rest.starts_with("*>") => {}
@@ -130,11 +128,12 @@ impl Votes {
         let (card, tail) = line.split_at(offset_of(line, MARGIN, double_width));
         let code = &card[offset_of(card, INDICATOR, double_width)..];
         let tag = tail.trim_ascii_end();
-        if tag.is_empty() || code.contains("*>") || tag.trim_start().starts_with("*>") {
+        if tag.is_empty() || code.contains('>') && code.contains("*>") || tag.trim_start().starts_with("*>") {
             return;
         }
         let fits_card = tag.chars().count() <= CARD - MARGIN;
-        let closes_literal = open_quote(code, None).is_some_and(|quote| open_quote(tag, Some(quote)).is_none());
+        let closes_literal = tag.contains(['"', '\''])
+            && open_quote(code, None).is_some_and(|quote| open_quote(tag, Some(quote)).is_none());
         let is_full_tag = tag.len() == CARD - MARGIN && tag.ends_with(|c: char| c.is_ascii_digit());
         let follows_sentence = code.trim_end().ends_with('.') && code.ends_with(' ');
         if closes_literal && !is_continued {

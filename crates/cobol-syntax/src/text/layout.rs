@@ -65,8 +65,8 @@ pub fn without_tabs(text: &str) -> Cow<'_, str> {
 
 /// With tabs, text past the margin shows only that the author's tab stops were narrower.
 pub fn lay_out<'a>(text: &'a str, had_tabs: bool, options: Options) -> Layout<'a> {
-    let mut lines: Vec<&str> = text.lines().collect();
-    let double_width = format::cut_displaced_tags(&mut lines) || options.double_width;
+    let mut lines = lines_of(text);
+    let double_width = !text.is_ascii() && format::cut_displaced_tags(&mut lines) || options.double_width;
     let mut sorter = Sorter {
         layout: Layout { cards: Vec::with_capacity(lines.len()), debugging: options.debugging, ..Layout::default() },
         format: options.format,
@@ -88,6 +88,17 @@ pub fn lay_out<'a>(text: &'a str, had_tabs: bool, options: Options) -> Layout<'a
     let unclosed = sorter.conditions.unclosed().map(|line| (line, "this directive has no end".to_owned()));
     sorter.layout.faults.extend(unclosed);
     Layout { constants: sorter.conditions.defined, ..sorter.layout }
+}
+
+/// As [`str::lines`], but quicker.
+fn lines_of(text: &str) -> Vec<&str> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        lines.push(line.strip_suffix('\r').unwrap_or(line));
+    }
+    lines.extend(Some(&text[start..]).filter(|last| !last.is_empty()));
+    lines
 }
 
 enum Division {

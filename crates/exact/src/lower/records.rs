@@ -34,6 +34,8 @@ struct Record<'e> {
 
 impl Lowerer<'_> {
     pub(super) fn records<'e>(&mut self, outline: &Outline<'e>, pending: &mut Pending<'e>) {
+        self.unit.items.reserve(outline.entries.len());
+        self.scope().reserve(outline.entries.len());
         let mut previous = Vec::new();
         for &root in &outline.roots {
             let entry = outline.entries[root];

@@ -73,6 +73,10 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub fn reserve(&mut self, names: usize) {
+        self.names.reserve(names);
+    }
+
     /// That of a program inside this one's.
     pub fn inner(&self) -> Self {
         Self { currencies: self.currencies.clone(), has_separate_signs: self.has_separate_signs, ..Self::default() }

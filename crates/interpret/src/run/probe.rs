@@ -95,6 +95,7 @@ impl Probe<'_, '_> {
         self.first_bases.iter().map(|base| base.map(|region| region.start)).collect()
     }
 
+    #[inline]
     pub fn memory(&mut self) -> &mut [u8] {
         &mut self.run.machine.memory.bytes
     }
@@ -121,7 +122,12 @@ impl Probe<'_, '_> {
         let code = self.run.code;
         while let Some((_, op)) = code.ops.get(self.at) {
             let next = self.at + 1;
-            self.at = self.run.step(op, self.at)?;
+            // Most ops here are marks, which only count as a step.
+            self.at = if let Op::Mark(_) = op {
+                self.run.machine.spend(1).map(|()| next)
+            } else {
+                self.run.step(op, self.at)
+            }?;
             return Ok(match op {
                 Op::Mark(Mark::Starts(statement)) => Moment::Starts(*statement),
                 Op::Mark(Mark::Performs(procedure)) => Moment::Performs(*procedure),

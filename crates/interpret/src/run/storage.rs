@@ -174,7 +174,12 @@ impl<'a> Run<'a, '_> {
     }
 
     pub fn untraced_place(&mut self, reference: &'a Reference, receives: bool) -> Step<Place<'a>> {
-        let extent = self.extent_of(reference, receives)?;
+        let (item, layout) = (&self.unit[reference.item], &self.module.layouts[reference.item.index()]);
+        let is_fixed = reference.subscripts.is_empty() && reference.slice.is_none() && !layout.varies && !layout.slides;
+        let extent = match *self.base(item.area) {
+            Some(region) if is_fixed => (region.start.saturating_add(item.offset as usize), item.size as usize, region),
+            _ => self.extent_of(reference, receives)?,
+        };
         let place = self.checked(reference.item, extent)?;
         Ok(if reference.slice.is_some() { Place { shape: Shape::TEXT, ..place } } else { place })
     }

@@ -5,7 +5,7 @@ use shallflow_model::{Action, Cobol, Common, Exposure, Expr, Literal, Operator, 
 use super::formula::{is_formula, losses_of, with_losses};
 use crate::action;
 use crate::phrases::joined;
-use crate::value::{message, value};
+use crate::value::{has_fixed_text, message, value};
 
 /// Each in lower case and starting with a verb. `plain` words the actions that have no shorter form here.
 pub fn clauses(actions: &[Action], plain: fn(&[Action]) -> Vec<String>) -> Vec<String> {
@@ -103,11 +103,11 @@ fn written(action: &Action) -> Option<(&Transfer, &Expr)> {
 /// The text that an action puts in a whole field.
 fn text_set(action: &Action) -> Option<(&Expr, Expr)> {
     let (target, text) = match action {
-        Action::Set { target, value } => (target, value.clone()),
+        Action::Set { target, value } if has_fixed_text(value) => (target, value.clone()),
         Action::Mark { target, state } => (target, Expr::Literal(state.values.first()?.0.clone())),
         _ => return None,
     };
-    (matches!(target, Expr::Field(_)) && message(&text).is_some()).then_some((target, text))
+    (matches!(target, Expr::Field(_)) && has_fixed_text(&text)).then_some((target, text))
 }
 
 /// A line that is cleared, filled with a text and written is that text written.

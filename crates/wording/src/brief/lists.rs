@@ -50,7 +50,7 @@ pub fn bare(words: &str) -> &str {
 }
 
 pub fn equation(target: &str, value: &str) -> String {
-    format!("{} = {}", bare(target), bare(value))
+    [bare(target), " = ", bare(value)].concat()
 }
 
 /// The columns of a statement, with one article and without the word that they share with their table.
@@ -102,7 +102,7 @@ fn listed(items: &[Item]) -> Vec<String> {
             last = next;
         }
         let told = equation(&targets.join(" = "), &item.value);
-        let words = |text: &str| text.split(' ').count();
+        let words = |text: &str| 1 + text.bytes().filter(|byte| *byte == b' ').count();
         match lines.last_mut().filter(|line| words(line) + words(&told) <= MOST_WORDS) {
             Some(line) => line.extend([", ", &told]),
             None => lines.push(format!("{opening} {told}")),
