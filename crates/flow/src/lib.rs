@@ -14,6 +14,7 @@ mod guards;
 mod kinds;
 mod lower;
 mod names;
+mod parts;
 mod reaching;
 mod sharing;
 mod spreading;
@@ -21,6 +22,7 @@ mod starts;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use shallflow_exact::{ItemId, ParagraphId, ProgramId, Span, Unit};
 use shallflow_model::flow::Flow;

@@ -73,6 +73,10 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub fn reserve(&mut self, names: usize) {
+        self.names.reserve(names);
+    }
+
     /// That of a program inside this one's.
     pub fn inner(&self) -> Self {
         Self { currencies: self.currencies.clone(), has_separate_signs: self.has_separate_signs, ..Self::default() }
@@ -85,7 +89,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn declare(&mut self, name: &str, declared: Declared) {
-        self.scope().names.entry(name.into()).or_default().push(declared);
+        self.scope().names.entry(name.into()).or_insert_with(|| Vec::with_capacity(1)).push(declared);
     }
 
     /// Declares a name that takes no qualifier, and that inner programs see.
