@@ -23,7 +23,7 @@ pub(crate) fn conflicts(leaves: Leaves<'_>) -> Collection<'_, Output> {
             let mut positions = Vec::new();
             let rules = leaves.iter().filter(|leaf| leaf.is_rule());
             for (leaf, stance) in rules.flat_map(|leaf| leaf.claim.stances.iter().map(move |stance| (leaf, stance))) {
-                let held_by = |owner| (owner, stance.variant, leaf.claim.id);
+                let held_by = |owner| (owner, stance.variant, leaf.member.id);
                 let within = (stance.issue == Issue::Limit).then_some(leaf.file);
                 positions.push(((stance.issue, hash64(&(stance.shape, leaf.context, within))), held_by(leaf.node)));
                 if stance.issue == Issue::Limit {

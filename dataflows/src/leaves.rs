@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use shallflow_operators::{Collection, Key, Partition, content_hash};
+use smallvec::SmallVec;
 
 use crate::{Claim, Claims, Cluster, Id, Member, Output, Request, RequestKey, Verdict, hash64, hash128};
 
@@ -17,17 +18,20 @@ pub(crate) struct Leaf {
     /// A hash of the set of its preconditions, its own and the inherited ones.
     pub context: u64,
     pub verdict: Verdict,
+    /// These are the claim's, which most branches then need not fetch from memory.
+    pub member: Member,
+    pub digest: u64,
+    pub canonical: u64,
+    pub subject: u64,
+    pub is_business: bool,
+    pub is_asked: bool,
     pub claim: Arc<Claim>,
 }
 
 impl Leaf {
     /// A business rule that stands.
     pub fn is_rule(&self) -> bool {
-        self.verdict == Verdict::Entailed && self.claim.is_business
-    }
-
-    pub fn member(&self) -> Member {
-        Member { id: self.claim.id, text: self.claim.text, confidence: self.claim.confidence }
+        self.verdict == Verdict::Entailed && self.is_business
     }
 }
 
@@ -50,11 +54,26 @@ pub(crate) fn leaves<'s>(
     claims.join_map(inherited, |&node, claims, inherited| {
         let Claims { file, unit, rank, .. } = **claims;
         let leaf = |(position, claim): (u32, &Arc<Claim>)| {
-            let mut conditions = [inherited.as_slice(), &claim.given].concat();
+            let mut conditions = SmallVec::<[u64; 16]>::from_slice(inherited);
+            conditions.extend_from_slice(&claim.given);
             conditions.sort_unstable();
             conditions.dedup();
-            let (context, verdict) = (hash64(&conditions), claim.verdict);
-            Leaf { file, node, unit, rank, position, context, verdict, claim: claim.clone() }
+            Leaf {
+                file,
+                node,
+                unit,
+                rank,
+                position,
+                context: hash64(&&conditions[..]),
+                verdict: claim.verdict,
+                member: Member { id: claim.id, text: claim.text, confidence: claim.confidence },
+                digest: claim.digest,
+                canonical: claim.wording.canonical,
+                subject: claim.wording.subject,
+                is_business: claim.is_business,
+                is_asked: claim.question.is_some(),
+                claim: claim.clone(),
+            }
         };
         Arc::new((0..).zip(&claims.claims).map(leaf).collect())
     })
@@ -65,12 +84,12 @@ pub(crate) fn judged<'s>(
     leaves: Leaves<'s>,
     judgements: Collection<'s, (RequestKey, Verdict)>,
 ) -> (Leaves<'s>, Collection<'s, Output>) {
-    let asked = each(leaves.clone(), |leaf| Some((leaf.claim.entailment()?, leaf.clone())));
-    let requests = asked.clone().map(|(key, leaf)| Output::Request(key, Request::Entail(leaf.claim.id)));
+    let asked = each(leaves.clone(), |leaf| Some((leaf.is_asked.then(|| leaf.claim.entailment())??, leaf.clone())));
+    let requests = asked.clone().map(|(key, leaf)| Output::Request(key, Request::Entail(leaf.member.id)));
     let answered = asked.join_map(judgements, |_, leaf, &verdict| Arc::new(vec![Leaf { verdict, ..leaf.clone() }]));
     let unasked = leaves.map(|mut leaves| {
-        if leaves.iter().any(|leaf| leaf.claim.question.is_some()) {
-            Arc::make_mut(&mut leaves).retain(|leaf| leaf.claim.question.is_none());
+        if leaves.iter().any(|leaf| leaf.is_asked) {
+            Arc::make_mut(&mut leaves).retain(|leaf| !leaf.is_asked);
         }
         leaves
     });
@@ -81,8 +100,8 @@ pub(crate) fn judged<'s>(
 ///
 /// It groups as [`shallflow_operators::dedup`] does, and keeps no record for the many leaves that stand alone.
 pub(crate) fn exact_clusters(leaves: Leaves<'_>) -> Collection<'_, Output> {
-    let identity = |leaf: &Leaf| (leaf.claim.wording.canonical, leaf.context, leaf.claim.is_business);
-    each(leaves, move |leaf| (leaf.verdict == Verdict::Entailed).then(|| (identity(leaf), leaf.member())))
+    let identity = |leaf: &Leaf| (leaf.canonical, leaf.context, leaf.is_business);
+    each(leaves, move |leaf| (leaf.verdict == Verdict::Entailed).then(|| (identity(leaf), leaf.member)))
         .reduce_named("Exact", |identity, members, output| {
             if members.len() > 1 {
                 let hash = content_hash(&format!("{:x}", hash128(identity)));

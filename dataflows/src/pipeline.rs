@@ -100,7 +100,7 @@ fn build<'s>(scope: Scope<'s, u64>, inputs: &mut Inputs, config: Config) -> Coll
     let mut outputs = vec![
         levels.map(|(file, placed)| Output::Levels(file, placed)),
         questions,
-        each(leaves.clone(), |leaf| Some(Output::Leaf(leaf.file, leaf.claim.id, leaf.verdict))),
+        each(leaves.clone(), |leaf| Some(Output::Leaf(leaf.file, leaf.member.id, leaf.verdict))),
         exact_clusters(leaves.clone()),
         conflicts(leaves.clone()),
         reduce_by_tiers(leaves.clone(), inputs.homes.to_collection(scope), inputs.drafts.to_collection(scope)),

@@ -18,12 +18,12 @@ pub(crate) fn reduce_by_tiers<'s>(
     homes: Collection<'s, (Partition, Home)>,
     drafts: Collection<'s, (RequestKey, Arc<Vec<Draft>>)>,
 ) -> Collection<'s, Output> {
-    let item = |&Leaf { rank, position, ref claim, .. }: &Leaf| Item {
+    let item = |&Leaf { rank, position, member, digest, .. }: &Leaf| Item {
         rank,
         position,
-        id: claim.id,
-        digest: claim.digest,
-        confidence: claim.confidence,
+        id: member.id,
+        digest,
+        confidence: member.confidence,
         weight: 1,
     };
     let unit_groups = leaves

@@ -21,10 +21,8 @@ const CLUSTERS_PER_BAND: usize = 16;
 type Entry<F> = (u64, Member, F);
 
 pub(crate) fn similar_by_words(leaves: Leaves<'_>, threshold: f64) -> Collection<'_, Arc<Cluster>> {
-    let entry = |leaf: &Leaf| {
-        let wording = &leaf.claim.wording;
-        (hash64(&(wording.subject, leaf.context)), (wording.canonical, leaf.member(), leaf.claim.clone()))
-    };
+    let entry =
+        |leaf: &Leaf| (hash64(&(leaf.subject, leaf.context)), (leaf.canonical, leaf.member, leaf.claim.clone()));
     each(leaves, move |leaf| leaf.is_rule().then(|| entry(leaf)))
         .reduce_named("SimilarWords", move |&block, entries, output| {
             let found = clusters(block, entries, |a, b| a.wording.overlap(&b.wording) >= threshold, |_| &[0]);
@@ -41,7 +39,7 @@ pub(crate) fn similar_by_embedding<'s>(
 ) -> (Collection<'s, Arc<Cluster>>, Collection<'s, Output>) {
     let entry = |leaf: &Leaf| {
         let block = hash64(&(leaf.claim.wording.guard, leaf.context));
-        (hash128(&("embed", leaf.claim.text)), (block, leaf.claim.wording.canonical, leaf.member()))
+        (hash128(&("embed", leaf.claim.text)), (block, leaf.claim.wording.canonical, leaf.member))
     };
     let asked = each(leaves, move |leaf| leaf.is_rule().then(|| entry(leaf)));
     let requests = asked.clone().map(|(key, (_, _, member))| Output::Request(key, Request::Embed(member.id)));

@@ -75,7 +75,7 @@ pub fn publish(
 ) -> Result<()> {
     let start = std::time::Instant::now();
     let (staging, documents) = (output.stage()?, Mutex::new(Digests::new()));
-    let write_json = || staging.write(VALIDATION, |file| json::write(validation, reuse, file));
+    let write_json = || staging.write_large(VALIDATION, |file| json::write(validation, reuse, file));
     let write_the_rest = || {
         write_document(&|path, bytes| {
             let digest = earlier::digest(&bytes);
@@ -90,8 +90,11 @@ pub fn publish(
     };
     // A file that is mostly copied waits for the disk. One that is made goes first, so that the report cannot take its room.
     let (names, companions) = if reuse.earlier.is_some() {
-        let (written, rest) = rayon::join(write_json, write_the_rest);
-        written.and(rest)?
+        // It has a thread of its own, so that it keeps none of the pool's waiting.
+        std::thread::scope(|threads| {
+            let (json, rest) = (threads.spawn(write_json), write_the_rest());
+            json.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(rest)
+        })?
     } else {
         write_json().and_then(|()| write_the_rest())?
     };

@@ -8,6 +8,8 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use shallflow_model::Result;
 
@@ -20,6 +22,7 @@ const CURRENT: &str = "current";
 const OLD: &str = "old";
 const NEW: &str = "new";
 const PENDING: &str = "pending";
+const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Where a later run finds what it can reuse.
 pub fn state_folder(out: &Path) -> PathBuf {
@@ -131,6 +134,23 @@ pub struct Staging<'a> {
 impl Staging<'_> {
     pub fn write(&self, path: &str, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
         self.stage(path, |staged| create(staged, write)?.sync_data())
+    }
+
+    /// The same for a large file, of which the disk takes the start while the rest is being written.
+    pub fn write_large(&self, path: &str, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
+        self.write(path, |writer| {
+            let (file, (unfinished, end)) = (writer.get_ref().try_clone()?, mpsc::channel::<()>());
+            let flusher = std::thread::spawn(move || {
+                while end.recv_timeout(FLUSH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    file.sync_data()?;
+                }
+                Ok(())
+            });
+            let written = write(writer);
+            drop(unfinished);
+            // The system tells of a failed write only once, so the flusher's error must not be dropped.
+            written.and(flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 
     /// A file that already has these bytes is not written again, and keeps its time.

@@ -259,10 +259,9 @@ impl Job {
             (Ok(()), Some(inputs)) => self.keep(Receipt::write(&output, &self.out, inputs, metadata.clone())),
             (Ok(()), None) => {}
         }
-        let handover = (reuse.into_notes(), self.session.catalog.atlas.findings());
         let outcome = Outcome { metadata, changes };
         announce(&outcome);
-        self.leave_pieces(handover);
+        self.leave_pieces((reuse.into_notes(), self.session.catalog.atlas.findings()));
         Ok(outcome)
     }
 

@@ -19,14 +19,18 @@ pub fn successors<'t>(files: &[File], title: &dyn Fn(&File) -> Option<&'t Text>)
     let is_candidate = |(_, file): &(usize, &File)| file.is_cobol && file.story.traits.signature.len() >= MIN_LINES;
     let mut by_name: Vec<(usize, &File)> = files.iter().enumerate().filter(is_candidate).collect();
     by_name.sort_by_cached_key(|(index, file)| (file.name(), *index));
-    let (mut holders, mut found) = (FxHashMap::<u64, Vec<usize>>::default(), vec![None; files.len()]);
+    let line_count = by_name.iter().map(|(_, file)| file.story.traits.signature.len()).sum();
+    // A chain for each line: the last program that had it, and from each the place of the one before.
+    let mut last = FxHashMap::<u64, u32>::with_capacity_and_hasher(line_count, Default::default());
+    let (mut holders, mut found) = (Vec::<(u32, Option<u32>)>::with_capacity(line_count), vec![None; files.len()]);
     let titles = Vec::from_iter(by_name.iter().map(|(_, file)| title(file)));
     for (rank, (index, file)) in by_name.iter().enumerate().rev() {
         let mut shared = FxHashMap::<usize, usize>::default();
         for hash in &file.story.traits.signature {
-            let later = holders.entry(*hash).or_default();
-            later.iter().rev().take(MAX_COMPARED).for_each(|other| *shared.entry(*other).or_default() += 1);
-            later.push(rank);
+            let next = last.insert(*hash, holders.len() as u32);
+            let later = std::iter::successors(next, |at| holders[*at as usize].1).take(MAX_COMPARED);
+            later.for_each(|at| *shared.entry(holders[at as usize].0 as usize).or_default() += 1);
+            holders.push((rank as u32, next));
         }
         let is_copy = |(other, shared): &(usize, usize)| {
             let (has_its_title, other) = (titles[rank].is_some() && titles[rank] == titles[*other], by_name[*other].1);
