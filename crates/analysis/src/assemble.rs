@@ -37,7 +37,7 @@ pub fn procedure(
         (walked, Inheritance { run_order: (program.routines.len() + index) as u32, ..Inheritance::default() })
     });
 
-    let is_entry = program.entries.iter().any(|entry| entry.first as usize == index);
+    let is_entry = analysis.starts.contains(&(index as u32));
     let only_aborts = walked.aborts
         && walked.exits.is_empty()
         && walked.halts.is_empty()
@@ -95,6 +95,8 @@ pub fn procedure(
     sketch.rules = positions.windows(2).map(|pair| (pair[0] < pair[1]).then_some(pair[0] as u32)).collect();
     sketch.details = details;
     sketch.calls = walked.calls.iter().map(|call| call.to).collect();
+    sketch.calls.sort_by_key(|range| &program.routines[range.first as usize].symbol);
+    sketch.calls.dedup();
     let procedure = Procedure {
         is_reachable,
         inherited: Arc::from(inheritance.conditions),

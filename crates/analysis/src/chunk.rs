@@ -23,7 +23,7 @@ pub fn chunks(program: &Program, routine: usize, whole: Procedure, max_tokens: u
         weights[rule.lines.first as usize..=rule.lines.last as usize].iter_mut().for_each(|weight| *weight += per_line);
     }
 
-    let (mut parts, mut first) = (Vec::new(), 0);
+    let (mut spans, mut first) = (Vec::new(), 0);
     while first < text.len() {
         let mut size = whole.code.symbol.len();
         let fitting = weights[first..].iter().take_while(|weight| {
@@ -34,10 +34,39 @@ pub fn chunks(program: &Program, routine: usize, whole: Procedure, max_tokens: u
         let best = |least: Cut| (first + 1..=limit).rfind(|line| cuts[*line] >= least);
         let beyond = || (limit + 1..=text.len()).find(|line| cuts[*line] > Cut::Never);
         let end = best(Cut::BetweenRules).or_else(|| best(Cut::InsideRule)).or_else(beyond).unwrap_or(text.len());
-        parts.push(part(program, &whole, &text, Lines::new(first as u32, end as u32 - 1)));
+        spans.push(Lines::new(first as u32, end as u32 - 1));
         first = end;
     }
-    parts
+    shares(&whole, &spans)
+        .into_iter()
+        .zip(spans)
+        .map(|(share, span)| part(program, &whole, &text, span, share))
+        .collect()
+}
+
+/// What of the whole a part holds, as indexes.
+#[derive(Clone, Default)]
+struct Share {
+    rules: Vec<u32>,
+    decisions: Vec<usize>,
+    remainder: Vec<usize>,
+}
+
+/// A rule or a decision goes with its first line.
+fn shares(whole: &Procedure, spans: &[Lines]) -> Vec<Share> {
+    let mut shares = vec![Share::default(); spans.len()];
+    let holder = |line: u32| spans.partition_point(|span| span.last < line);
+    for (rule, index) in whole.code.rules.iter().zip(0..) {
+        shares[holder(rule.lines.first)].rules.push(index);
+    }
+    for (index, decision) in whole.code.decisions.iter().enumerate() {
+        shares[holder(decision.lines.first)].decisions.push(index);
+    }
+    for (index, (lines, _)) in whole.remainder.iter().enumerate() {
+        let holders = shares.iter_mut().take(holder(lines.last) + 1).skip(holder(lines.first));
+        holders.for_each(|share| share.remainder.push(index));
+    }
+    shares
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,16 +99,15 @@ fn cuts(program: &Program, routine: usize, code: &Code, line_count: usize) -> Ve
     cuts
 }
 
-fn part(program: &Program, whole: &Procedure, text: &[&str], span: Lines) -> Procedure {
-    let starts_here = |lines: Lines| (span.first..=span.last).contains(&lines.first);
+fn part(program: &Program, whole: &Procedure, text: &[&str], span: Lines, share: Share) -> Procedure {
     let rebased = |lines: Lines| Lines::new(lines.first - span.first, lines.last.min(span.last) - span.first);
-    let (mut rules, mut support, mut kept) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, rule) in whole.code.rules.iter().enumerate().filter(|(_, rule)| starts_here(rule.lines)) {
+    let (mut rules, mut support, kept) = (Vec::new(), Vec::new(), share.rules);
+    for index in kept.iter().map(|index| *index as usize) {
+        let rule = &whole.code.rules[index];
         let rest =
             (rule.lines.last > span.last).then(|| whole.line_map.places(Lines::new(span.last + 1, rule.lines.last)));
         support.push([rest.unwrap_or_default(), whole.support[index].clone()].concat());
         rules.push(shallflow_model::Rule { lines: rebased(rule.lines), ..rule.clone() });
-        kept.push(index as u32);
     }
     let renumbered = |fate: &Fate| match fate {
         Fate::Captured(stating) => {
@@ -87,10 +115,12 @@ fn part(program: &Program, whole: &Procedure, text: &[&str], span: Lines) -> Pro
         }
         other => other.clone(),
     };
-    let decisions = whole.code.decisions.iter().filter(|decision| starts_here(decision.lines)).map(|decision| {
-        Decision { keyword: decision.keyword, lines: rebased(decision.lines), fate: renumbered(&decision.fate) }
+    let decisions = share.decisions.iter().map(|index| &whole.code.decisions[*index]).map(|decision| Decision {
+        keyword: decision.keyword,
+        lines: rebased(decision.lines),
+        fate: renumbered(&decision.fate),
     });
-    let remainder = whole.remainder.iter().filter_map(|(lines, fate)| {
+    let remainder = share.remainder.iter().map(|index| &whole.remainder[*index]).filter_map(|(lines, fate)| {
         let here = Lines::new(lines.first.max(span.first), lines.last.min(span.last));
         let fate = match renumbered(fate) {
             // A heading whose rules are all in later parts.

@@ -218,6 +218,12 @@ impl Conditions {
     }
 
     fn alternatives(&mut self, factor: Guard, is_current: &dyn Fn(TestId) -> bool) -> Option<Cond> {
+        if let Some((test, answer)) = self.guards.as_answer(factor) {
+            return Some(match self.tests[test as usize].answered(answer, is_current(test)) {
+                several @ (Cond::All(_) | Cond::Any(_)) => Cond::any([Cond::all([several])]),
+                single => single,
+            });
+        }
         let mut cubes = self.guards.cubes(factor, 4 * MAX_TESTS_IN_ALTERNATIVES)?;
         cubes.sort_unstable();
         let condition =

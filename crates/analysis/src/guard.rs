@@ -168,6 +168,12 @@ impl Guards {
         (self.cut(guard, rest, &mut FxHashMap::default()), rest)
     }
 
+    /// The test and its answer, if `guard` is no more than that.
+    pub fn as_answer(&self, guard: Guard) -> Option<(TestId, bool)> {
+        let fork = self.top(guard).filter(|fork| fork.no.is_constant() && fork.yes.is_constant())?;
+        Some((fork.test, fork.yes == Guard::ALWAYS))
+    }
+
     /// An irredundant sum of products (Minato and Morreale); `None` when it needs over `limit` tests.
     pub fn cubes(&mut self, guard: Guard, mut limit: usize) -> Option<Vec<Cube>> {
         self.cover(guard, guard, &mut limit).map(|(cubes, _)| cubes)

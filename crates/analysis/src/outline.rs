@@ -61,7 +61,8 @@ pub fn add(
         is_told: vec![false; routines.len()],
     };
     outliner.find_told(&routines);
-    let outlines: Vec<Option<Outline>> = routines.iter().map(|here| outliner.outline(*here)).collect();
+    let entries: FxHashSet<u32> = program.entries.iter().filter_map(|entry| outliner.landing(*entry)).collect();
+    let outlines = Vec::from_iter(routines.iter().map(|here| outliner.outline(*here, entries.contains(&here.index))));
     procedures.iter_mut().zip(outlines).for_each(|(procedure, outline)| procedure.outline = outline.map(Arc::new));
 }
 
@@ -193,7 +194,7 @@ impl Outliner<'_> {
         Passage::Jump { rule, step, is_certain }
     }
 
-    fn outline(&self, here: Here) -> Option<Outline> {
+    fn outline(&self, here: Here, is_entry: bool) -> Option<Outline> {
         self.is_told[here.index as usize].then_some(())?;
         let onwards =
             Some(self.jump(here, None, None)).filter(|jump| matches!(jump, Passage::Jump { step: Some(_), .. }));
@@ -203,7 +204,6 @@ impl Outliner<'_> {
         };
         let has_left = matches!(here.sketch.traces.last(), Some(Trace::Jump(..) | Trace::Halt(_)));
         passages.extend(onwards.filter(|_| !has_left));
-        let is_entry = self.program.entries.iter().any(|entry| self.landing(*entry) == Some(here.index));
         Some(Outline { step: here.index, is_entry, passages })
     }
 

@@ -84,6 +84,8 @@ pub struct Summary {
 
 pub struct Analysis<'a> {
     pub program: &'a Program,
+    /// The routines with which the program starts.
+    pub starts: FxHashSet<u32>,
     pub conditions: Conditions,
     pub echoes: Echoes,
     pub walked: Vec<Option<Rc<Walked>>>,
@@ -126,6 +128,7 @@ impl<'a> Analysis<'a> {
         (1..callers.len()).for_each(|index| callers[index] += callers[index - 1]);
         Self {
             program,
+            starts: program.entries.iter().map(|entry| entry.first).collect(),
             conditions: Conditions::default(),
             echoes: Echoes::find(&program.routines),
             walked: vec![None; program.routines.len()],

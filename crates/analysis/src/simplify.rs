@@ -122,6 +122,10 @@ impl TakenValues {
 fn implies(known: &Cond, other: &Cond) -> bool {
     match (known, other) {
         (Cond::Earlier(_), _) | (_, Cond::Earlier(_)) => false,
+        // Chains of these are long, and each link is held against each other.
+        (Cond::Compare { relation: Relation::NotEqual, right, .. }, Cond::Compare { right: second, .. }) => {
+            right == second && known == other
+        }
         (Cond::Any(parts), _) => parts.iter().all(|part| implies(part, other)),
         (_, Cond::All(parts)) => parts.iter().all(|part| implies(known, part)),
         (Cond::All(parts), _) if parts.iter().any(|part| implies(part, other)) => true,

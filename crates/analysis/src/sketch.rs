@@ -35,6 +35,7 @@ pub struct Sketch {
     pub rules: Vec<Option<u32>>,
     /// For each rule.
     pub details: Vec<Detail>,
+    /// By the symbols of their first routines, and then as the walk met them.
     pub calls: Vec<Range>,
     /// The drafts that end in a jump.
     pub jumping: FxHashSet<usize>,
@@ -88,8 +89,10 @@ impl Here<'_> {
 
     /// The ranges that start with the step of an action.
     fn all_called(&self, action: &Action, program: &Program) -> impl Iterator<Item = Range> {
-        let is_it = move |range: &Range| matches!(action, Action::Run(step) if program.routines[range.first as usize].symbol == step.name);
-        self.sketch.calls.iter().copied().filter(is_it)
+        let (calls, symbol) = (&self.sketch.calls, |range: &Range| &program.routines[range.first as usize].symbol);
+        let name = if let Action::Run(step) = action { Some(&step.name) } else { None };
+        let first = name.map_or(calls.len(), |name| calls.partition_point(|range| symbol(range) < name));
+        calls[first..].iter().copied().take_while(move |range| Some(symbol(range)) == name)
     }
 }
 
