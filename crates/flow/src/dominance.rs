@@ -56,16 +56,17 @@ impl Dominance {
         while std::mem::take(&mut has_changed) {
             let mut steps = count;
             for &node in &order[1..] {
-                let known = predecessors.of(node).iter().copied().filter(|from| parents[*from as usize] != NONE);
-                let common = known.reduce(|mut one, mut other| {
+                let mut known = predecessors.of(node).iter().copied().filter(|from| parents[*from as usize] != NONE);
+                let first = known.next()?;
+                let common = known.try_fold(first, |mut one, mut other| {
                     while one != other {
                         let lower = if rank[one as usize] > rank[other as usize] { &mut one } else { &mut other };
                         *lower = parents[*lower as usize];
                         steps += 1;
                     }
-                    one
-                });
-                has_changed |= std::mem::replace(&mut parents[node as usize], common?) != common?;
+                    budget.has(steps).then_some(one)
+                })?;
+                has_changed |= std::mem::replace(&mut parents[node as usize], common) != common;
             }
             budget.spend(steps)?;
         }

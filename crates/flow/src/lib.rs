@@ -106,6 +106,10 @@ pub fn analyse_within(unit: &Unit, budget: impl Fn(usize) -> usize) -> Analysis 
 struct Budget(usize);
 
 impl Budget {
+    fn has(&self, steps: usize) -> bool {
+        steps <= self.0
+    }
+
     fn spend(&mut self, steps: usize) -> Option<()> {
         shallflow_model::Halt::checkpoint();
         self.0 = self.0.checked_sub(steps)?;

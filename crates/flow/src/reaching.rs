@@ -61,8 +61,8 @@ struct Resolver<'a, 'b> {
     dominance: Vec<Dominance>,
     /// For each body, in order: each cell, a node that stores in it, the value, and whether it is all of the cell.
     stores: Vec<Vec<(u32, u32, u32, bool)>>,
-    /// For each body, a bit for each cell that it or what it performs may store in.
-    changed: Vec<Vec<u64>>,
+    /// For each cell, a bit for each body that may store in it, itself or in what it performs.
+    changers: Vec<Vec<u64>>,
     /// For each body, the indexes in its `returns`, by the body that comes back.
     returns: Vec<Vec<(u32, Vec<u32>)>>,
     /// For each cell, that nothing stores in it.
@@ -108,6 +108,22 @@ pub fn connect(draft: &mut Draft, code: &Code, bodies: &Bodies, budget: &mut Bud
         }
     }
     Some(())
+}
+
+/// The columns of a matrix of bits, each without the zeros at its end.
+fn transposed(rows: &[Vec<u64>], count: usize) -> Vec<Vec<u64>> {
+    let mut columns = vec![Vec::new(); count];
+    for (row, words) in rows.iter().enumerate().rev() {
+        for (at, mut word) in words.iter().copied().enumerate() {
+            while word != 0 {
+                let column = &mut columns[at * 64 + word.trailing_zeros() as usize];
+                column.resize(column.len().max(row / 64 + 1), 0);
+                column[row / 64] |= 1 << (row % 64);
+                word &= word - 1;
+            }
+        }
+    }
+    columns
 }
 
 impl<'b> AsMut<Draft<'b>> for Resolver<'_, 'b> {
@@ -188,6 +204,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let marks = vec![NONE; bodies.all.iter().map(|body| body.operations.len()).max().unwrap_or(0)];
         let mut is_constant = vec![true; cells.0.len()];
         stores.iter().flatten().for_each(|(cell, ..)| is_constant[*cell as usize] = false);
+        let changers = transposed(&changed, cells.0.len());
         let placed = vec![FxHashMap::default(); cells.0.len()];
         let (changes, initial, open, steps, spare_changes, spare_sources) = Default::default();
         Some(Self {
@@ -197,7 +214,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             cells,
             dominance,
             stores,
-            changed,
+            changers,
             returns,
             is_constant,
             changes,
@@ -212,7 +229,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     }
 
     fn is_changed(&self, body: u32, cell: u32) -> bool {
-        self.changed[body as usize][cell as usize / 64] >> (cell % 64) & 1 == 1
+        self.changers[cell as usize].get(body as usize / 64).is_some_and(|word| word >> (body % 64) & 1 == 1)
     }
 
     /// Lists the changes of a cell in a body, in the order of their positions.
