@@ -94,9 +94,10 @@ impl<'a> Steer<'_, 'a> {
             } else {
                 place.size
             };
-            let (letters, text) =
-                (letters.map(|letter| self.state.layout.page.byte(letter)), &mut room[..length.min(SEEDED_BYTES)]);
-            text.fill_with(|| letters[self.random.u8(..letters.len() as u8) as usize]);
+            let (page, text) = (self.state.layout.page, &mut room[..length.min(SEEDED_BYTES)]);
+            for byte in &mut *text {
+                *byte = page.byte(letters[self.random.u8(..letters.len() as u8) as usize]);
+            }
             return Some(Value::Text(Cow::Borrowed(text)));
         };
         // An index has the value that the program has last set it to.

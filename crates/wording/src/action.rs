@@ -205,22 +205,22 @@ fn commented<'a>(target: &'a Expr, code: &Expr) -> Option<&'a str> {
 }
 
 fn assignment(target: &Expr, new: &Expr) -> String {
-    if let Some(text) = message(new).filter(|text| has_role(target, Role::Message) && text.len() > 5) {
+    if let Some(text) = has_role(target, Role::Message).then(|| message(new)).flatten().filter(|text| text.len() > 5) {
         return format!("report {text}");
     }
     let is_group = target.field().is_some_and(|field| field.data_type == FieldType::Formatted);
     let is_explained = commented(target, new).is_some();
     let (target, told) = given(target, new);
     match new {
-        _ if is_explained => format!("set {target} to {told}"),
+        _ if is_explained => ["set ", &target, " to ", &told].concat(),
         Expr::Literal(Literal::Spaces) => format!("clear {target}"),
         Expr::Literal(Literal::LowValues) if is_group => format!("clear {target}"),
-        Expr::Binary(..) => format!("calculate {target} as {told}"),
+        Expr::Binary(..) => ["calculate ", &target, " as ", &told].concat(),
         Expr::Stored { value: inner, digits, rounded } if matches!(**inner, Expr::Binary(..)) => {
             let losses = losses(inner, *digits, *rounded).map(|losses| format!(", {losses}"));
             format!("calculate {target} as {}{}", value(inner), losses.unwrap_or_default())
         }
-        _ => format!("set {target} to {told}"),
+        _ => ["set ", &target, " to ", &told].concat(),
     }
 }
 

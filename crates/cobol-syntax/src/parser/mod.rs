@@ -287,6 +287,7 @@ impl<'a> Parser<'a> {
     }
 }
 
+#[inline]
 fn keyword(token: &Token) -> &str {
     match token.kind {
         TokenKind::Word | TokenKind::Symbol => &token.text,

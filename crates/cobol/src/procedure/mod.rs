@@ -148,8 +148,9 @@ impl<'p, 'a> Reader<'p, 'a> {
         (self.routine, self.subject, self.sql_subject, self.is_outcome_tested) = (routine, None, None, false);
         self.walked = None;
         self.forget_moves();
-        let mut body = Vec::new();
-        for sentence in &self.outline.headings[routine as usize].sentences {
+        let sentences = &self.outline.headings[routine as usize].sentences;
+        let mut body = Vec::with_capacity(sentences.iter().map(|sentence| sentence.len()).sum());
+        for sentence in sentences {
             self.sentence(sentence, &mut body);
         }
         self.place_failures(&mut body);
@@ -178,7 +179,7 @@ impl<'p, 'a> Reader<'p, 'a> {
 
     /// The statements of an arm or a loop.
     fn block(&mut self, statements: &'a [exact::Statement]) -> Body {
-        let (here, mut body) = (self.here, Vec::new());
+        let (here, mut body) = (self.here, Vec::with_capacity(statements.len()));
         self.forget_moves();
         statements.iter().for_each(|statement| self.statement(statement, &mut body));
         self.forget_moves();

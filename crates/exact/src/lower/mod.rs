@@ -191,7 +191,9 @@ impl<'a> Lowerer<'a> {
 
     /// Lowers each of `all`.
     fn each<A, B>(&mut self, all: &[A], lower: impl Fn(&mut Self, &A) -> Lowered<B>) -> Lowered<Vec<B>> {
-        all.iter().map(|one| lower(self, one)).collect()
+        let mut lowered = Vec::with_capacity(all.len());
+        all.iter().try_for_each(|one| lower(self, one).map(|one| lowered.push(one)))?;
+        Ok(lowered)
     }
 
     fn maybe<A, B>(&mut self, one: Option<&A>, lower: impl Fn(&mut Self, &A) -> Lowered<B>) -> Lowered<Option<B>> {
