@@ -90,11 +90,12 @@ impl Catalog {
         let is_new = |new: &&Arc<SourceFile>| {
             earlier.get(&new.path).is_none_or(|old| !old.reading.flow.is_same(&new.reading.flow))
         };
+        let fields = lineage::KnownFields::default();
         let index = |source: &Arc<SourceFile>| {
             let (path, flow) = (&source.path, source.reading.flow.clone());
             let file = match abstracted(&self.pieces, path, &source.reading) {
                 None => lineage::File::new(path, flow),
-                Some(stored) => lineage::File::restored(path, flow, stored),
+                Some(stored) => lineage::File::restored(path, flow, stored, &fields),
             };
             (path.clone(), (!file.is_empty()).then(|| Arc::new(file)))
         };

@@ -10,7 +10,7 @@ use shallflow_model::flow::{Arrow, Binding, Call, Channel, Declared, End, Flow, 
 use shallflow_model::{Lazy, Text, tidy};
 
 use crate::closure::Pass;
-use crate::surface::{Abstract, Record, StoredRecord, Surface};
+use crate::surface::{Abstract, KnownFields, Record, StoredRecord, Surface};
 
 pub struct File {
     pub(crate) key: u64,
@@ -94,15 +94,16 @@ impl File {
         path: &Text,
         flow: Lazy<Flow>,
         Abstract { mut surface, passes, records, digest }: Abstract,
+        known: &KnownFields,
     ) -> Self {
         surface.whole = flow;
-        let records = Vec::from_iter(records.into_iter().map(Record::from)).into();
+        let records = Vec::from_iter(records.into_iter().map(|record| record.restore(known))).into();
         Self { passes: passes.into(), records, digest: digest.into(), ..Self::with(path, surface) }
     }
 
     pub fn abstracted(path: &Text, flow: &Lazy<Flow>) -> Abstract {
-        let (file, mut pictures) = (Self::new(path, flow.load().into()), Default::default());
-        let records = file.records().iter().map(|record| StoredRecord::new(record, &mut pictures)).collect();
+        let file = Self::new(path, flow.load().into());
+        let records = file.records().iter().map(StoredRecord::new).collect();
         Abstract { digest: file.digest(), passes: file.passes().to_vec(), records, surface: file.flow }
     }
 

@@ -34,5 +34,5 @@ pub use file::File;
 pub use kinds::Findings;
 pub use packed::{PackedFile, PackedStore};
 pub use stores::Meaning;
-pub use surface::Abstract;
+pub use surface::{Abstract, KnownFields};
 pub use walk::Direction;

@@ -1,8 +1,12 @@
 //! What other files and a publication see of one file's flow. It stays in memory while the rest is on disk.
 
 use std::ops::{Deref, Range};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use shallflow_cache::{decode, encode};
 use shallflow_model::flow::{Binding, Call, Channel, Coding, Door, Flow, Medium, Owner, Port, Test, Use};
 use shallflow_model::store::{Layout, LayoutField};
 use shallflow_model::{Lazy, Text, shared, tidy};
@@ -97,8 +101,13 @@ pub(crate) struct StoredRecord {
     field: u32,
     name: Option<Text>,
     head: (Text, Text, u32, u32),
-    fields: Vec<StoredField>,
+    /// They are decoded only for the first file that has them.
+    fields: ByteBuf,
 }
+
+/// The fields of the records that have been restored, by their stored form. Programs have a copybook's in common.
+#[derive(Default)]
+pub struct KnownFields(Mutex<FxHashMap<ByteBuf, Arc<[LayoutField]>>>);
 
 #[derive(Serialize, Deserialize)]
 struct StoredField(Text, [u32; 3], Option<Coding>, Option<Picture>, Option<u32>, bool);
@@ -107,8 +116,8 @@ struct StoredField(Text, [u32; 3], Option<Coding>, Option<Picture>, Option<u32>,
 struct Picture(#[serde(with = "shared")] Text);
 
 impl StoredRecord {
-    /// `pictures` are those that the file's records have had so far, each of which is stored once.
-    pub fn new(Record { field, name, layout }: &Record, pictures: &mut rustc_hash::FxHashSet<Text>) -> Self {
+    pub fn new(Record { field, name, layout }: &Record) -> Self {
+        let mut pictures = FxHashSet::<Text>::default();
         let Layout { name: title, file_path, line, length, programs: _, fields } = layout;
         let stored = |field: &LayoutField| {
             let LayoutField { name, depth, offset, length, usage, picture, occurs, redefines } = field.clone();
@@ -119,12 +128,16 @@ impl StoredRecord {
             StoredField(name, [depth, offset, length], usage, picture, occurs, redefines)
         };
         let head = (title.clone(), file_path.clone(), *line, *length);
-        Self { field: *field, name: name.clone(), head, fields: fields.iter().map(stored).collect() }
+        Self {
+            field: *field,
+            name: name.clone(),
+            head,
+            fields: encode(&Vec::from_iter(fields.iter().map(stored))).into(),
+        }
     }
-}
 
-impl From<StoredRecord> for Record {
-    fn from(StoredRecord { field, name, head: (title, file_path, line, length), fields }: StoredRecord) -> Self {
+    pub fn restore(self, known: &KnownFields) -> Record {
+        let Self { field, name, head: (title, file_path, line, length), fields } = self;
         let restored = |StoredField(name, [depth, offset, length], usage, picture, occurs, redefines)| LayoutField {
             name,
             depth,
@@ -135,7 +148,11 @@ impl From<StoredRecord> for Record {
             occurs,
             redefines,
         };
-        let fields = fields.into_iter().map(restored).collect();
-        Self { field, name, layout: Layout { name: title, file_path, line, length, programs: Vec::new(), fields } }
+        let mut known = known.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let fields = known.entry(fields).or_insert_with_key(|bytes| {
+            decode::<Vec<StoredField>>(bytes).expect("this build has encoded them").into_iter().map(restored).collect()
+        });
+        let fields = fields.clone();
+        Record { field, name, layout: Layout { name: title, file_path, line, length, programs: Vec::new(), fields } }
     }
 }

@@ -146,6 +146,7 @@ pub struct Procedure {
     /// The statements that lie in no rule's own lines, and those that can never run, in the order of the text.
     pub remainder: Vec<(Lines, Fate)>,
     /// That of the whole procedure, if its reader makes one.
+    #[serde(with = "crate::shared::optional")]
     pub outline: Option<Arc<Outline>>,
     /// For a chunk, the number of each rule in the whole procedure.
     pub rule_numbers: Vec<u32>,

@@ -76,6 +76,25 @@ where
     value.flatten().ok_or_else(|| D::Error::custom("a shared value is missing"))
 }
 
+/// The same for an `Option`.
+pub mod optional {
+    use super::{Arc, Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(bound(serialize = "T: Serialize + 'static", deserialize = "T: Deserialize<'de> + 'static"))]
+    struct Shared<T>(#[serde(with = "super")] Arc<T>);
+
+    pub fn serialize<T: Serialize + 'static, S: Serializer>(value: &Option<Arc<T>>, out: S) -> Result<S::Ok, S::Error> {
+        value.clone().map(Shared).serialize(out)
+    }
+
+    pub fn deserialize<'de, T: Deserialize<'de> + 'static, D: Deserializer<'de>>(
+        input: D,
+    ) -> Result<Option<Arc<T>>, D::Error> {
+        Ok(Option::<Shared<T>>::deserialize(input)?.map(|shared| shared.0))
+    }
+}
+
 /// One of the few words that the readers have as literals. Each is leaked once.
 pub(crate) fn keyword<'de, D: Deserializer<'de>>(input: D) -> Result<&'static str, D::Error> {
     static KNOWN: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());

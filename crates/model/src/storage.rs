@@ -11,19 +11,25 @@ impl StorageSet {
         Self(vec![Storage::EVERYTHING])
     }
 
-    pub fn insert(&mut self, mut added: Storage) {
+    pub fn insert(&mut self, added: Storage) {
         if added.start >= added.end {
             return;
         }
         let from = self.0.partition_point(|held| held.end < added.start);
-        let to = self.0.partition_point(|held| held.start <= added.end);
-        if from < to {
-            added = Storage { start: added.start.min(self.0[from].start), end: added.end.max(self.0[to - 1].end) };
+        let to = from + self.0[from..].iter().take_while(|held| held.start <= added.end).count();
+        if from == to {
+            return self.0.insert(from, added);
         }
-        self.0.splice(from..to, [added]);
+        self.0[from] = Storage { start: added.start.min(self.0[from].start), end: added.end.max(self.0[to - 1].end) };
+        if to > from + 1 {
+            self.0.drain(from + 1..to);
+        }
     }
 
     pub fn add_all(&mut self, other: &Self) {
+        if self.0.is_empty() {
+            return self.0.clone_from(&other.0);
+        }
         other.0.iter().for_each(|storage| self.insert(*storage));
     }
 

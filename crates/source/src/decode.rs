@@ -87,18 +87,23 @@ fn from_legacy(bytes: &[u8], encoding: &Encoding) -> Decoded {
 
 /// A few control bytes may stand in the literals of a source file.
 fn is_binary(bytes: &[u8]) -> bool {
-    let controls = sample(bytes).iter().filter(|byte| **byte < b' ' && !byte.is_ascii_whitespace()).count();
+    let controls = count(bytes, |byte| (*byte < b' ') & !matches!(byte, b'\t' | b'\n' | 0x0c | b'\r'));
     controls * 50 > sample(bytes).len().max(100)
 }
 
 fn is_ebcdic(bytes: &[u8]) -> bool {
-    let count = |test: fn(&u8) -> bool| sample(bytes).iter().filter(|byte| test(byte)).count();
-    let spaces = count(|byte| *byte == 0x40);
-    spaces > count(|byte| *byte == b' ') * 4
-        && count(|byte| *byte > 0x80) * 100 > sample(bytes).len()
+    let spaces = count(bytes, |byte| *byte == 0x40);
+    spaces > count(bytes, |byte| *byte == b' ') * 4
+        && count(bytes, |byte| *byte > 0x80) * 100 > sample(bytes).len()
         && spaces * 25 > sample(bytes).len()
-        && count(|byte| *byte < 0x40 && !matches!(byte, 0x05 | 0x0a | 0x0d | 0x15 | 0x25)) * 50
+        && count(bytes, |byte| *byte < 0x40 && !matches!(byte, 0x05 | 0x0a | 0x0d | 0x15 | 0x25)) * 50
             < sample(bytes).len().max(100)
+}
+
+/// In the sample. Sums of one byte are added many at a time.
+fn count(bytes: &[u8], test: impl Fn(&u8) -> bool) -> usize {
+    let runs = sample(bytes).chunks(u8::MAX.into());
+    runs.map(|run| usize::from(run.iter().map(|byte| u8::from(test(byte))).sum::<u8>())).sum()
 }
 
 fn from_ebcdic(bytes: &[u8], encoding: &Encoding) -> Decoded {

@@ -75,6 +75,73 @@ fn what_one_file_shows_of_another_follows_an_edit_of_that() {
     }
 }
 
+/// Its programs are long enough for their texts, rules and stories to have files of their own.
+fn generated() -> Project {
+    let project = Project::new(&[]);
+    let mut command = crate::support::shallflow();
+    assert!(
+        command
+            .args(["bench", "--lines", "5000", "--generate"])
+            .arg(project.source())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    project.extract(&SPLIT);
+    project
+}
+
+/// In the last file that has it.
+fn replace(project: &Project, extension: &str, old: &str, new: &str) {
+    let texts = contents(&project.source()).into_iter().map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()));
+    let (path, text) = texts.rev().find(|(path, text)| path.ends_with(extension) && text.contains(old)).expect(old);
+    project.write(&path, text.replacen(old, new, 1));
+}
+
+#[test]
+fn stored_functions_and_pages_of_the_dictionary_follow_what_they_rest_on() {
+    let project = generated();
+    for (extension, old, new) in [
+        (".cbl", "> 700", "> 750"),
+        (".cbl", "CALL 'P", "CALL 'Q"),
+        (".jcl", "DSN=BANK.S", "DSN=BANK.T"),
+        (".jcl", "PGM=P", "PGM=Q"),
+        (".cpy", "PIC X(1", "PIC X(2"),
+    ] {
+        let before = project.artifact("validation.json");
+        replace(&project, extension, old, new);
+        let printed = assert_every_file_is_as_fresh(&project, new);
+        assert!(!printed.contains("warning") && before != project.artifact("validation.json"), "{new}: {printed}");
+    }
+}
+
+#[test]
+fn a_text_or_a_part_of_a_piece_that_is_lost_is_made_again() {
+    let project = generated();
+    let store = || files_under(&project.out().join(".shallflow"));
+    // A part that has a file of its own is larger than a block of the disk.
+    let parts = || {
+        store().into_iter().filter(|it| it.parent().unwrap().ends_with("pieces") && it.metadata().unwrap().len() > 4096)
+    };
+    let (count, mut limit) = (store().len(), 700);
+    let mut check = |moment: &str| {
+        replace(&project, ".cbl", &format!("> {limit}"), &format!("> {}", limit + 100));
+        limit += 100;
+        assert_every_file_is_as_fresh(&project, moment)
+    };
+    assert!(parts().count() > 20);
+    parts().step_by(2).for_each(|path| fs::remove_file(path).unwrap());
+    assert!(!check("without every second part").contains("warning"));
+    damage(&project, "programs.texts");
+    assert!(check("with damaged texts").contains("programs.texts: it is damaged"));
+    assert_eq!(store().len(), count);
+    parts().for_each(|path| fs::write(path, "cut short").unwrap());
+    fs::remove_file(project.out().join("validation.json")).unwrap();
+    replace(&project, ".cbl", "> 900", "> 901");
+    assert!(assert_every_file_is_as_fresh(&project, "with damaged parts").contains("pieces: it is damaged"));
+}
+
 fn two_programs() -> Project {
     let project = Project::new(&[("LOAN.cbl", &loan(500)), ("CARD.cbl", &program("CARD", "", "900"))]);
     project.extract(&SPLIT);
@@ -136,7 +203,7 @@ fn a_watch_goes_on_when_its_store_is_deleted() {
             text.contains(&limit.to_string()) && text.contains("900")
         };
         wait_until("the edit", is_published);
-        for folder in ["pieces", "programs", "programs.bodies"] {
+        for folder in ["pieces", "programs", "programs.bodies", "programs.texts"] {
             let _ = fs::remove_dir_all(project.out().join(".shallflow").join(folder));
         }
     }

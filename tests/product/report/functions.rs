@@ -272,6 +272,35 @@ fn a_code_that_the_caller_passes_picks_what_the_function_changes() {
 }
 
 #[test]
+fn a_function_has_only_the_data_sets_that_its_own_jobs_give_to_a_shared_program() {
+    let head = |name: &str| format!(">>SOURCE FREE\nIDENTIFICATION DIVISION.\nPROGRAM-ID. {name}.\n");
+    let audit = head("AUDIT")
+        + "ENVIRONMENT DIVISION. INPUT-OUTPUT SECTION. FILE-CONTROL. SELECT TRAIL-FILE ASSIGN TO TRAIL.
+           DATA DIVISION. FILE SECTION. FD TRAIL-FILE. 01 TRAIL-LINE PIC X(4). LINKAGE SECTION. 01 FEE PIC 9(4).
+           PROCEDURE DIVISION USING FEE. OPEN EXTEND TRAIL-FILE WRITE TRAIL-LINE FROM FEE CLOSE TRAIL-FILE GOBACK.\n";
+    let project = Project::new(&[("AUDIT.cbl", &audit)]);
+    // Two jobs run the first program and one the second. More than eight run the third.
+    for (program, jobs) in [("LOANS", 0..2), ("CARDS", 2..3), ("FINES", 3..12)] {
+        let steps = "DATA DIVISION. LINKAGE SECTION. 01 FEE PIC 9(4).
+                     PROCEDURE DIVISION USING FEE. ADD 5 TO FEE CALL 'AUDIT' USING FEE GOBACK.\n";
+        project.write(&format!("{program}.cbl"), head(program) + steps);
+        for job in jobs {
+            let text = format!("//JOB{job} JOB\n//S EXEC PGM={program}\n//TRAIL DD DSN=TRAIL.N{job},DISP=MOD\n");
+            project.write(&format!("JOB{job}.jcl"), text);
+        }
+    }
+    let validation = project.extract(&[]);
+    let changes = |path: &str| {
+        let mut functions = validation["functions"].as_array().unwrap().iter();
+        functions.find(|function| function["file_path"] == path).unwrap()["changes"].clone()
+    };
+    assert_eq!(changes("LOANS.cbl"), json!(["TRAIL.N0", "TRAIL.N1"]));
+    assert_eq!(changes("JOB2.jcl"), json!(["TRAIL.N2"]));
+    assert_eq!(changes("FINES.cbl"), json!(["TRAIL"]));
+    assert_eq!(changes("AUDIT.cbl").as_array().unwrap().len(), 12);
+}
+
+#[test]
 fn a_screen_names_its_function_and_each_choice() {
     let project = extracted("library");
     let field = |row: u8, text: &str| format!("  DFHMDF POS=({row},9),LENGTH=30,INITIAL='{text}'\n");
