@@ -11,6 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
 use shallflow_cache::{decode, encode};
 use shallflow_model::Text;
 use xxhash_rust::xxh3::xxh3_128;
@@ -23,7 +24,7 @@ use super::validation::Validation;
 const SPANS: u128 = 0;
 
 /// By a hash of the inputs.
-pub type Notes = FxHashMap<u128, Vec<u8>>;
+pub type Notes = FxHashMap<u128, ByteBuf>;
 
 /// By default nothing is taken over, and nothing is noted.
 #[derive(Default)]
@@ -82,7 +83,7 @@ impl Reuse {
     }
 
     pub fn note(&self, key: Option<u128>, value: &impl Serialize) {
-        let note = key.map(|key| (key, encode(value)));
+        let note = key.map(|key| (key, encode(value).into()));
         self.new.lock().unwrap_or_else(PoisonError::into_inner).extend(note);
     }
 

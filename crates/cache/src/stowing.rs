@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread::ThreadId;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -15,11 +16,14 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{Cache, Key, checked, decode, encode};
 
-/// The values that were last stowed or loaded stay in memory: so many bytes of their stored forms, and at least so many.
-const RECENT_BYTES: usize = 6 << 20;
+/// The values that a thread last stowed or loaded stay in memory: so many bytes of their stored forms, and at least so
+/// many.
+const RECENT_BYTES: usize = 1 << 20;
 const RECENT_VALUES: usize = 8;
-/// Until there have been so many bytes, all stay. Loading them for each stage costs a small estate a tenth of its time.
+/// Until there have been so many bytes, all stay. Loading them for each stage costs a small estate a sixth of its time.
 const FEW_BYTES: usize = 32 << 20;
+/// About, in each stowage.
+const BYTES_OF_A_LINE: usize = 150;
 /// A file takes a block of the disk however little it holds.
 const SMALL_BYTES: usize = 4 << 10;
 
@@ -31,11 +35,13 @@ pub struct Stowage {
 
 #[derive(Default)]
 struct Recent {
-    values: VecDeque<(usize, Arc<dyn Any + Send + Sync>)>,
-    bytes: usize,
+    /// Each with its bytes, and their sum. A thread frees its own, which is quicker.
+    by_thread: FxHashMap<ThreadId, (VecDeque<Held>, usize)>,
     /// With those that have gone.
     total_bytes: usize,
 }
+
+type Held = (usize, Arc<dyn Any + Send + Sync>);
 
 /// What a thread unwinds with when a value is gone or damaged.
 pub struct Lost;
@@ -150,6 +156,13 @@ impl Stowage {
         self.has_lost.load(Ordering::Relaxed)
     }
 
+    /// Tells it how many lines of source its values come from. It keeps none of a large estate's first ones for long.
+    pub fn expect(&self, lines: usize) {
+        if lines * BYTES_OF_A_LINE > FEW_BYTES {
+            self.recent.lock().unwrap_or_else(PoisonError::into_inner).total_bytes = usize::MAX;
+        }
+    }
+
     /// Whether values have begun to leave memory.
     pub fn is_crowded(&self) -> bool {
         self.recent.lock().unwrap_or_else(PoisonError::into_inner).total_bytes > FEW_BYTES
@@ -178,17 +191,19 @@ impl Stowage {
 
     fn hold<T: Send + Sync + 'static>(&self, bytes: usize, value: Arc<T>) -> Arc<T> {
         let (mut recent, mut dropped) = (self.recent.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
-        recent.values.push_back((bytes, value.clone()));
-        recent.bytes += bytes;
         recent.total_bytes = recent.total_bytes.saturating_add(bytes);
-        while recent.total_bytes > FEW_BYTES
-            && recent.bytes > RECENT_BYTES
-            && recent.values.len() > RECENT_VALUES
+        let is_crowded = recent.total_bytes > FEW_BYTES;
+        let (values, sum) = recent.by_thread.entry(std::thread::current().id()).or_default();
+        values.push_back((bytes, value.clone()));
+        *sum += bytes;
+        while is_crowded
+            && *sum > RECENT_BYTES
+            && values.len() > RECENT_VALUES
             // A huge one that is wanted in turn with small ones is loaded no more than they are.
-            && recent.bytes >= 2 * recent.values[0].0
-            && let Some((bytes, oldest)) = recent.values.pop_front()
+            && *sum >= 2 * values[0].0
+            && let Some((bytes, oldest)) = values.pop_front()
         {
-            recent.bytes -= bytes;
+            *sum -= bytes;
             dropped.push(oldest);
         }
         // Freeing takes time, so it comes after the lock.

@@ -40,6 +40,7 @@ impl Catalog {
     pub fn update(&mut self, snapshot: Snapshot, weights: &EdgeWeights, updates: &mut Updates) -> Vec<Text> {
         let (gone, come) = (only_in(&self.snapshot, &snapshot), only_in(&snapshot, &self.snapshot));
         let paths = gone.iter().chain(&come).map(|source| source.path.clone()).collect();
+        self.pieces.expect(snapshot.files.values().map(|file| file.line_count as usize).sum());
         self.update_atlas(&gone, &come, &snapshot);
         let old: Vec<Arc<File>> =
             gone.iter().filter_map(|source| self.files.remove(&partition(&source.path))).collect();

@@ -68,6 +68,11 @@ impl Pieces {
         parcel
     }
 
+    /// As [`Stowage::expect`].
+    pub fn expect(&self, lines: usize) {
+        self.stowage.iter().for_each(|stowage| stowage.expect(lines));
+    }
+
     pub fn has(&self, parcel: &Parcel) -> bool {
         parcel.key().is_none() || self.stows && self.stowage.as_ref().is_some_and(|stowage| stowage.has(parcel))
     }

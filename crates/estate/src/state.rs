@@ -138,6 +138,8 @@ impl State {
         self.programs_read = 0;
         let is_first = self.units.is_empty();
         let mut changes = Changes { is_first, ..self.store(files) };
+        let lines = self.members.by_path.values().map(|member| member.line_count as usize).sum();
+        self.archive.iter().flat_map(Archive::stowages).for_each(|stowage| stowage.expect(lines));
         // Programs come after maps, whose labels they use, and before the members that count only when included.
         self.read_stale(&mut changes, |member| member.kind != Kind::Cobol);
         self.read_stale(&mut changes, |member| member.kind == Kind::Cobol);

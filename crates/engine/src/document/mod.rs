@@ -56,6 +56,7 @@ pub struct Document {
     sections: BTreeMap<Text, Section>,
     dictionary: Dictionary,
     chapters: Chapters,
+    origins: trace::Origins,
     /// The files whose leaves have changed.
     pub stale: FxHashSet<Partition>,
     /// The files whose text has changed.
@@ -163,9 +164,13 @@ impl Document {
         let (sections, snapshot) = (Vec::from_iter(self.sections.values()), &sources.catalog.snapshot);
         let uncovered: FxHashSet<Key> = sections.iter().flat_map(|section| &section.notes.uncovered).copied().collect();
         let requirements = Paged::of_pages(sections.iter().map(|section| section.requirements.clone()));
-        let Validation { mut crud, mut stores, .. } = std::mem::take(&mut self.validation);
+        let Validation { mut crud, mut stores, dedup, reduction, .. } = std::mem::take(&mut self.validation);
         let ((mut units, dedup, reduction), (dictionary, files, defects)) = rayon::join(
-            || (trace::units(sources, &uncovered), trace::dedup(sources), trace::reductions(sources)),
+            || {
+                let trace::Origins { clusters, summaries } = &mut self.origins;
+                let units = trace::units(sources, &uncovered);
+                (units, trace::dedup(sources, dedup, clusters), trace::reductions(sources, reduction, summaries))
+            },
             || {
                 let dictionary = self.dictionary.update(&sections, &sources.catalog.pieces);
                 (dictionary, reference::files(sources.catalog), defects::all(sources.catalog))

@@ -1,6 +1,6 @@
 //! What stands above the leaves and points to them: units, dedup groups and the reduction trace.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -21,6 +21,30 @@ fn unit_name(id: Id) -> Text {
 
 fn summary_name(id: Id) -> Text {
     format!("summary-{id:016x}").into()
+}
+
+/// The records of the dataflow that the entries of the validation's lists were made from, in their order.
+#[derive(Default)]
+pub struct Origins {
+    pub clusters: [Vec<Arc<Cluster>>; 2],
+    pub summaries: Vec<Arc<Summary>>,
+}
+
+/// An entry for each record, in order. That of a record which is still the same is taken over.
+fn renewed<'a, R: Send + Sync + 'a, T: Send>(
+    (origins, earlier): (&mut Vec<Arc<R>>, Vec<T>),
+    records: impl Iterator<Item = &'a Arc<R>>,
+    make: impl Fn(&R) -> Result<T> + Sync,
+    order: impl Fn(&(Arc<R>, T), &(Arc<R>, T)) -> Ordering + Sync,
+) -> Result<Vec<T>> {
+    let mut new: FxHashMap<usize, &Arc<R>> = records.map(|record| (Arc::as_ptr(record).addr(), record)).collect();
+    let is_there = |(record, _): &(Arc<R>, T)| new.remove(&Arc::as_ptr(record).addr()).is_some();
+    let mut all = Vec::from_iter(std::mem::take(origins).into_iter().zip(earlier).filter(is_there));
+    all.extend(new.into_par_iter().map(|(_, record)| Ok((record.clone(), make(record)?))).collect::<Result<Vec<_>>>()?);
+    all.par_sort_by(order);
+    let entries;
+    (*origins, entries) = all.into_iter().unzip();
+    Ok(entries)
 }
 
 /// Nearest to the entry points first, then the most strongly connected, then by name.
@@ -56,18 +80,16 @@ pub fn units(sources: &Sources, uncovered: &FxHashSet<Key>) -> Vec<Unit> {
     units.into_iter().map(|(_, unit)| unit).collect()
 }
 
-pub fn dedup(sources: &Sources) -> Result<Dedup> {
-    let groups = |clusters: &FxHashMap<u128, Arc<Cluster>>| {
-        let mut groups: Vec<DedupGroup> =
-            clusters.par_iter().map(|(_, cluster)| group(sources, cluster)).collect::<Result<_>>()?;
-        groups.par_sort_unstable_by(|a, b| a.representative.cmp(&b.representative));
-        Result::Ok(groups)
+pub fn dedup(sources: &Sources, earlier: Dedup, [exact, similar]: &mut [Vec<Arc<Cluster>>; 2]) -> Result<Dedup> {
+    let groups = |earlier, clusters: &FxHashMap<u128, Arc<Cluster>>| {
+        let make = |cluster: &Cluster| group(sources, cluster);
+        renewed(earlier, clusters.values(), make, |(_, one), (_, other)| one.representative.cmp(&other.representative))
     };
     Ok(Dedup {
         similarity: if sources.plugs.embedder.is_some() { "embedding" } else { "lexical" }.to_owned(),
         threshold: sources.settings.similarity_threshold,
-        exact: groups(&sources.results.exact)?,
-        similar: groups(&sources.results.similar)?,
+        exact: groups((exact, earlier.exact), &sources.results.exact)?,
+        similar: groups((similar, earlier.similar), &sources.results.similar)?,
     })
 }
 
@@ -93,14 +115,18 @@ fn group(sources: &Sources, cluster: &Cluster) -> Result<DedupGroup> {
 }
 
 /// From the lowest tier to the highest.
-pub fn reductions(sources: &Sources) -> Result<Vec<Reduction>> {
-    let reduction = |(_, summary): (&Id, &Arc<Summary>)| {
+pub fn reductions(
+    sources: &Sources,
+    earlier: Vec<Reduction>,
+    origins: &mut Vec<Arc<Summary>>,
+) -> Result<Vec<Reduction>> {
+    let reduction = |summary: &Summary| {
         let (tier, reduced) = (summary.scope.tier(), sources.answers.reduced(summary.request)?);
         let source = |&id: &Id| match tier {
             Tier::Unit => sources.answers.name(id),
             _ => Ok(summary_name(id)),
         };
-        let reduction = Reduction {
+        Ok(Reduction {
             id: summary_name(summary.item.id),
             tier,
             group: match &summary.scope {
@@ -114,13 +140,9 @@ pub fn reductions(sources: &Sources) -> Result<Vec<Reduction>> {
             sources: summary.sources.iter().map(source).collect::<Result<_>>()?,
             synthesised: reduced.texts[summary.item.position as usize].2,
             assumption: summary.is_assumption,
-        };
-        Ok((summary.item.position, reduction))
+        })
     };
-    let mut reductions: Vec<(u32, Reduction)> =
-        sources.results.summaries.par_iter().map(reduction).collect::<Result<_>>()?;
-    reductions.par_sort_unstable_by(|(at, a), (other_at, b)| {
-        (a.tier, &a.group, at, &a.id).cmp(&(b.tier, &b.group, other_at, &b.id))
-    });
-    Ok(reductions.into_iter().map(|(_, reduction)| reduction).collect())
+    renewed((origins, earlier), sources.results.summaries.values(), reduction, |(one, a), (other, b)| {
+        (a.tier, &a.group, one.item.position, &a.id).cmp(&(b.tier, &b.group, other.item.position, &b.id))
+    })
 }
