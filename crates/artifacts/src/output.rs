@@ -9,8 +9,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use rayon::prelude::*;
 use shallflow_model::Result;
 
 use super::earlier::MARK;
@@ -61,7 +63,7 @@ impl Output {
     pub fn stage(&self) -> Result<Staging<'_>> {
         let folder = self.state.join(NEW);
         fs::create_dir(&folder).map_err(|cause| unwritable(&self.root, &cause))?;
-        Ok(Staging { output: self, folder })
+        Ok(Staging { output: self, folder, unflushed: Mutex::default() })
     }
 
     /// Replaces one file in the folder, or in its state, whole or not at all.
@@ -129,11 +131,15 @@ impl Output {
 pub struct Staging<'a> {
     output: &'a Output,
     folder: PathBuf,
+    /// They are flushed last, since a flush waits for the large file that is written beside them.
+    unflushed: Mutex<Vec<String>>,
 }
 
 impl Staging<'_> {
     pub fn write(&self, path: &str, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
-        self.stage(path, |staged| create(staged, write)?.sync_data())
+        self.stage(path, |staged| create(staged, write).map(drop))?;
+        self.unflushed.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+        Ok(())
     }
 
     /// The same for a large file, of which the disk takes the start while the rest is being written.
@@ -148,8 +154,10 @@ impl Staging<'_> {
             });
             let written = write(writer);
             drop(unfinished);
-            // The system tells of a failed write only once, so the flusher's error must not be dropped.
-            written.and(flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            // The system tells of a failed write only once, so the flusher's error counts.
+            written.and(flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))?;
+            writer.flush()?;
+            writer.get_ref().sync_data()
         })
     }
 
@@ -158,9 +166,17 @@ impl Staging<'_> {
         let present = self.output.root.join(path);
         let is_same = present.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == bytes.len() as u64)
             && fs::read(&present).is_ok_and(|present| present == bytes);
-        self.stage(path, |staged| match is_same && fs::hard_link(&present, staged).is_ok() {
-            true => Ok(()),
-            false => create(staged, |file| file.write_all(bytes))?.sync_data(),
+        if is_same && self.stage(path, |staged| fs::hard_link(&present, staged)).is_ok() {
+            return Ok(());
+        }
+        self.write(path, |file| file.write_all(bytes))
+    }
+
+    fn flush(&self) -> Result<()> {
+        let paths = std::mem::take(&mut *self.unflushed.lock().unwrap_or_else(PoisonError::into_inner));
+        paths.par_iter().try_for_each(|path| {
+            let flushed = File::options().write(true).open(self.folder.join(path)).and_then(|file| file.sync_data());
+            flushed.map_err(|cause| unwritable(&self.output.root.join(path), &cause))
         })
     }
 
@@ -187,6 +203,7 @@ impl Staging<'_> {
             bytes.map_or(Ok(()), |bytes| self.put(&name, &bytes))?;
             names.push(name);
         }
+        self.flush()?;
         let switched = self.output.switch(&names).and_then(|()| self.output.tidy());
         switched.map_err(|cause| unwritable(root, &cause))?;
         let holds_one = fs::read_dir(root.join(PAGES)).is_ok_and(|entries| entries.take(2).count() == 1);

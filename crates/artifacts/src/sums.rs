@@ -112,6 +112,12 @@ impl Paged<Requirement> {
         all.filter(|(mark, _)| wanted.contains(mark)).collect()
     }
 
+    /// A hash of all that [`Self::find`] gives.
+    pub fn digest_of<'i>(&self, ids: impl Iterator<Item = &'i Text> + Clone) -> u128 {
+        let pages = self.pages_of(ids.clone());
+        digest(&Vec::from_iter(ids.map(|id| (id, pages.get(&mark(id)).map(|page| &page.entries)))))
+    }
+
     /// Copies of those with these ids.
     pub fn find<'i>(&self, ids: impl Iterator<Item = &'i Text>) -> FxHashMap<Text, Requirement> {
         let wanted: FxHashSet<u64> = ids.map(|id| mark(id)).collect();
@@ -172,6 +178,12 @@ pub struct LedgerSums {
     pub dead_code: Option<u128>,
 }
 
+impl LedgerSums {
+    fn has_unaccounted(&self) -> bool {
+        self.decisions.unaccounted + self.procedures.unaccounted + self.statements.unaccounted > 0
+    }
+}
+
 impl Filed for LedgerEntry {
     type Sums = LedgerSums;
 
@@ -196,11 +208,12 @@ impl Filed for LedgerEntry {
 impl Paged<LedgerEntry> {
     /// Copies of the entries that are not accounted for.
     pub fn unaccounted(&self) -> Vec<LedgerEntry> {
-        let may_have = |page: &Page<LedgerEntry>| {
-            let LedgerSums { decisions, procedures, statements, .. } = *page.sums;
-            decisions.unaccounted + procedures.unaccounted + statements.unaccounted > 0
-        };
-        self.select(may_have, |entry| entry.disposition == Disposition::Unaccounted)
+        self.select(|page| page.sums.has_unaccounted(), |entry| entry.disposition == Disposition::Unaccounted)
+    }
+
+    /// A hash of all that [`Self::unaccounted`] gives.
+    pub fn digest_of_unaccounted(&self) -> u128 {
+        digest(&Vec::from_iter(self.pages().filter(|page| page.sums.has_unaccounted()).map(|page| &page.entries)))
     }
 }
 

@@ -335,7 +335,7 @@ pub struct Gate {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Finding {
     pub requirements: Vec<Text>,
     pub reason: String,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use shallflow_artifacts::LazyLogic;
 use shallflow_artifacts::functions::Story;
 use shallflow_artifacts::validation::{
-    Checked, Class, DictionaryEntry, Evidence, LedgerEntry, Requirement, TableRow, ValueTable,
+    Checked, Class, DictionaryEntry, Evidence, Finding, LedgerEntry, Requirement, TableRow, ValueTable,
 };
 use shallflow_boundary::Verdict;
 use shallflow_dataflows as flow;
@@ -16,7 +16,7 @@ use shallflow_wording as wording;
 use super::dictionary::{self, Share};
 use super::evidence::Citations;
 use super::meaning::Meanings;
-use super::{Sources, ledger, share, story, tables};
+use super::{Sources, gates, ledger, share, story, tables};
 use crate::answers::Answered;
 use crate::file::{Opened, Routine};
 use crate::hex;
@@ -45,6 +45,7 @@ pub struct Notes {
     /// Something outside its procedures was not understood.
     pub has_unread_rest: bool,
     pub shares: Vec<Share>,
+    pub objections: Vec<Finding>,
 }
 
 /// The routines that have been extracted, in the order in which they run.
@@ -80,7 +81,13 @@ impl Contents {
         let paths = sources.catalog.atlas.paths(&file.source.path).unwrap_or_else(|| &file.reading.flow.paths);
         let (items, shares) = dictionary::uses(file, RuleLines::new(file, sources.answers).of_data_items(file, paths));
         name_items(&mut requirements, &items);
-        let notes = Notes { cited: writer.citations.into_digests(), uncovered, has_unread_rest, shares };
+        let notes = Notes {
+            cited: writer.citations.into_digests(),
+            uncovered,
+            has_unread_rest,
+            shares,
+            objections: gates::objections(&requirements),
+        };
         Ok(Self { requirements, ledger, story, uses: items, tables: uses.into_tables(), notes })
     }
 }

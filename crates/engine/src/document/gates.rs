@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shallflow_artifacts::functions::Function;
-use shallflow_artifacts::paged::Paged;
 use shallflow_artifacts::sums::mark;
 use shallflow_artifacts::validation::{CoverageGate, Finding, Gate, Gates, Requirement, Unit, Validation};
 use shallflow_boundary::Verdict;
@@ -12,16 +11,21 @@ use shallflow_model::{Result, Text};
 use super::Sources;
 use crate::answers::Answered;
 
-pub fn gates(sources: &Sources, units: &[Unit], requirements: &Paged<Requirement>) -> Result<Gates> {
+pub fn gates(sources: &Sources, units: &[Unit], objections: Vec<Finding>) -> Result<Gates> {
+    Ok(Gates {
+        coverage: coverage(units, sources.settings.coverage_threshold),
+        entailment: gate(objections),
+        contradictions: gate(contradictions(sources)?),
+    })
+}
+
+/// Gate 2's findings on some requirements.
+pub fn objections(requirements: &[Requirement]) -> Vec<Finding> {
     let objection = |leaf: &Requirement| Finding {
         requirements: vec![leaf.id.clone()],
         reason: leaf.reason.as_deref().unwrap_or("the cited lines do not bear it out").to_owned(),
     };
-    Ok(Gates {
-        coverage: coverage(units, sources.settings.coverage_threshold),
-        entailment: gate(requirements.doubted().iter().map(objection).collect()),
-        contradictions: gate(contradictions(sources)?),
-    })
+    requirements.iter().filter(|leaf| leaf.verdict != Verdict::Entailed).map(objection).collect()
 }
 
 /// Near copies of a program differ on purpose, and their chapters say how.

@@ -190,7 +190,11 @@ impl Document {
             id_version: ID_VERSION,
             outdated_examples: Vec::new(),
             examples: Vec::new(),
-            gates: gates::gates(sources, &units, &requirements)?,
+            gates: gates::gates(
+                sources,
+                &units,
+                sections.iter().flat_map(|it| &it.notes.objections).cloned().collect(),
+            )?,
             requirements,
             units,
             functions: Vec::new(),

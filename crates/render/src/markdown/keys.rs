@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use shallflow_artifacts::Reuse;
 use shallflow_artifacts::functions::Chapter;
 use shallflow_artifacts::validation::Reduction;
-use shallflow_cache::digest;
+use shallflow_cache::{digest, digest_of_stored};
 
 use super::page::Layout;
-use super::summaries;
+use super::{Part, appendix, layouts, summaries};
 use crate::outline::File;
 
 /// It has a key for each chapter, unless nothing is reused.
@@ -42,23 +42,34 @@ impl Keys {
     }
 }
 
-/// For the page of record layouts, which is long and seldom changes.
-pub fn of_layouts(layout: &Layout, reuse: &Reuse) -> Option<u128> {
-    reuse.key(|| digest(&("layouts", links(layout), &reuse.lists(layout.outline.validation).stores)))
-}
-
-/// The same for the suspected defects.
-pub fn of_defects(layout: &Layout, reuse: &Reuse) -> Option<u128> {
-    reuse.key(|| digest(&("defects", links(layout), &layout.outline.validation.defects)))
-}
-
-/// And for the unreachable code.
-pub fn of_dead_code(layout: &Layout, reuse: &Reuse) -> Option<u128> {
-    reuse.key(|| {
-        let dead =
-            |(at, file): (usize, &File)| Some((at, file.ledger?.sums.dead_code?, layout.chapters.of_file.get(&at)));
-        digest(&("dead code", frame(layout), Vec::from_iter(layout.outline.files.iter().enumerate().filter_map(dead))))
-    })
+/// For a part that is long or quotes the pages of many files, and seldom changes.
+pub fn of_part(part: &Part, layout: &Layout, reuse: &Reuse) -> Option<u128> {
+    let (outline, validation) = (layout.outline, layout.outline.validation);
+    let shown = match part.heading {
+        _ if !reuse.is_on() => return None,
+        heading if heading == layouts::LAYOUTS.heading => digest(&reuse.lists(validation).stores),
+        heading if heading == appendix::DEFECTS.heading => digest(&validation.defects),
+        heading if heading == appendix::UNREACHABLE.heading => {
+            let dead =
+                |(at, file): (usize, &File)| Some((at, file.ledger?.sums.dead_code?, layout.chapters.of_file.get(&at)));
+            digest(&(frame(layout), Vec::from_iter(outline.files.iter().enumerate().filter_map(dead))))
+        }
+        heading if heading == appendix::UNSUPPORTED.heading => {
+            let pages = validation.requirements.pages().filter(|page| page.sums.unsupported() > 0);
+            digest(&Vec::from_iter(pages.map(|page| &page.entries)))
+        }
+        heading if heading == appendix::CONTRADICTIONS.heading => {
+            let findings = &validation.gates.contradictions.findings;
+            digest(&(findings, validation.requirements.digest_of(findings.iter().flat_map(|it| &it.requirements))))
+        }
+        heading if heading == appendix::GAPS.heading => digest(&(
+            &validation.gaps,
+            digest_of_stored(&validation.skipped),
+            validation.ledger.digest_of_unaccounted(),
+        )),
+        _ => return None,
+    };
+    Some(digest(&(part.heading, links(layout), shown)))
 }
 
 /// What a link to some lines depends on.

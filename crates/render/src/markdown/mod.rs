@@ -46,9 +46,6 @@ const MAIN_FILE: &str = "requirements.md";
 /// Its id, its lines and their address.
 const LEAST_BYTES_OF_A_RULE: usize = 72;
 
-/// Gives a hash of all that a page depends on, unless nothing is reused.
-type PageKey = fn(&Layout, &Reuse) -> Option<u128>;
-
 /// A part of the document that follows the subsystems.
 struct Part {
     heading: &'static str,
@@ -168,15 +165,9 @@ fn write_split<'a>(layout: &'a Layout<'a>, reuse: &Reuse, sink: Sink) -> Result<
         let path = format!("{FOLDER}/{}", layout.subsystem_files[index]);
         sink(&path, subsystem::page(layout, index, &path, &keys, reuse))
     })?;
-    // These are long, and seldom change.
-    let keyed: [(_, PageKey); 3] = [
-        (layouts::LAYOUTS.heading, keys::of_layouts),
-        (appendix::DEFECTS.heading, keys::of_defects),
-        (appendix::UNREACHABLE.heading, keys::of_dead_code),
-    ];
     let mut others = Vec::new();
     for part in parts(layout.outline) {
-        let Some((_, key)) = keyed.iter().find(|(heading, _)| *heading == part.heading) else {
+        let Some(key) = keys::of_part(part, layout, reuse) else {
             others.push(part);
             continue;
         };
@@ -186,7 +177,7 @@ fn write_split<'a>(layout: &'a Layout<'a>, reuse: &Reuse, sink: Sink) -> Result<
             (part.write)(&mut page);
             finished(page)
         };
-        sink(&path, reuse.page(&path, key(layout, reuse), write))?;
+        sink(&path, reuse.page(&path, Some(key), write))?;
     }
     later_parts(layout, others).try_for_each(|(name, page)| sink(&format!("{FOLDER}/{name}"), finished(page)))
 }

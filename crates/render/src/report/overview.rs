@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use shallflow_artifacts::Reuse;
 use shallflow_artifacts::digests::ListDigests;
 use shallflow_artifacts::sums::Tally;
-use shallflow_artifacts::validation::{EntryPoint, Reduction};
+use shallflow_artifacts::validation::{EntryPoint, Reduction, Validation};
+use shallflow_cache::{digest, digest_of_stored};
 use shallflow_lineage::Atlas;
 use shallflow_model::{Result, Text};
 use shallflow_review::diff::Stated;
@@ -83,7 +84,7 @@ pub fn write(
         "crud": folder.put_large(reuse, "crud", &validation.crud)?,
         "dictionary": super::dictionary::write(folder, reuse, &validation.dictionary)?,
         "abbreviations": folder.put("abbreviations", &validation.unknown_abbreviations)?,
-        "findings": folder.put("findings", &findings(outline))?,
+        "findings": folder.remembered(reuse, "findings", reuse.key(|| digest_of_findings(validation)), || folder.put("findings", &findings(outline)))?,
     });
     folder.put("index", &(about, outline.files.iter().map(packed_file).collect::<Vec<_>>()))
 }
@@ -110,6 +111,15 @@ fn packed_entry_point(entry: &EntryPoint) -> impl Serialize {
     data.dedup();
     data.truncate(DATA_OF_AN_ENTRY);
     (&entry.symbol, &entry.kind, &entry.file_path, &entry.runs, data)
+}
+
+/// A hash of all that [`findings`] shows.
+fn digest_of_findings(validation: &Validation) -> u128 {
+    let findings = &validation.gates.contradictions.findings;
+    let rules = validation.requirements.digest_of(findings.iter().flat_map(|finding| &finding.requirements));
+    let assumptions = Vec::from_iter(validation.reduction.iter().filter(|it| it.assumption).map(|it| &it.statement));
+    let unread = (&validation.gaps, digest_of_stored(&validation.skipped), validation.ledger.digest_of_unaccounted());
+    digest(&(unread, &validation.defects[..validation.defects.len().min(LONGEST_LIST)], findings, rules, assumptions))
 }
 
 fn findings(outline: &Outline) -> Value {
