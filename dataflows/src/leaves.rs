@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use shallflow_operators::{Collection, Key, Partition, content_hash};
+use shallflow_operators::{Collection, Key, Partition};
 use smallvec::SmallVec;
 
-use crate::{Claim, Claims, Cluster, Id, Member, Output, Request, RequestKey, Verdict, hash64, hash128};
+use crate::{Claim, Claims, Id, Member, Output, Request, RequestKey, Verdict, hash64};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Leaf {
@@ -94,20 +94,4 @@ pub(crate) fn judged<'s>(
         leaves
     });
     (unasked.concat(answered), requests)
-}
-
-/// Clusters stand above the leaves and point to them: no leaf is ever dropped.
-///
-/// It groups as [`shallflow_operators::dedup`] does, and keeps no record for the many leaves that stand alone.
-pub(crate) fn exact_clusters(leaves: Leaves<'_>) -> Collection<'_, Output> {
-    let identity = |leaf: &Leaf| (leaf.canonical, leaf.context, leaf.is_business);
-    each(leaves, move |leaf| (leaf.verdict == Verdict::Entailed).then(|| (identity(leaf), leaf.member)))
-        .reduce_named("Exact", |identity, members, output| {
-            if members.len() > 1 {
-                let hash = content_hash(&format!("{:x}", hash128(identity)));
-                let members = members.iter().map(|(member, _)| **member).collect();
-                output.push((Arc::new(Cluster { hash, members }), 1));
-            }
-        })
-        .map(|(_, cluster)| Output::Exact(cluster))
 }

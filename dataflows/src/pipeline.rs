@@ -11,9 +11,9 @@ use timely::dataflow::operators::probe::Handle;
 use timely::worker::Worker;
 
 use crate::conflicts::conflicts;
-use crate::leaves::{each, exact_clusters, judged, leaves};
+use crate::leaves::{each, judged, leaves};
 use crate::reduction::reduce_by_tiers;
-use crate::similarity::{comparisons, similar_by_embedding, similar_by_words};
+use crate::similarity::{clusters_by_words, comparisons, similar_by_embedding};
 use crate::units::units;
 use crate::{Claims, Config, Draft, Embedding, Home, Input, Output, RequestKey, Verdict};
 
@@ -101,21 +101,17 @@ fn build<'s>(scope: Scope<'s, u64>, inputs: &mut Inputs, config: Config) -> Coll
         levels.map(|(file, placed)| Output::Levels(file, placed)),
         questions,
         each(leaves.clone(), |leaf| Some(Output::Leaf(leaf.file, leaf.member.id, leaf.verdict))),
-        exact_clusters(leaves.clone()),
         conflicts(leaves.clone()),
         reduce_by_tiers(leaves.clone(), inputs.homes.to_collection(scope), inputs.drafts.to_collection(scope)),
     ];
-    let similar = if config.embeds {
+    let mut clusters = clusters_by_words(leaves.clone(), (!config.embeds).then_some(config.similarity_threshold));
+    if config.embeds {
         let embeddings = inputs.embeddings.to_collection(scope);
-        let (similar, requests) = similar_by_embedding(leaves, embeddings, config.similarity_threshold);
-        outputs.push(requests);
-        similar
-    } else {
-        similar_by_words(leaves, config.similarity_threshold)
-    };
-    if config.judges {
-        outputs.push(comparisons(similar.clone()));
+        clusters = clusters.concat(similar_by_embedding(leaves, embeddings, config.similarity_threshold));
     }
-    outputs.push(similar.map(Output::Similar));
+    if config.judges {
+        outputs.push(comparisons(clusters.clone()));
+    }
+    outputs.push(clusters);
     extractions.concatenate(outputs)
 }

@@ -1,4 +1,4 @@
-//! Statements that say the same in other words.
+//! Statements that are the same, or say the same in other words. Clusters point to the leaves: none is ever dropped.
 //!
 //! Only statements of one block are compared. A block shares its preconditions and every number, literal,
 //! comparison and negation, so statements that differ in those cannot be merged, however close they are.
@@ -7,10 +7,10 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use shallflow_operators::Collection;
+use shallflow_operators::{Collection, content_hash};
 
 use crate::leaves::{Leaf, Leaves, each};
-use crate::{Cluster, Embedding, Member, Output, Request, RequestKey, hash64, hash128};
+use crate::{Cluster, Embedding, Member, Output, Request, RequestKey, Verdict, hash64, hash128};
 
 /// Up to this many clusters in a block, each is tried. Beyond it, only those that share a band are.
 const FEW_CLUSTERS: usize = 64;
@@ -20,23 +20,33 @@ const CLUSTERS_PER_BAND: usize = 16;
 /// The canonical hash first, so that the leaves of one statement sort together.
 type Entry<F> = (u64, Member, F);
 
-pub(crate) fn similar_by_words(leaves: Leaves<'_>, threshold: f64) -> Collection<'_, Arc<Cluster>> {
-    let entry =
-        |leaf: &Leaf| (hash64(&(leaf.subject, leaf.context)), (leaf.canonical, leaf.member, leaf.claim.clone()));
-    each(leaves, move |leaf| leaf.is_rule().then(|| entry(leaf)))
-        .reduce_named("SimilarWords", move |&block, entries, output| {
-            let found = clusters(block, entries, |a, b| a.wording.overlap(&b.wording) >= threshold, |_| &[0]);
-            output.extend(found.into_iter().map(|cluster| (cluster, 1)));
+/// The exact clusters, and with a `threshold` those of similar words. Equal statements share a block, so one pass finds both.
+pub(crate) fn clusters_by_words(leaves: Leaves<'_>, threshold: Option<f64>) -> Collection<'_, Output> {
+    let entry = |leaf: &Leaf| {
+        let block = hash64(&(if leaf.is_business { leaf.subject } else { leaf.canonical }, leaf.context));
+        ((block, leaf.context, leaf.is_business), (leaf.canonical, leaf.member, leaf.claim.clone()))
+    };
+    each(leaves, move |leaf| (leaf.verdict == Verdict::Entailed).then(|| entry(leaf)))
+        .reduce_named("Clusters", move |&(block, context, is_business), entries, output| {
+            for same in entries.chunk_by(|one, next| one.0.0 == next.0.0).filter(|same| same.len() > 1) {
+                let hash = content_hash(&format!("{:x}", hash128(&(same[0].0.0, context, is_business))));
+                let members = same.iter().map(|(entry, _)| entry.1).collect();
+                output.push((Output::Exact(Arc::new(Cluster { hash, members })), 1));
+            }
+            if let Some(threshold) = threshold.filter(|_| is_business) {
+                let found = clusters(block, entries, |a, b| a.wording.overlap(&b.wording) >= threshold, |_| &[0]);
+                output.extend(found.into_iter().map(|cluster| (Output::Similar(cluster), 1)));
+            }
         })
         .map(|(_, cluster)| cluster)
 }
 
-/// Returns the clusters, and the requests for embeddings.
+/// The clusters, and the requests for embeddings.
 pub(crate) fn similar_by_embedding<'s>(
     leaves: Leaves<'s>,
     embeddings: Collection<'s, (RequestKey, Arc<Embedding>)>,
     threshold: f64,
-) -> (Collection<'s, Arc<Cluster>>, Collection<'s, Output>) {
+) -> Collection<'s, Output> {
     let entry = |leaf: &Leaf| {
         let block = hash64(&(leaf.claim.wording.guard, leaf.context));
         (hash128(&("embed", leaf.claim.text)), (block, leaf.claim.wording.canonical, leaf.member))
@@ -49,12 +59,13 @@ pub(crate) fn similar_by_embedding<'s>(
             let found = clusters(block, entries, |a, b| a.cosine(b) >= threshold, |vector| &vector.bands);
             output.extend(found.into_iter().map(|cluster| (cluster, 1)));
         })
-        .map(|(_, cluster)| cluster);
-    (similar, requests)
+        .map(|(_, cluster)| Output::Similar(cluster));
+    similar.concat(requests)
 }
 
 /// Gate 3 within a cluster: asks whether each other wording can hold together with the first.
-pub(crate) fn comparisons(clusters: Collection<'_, Arc<Cluster>>) -> Collection<'_, Output> {
+pub(crate) fn comparisons(outputs: Collection<'_, Output>) -> Collection<'_, Output> {
+    let clusters = outputs.flat_map(|output| if let Output::Similar(cluster) = output { Some(cluster) } else { None });
     clusters.flat_map(|cluster| {
         let mut members = cluster.members.clone();
         members.sort_unstable_by_key(|member| (member.text, member.id));

@@ -42,5 +42,5 @@ pub use watcher::{Change, Watcher};
 /// How the artifacts spell a key or a hash.
 fn hex(value: u64) -> shallflow_model::Text {
     let digits: [u8; 16] = std::array::from_fn(|at| b"0123456789abcdef"[(value >> (60 - 4 * at)) as usize & 15]);
-    String::from_utf8_lossy(&digits).into()
+    str::from_utf8(&digits).expect("they are ASCII").into()
 }
