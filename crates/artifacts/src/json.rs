@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::io::{self, Write};
 use std::ops::Deref;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shallflow_cache::digest;
@@ -63,9 +63,7 @@ pub(crate) fn write(validation: &Validation, reuse: &Reuse, file: &mut (impl Wri
         ($($list:ident),*) => { $(all.plain(stringify!($list), $list);)* };
     }
     all.text(format!("{{\"format_version\":{format_version}"));
-    all.paged("requirements", requirements, REQUIREMENT, |page| {
-        reuse.key(|| reuse.file(&page.path)).map_or(Holds::Other, |file| Holds::Requirements(page.path.clone(), file))
-    });
+    all.paged("requirements", requirements, REQUIREMENT, |page| Holds::Requirements(page.path.clone(), page.sums.said));
     lists!(units);
     all.in_runs("functions", functions, &known.functions, LARGE);
     all.paged("ledger", ledger, SMALL, |_| Holds::Other);
@@ -186,7 +184,7 @@ impl<'a> Fragments<'a> {
     }
 }
 
-/// The requirements of the files that are not as they were in the last `validation.json`: then, and now.
+/// The requirements of the files that say something else than in the last `validation.json`: then, and now.
 pub struct Differing {
     pub old: Vec<Requirement>,
     pub new: Vec<Requirement>,
@@ -203,9 +201,10 @@ impl Differing {
             serde_json::from_slice(&[b"[", bytes.strip_prefix(b",").unwrap_or(&bytes), b"]"].concat()).ok()
         }
         let (mut old, mut old_tables, mut same) = (Vec::new(), Some(Vec::new()), FxHashSet::<&Text>::default());
+        let now: FxHashMap<&Text, u128> = validation.requirements.pages().map(|it| (&it.path, it.sums.said)).collect();
         for span in &earlier.spans {
             match &span.holds {
-                Holds::Requirements(path, file) if reuse.digests.get(path) == Some(file) => _ = same.insert(path),
+                Holds::Requirements(path, said) if now.get(path) == Some(said) => _ = same.insert(path),
                 Holds::Requirements(..) => old.extend(parse(earlier, span)?),
                 Holds::Tables(key) if *key == digest(&validation.tables) => old_tables = None,
                 Holds::Tables(_) => old_tables = Some(parse(earlier, span)?),

@@ -29,7 +29,7 @@ type Maker<'a> = Box<dyn Fn(&mut Vec<u8>) -> io::Result<()> + Sync + Send + 'a>;
 /// What the list of changes needs to know of a fragment.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Holds {
-    /// Those of the file with this path and this digest.
+    /// Those of the file with this path, and a hash of what they say.
     Requirements(Text, u128),
     /// All of them, with their hash.
     Tables(u128),

@@ -21,6 +21,8 @@ pub fn mark(id: &str) -> u64 {
 pub struct RuleSums {
     /// That of each requirement, in order.
     pub marks: Vec<u64>,
+    /// A hash of all that makes a difference in a list of changes.
+    pub said: u128,
     pub programs: Vec<Text>,
     /// Whatever their verdict.
     pub business: usize,
@@ -94,7 +96,12 @@ impl Filed for Requirement {
             count,
             first: first.clone(),
         });
+        let said = all.iter().map(|rule| {
+            let values = rule.meaning.as_ref().map(|meaning| &meaning.values);
+            (&rule.id, &rule.statement, &rule.preconditions, rule.class, rule.verdict, values)
+        });
         RuleSums {
+            said: digest(&Vec::from_iter(said)),
             marks: all.iter().map(|rule| mark(&rule.id)).collect(),
             plumbing: plumbing.into_iter().map(|(reason, count)| (reason.clone(), count)).collect(),
             borrowed: borrowed.collect(),

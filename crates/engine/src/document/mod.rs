@@ -90,8 +90,11 @@ impl Document {
         let superseded = self.superseded.as_ref()?;
         let (mut old, mut new) = (Vec::new(), Vec::new());
         for (path, earlier) in superseded {
-            old.extend(earlier.iter().flat_map(|page| Vec::clone(&page.entries.load())));
-            new.extend(self.sections.get(path).iter().flat_map(|it| Vec::clone(&it.requirements.entries.load())));
+            let [was, is] = [earlier.as_ref(), self.sections.get(path).map(|section| &section.requirements)];
+            if was.map(|page| page.sums.said) != is.map(|page| page.sums.said) {
+                old.extend(was.iter().flat_map(|page| Vec::clone(&page.entries.load())));
+                new.extend(is.iter().flat_map(|page| Vec::clone(&page.entries.load())));
+            }
         }
         Some(diff::compare(&old, &new).with_values_of(&self.marked_tables, &self.validation.tables))
     }

@@ -188,6 +188,7 @@ pub fn compare_with_plumbing(old: &[Requirement], new: &[Requirement]) -> Diff {
 }
 
 fn without_unchanged(old: &[Requirement], new: &[Requirement]) -> (Vec<Stated>, Vec<Stated>) {
+    // `RuleSums::said` hashes the same fields, so that files with no difference need not be loaded.
     let is_same = |(old, new): &(&Requirement, &Requirement)| {
         (&old.id, &old.statement, &old.preconditions, old.class, old.verdict)
             == (&new.id, &new.statement, &new.preconditions, new.class, new.verdict)
